@@ -1,0 +1,1 @@
+"""Side effects: context, model calls, tools and delivery."""

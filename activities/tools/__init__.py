@@ -1,0 +1,1 @@
+"""The model's tools, a file per family."""

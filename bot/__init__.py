@@ -1,0 +1,1 @@
+"""Ways in and out: Discord, the terminal chat and HTTP."""

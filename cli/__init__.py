@@ -1,0 +1,1 @@
+"""The strix command, a file per command group."""

@@ -1,0 +1,1 @@
+"""Payloads, settings, time rules and delivery policy. No I/O beyond reading settings."""

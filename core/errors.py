@@ -1,0 +1,21 @@
+"""Errors whose text is written for the person or the model: the cause, then the fix."""
+
+
+class StrixError(Exception):
+    """Something could not be done. Commands exit with 1."""
+
+
+class BadInput(StrixError):
+    """What was asked for is wrong or unclear. Commands exit with 2."""
+
+
+class StaleWrite(StrixError):
+    """The file or block changed after it was read."""
+
+
+class Unreachable(StrixError):
+    """A channel cannot be reached just now; the post waits and is tried again."""
+
+
+class Undeliverable(StrixError):
+    """A channel refused a post for good."""

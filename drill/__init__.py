@@ -1,0 +1,1 @@
+"""The crash drill, and the strict fakes that it shares with the tests."""

@@ -1,0 +1,1 @@
+"""Loopback stand-ins that refuse what the real services refuse."""

@@ -1,0 +1,1 @@
+"""Built-in skills in the Agent Skills format, a folder each."""

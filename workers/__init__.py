@@ -1,0 +1,1 @@
+"""Wiring: the worker, its dispatcher, the supervisor and embedded Temporal."""

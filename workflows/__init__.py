@@ -1,0 +1,1 @@
+"""Deterministic orchestration, a file per workflow."""
