@@ -1,0 +1,48 @@
+"""The Temporal server that Strix runs for itself when no cluster is named."""
+
+import json
+import os
+from pathlib import Path
+
+from state import programs
+
+HOST = "127.0.0.1"
+UI_OFFSET = 1000
+
+# The defaults suit a cluster with thousands of shards. This is one shard for one person.
+TUNING = {
+    # The queues read at most 20 times a second, which would make every step wait.
+    "history.transferProcessorMaxPollRPS": 1000,
+    "history.timerProcessorMaxPollRPS": 1000,
+    # No timer, retry or time-out may be nearer than this; the default is a second.
+    "history.timerProcessorMaxTimeShift": "10ms",
+    # Hand a task straight back to the worker that asked for it.
+    "system.enableActivityEagerExecution": True,
+    "system.enableEagerWorkflowStart": True,
+    "matching.numTaskqueueReadPartitions": 1,
+    "matching.numTaskqueueWritePartitions": 1,
+    # Memory: 512 goroutines a queue, and an hour of finished workflows in the cache.
+    "history.transferProcessorSchedulerWorkerCount": 8,
+    "history.timerProcessorSchedulerWorkerCount": 8,
+    "history.visibilityProcessorSchedulerWorkerCount": 8,
+    "history.memoryTimerProcessorSchedulerWorkerCount": 8,
+    "history.hostLevelCacheMaxSize": 256,
+    "frontend.enableServerVersionCheck": False,
+}
+
+
+def command(db: Path, port: int, ui: bool = True) -> list[str]:
+    """The server's command line. It picks free ports for its inner services, so homes do not clash."""
+    words = [str(programs.find("temporal")), "server", "start-dev", "--ip", HOST, "--port", str(port)]
+    words += ["--db-filename", str(db), "--sqlite-pragma", "journal_mode=WAL"]
+    words += ["--ui-port", str(port + UI_OFFSET)] if ui else ["--headless"]
+    words += ["--log-level", "error", "--disable-config-file", "--disable-config-env"]
+    for key, value in TUNING.items():
+        words += ["--dynamic-config-value", f"{key}={json.dumps(value)}"]
+    return words
+
+
+def environment() -> dict[str, str]:
+    """The server's whole environment: none of the owner's keys, and a collector that keeps the heap small."""
+    kept = {name: os.environ[name] for name in ("PATH", "HOME", "TMPDIR") if name in os.environ}
+    return kept | {"GOGC": "50"}
