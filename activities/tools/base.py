@@ -1,0 +1,137 @@
+"""What a tool is. A family is a module of this package whose `@tool` functions are found by the registry.
+
+A module may also define `async def offered(home) -> list[Tool]` for tools known only at run time, and
+`def server_tools(home) -> list[dict]` for those that the model's provider runs.
+"""
+
+import asyncio
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import ConfigDict, ValidationError, create_model
+
+from core.errors import BadInput
+from core.settings import Settings
+from state.home import Home
+
+# How a call may be repeated after a crash. read: freely. keyed: it is idempotent on `call.key`.
+# once: never; the model is told that the outcome is unknown.
+Repeat = Literal["read", "keyed", "once"]
+Content = str | list[dict[str, Any]]  # text, or Anthropic content blocks
+
+
+class NeedsApproval(Exception):
+    """Carries the exact action, as the owner will read it."""
+
+
+class Withheld(Exception):
+    """A reply that was not sent; the text tells the model why."""
+
+
+@dataclass(frozen=True)
+class Call:
+    """One call of a tool within a turn."""
+
+    home: Home
+    run: str
+    step: int
+    position: int
+    approved: bool = False  # the owner consented to exactly this call
+
+    @property
+    def key(self) -> str:
+        """The same across retries and resets."""
+        return f"{self.run}/{self.step}/{self.position}"
+
+    @property
+    def turn(self) -> Any:
+        """The turn's row in `runs`."""
+        return self.home.ledger.one("SELECT * FROM runs WHERE id = ?", self.run)
+
+    @property
+    def untrusted(self) -> bool:
+        return bool(self.turn["untrusted"])
+
+    def mark_untrusted(self) -> None:
+        """Call before returning words that are not the owner's: a page, an attachment, an MCP result."""
+        self.home.ledger.update("runs", self.run, untrusted=1)
+
+    def require_approval(self, action: str) -> None:
+        """Call before any effect. On consent the tool is called again with the same arguments."""
+        if not self.approved:
+            raise NeedsApproval(action)
+
+    def guard(self, action: str) -> None:
+        """For changes to who Strix is: they need approval once the turn has read outside words."""
+        if self.untrusted:
+            self.require_approval(action)
+
+    def saw(self, path: str, version: str) -> None:
+        """Notes the version of a workspace file, such as blocks/persona.md, that the model now knows."""
+        self.home.ledger.execute("REPLACE INTO seen VALUES (?, ?, ?)", self.run, path, version)
+
+    def seen(self, path: str) -> str | None:
+        return self.home.ledger.value("SELECT version FROM seen WHERE run = ? AND path = ?", self.run, path)
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    schema: dict[str, Any]
+    repeat: Repeat
+    run: Callable[[Call, dict[str, Any]], Any]  # async; returns Content
+    enabled: Callable[[Settings], bool] = lambda settings: True
+    replies: bool = False  # it speaks to the person
+    promises: bool = False  # replies in its step wait for it, and are withheld if it fails
+
+    def definition(self) -> dict[str, Any]:
+        return {"name": self.name, "description": self.description, "input_schema": self.schema}
+
+
+def tool(repeat: Repeat, **options: Any) -> Callable[[Callable[..., Any]], Tool]:
+    """Makes a tool of `def name(call: Call, ...)`, plain (run in a thread) or async.
+
+    The docstring is what the model reads, and the annotations give the schema.
+    """
+
+    def build(function: Callable[..., Any]) -> Tool:
+        parameters = list(inspect.signature(function).parameters.values())[1:]
+        fields: Any = {p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters}
+        config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+        model = create_model(function.__name__, __config__=config, **fields)
+
+        async def run(call: Call, arguments: dict[str, Any]) -> Content:
+            try:
+                checked = dict(model.model_validate({k: v for k, v in arguments.items() if v is not None}))
+            except ValidationError as error:
+                faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+                raise BadInput(f"Wrong arguments. {'; '.join(faults)}.") from None
+            if inspect.iscoroutinefunction(function):
+                return await function(call, **checked)
+            return await asyncio.to_thread(function, call, **checked)
+
+        description = " ".join((function.__doc__ or "").split())
+        return Tool(
+            function.__name__, description, _compact(model.model_json_schema()), repeat, run, **options
+        )
+
+    return build
+
+
+def _compact(schema: dict[str, Any], definitions: dict[str, Any] | None = None) -> dict[str, Any]:
+    """Drops what pydantic adds and the model does not need: every byte is paid for in every request."""
+    definitions = definitions or schema.get("$defs", {})
+    if "$ref" in schema:
+        return _compact((definitions or {})[schema["$ref"].rpartition("/")[2]], definitions)
+    options = [option for option in schema.get("anyOf", []) if option != {"type": "null"}]
+    if len(options) == 1:
+        return _compact({k: v for k, v in schema.items() if k != "anyOf"} | options[0], definitions)
+    kept = {k: v for k, v in schema.items() if k not in ("title", "default", "$defs", "additionalProperties")}
+    if "properties" in kept:
+        kept["properties"] = {name: _compact(p, definitions) for name, p in kept["properties"].items()}
+    if "items" in kept:
+        kept["items"] = _compact(kept["items"], definitions)
+    return kept

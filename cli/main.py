@@ -1,0 +1,95 @@
+"""The `strix` command. A command's module is imported only when it is used, to keep starts quick."""
+
+import importlib
+import sys
+
+import click
+
+from core.errors import BadInput, StrixError
+from core.text import nearest
+
+# section: {command: (module, one line for --help)}; the module has a click command of the same name.
+SECTIONS = {
+    "Running": {
+        "run": ("run", "Start and supervise everything"),
+        "worker": ("run", "Run only the worker"),
+        "bot": ("run", "Run only Discord and HTTP"),
+        "setup": ("setup", "Connect the model and Discord"),
+        "service": ("service", "Keep Strix running as a user service"),
+        "deploy": ("deploy", "Update Strix, and roll back if it is unwell"),
+    },
+    "Talking": {
+        "chat": ("chat", "Chat in the terminal"),
+        "say": ("chat", "Send one message and print the replies"),
+        "approvals": ("approvals", "List actions that wait for your consent"),
+        "approve": ("approvals", "Consent to an action"),
+        "deny": ("approvals", "Refuse an action"),
+        "mcp": ("mcp", "Offer memory and reminders to your other agents"),
+    },
+    "Reminders and jobs": {
+        "remind": ("reminders", "Set a reminder"),
+        "reminders": ("reminders", "List open reminders"),
+        "done": ("reminders", "Mark a reminder done"),
+        "snooze": ("reminders", "Have a reminder come again later"),
+        "drop": ("reminders", "Drop a reminder, with its repeats"),
+        "quiet": ("reminders", "Hold all but important reminders for a while"),
+        "when": ("when", "Show what a time phrase or cron line means"),
+        "jobs": ("jobs", "List jobs, or remove one"),
+        "perch": ("runs", "Run one perch tick now"),
+    },
+    "Looking inside": {
+        "status": ("status", "Show health, what is next and what is stuck"),
+        "runs": ("runs", "List runs"),
+        "why": ("runs", "Tell the story of a run, reminder or job"),
+        "retry": ("runs", "Carry a failed run on from its failed step"),
+        "usage": ("usage", "Chart what the model cost"),
+        "budget": ("budget", "Show or raise today's spending cap"),
+        "doctor": ("doctor", "Check each dependency and setting"),
+        "drill": ("drill", "Test the promises under crashes"),
+    },
+    "Memory": {
+        "recall": ("memory", "Search memory"),
+        "forget": ("memory", "Remove a fact from memory"),
+        "memory": ("memory", "Show or undo what Strix changed"),
+        "import": ("transfer", "Bring in another assistant's home"),
+        "backup": ("transfer", "Write the home to one archive"),
+        "restore": ("transfer", "Bring a home back from an archive"),
+    },
+}
+COMMANDS = {name: entry for section in SECTIONS.values() for name, entry in section.items()}
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            close = nearest(cmd_name, COMMANDS)
+            ctx.fail(f"No such command {cmd_name!r}." + (f" Did you mean {close}?" if close else ""))
+        members = vars(importlib.import_module(f"cli.{COMMANDS[cmd_name][0]}")).values()
+        return next(m for m in members if isinstance(m, click.Command) and m.name == cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, section in SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name, line) for name, (_, line) in section.items()])
+
+
+@click.group(
+    cls=LazyGroup, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.version_option(package_name="durable-strix", prog_name="strix")
+@click.pass_context
+def strix(ctx: click.Context) -> None:
+    """An ambient assistant that loses nothing. With no command: start, and open the chat."""
+    if ctx.invoked_subcommand is None:
+        ctx.invoke(importlib.import_module("cli.run").default)
+
+
+def main() -> None:
+    try:
+        strix(prog_name="strix")
+    except StrixError as error:
+        click.echo(f"strix: {error}", err=True)
+        sys.exit(2 if isinstance(error, BadInput) else 1)

@@ -1,0 +1,25 @@
+"""How commands print lists."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import click
+
+from core.text import printable
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON array.")
+
+
+def print_json(rows: Sequence[Mapping[str, Any]]) -> None:
+    click.echo(json.dumps(rows, ensure_ascii=False))
+
+
+def print_table(rows: Sequence[Sequence[str]], empty: str) -> None:
+    """Aligned columns; the last is left ragged."""
+    if not rows:
+        click.echo(empty)
+        return
+    widths = [*(max(len(row[i]) for row in rows) for i in range(len(rows[0]) - 1)), 0]
+    lines = ("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)) for row in rows)
+    click.echo(printable("\n".join(line.rstrip() for line in lines)))

@@ -1,0 +1,85 @@
+"""Zones, and times as people read them. The ledger keeps instants as Unix seconds."""
+
+import functools
+import re
+from datetime import UTC, date, datetime, time
+from zoneinfo import ZoneInfo, available_timezones
+
+from core.errors import BadInput
+from core.text import nearest, one_line
+
+
+@functools.cache
+def _zones() -> dict[str, str]:
+    return {name.casefold(): name for name in available_timezones() - {"localtime"}}
+
+
+def load_zone(name: str) -> ZoneInfo:
+    name = name.strip()
+    if name != "localtime":  # it would make the person's zone depend on the host
+        try:
+            return ZoneInfo(name)
+        except (KeyError, ValueError, OSError):
+            pass
+    key = name.casefold().replace(" ", "_")
+    if key in _zones():
+        return ZoneInfo(_zones()[key])
+    city = next((zone for zone in sorted(_zones()) if zone.endswith(f"/{key}")), None)
+    close = city or nearest(key, _zones(), 0.75)
+    hint = f"Did you mean {_zones()[close]}?" if close else "Use an IANA name such as Europe/Berlin."
+    raise BadInput(f"Unknown time zone {one_line(name)!r}. {hint}")
+
+
+def zone_in(text: str) -> ZoneInfo:
+    """The first zone that a free text, such as the time_zone block, names."""
+    for word in re.findall(r"[A-Za-z_]+(?:/[\w+-]+)+|\bUTC\b(?![+-])", text)[:20]:
+        try:
+            return load_zone(word)
+        except BadInput:
+            continue
+    return load_zone(text.strip().partition("\n")[0])
+
+
+def host_zone() -> ZoneInfo:
+    import tzlocal
+
+    try:
+        return load_zone(tzlocal.get_localzone_name() or "UTC")
+    except (BadInput, LookupError, ValueError):
+        return ZoneInfo("UTC")
+
+
+def local(instant: float, zone: ZoneInfo) -> datetime:
+    return datetime.fromtimestamp(instant, zone)
+
+
+def iso(instant: float, zone: ZoneInfo | None = None) -> str:
+    return datetime.fromtimestamp(instant, zone or UTC).isoformat(timespec="seconds")
+
+
+def start_of(day: date, zone: ZoneInfo) -> float:
+    return datetime.combine(day, time(), zone).timestamp()
+
+
+def dated(instant: float, zone: ZoneInfo) -> str:
+    """Such as "Tue 9 Mar 2027 18:40": right whenever it is read."""
+    at = local(instant, zone)
+    return f"{at:%a} {at.day} {at:%b %Y %H:%M}"
+
+
+def friendly(instant: float, now: float, zone: ZoneInfo) -> str:
+    """Such as "today at 09:00" or "Fri 12 Mar at 15:00"."""
+    at, today = local(instant, zone), local(now, zone).date()
+    near = {-1: "yesterday", 0: "today", 1: "tomorrow"}.get((at.date() - today).days)
+    year = "" if at.year == today.year else f" {at.year}"
+    return f"{near or f'{at:%a} {at.day} {at:%b}{year}'} at {at:%H:%M}"
+
+
+def span(seconds: float) -> str:
+    """Such as "45 min", "2 h 10 min" or "3 days"."""
+    if seconds < 59.5:
+        return f"{max(0, round(seconds))} s"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    if hours >= 48:
+        return f"{round(hours / 24)} days"
+    return " ".join(f"{n} {unit}" for n, unit in ((hours, "h"), (minutes, "min")) if n)

@@ -1,0 +1,158 @@
+"""Reads settings from config.toml, .env and the environment; the later source wins."""
+
+import io
+import logging
+import math
+import os
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import Field, fields
+from pathlib import Path
+from typing import Any
+
+from core.quiet import QuietHours
+from core.settings import Settings
+from core.text import decode, nearest, one_line
+
+FIELDS = {f.name: f for f in fields(Settings) if "doc" in f.metadata}
+_TRUTH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
+_STRAIGHT_QUOTES = str.maketrans("“”‘’\u00a0", "\"\"'' ")
+
+Entry = tuple[str, str, Any]  # where it was written, the setting, its raw value
+
+
+def env_name(setting: Field[Any]) -> str:
+    return setting.metadata.get("env") or f"STRIX_{setting.name.upper()}"
+
+
+ENV_NAMES = {env_name(f): name for name, f in FIELDS.items() if not f.metadata.get("table")}
+
+
+def load_settings(root: Path, environ: Mapping[str, str] | None = None) -> Settings:
+    """Never raises: what cannot be read keeps its default and is named in `problems`."""
+    problems: list[str] = []
+    dotenv = _read_dotenv(root / ".env", problems)
+    given = os.environ if environ is None else environ
+    merged = dotenv | {name: value for name, value in given.items() if value.strip()}
+    entries = list(_toml_entries(root / "config.toml", problems))
+    entries += [(var, name, merged[var]) for var, name in ENV_NAMES.items() if merged.get(var)]
+    values: dict[str, Any] = {}
+    for where, name, raw in entries:
+        try:
+            values[name] = _convert(FIELDS[name], raw)
+        except ValueError as error:
+            shown = "" if FIELDS[name].metadata.get("secret") else f" {one_line(str(raw))!r}"
+            problems.append(f"{where} cannot be{shown or ' read'}: {error}.")
+    return Settings(**values, environ=merged, problems=tuple(problems))
+
+
+def _read(path: Path, problems: list[str]) -> str:
+    try:
+        return decode(path.read_bytes())
+    except FileNotFoundError:
+        return ""
+    except OSError as error:
+        problems.append(f"{path} cannot be read: {error.strerror}.")
+        return ""
+
+
+def _read_dotenv(path: Path, problems: list[str]) -> dict[str, str]:
+    text = _read(path, problems).translate(_STRAIGHT_QUOTES)
+    if not text:
+        return {}
+    from dotenv.parser import parse_stream
+
+    logging.getLogger("dotenv").setLevel(logging.ERROR)
+    values: dict[str, str] = {}
+    for binding in parse_stream(io.StringIO(text)):
+        if binding.error or (binding.key and binding.value is None):
+            blank_lines = len(re.findall(r"\n", re.split(r"\S", binding.original.string)[0]))
+            problems.append(f"{path}, line {binding.original.line + blank_lines}: write it as NAME=value.")
+        elif binding.key and binding.value is not None:
+            values[binding.key] = binding.value.strip()
+            problems.extend(_misspelt_variable(path, binding.key))
+    return values
+
+
+def _misspelt_variable(path: Path, name: str) -> Iterator[str]:
+    """Other programs' variables are welcome in .env, so only near misses are named."""
+    known = [*ENV_NAMES, "STRIX_HOME", "TEMPORAL_ADDRESS", "TEMPORAL_NAMESPACE", "TEMPORAL_API_KEY"]
+    if name in known or name.startswith("OTEL_"):
+        return
+    ours = name.upper().startswith("STRIX_")
+    close = nearest(name.upper(), known, 0.5 if ours else 0.86)
+    if close or ours:
+        yield f"{path}: unknown setting {name}." + (f" Did you mean {close}?" if close else "")
+
+
+def _toml_entries(path: Path, problems: list[str]) -> Iterator[Entry]:
+    try:
+        table = _parse_toml(_read(path, problems))
+    except tomllib.TOMLDecodeError as error:
+        problems.append(f'{path} is not valid TOML: {error}. Write a setting as name = "value".')
+        return
+    for key, raw in table.items():
+        name = ENV_NAMES.get(key.upper(), key.lower().replace("-", "_"))
+        if name not in FIELDS:
+            close = nearest(name, FIELDS, 0.5)
+            problems.append(f"{path}: unknown setting {key}." + (f" Did you mean {close}?" if close else ""))
+        elif FIELDS[name].metadata.get("secret"):
+            problems.append(f"{path}: {key} is a secret. Move it to .env as {env_name(FIELDS[name])}.")
+        elif raw != "":
+            yield f"{path}: {key}", name, raw
+
+
+def _parse_toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        # Word processors curl quotes, and lines get pasted over from .env.
+        return tomllib.loads(re.sub(r"(?m)^\s*export\s+(?=\w)", "", text.translate(_STRAIGHT_QUOTES)))
+
+
+def _convert(setting: Field[Any], raw: Any) -> Any:
+    meta = setting.metadata
+    if bool(meta.get("table")) != isinstance(raw, dict):
+        raise ValueError("it must be a table" if meta.get("table") else "it takes one value, not a table")
+    if meta.get("table"):
+        return raw
+    if isinstance(setting.default, tuple):
+        items = raw if isinstance(raw, list) else str(raw).replace(",", " ").split()
+        return tuple(_word(str(item).strip(), meta) for item in items)
+    text = str(raw).strip()
+    if setting.name == "quiet_hours":
+        return QuietHours.parse(text)
+    if setting.type is bool:
+        if text.lower() not in _TRUTH:
+            raise ValueError("it must be true or false")
+        return _TRUTH[text.lower()]
+    return _number(text, setting) if setting.type in (int, float) else _word(text, meta)
+
+
+def _word(text: str, meta: Mapping[str, Any]) -> str:
+    if "choices" in meta:
+        if text.lower() not in meta["choices"]:
+            raise ValueError(f"it must be one of {', '.join(meta['choices'])}")
+        return text.lower()
+    if meta.get("digits") and not text.isdigit():
+        raise ValueError("it must be a numeric Discord id")
+    if meta.get("secret") and not (text.isascii() and text.isprintable()):
+        raise ValueError("it holds a character that no key has; copy it again")
+    return text
+
+
+def _number(text: str, setting: Field[Any]) -> float:
+    kind = int if setting.type is int else float
+    low, high = setting.metadata.get("low", -math.inf), setting.metadata.get("high", math.inf)
+    try:
+        number = kind(text.removeprefix("$"))
+    except ValueError:
+        raise ValueError(
+            f"it must be {'a whole number' if kind is int else 'a number such as 2.5'}"
+        ) from None
+    if not (math.isfinite(number) and low <= number <= high):
+        raise ValueError(
+            f"it must be from {low} to {high}" if high < math.inf else f"it must be {low} or more"
+        )
+    return number

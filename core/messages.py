@@ -1,0 +1,48 @@
+"""What passes between the channels and the ledger."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+LOCAL = "local"
+DISCORD_DM = "discord:dm"  # any other Discord channel is "discord:<id>"
+MAX_TEXT = 1_000_000
+
+
+@dataclass(frozen=True)
+class Incoming:
+    """Something the owner did."""
+
+    source_id: str  # unique per event: the same id is the same event
+    channel: str
+    text: str  # for a reaction, the emoji; for an edit, the new text
+    at: float  # when it was written, which may be long before it is received
+    kind: Literal["message", "reaction", "edit"] = "message"
+    remote_id: str | None = None  # the channel's id of the message that was written or edited
+    refers_to: str | None = None  # the channel's id of the message replied or reacted to
+    quoted: str = ""  # the text replied or reacted to, or the text before an edit
+    attachments: list[str] = field(default_factory=list)  # paths in the workspace
+    untrusted: bool = False  # `quoted` or `attachments` hold words that are not the owner's or ours
+
+
+@dataclass(frozen=True)
+class Answerable:
+    """One occurrence of a reminder, as a post offers it."""
+
+    occurrence: int
+    label: str
+
+
+@dataclass(frozen=True)
+class Post:
+    """One thing to put on a channel; the channel splits it if it must."""
+
+    id: str  # stable across retries, and at most 16 characters
+    channel: str
+    text: str
+    created: float
+    files: list[str] = field(default_factory=list)  # paths in the workspace
+    emoji: str | None = None  # if set, the post is this reaction on `react_to`
+    react_to: str | None = None
+    reminders: list[Answerable] = field(default_factory=list)
+    approval: str | None = None
+    previews: bool = True

@@ -1,0 +1,49 @@
+"""The daily window in which Strix keeps unasked messages to itself."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from core.clock import local
+
+_CLOCK = r"(\d{1,2})(?:[:.](\d\d))?\s*([ap]m)?"
+
+
+@dataclass(frozen=True)
+class QuietHours:
+    start: time
+    end: time
+
+    @staticmethod
+    def parse(text: str) -> "QuietHours | None":
+        text = text.strip().lower()
+        if text in {"off", "none", "false", "no"}:
+            return None
+        match = re.fullmatch(rf"{_CLOCK}\s*(?:-|–|—|to)\s*{_CLOCK}", text)
+        if not match:
+            raise ValueError("write it like 22:00-08:00, or off")
+        hours = QuietHours(_time(*match.groups()[:3]), _time(*match.groups()[3:]))
+        if hours.start == hours.end:
+            raise ValueError("it starts and ends at the same time; write it like 22:00-08:00, or off")
+        return hours
+
+    def ends_after(self, now: float, zone: ZoneInfo) -> float | None:
+        """When the window around `now` ends; None outside it."""
+        at = local(now, zone)
+        started, ended = at.time() >= self.start, at.time() >= self.end
+        overnight = self.start > self.end
+        if not ((started or not ended) if overnight else (started and not ended)):
+            return None
+        day = at.date() + timedelta(days=overnight and started)
+        # On the night that an hour repeats, the first reading of the end may be behind us.
+        ends = (datetime.combine(day, self.end.replace(fold=fold), zone).timestamp() for fold in (0, 1))
+        return next((end for end in ends if end > now), None)
+
+    def __str__(self) -> str:
+        return f"{self.start:%H:%M}-{self.end:%H:%M}"
+
+
+def _time(hour: str, minute: str | None, half: str | None) -> time:
+    hours = int(hour) % 12 + 12 * (half == "pm") if half and int(hour) <= 12 else int(hour)
+    return time(0 if hours == 24 else hours, int(minute or 0))

@@ -1,0 +1,93 @@
+"""Whole-or-nothing file writes that refuse to overwrite what they have not seen."""
+
+import errno
+import fcntl
+import hashlib
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from core.errors import StaleWrite, StrixError
+from core.text import decode
+
+ABSENT = "absent"  # the version of a file that does not exist
+TEMP_PREFIX = ".strix-tmp-"
+
+
+def version_of(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+
+
+def read_text(path: Path, default: str | None = None) -> str:
+    try:
+        return decode(path.read_bytes())
+    except FileNotFoundError:
+        if default is None:
+            raise
+        return default
+
+
+def version_at(path: Path) -> str:
+    return version_of(read_text(path)) if path.exists() else ABSENT
+
+
+def write_atomic(path: Path, content: str | bytes, mode: int | None = None) -> None:
+    """After any crash or a full disk, the file is the old one or the new one."""
+    with naming_full_disk(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        handle, temporary = tempfile.mkstemp(prefix=TEMP_PREFIX, dir=path.parent)
+        try:
+            with os.fdopen(handle, "wb") as file:
+                file.write(content.encode() if isinstance(content, str) else content)
+                file.flush()
+                os.fchmod(handle, mode or (path.stat().st_mode & 0o777 if path.exists() else 0o644))
+                os.fsync(handle)
+            os.replace(temporary, path)
+        except BaseException:
+            with suppress(OSError):
+                os.unlink(temporary)
+            raise
+        with _opened(path.parent) as folder:
+            os.fsync(folder)
+
+
+def write_checked(path: Path, text: str, expected: str | None) -> str:
+    """Writes unless the file is no longer at version `expected`; returns the new version."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    version = version_of(decode(text.encode()))
+    with locked(path.parent):
+        current = version_at(path)
+        if current != version:  # equal when a write is repeated after a crash
+            if expected is not None and current != expected:
+                raise StaleWrite(f"{path.name} changed since you last saw it. Read it again, then redo this.")
+            write_atomic(path, text)
+    return version
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Excludes other threads and processes. Not re-entrant."""
+    with _opened(folder) as handle:
+        fcntl.flock(handle, fcntl.LOCK_EX)
+        yield
+
+
+@contextmanager
+def naming_full_disk(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise StrixError(f"The disk is full, so {path.name} was not changed. Free some space.") from error
+        raise
+
+
+@contextmanager
+def _opened(folder: Path) -> Iterator[int]:
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        yield handle
+    finally:
+        os.close(handle)

@@ -1,0 +1,150 @@
+"""The home: one person's settings, workspace and ledger."""
+
+import os
+import secrets
+import sqlite3
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import quote
+from zoneinfo import ZoneInfo
+
+from core.clock import host_zone, load_zone, zone_in
+from core.config import load_settings
+from core.errors import BadInput, StrixError
+from core.settings import Settings
+from state.files import locked, read_text, write_atomic
+from state.ledger import Ledger, refuse_newer
+
+STARTER = Path(__file__).parent / "starter"
+_FOLDERS = ("people", "research", "drafts", "jobs", "images", "attachments", "logs")
+
+
+def default_root(environ: Mapping[str, str] | None = None) -> Path:
+    named = (os.environ if environ is None else environ).get("STRIX_HOME", "").strip()
+    return Path(named or "~/.strix").expanduser().resolve()
+
+
+class Home:
+    """Constructing one touches nothing; `Home.open` creates and migrates."""
+
+    def __init__(self, root: Path | None = None, environ: Mapping[str, str] | None = None) -> None:
+        self.root = root.resolve() if root else default_root(environ)
+        self.workspace = self.root / "workspace"
+        self.run = self.root / "run"
+        self.ledger = Ledger(self.run / "strix.db")
+        self._environ = environ
+        self._loaded: tuple[object, Settings] | None = None
+
+    @classmethod
+    def open(
+        cls, root: Path | None = None, environ: Mapping[str, str] | None = None, *, lenient: bool = False
+    ) -> "Home":
+        """`lenient` is for the worker and the bot: a typo made meanwhile must not stop reminders."""
+        home = cls(root, environ)
+        if home.settings.problems and not lenient:
+            raise BadInput("\n".join(home.settings.problems))
+        try:
+            home._prepare()
+        except OSError as error:
+            raise StrixError(
+                f"Cannot use {home.root} as the home: {error.strerror}. Set STRIX_HOME."
+            ) from error
+        except sqlite3.DatabaseError as error:
+            raise StrixError(f"Cannot read {home.ledger.path}: {error}. Restore it from a backup.") from error
+        return home
+
+    @property
+    def exists(self) -> bool:
+        return self.ledger.path.exists()
+
+    @property
+    def settings(self) -> Settings:
+        """Read again when a file changes, so that a mended key needs no restart."""
+        stamp = [_stamp(self.root / name) for name in ("config.toml", ".env")]
+        if self._loaded is None or self._loaded[0] != stamp:
+            self._loaded = (stamp, load_settings(self.root, self._environ))
+        return self._loaded[1]
+
+    @cached_property
+    def id(self) -> str:
+        """In the task queue and every workflow id, so that homes can share a cluster."""
+        return self.ledger.get("home_id")
+
+    @property
+    def task_queue(self) -> str:
+        return f"strix-{self.id}"
+
+    @property
+    def token(self) -> str:
+        return read_text(self.run / "token").strip()
+
+    def zone(self) -> ZoneInfo:
+        """The time_zone block; the last good zone while that block names none."""
+        with suppress(OSError, BadInput):
+            return zone_in(read_text(self.workspace / "blocks" / "time_zone.md"))
+        return load_zone(self.ledger.get("zone", "UTC"))
+
+    def workflow_id(self, workflow: str, key: str = "") -> str:
+        return "-".join(filter(None, (self.id, workflow.lower(), key)))
+
+    @property
+    def namespace(self) -> str:
+        environ = self.settings.environ
+        return (environ.get("TEMPORAL_ADDRESS") and environ.get("TEMPORAL_NAMESPACE")) or "default"
+
+    @property
+    def ui_url(self) -> str:
+        settings = self.settings
+        cloud = (
+            settings.environ.get("TEMPORAL_ADDRESS", "")
+            .partition(":")[0]
+            .endswith((".tmprl.cloud", ".temporal.io"))
+        )
+        usual = "https://cloud.temporal.io" if cloud else f"http://127.0.0.1:{settings.temporal_port + 1000}"
+        return settings.temporal_ui_url.rstrip("/") or usual
+
+    def workflow_url(self, workflow_id: str) -> str:
+        return f"{self.ui_url}/namespaces/{quote(self.namespace)}/workflows/{quote(workflow_id, safe='')}"
+
+    def _prepare(self) -> None:
+        if self.exists:
+            refuse_newer(self.ledger.path)
+        else:
+            self._first_zone()  # refuse a wrong one before anything is made
+        self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.run.mkdir(mode=0o700, exist_ok=True)
+        with locked(self.run):
+            self.ledger.migrate()
+            if self.ledger.get("home_id") is None:
+                self._furnish()
+            if not (self.run / "token").exists():
+                write_atomic(self.run / "token", secrets.token_urlsafe(32), mode=0o600)
+
+    def _first_zone(self) -> ZoneInfo:
+        return load_zone(self.settings.time_zone) if self.settings.time_zone else host_zone()
+
+    def _furnish(self) -> None:
+        """Keeps whatever is there already; the id comes last and marks the home as whole."""
+        files = {
+            path.relative_to(STARTER): read_text(path) for path in STARTER.rglob("*.*") if path.is_file()
+        }
+        files[Path("workspace/blocks/time_zone.md")] = f"{self._first_zone().key}\n"
+        for name, text in files.items():
+            if not (self.root / name).exists():
+                write_atomic(self.root / name, text)
+        if not (self.root / ".env").exists():
+            write_atomic(self.root / ".env", "# ANTHROPIC_API_KEY=\n# DISCORD_TOKEN=\n", mode=0o600)
+        for folder in ("skills", *(f"state/{name}" for name in _FOLDERS)):
+            (self.workspace / folder).mkdir(parents=True, exist_ok=True)
+        self.ledger.put("zone", self.zone().key)
+        self.ledger.put("home_id", secrets.token_hex(3))
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        stat = path.stat()
+    except OSError:
+        return None
+    return stat.st_mtime_ns, stat.st_size
