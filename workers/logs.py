@@ -1,0 +1,49 @@
+"""Logs without secrets: on stderr for a part that runs alone, and in run/logs under the supervisor."""
+
+import logging
+import re
+import time
+from collections.abc import Iterable
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+FORMAT = "%(asctime)s %(levelname)s %(name)s: %(message)s"
+NOTABLE = re.compile(r"\S+Z (WARNING|ERROR|CRITICAL) ")
+URL_PASSWORD = re.compile(r"(?<=://)[^/\s@]{1,500}(?=@)")
+FILE_BYTES = 5_000_000
+
+
+class Redacting(logging.Formatter):
+    """Works on the finished text, so arguments and tracebacks are covered too."""
+
+    def __init__(self, secrets: Iterable[str], layout: str = FORMAT) -> None:
+        super().__init__(layout, datefmt="%Y-%m-%dT%H:%M:%SZ")
+        self.converter = time.gmtime
+        self.secrets = sorted(filter(None, secrets), key=len, reverse=True)
+
+    def format(self, record: logging.LogRecord) -> str:
+        return self.redact(super().format(record))
+
+    def redact(self, text: str) -> str:
+        for secret in self.secrets:
+            text = text.replace(secret, "[secret]")
+        return URL_PASSWORD.sub("[secret]", text)
+
+
+def to_stderr(secrets: Iterable[str]) -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(Redacting(secrets))
+    logging.basicConfig(level=logging.INFO, handlers=[handler], force=True)
+    logging.captureWarnings(True)
+    for chatty in ("httpx", "httpx2", "aiohttp.access", "discord", "mcp"):
+        logging.getLogger(chatty).setLevel(logging.WARNING)
+
+
+def to_file(path: Path, formatter: logging.Formatter) -> logging.Logger:
+    """A logger for one file, which never grows past FILE_BYTES and one older copy."""
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    handler = RotatingFileHandler(path, maxBytes=FILE_BYTES, backupCount=1, encoding="utf-8")
+    handler.setFormatter(formatter)
+    logger = logging.Logger(path.stem)
+    logger.addHandler(handler)
+    return logger

@@ -1,0 +1,143 @@
+"""Keeps Temporal, the worker and the bot running. It is always resident, so it uses only the standard library."""
+
+import json
+import os
+import select
+import signal
+import socket
+import sys
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from workers import logs
+from workers.supervisor_child import Child
+
+PULSE_SECONDS = 5.0
+GRACE_SECONDS = 6.0
+RELOAD = signal.SIGUSR1  # stop everything and start again from the code now on disk
+STOP = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
+
+
+class Supervisor:
+    def __init__(
+        self, run: Path, children: list[Child], secrets: Iterable[str], pulse: float = PULSE_SECONDS
+    ) -> None:
+        self.run, self.children, self.pulse = run, children, pulse
+        self.has_chat = any(child.on_terminal for child in children)
+        self.raw = logs.Redacting(secrets, "%(message)s")
+        self.log = logs.to_file(run / "logs" / "supervisor.log", logs.Redacting(self.raw.secrets))
+        self.files = {
+            child.name: logs.to_file(run / "logs" / f"{child.name}.log", self.raw)
+            for child in children
+            if not child.on_terminal
+        }
+        self.ending: int | None = None
+        self.status = 0
+        self.alarm = self._listen_for_signals()
+
+    def supervise(self) -> int:
+        """Run until told to stop or the chat ends, then stop every child. Returns the exit status."""
+        notify_systemd("READY=1")
+        next_check = 0.0
+        while self.ending is None:
+            self._start_those_due()
+            if time.monotonic() >= next_check:
+                self._end_those_hung()
+                notify_systemd("WATCHDOG=1")
+                next_check = time.monotonic() + self.pulse
+            self._wait(min([next_check, *(child.start_at for child in self.children if not child.process)]))
+        # Temporal goes last, so that the worker can still hand back what it holds.
+        self._stop([child for child in self.children if child.name != "temporal"], GRACE_SECONDS)
+        self._stop(self.children, GRACE_SECONDS / 2)
+        (self.run / "pids.json").unlink(missing_ok=True)
+        self.log.info("Stopped.")
+        return self.status
+
+    def _listen_for_signals(self) -> int:
+        """A descriptor that becomes readable on any signal, so that a death is seen at once."""
+        alarm, bell = os.pipe()
+        os.set_blocking(bell, False)
+        signal.set_wakeup_fd(bell, warn_on_full_buffer=False)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+        for number in (*STOP, RELOAD):
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # respect nohup
+                signal.signal(number, lambda received, _: setattr(self, "ending", received))
+        return alarm
+
+    def _start_those_due(self) -> None:
+        due = [child for child in self.children if not child.process and child.start_at <= time.monotonic()]
+        for child in due:
+            self.log.info("Started %s as process %d.", child.name, child.start().pid)
+        if due:
+            self._record_pids()
+
+    def _record_pids(self) -> None:
+        pids = {child.name: child.process.pid for child in self.children if child.process}
+        with suppress(OSError):  # a full disk must not end the supervisor
+            draft = self.run / "pids.json.new"
+            draft.write_text(json.dumps({"supervisor": os.getpid(), **pids}))
+            draft.replace(self.run / "pids.json")
+
+    def _end_those_hung(self) -> None:
+        for child in self.children:
+            if child.is_hung() and child.process:
+                self._tell(f"The {child.name} process has stopped responding; ending it.")
+                child.process.kill()
+
+    def _wait(self, until: float) -> None:
+        """Sleep until then, or until there is output, a signal or a death to deal with."""
+        outputs = [child.process.stdout for child in self.children if child.process and child.process.stdout]
+        readable, _, _ = select.select([self.alarm, *outputs], [], [], max(0, until - time.monotonic()))
+        if self.alarm in readable:
+            os.read(self.alarm, 4096)
+        for child in self.children:
+            status = child.process.poll() if child.process else None
+            self._copy_output(child)
+            if status is not None:
+                self._note_death(child, status)
+
+    def _copy_output(self, child: Child) -> None:
+        for line in child.read_lines():
+            self.files[child.name].info(line)
+            if not self.has_chat and self.ending is None and logs.NOTABLE.match(line):
+                self._print(line[:500])
+
+    def _note_death(self, child: Child, status: int) -> None:
+        pause = child.bury(status)
+        if self.ending is not None:
+            return
+        if child.on_terminal:
+            self.ending, self.status = signal.SIGTERM, 1 if status else 0
+            return
+        self._record_pids()
+        cause = f"signal {-status}" if status < 0 else f"status {status}: {child.last_line[:400]}"
+        when = f"in {pause:g} s" if pause else "now"
+        log = self.run / "logs" / f"{child.name}.log"
+        self._tell(f"The {child.name} process ended ({cause}). Starting it again {when}; its log is {log}.")
+
+    def _stop(self, children: list[Child], grace: float) -> None:
+        for number, patience in ((signal.SIGTERM, grace), (signal.SIGKILL, 5.0)):
+            for child in children:
+                if child.process:
+                    child.process.send_signal(number)
+            deadline = time.monotonic() + patience
+            while any(child.process for child in children) and time.monotonic() < deadline:
+                self._wait(deadline)
+
+    def _tell(self, text: str) -> None:
+        self.log.warning(text)
+        self._print(text)
+
+    def _print(self, text: str) -> None:
+        with suppress(OSError):  # the terminal may be gone
+            print(self.raw.redact(text), file=sys.stderr, flush=True)
+
+
+def notify_systemd(state: str) -> None:
+    """The sd_notify protocol; does nothing outside a systemd unit."""
+    if address := os.environ.get("NOTIFY_SOCKET"):
+        with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as channel:
+            channel.setblocking(False)
+            channel.sendto(state.encode(), "\0" + address[1:] if address[0] == "@" else address)
