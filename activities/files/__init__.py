@@ -1,0 +1,1 @@
+"""What the file tools are made of: paging, searching, and checked changes."""

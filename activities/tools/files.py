@@ -1,0 +1,116 @@
+"""Reading, changing and searching the workspace."""
+
+import asyncio
+import stat
+
+from activities.files import changing, paging, search
+from activities.tools.base import Call, Content, tool
+from core.errors import BadInput
+from core.text import clip, decode, nearest, storable
+from state import workspace
+from state.files import version_of
+
+MOST_FILES = 300
+MOST_MATCHES = 200
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+
+
+@tool("read")
+async def read(call: Call, path: str, offset: int = 1, limit: int | None = None, column: int = 0) -> Content:
+    """Read a workspace file (text, PDF, image) from line offset, or list a folder."""
+    path = workspace.resolve(call.home, path)
+    if workspace.holds_outside_words(path):
+        call.mark_untrusted()
+    content = await asyncio.to_thread(_content, call, path)
+    if isinstance(content, bytes):
+        from activities.web import extract
+
+        content = (await extract.readable(call.home, content, "application/pdf")).text
+    if isinstance(content, list):
+        return content
+    return await asyncio.to_thread(paging.page, content, offset, limit, column) if content else "[Empty.]"
+
+
+@tool("keyed", promises=True)
+def write(call: Call, path: str, content: str, append: bool = False) -> str:
+    """Create or replace a text file."""
+
+    def appended(present: str | None) -> str:
+        ended = [text if text.endswith("\n") else f"{text}\n" for text in (present, content) if text]
+        return "".join(ended)
+
+    if path.rstrip().endswith("/"):
+        raise BadInput("Name a file; its folders are made as needed.")
+    return changing.change(call, path, appended if append else lambda _: content, whole=not append)
+
+
+@tool("keyed", promises=True)
+def edit(call: Call, path: str, old: str, new: str, all: bool = False) -> str:
+    """Replace exact text that occurs once in a file."""
+    old = decode(storable(old).encode())
+
+    def replaced(present: str | None) -> str:
+        if present is None:
+            raise BadInput(f"There is no {path}. Create it with write.")
+        if not old:
+            raise BadInput("old is empty. To add to the end, use write with append.")
+        if (count := present.count(old)) > 1 and not all:
+            raise BadInput(f"old occurs {count} times in {path}. Quote more of its context, or set all.")
+        if not count:
+            raise BadInput(f"old is not in {path}. {_closest(call, path, present, old)}")
+        return present.replace(old, new)
+
+    return changing.change(call, path, replaced, whole=False)
+
+
+@tool("read")
+def glob(call: Call, pattern: str) -> str:
+    """List files, newest first, e.g. state/**/*.md."""
+    found = sorted(search.files(call.home, pattern), key=lambda file: -file[1].st_mtime)
+    more = [f"[{len(found) - MOST_FILES:,} more. Narrow the pattern.]"] if len(found) > MOST_FILES else []
+    return storable("\n".join([*(path for path, _ in found[:MOST_FILES]), *more])) or "No file matches."
+
+
+@tool("read")
+def grep(call: Call, pattern: str, path: str = ".", context: int = 0) -> str:
+    """Find lines by regex (lower case matches any case) under a path or glob."""
+    if next(search.files(call.home, path), None) is None:
+        raise BadInput(f"There is no file at {path}. Find it with glob.")
+    shown, room = [], paging.PAGE
+    try:
+        for file, text in search.lines(call.home, pattern, path, max(0, min(context, 10))):
+            if len(shown) >= MOST_MATCHES or (room := room - len(text) - 1) < 0:
+                shown.append("[There are more. Narrow the pattern or the path.]")
+                break
+            if workspace.holds_outside_words(file):
+                call.mark_untrusted()
+            shown.append(text)
+    except TimeoutError:
+        shown.append(f"[Stopped after {search.SECONDS} s. Simplify the pattern or narrow the path.]")
+    return "\n".join(shown) or "No line matches."
+
+
+def _content(call: Call, path: str) -> Content | bytes:
+    """Text, image blocks, or the bytes of a PDF."""
+    if (info := workspace.details(call.home, path)) and stat.S_ISDIR(info.st_mode):
+        listed = workspace.entries(call.home, path)
+        return storable("\n".join(name + "/" * stat.S_ISDIR(entry.st_mode) for name, entry in listed))
+    data = workspace.read_bytes(call.home, path)
+    if data.startswith(b"%PDF-"):
+        return data
+    if path.lower().endswith(_PICTURES):
+        from activities.attachments import content_blocks
+
+        return content_blocks(call.home, [path])
+    if (text := search.text_of(data)) is None:
+        raise BadInput(f"{path} is not text, a PDF or an image. Look into it with bash.")
+    call.saw(path, version_of(text))
+    return text
+
+
+def _closest(call: Call, path: str, present: str, old: str) -> str:
+    if workspace.holds_outside_words(workspace.resolve(call.home, path)):
+        return "Read it first."
+    lines = [clip(line, 200) for line in present.splitlines()[:2000]]
+    close = nearest(clip(old.strip().partition("\n")[0], 200), lines)
+    return f"The nearest line is {close!r}." if close else "Read it again, and quote it exactly."
