@@ -10,6 +10,7 @@ from core.quiet import QuietHours
 
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|_HEADERS$")
 _SHORTEST_SECRET = 8  # a shorter placeholder, such as "none", would blot out ordinary words
+_NIGHT = QuietHours.parse("22:00-08:00")
 
 
 def _setting(default: Any, doc: str, **meta: Any) -> Any:
@@ -51,10 +52,10 @@ class Settings:
     attachment_limit_mb: float = _setting(25.0, "largest attachment that is saved", low=0)
     voice_model: str = _setting("base", "faster-whisper model name or folder")
 
-    quiet_hours: QuietHours | None = _setting(QuietHours.parse("22:00-08:00"), "a daily window, or `off`")
+    quiet_hours: QuietHours | None = _setting(_NIGHT, "a daily window, or `off`")  # noqa: RUF009
     unasked_per_day: int = _setting(3, "messages a day that you did not ask for", low=0)
     nudge_minutes: float = _setting(30.0, "wait before a nudge; important: 0.5 and 1.5 times it", low=0.01)
-    late_seconds: float = _setting(60.0, "delay past which a reminder is labelled late", low=1)
+    late_seconds: float = _setting(15.0, "delay past which a reminder is labelled late", low=1)
     perch_minutes: float = _setting(120.0, "time between perch ticks; 0 turns them off", low=0)
     perch_roam_per_day: int = _setting(1, "ticks a day that may call the model with nothing waiting", low=0)
 

@@ -86,6 +86,7 @@ class Tool:
     enabled: Callable[[Settings], bool] = lambda settings: True
     replies: bool = False  # it speaks to the person
     promises: bool = False  # replies in its step wait for it, and are withheld if it fails
+    seconds: float = 120  # its time limit
 
     def definition(self) -> dict[str, Any]:
         return {"name": self.name, "description": self.description, "input_schema": self.schema}

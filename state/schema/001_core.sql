@@ -76,14 +76,14 @@ CREATE TABLE steps (
     PRIMARY KEY (run, step)
 );
 
--- A receipt for each tool call; no result yet means that it began.
+-- A receipt for each tool call, made with the reply that asked for it. An approved call has the step -(its id).
 CREATE TABLE receipts (
     run TEXT NOT NULL,
     step INTEGER NOT NULL,
     position INTEGER NOT NULL,
     tool TEXT NOT NULL,
     arguments TEXT NOT NULL,
-    status TEXT NOT NULL,                     -- begun, ok, error, withheld, approval
+    status TEXT NOT NULL,                     -- planned, begun, ok, error, withheld, approval
     result TEXT,
     at REAL NOT NULL,
     PRIMARY KEY (run, step, position)
