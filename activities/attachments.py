@@ -1,0 +1,123 @@
+"""What the model sees of attached files: pictures, PDFs, text, and the words of voice notes."""
+
+import importlib.util
+import json
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import PurePosixPath
+from typing import Any
+
+from core.errors import StrixError
+from core.images import IMAGE_SUFFIXES
+from core.text import decode
+from state import workspace
+from state.home import Home
+
+Block = dict[str, Any]
+
+AUDIO_SUFFIXES = (".ogg", ".oga", ".opus", ".mp3", ".m4a", ".wav", ".flac", ".aac", ".amr")
+MOST_FILES = 20  # past twenty pictures, the API allows only smaller ones
+MOST_BYTES = 20 * 2**20  # of all the blocks of one call
+SHOWN_CHARACTERS = 30_000
+CONVERT_SECONDS = 60
+VOICE_SECONDS = 900  # the first one downloads the model
+NO_VOICE = (
+    "Voice notes need the voice extra. In Strix's folder, run `.venv/bin/pip install -e '.[voice]'`; "
+    "no restart is needed."
+)
+
+
+def content_blocks(home: Home, paths: list[str]) -> list[Block]:
+    """Blocks, for minutes if there is speech. A file that cannot be shown becomes a sentence on why."""
+    blocks: list[Block] = []
+    room = MOST_BYTES
+    for number, path in enumerate(paths):
+        try:
+            shown = _show(home, path) if number < MOST_FILES else []
+            size = len(json.dumps(shown))
+            if not shown or size > room:
+                raise StrixError("Too much is attached to show at once; `read` it if it is needed.")
+            room -= size
+        except (StrixError, OSError) as error:
+            shown = [_text(f"[{path} cannot be shown. {error} Tell the person.]")]
+        blocks += shown
+    return blocks
+
+
+def transcript(home: Home, path: str) -> str:
+    """The words in a sound file. They are kept beside it, for search and so that a retry is free."""
+    with suppress(StrixError, OSError):
+        return decode(_read(home, f"{path}.txt")).strip()
+    importlib.invalidate_caches()
+    if not importlib.util.find_spec("faster_whisper"):
+        raise StrixError(NO_VOICE)
+    heard = _convert("voice", _read(home, path), VOICE_SECONDS, home.settings.voice_model)["text"]
+    workspace.write_bytes(home, f"{path}.txt", f"{heard}\n".encode())
+    return heard
+
+
+def _show(home: Home, path: str) -> list[Block]:
+    suffix = PurePosixPath(path).suffix.lower()
+    if suffix in AUDIO_SUFFIXES:
+        heard = transcript(home, path) or "(no speech)"
+        return [
+            _excerpt(f"Speech in {path}, transcribed by machine; names may be misheard", heard, f"{path}.txt")
+        ]
+    data = _read(home, path)
+    if data.startswith(b"%PDF-") or suffix == ".pdf":
+        return _pdf(home, path, data)
+    if suffix in IMAGE_SUFFIXES or data.startswith((b"\x89PNG", b"\xff\xd8\xff")):
+        return [_text(f"[Picture: {path}]"), _media("image", _convert("image", data, CONVERT_SECONDS))]
+    text = decode(data)
+    if "\0" in text:
+        return [
+            _text(f"[{path} ({len(data):,} bytes) is saved. It is not text, a picture, a PDF or speech.]")
+        ]
+    return [_excerpt(f"File: {path}", text if text.strip() else "(empty)", path)]
+
+
+def _pdf(home: Home, path: str, data: bytes) -> list[Block]:
+    pdf = _convert("pdf", data, CONVERT_SECONDS)
+    if pdf["text"].strip():
+        workspace.write_bytes(home, f"{path}.txt", pdf["text"].encode())
+    if not pdf["shown"]:
+        return [
+            _excerpt(f"The text of {path}, whose pages are too heavy to show", pdf["text"], f"{path}.txt")
+        ]
+    rest = f"; the first {pdf['shown']} follow" + (
+        f", and {path}.txt has the text" if pdf["text"].strip() else ""
+    )
+    label = f"[PDF: {path}, {pdf['pages']} page(s){rest if pdf['shown'] < pdf['pages'] else ''}]"
+    return [_text(label), _media("document", pdf)]
+
+
+def _read(home: Home, path: str) -> bytes:
+    return workspace.read_bytes(home, path, int(max(home.settings.attachment_limit_mb, 25) * 2**20))
+
+
+def _convert(kind: str, data: bytes, seconds: float, *arguments: str) -> dict[str, Any]:
+    """In a process of its own, which gives its memory back and may crash on a bad file."""
+    command = [sys.executable, "-P", "-m", "activities.attachments_convert", kind, *arguments]
+    try:
+        done = subprocess.run(command, input=data, capture_output=True, timeout=seconds)
+    except subprocess.TimeoutExpired:
+        raise StrixError(f"Reading it took more than {seconds:g} seconds.") from None
+    if done.returncode:
+        cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2][:300]
+        raise StrixError(cause or "Reading it crashed, perhaps for lack of memory.")
+    return json.loads(done.stdout)
+
+
+def _text(text: str) -> Block:
+    return {"type": "text", "text": text}
+
+
+def _excerpt(label: str, text: str, whole: str) -> Block:
+    more = f"\n[Cut here, of {len(text):,} characters; `read` {whole} for the rest.]"
+    return _text(f"[{label}]\n{text[:SHOWN_CHARACTERS]}{more if len(text) > SHOWN_CHARACTERS else ''}")
+
+
+def _media(kind: str, converted: dict[str, Any]) -> Block:
+    source = {"type": "base64", "media_type": converted["media_type"], "data": converted["data"]}
+    return {"type": kind, "source": source}

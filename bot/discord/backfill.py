@@ -1,0 +1,199 @@
+"""Fetches what happened while no gateway session was listening: messages, then edits and reactions."""
+
+import logging
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+
+import discord
+
+from bot.discord.connection import Refused, asking
+from bot.discord.listening import Listener, emoji_name
+from core.messages import DISCORD_DM
+
+log = logging.getLogger(__name__)
+
+PAGE = 100
+OLDER_REMINDERS = 100
+REREAD_CHANNELS = 10
+A_MINUTE = 60_000 << 22  # in message ids
+
+
+@dataclass(frozen=True)
+class Channel:
+    id: int
+    last: int  # its newest message
+    parent: int | None = None
+
+
+class Backfill:
+    def __init__(self, listener: Listener) -> None:
+        self.listener, self.connection, self.ledger = listener, listener.connection, listener.home.ledger
+        self.found_reactions: set[tuple[int, str]] = set()  # their live events may still be in the queue
+
+    async def run(self) -> None:
+        """Safe to begin again after a failure at any point."""
+        since = self.ledger.get("discord_since")
+        channels = await self._channels(since)
+        self._place_cursors(channels, since)
+        missed = [message for channel in channels for message in await self._missed(channel)]
+        for message in sorted(missed, key=lambda message: message.id):
+            await self.take(message)
+        await self._finish(channels)
+        for message in await self._worth_rereading():
+            await self.listener.edit(message)
+            await self._reactions(message)
+
+    async def take(self, message: discord.Message) -> None:
+        """Stores a message, and only then moves its channel's cursor."""
+        await self.listener.message(message)
+        if not await self._is_blind_to(message.channel.id):
+            # Other people's chatter moves it once a minute at most, to spare the disk.
+            step = 0 if message.author.id == self.listener.owner else A_MINUTE
+            self._advance(message.channel.id, message.id, step)
+
+    async def _is_blind_to(self, channel: int) -> bool:
+        """Without the intent a chosen channel's messages come empty; they are read once it is on."""
+        return not self.connection.intents.message_content and await self.listener.is_chosen(channel)
+
+    def _cursor(self, channel: int | None) -> int | None:
+        return self.ledger.value("SELECT message FROM discord_cursors WHERE channel = ?", channel)
+
+    def _advance(self, channel: int, message: int, step: int = 0) -> None:
+        cursor = self._cursor(channel)
+        if cursor is None or message > cursor + step:
+            self.ledger.execute("REPLACE INTO discord_cursors VALUES (?, ?)", channel, message)
+
+    def _place_cursors(self, channels: list[Channel], since: int | None) -> None:
+        """A channel that was there before Strix could see it is not replayed; a new one is read whole."""
+        starts = {}
+        for channel in channels:
+            if self._cursor(channel.id) is None:
+                new = since is not None and (channel.id > since or self._cursor(channel.parent) is not None)
+                starts[channel.id] = since if new else channel.last
+        with self.ledger.transaction():
+            for channel, start in starts.items():
+                self._advance(channel, start)
+            if since is None:
+                self.ledger.put("discord_since", _newest(channels))
+
+    async def _finish(self, channels: list[Channel]) -> None:
+        read = [channel for channel in channels if not await self._is_blind_to(channel.id)]
+        with self.ledger.transaction():
+            for channel in read:
+                self._advance(channel.id, channel.last)
+            self.ledger.put("discord_since", max(_newest(channels), self.ledger.get("discord_since")))
+
+    async def _channels(self, since: int | None) -> list[Channel]:
+        dm = await self.connection.find(DISCORD_DM)
+        async with asking():
+            channels = [Channel(dm.id, max([m.id async for m in dm.history(limit=1)], default=0))]
+        with suppress(Refused):
+            async with asking():
+                guilds = [guild async for guild in self.connection.fetch_guilds(with_counts=False)]
+            for guild in guilds:
+                channels += await self._channels_of(guild, since)
+        self.listener.parents |= {channel.id: channel.parent for channel in channels}
+        return channels
+
+    async def _channels_of(self, guild: discord.Guild, since: int | None) -> list[Channel]:
+        found: list[discord.abc.GuildChannel | discord.Thread] = []
+        with suppress(Refused):  # the bot has just left it
+            async with asking():
+                found += [*await guild.fetch_channels(), *await guild.active_threads()]
+        for channel in list(found) if since else ():
+            threaded = isinstance(channel, discord.TextChannel | discord.ForumChannel)
+            if threaded and str(channel.id) in self.listener.home.settings.discord_channels:
+                found += await _archived_after(channel, since or 0)
+        return [
+            Channel(
+                channel.id, getattr(channel, "last_message_id", 0) or 0, getattr(channel, "parent_id", None)
+            )
+            for channel in found
+            if isinstance(channel, discord.abc.Messageable | discord.ForumChannel)
+        ]
+
+    async def _missed(self, channel: Channel) -> list[discord.Message]:
+        after, missed = self._cursor(channel.id) or 0, []
+        source = self.connection.get_channel(channel.id)  # if cached, it can name roles and channels
+        if not isinstance(source, discord.abc.Messageable):
+            source = self.connection.get_partial_messageable(channel.id)
+        try:
+            while after < channel.last:
+                async with asking():
+                    page = [m async for m in source.history(limit=PAGE, after=discord.Object(after))]
+                missed += [message for message in page if message.author.id == self.listener.owner]
+                after = page[-1].id if len(page) == PAGE else channel.last
+        except Refused as refusal:
+            chosen = await self.listener.is_chosen(channel.id)
+            log.log(logging.WARNING if chosen else logging.DEBUG, "Channel %d: %s", channel.id, refusal)
+        return missed
+
+    async def _worth_rereading(self) -> list[discord.Message]:
+        """The last page of the channels in use, and older posts whose reminders are still open."""
+        sql = "SELECT channel FROM discord_parts GROUP BY channel ORDER BY max(rowid) DESC LIMIT ?"
+        in_use = {row[0] for row in self.ledger.all(sql, REREAD_CHANNELS)}
+        messages: dict[int, discord.Message] = {}
+        for channel in in_use | {(await self.connection.find(DISCORD_DM)).id}:
+            with suppress(Refused):
+                async with asking():
+                    page = self.connection.get_partial_messageable(channel).history(limit=PAGE)
+                    messages |= {message.id: message async for message in page if self._is_known(message.id)}
+        for channel, message in self.ledger.all(_OPEN_REMINDERS, OLDER_REMINDERS):
+            if message not in messages and (found := await self.listener.fetch(channel, message)):
+                messages[message] = found
+        return [messages[key] for key in sorted(messages)]
+
+    def _is_known(self, message: int) -> bool:
+        """What was there before the first start is not news, and neither are its reactions."""
+        ours = self.ledger.one("SELECT 1 FROM discord_parts WHERE message = ?", message)
+        return bool(ours) or self.listener.last_text(message) is not None
+
+    async def _reactions(self, message: discord.Message) -> None:
+        sql = "SELECT emoji FROM discord_reactions WHERE message = ? AND present"
+        known = {row[0] for row in self.ledger.all(sql, message.id)}
+        present = []
+        for reaction in message.reactions:
+            emoji = emoji_name(reaction.emoji)
+            if reaction.count > reaction.me and (emoji in known or await self._is_owners(reaction)):
+                present.append(emoji)
+        for emoji in known.difference(present):
+            self.listener.reaction_removed(message.id, emoji)
+        for emoji in (emoji for emoji in present if emoji not in known):
+            await self.listener.reaction(message, emoji)
+            self.found_reactions.add((message.id, emoji))
+
+    async def _is_owners(self, reaction: discord.Reaction) -> bool:
+        owner = self.listener.owner
+        with suppress(Refused):
+            async with asking():
+                return owner in [
+                    user.id async for user in reaction.users(after=discord.Object(owner - 1), limit=1)
+                ]
+        return False
+
+
+_OPEN_REMINDERS = """
+SELECT DISTINCT part.channel, part.message FROM discord_parts AS part, json_each(part.occurrences) AS offered
+JOIN occurrences ON occurrences.id = offered.value AND occurrences.status IN ('open', 'snoozed')
+WHERE part.occurrences IS NOT NULL AND part.message IS NOT NULL ORDER BY part.message DESC LIMIT ?
+"""
+
+
+def _newest(channels: Iterable[Channel]) -> int:
+    """Discord's own "now", as an id; this machine's clock may be wrong."""
+    return max(max(channel.id, channel.last) for channel in channels)
+
+
+async def _archived_after(
+    channel: discord.TextChannel | discord.ForumChannel, since: int
+) -> list[discord.Thread]:
+    """Threads that were written in and fell idle again during one long outage."""
+    threads = []
+    with suppress(Refused):
+        async with asking():
+            async for thread in channel.archived_threads(limit=None):
+                if thread.archive_timestamp < discord.utils.snowflake_time(since):
+                    break
+                threads.append(thread)
+    return threads

@@ -1,0 +1,154 @@
+"""Keeps a gateway session open, and knows when trying again cannot help."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+
+import discord
+
+from bot.discord.connection import BAD_TOKEN, NO_INTENT, BadToken, Connection, asking, identity
+from bot.discord.session import Session
+from core.errors import StrixError, Undeliverable, Unreachable
+from core.settings import Settings
+from state import outbox
+from state.home import Home
+
+log = logging.getLogger(__name__)
+
+LOOK_SECONDS = 0.5
+LONGEST_PAUSE = 15.0
+PORTAL_SECONDS = 300.0  # how often to see whether a missing intent has been turned on
+FREE_IDENTIFIES = 3
+
+
+def identify_gap(in_last_hour: int) -> float:
+    """Seconds between new sessions. Discord resets the token of a bot that opens 1,000 in a day."""
+    return 0.0 if in_last_hour < FREE_IDENTIFIES else min(120.0, 5.0 * 2 ** (in_last_hour - FREE_IDENTIFIES))
+
+
+class DiscordBot:
+    """The ledger's `discord_trouble` is null, or a sentence that says what is wrong."""
+
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self._session: Session | None = None
+        self._running: asyncio.Task[None] | None = None
+        self._identifies: list[float] = []
+        self._intent_refused = False
+        self._trouble: str | None = ""
+        self._pause = 0.0
+
+    @property
+    def ready(self) -> bool:
+        """Connected, with nothing left to fetch."""
+        return bool(self._session and self._session.caught_up)
+
+    async def run(self) -> None:
+        """Returns only after `close`."""
+        self._running = asyncio.create_task(self._keep_connected())
+        try:
+            await asyncio.wait([self._running])
+        finally:
+            await self.close()
+
+    async def close(self) -> None:
+        if self._running:
+            self._running.cancel()
+            await asyncio.wait([self._running])
+
+    async def _keep_connected(self) -> None:
+        while True:
+            settings = self.home.settings
+            try:
+                await self._serve(settings)
+            except discord.PrivilegedIntentsRequired:
+                if self._intent_refused:
+                    await self._give_up(
+                        settings, "Discord refused the bot's intents (4014). Run `strix setup`."
+                    )
+                self._intent_refused = True
+            except (BadToken, Undeliverable) as error:
+                await self._give_up(settings, str(error))
+            except Exception as error:
+                if not isinstance(error, Unreachable) and not self._pause:
+                    log.exception("The Discord session failed.")
+                self._report("Discord cannot be reached. Strix keeps trying, and messages wait.")
+                self._pause = min(2 * self._pause or 0.25, LONGEST_PAUSE)
+                await asyncio.sleep(self._pause)
+
+    async def _serve(self, settings: Settings) -> None:
+        """Returns when the settings call for a new session."""
+        await self._until_identify_is_allowed()  # here too, since discord.py gives its hook only a minute
+        wanted = bool(settings.discord_channels) or await _may_read_content(settings)
+        read_content = wanted and not self._intent_refused
+        session = Session(self.home, read_content=read_content, before_identify=self._count_identify)
+        await session.sign_in()
+        self._session = session
+        tasks = [asyncio.ensure_future(duty()) for duty in session.duties()]
+        tasks.append(asyncio.ensure_future(self._watch(session)))
+        try:
+            async with asking(None):
+                done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+                await done.pop()
+        except discord.ConnectionClosed as closed:
+            if closed.code == 4004:
+                raise BadToken(BAD_TOKEN) from closed
+            raise Undeliverable(f"Discord refused the connection ({closed.code}). Upgrade Strix.") from closed
+        finally:
+            self._session = None
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+            await session.close()
+
+    async def _watch(self, session: Session) -> None:
+        """Keeps the reported trouble true, until the settings or the portal have changed."""
+        look_at_portal = time.monotonic() + PORTAL_SECONDS
+        while session.is_for(settings := self.home.settings):
+            blind = bool(settings.discord_channels) and not session.intents.message_content
+            if blind and not self._intent_refused:
+                return
+            if session.caught_up:
+                self._pause = 0.0
+                self._report(NO_INTENT if blind else None)
+            if blind and time.monotonic() > look_at_portal:
+                look_at_portal = time.monotonic() + PORTAL_SECONDS
+                with suppress(Unreachable):
+                    if await _may_read_content(settings):
+                        break
+            await asyncio.sleep(LOOK_SECONDS)
+        self._intent_refused = False
+
+    async def _give_up(self, settings: Settings, trouble: str) -> None:
+        self._report(trouble)
+        while identity(self.home.settings) == identity(settings):
+            await asyncio.sleep(LOOK_SECONDS)
+        self._intent_refused = False
+
+    def _report(self, trouble: str | None) -> None:
+        if trouble == self._trouble:
+            return
+        self._trouble = trouble
+        if trouble:
+            log.error(trouble)
+        with suppress(StrixError):  # a full disk
+            self.home.ledger.put("discord_trouble", trouble)
+            if trouble == NO_INTENT:
+                channels = ",".join(self.home.settings.discord_channels)
+                outbox.notice(self.home, f"discord:intent:{channels}", NO_INTENT)
+
+    async def _until_identify_is_allowed(self) -> None:
+        self._identifies = [at for at in self._identifies if at > time.monotonic() - 3600]
+        if self._identifies:
+            await asyncio.sleep(self._identifies[-1] + identify_gap(len(self._identifies)) - time.monotonic())
+
+    async def _count_identify(self) -> None:
+        await self._until_identify_is_allowed()
+        self._identifies.append(time.monotonic())
+
+
+async def _may_read_content(settings: Settings) -> bool:
+    async with Connection(settings) as connection:
+        await connection.sign_in()
+        return connection.may_read_content

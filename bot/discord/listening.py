@@ -1,0 +1,145 @@
+"""Turns what the owner does in Discord into events for the intake. Handling one twice changes nothing."""
+
+import asyncio
+import time
+from dataclasses import replace
+
+import discord
+
+from bot import intake
+from bot.discord import downloads, reading
+from bot.discord.connection import Connection, Refused, asking
+from core.messages import DISCORD_DM, Incoming
+from state import outbox
+from state.home import Home
+
+SPOKEN = (discord.MessageType.default, discord.MessageType.reply)  # not pins, joins or calls
+RECENT_EDIT_SECONDS = 600
+
+
+class Listener:
+    def __init__(self, home: Home, connection: Connection) -> None:
+        assert connection.user
+        self.home, self.connection = home, connection
+        self.owner, self.bot = connection.owner_id, connection.user.id
+        self.parents: dict[int, int | None] = {}  # the channel of each thread
+
+    async def is_chosen(self, channel: int) -> bool:
+        """Whether the channel, or the one that this thread is in, is among `discord_channels`."""
+        chosen = self.home.settings.discord_channels
+        if not chosen or str(channel) in chosen:
+            return bool(chosen)
+        if channel not in self.parents:
+            async with asking():
+                found = self.connection.get_channel(channel) or await self.connection.fetch_channel(channel)
+            self.parents[channel] = found.parent_id if isinstance(found, discord.Thread) else None
+        return str(self.parents[channel]) in chosen
+
+    async def hears_all_of(self, channel: int) -> bool:
+        if await self.connection.name_of(channel) == DISCORD_DM:
+            return True
+        return self.connection.intents.message_content and await self.is_chosen(channel)
+
+    async def is_for_us(self, message: discord.Message) -> bool:
+        if message.author.id != self.owner or message.type not in SPOKEN:
+            return False
+        replied = message.reference and message.reference.resolved
+        return (
+            any(user.id == self.bot for user in message.mentions)
+            or bool(reading.own_roles(message, self.bot))
+            or (isinstance(replied, discord.Message) and replied.author.id == self.bot)
+            or await self.hears_all_of(message.channel.id)
+        )
+
+    async def message(self, message: discord.Message) -> None:
+        source_id = f"discord:{message.id}"
+        if not await self.is_for_us(message):
+            return
+        if self.home.ledger.one("SELECT 1 FROM messages WHERE source_id = ?", source_id):
+            return
+        paths, refusals = await downloads.save_all(self.home, message)
+        event = Incoming(
+            source_id,
+            await self.connection.name_of(message.channel.id),
+            reading.own_words(message, self.bot),
+            message.created_at.timestamp(),
+            remote_id=str(message.id),
+            attachments=paths,
+            untrusted=bool(paths) and not message.flags.voice,  # a voice note is the owner speaking
+        )
+        event = await self._with_quote(event, message)
+        if refusals:
+            outbox.notice(self.home, f"{source_id}:refused", "\n".join(refusals))
+        if event.text or event.attachments or event.quoted:
+            note = "".join(f"\n[Strix answered: {refusal}]" for refusal in refusals)
+            await self._receive(replace(event, text=event.text + note))
+
+    async def edit(self, message: discord.Message) -> None:
+        """Discord also reports a pin or a link's preview as an update, so the text must have changed."""
+        if not message.edited_at or not await self.is_for_us(message):
+            return
+        at, text = message.edited_at.timestamp(), reading.own_words(message, self.bot)
+        before = self.last_text(message.id)
+        if text == before or (before is None and time.time() - at > RECENT_EDIT_SECONDS):
+            return
+        channel, remote_id = await self.connection.name_of(message.channel.id), str(message.id)
+        source_id = f"discord:{message.id}:edit:{at}"
+        await self._receive(Incoming(source_id, channel, text, at, "edit", remote_id, quoted=before or ""))
+
+    def last_text(self, message: int) -> str | None:
+        sql = "SELECT text FROM messages WHERE remote_id = ? AND kind != 'reaction' ORDER BY id DESC LIMIT 1"
+        text = self.home.ledger.value(sql, str(message))
+        return text and text.partition("\n[Strix answered: ")[0]
+
+    async def reaction(self, message: discord.Message, emoji: str) -> None:
+        """The owner has added this reaction."""
+        if message.author.id != self.bot and not await self.hears_all_of(message.channel.id):
+            return
+        sql = "SELECT times FROM discord_reactions WHERE message = ? AND emoji = ?"
+        times = (self.home.ledger.value(sql, message.id, emoji) or 0) + 1
+        quoted, untrusted = reading.quote(message, (self.owner, self.bot))
+        source_id = f"discord:{message.id}:{emoji}:{times}"
+        channel = await self.connection.name_of(message.channel.id)
+        event = Incoming(source_id, channel, emoji, time.time(), "reaction", refers_to=str(message.id))
+
+        def store() -> None:
+            with self.home.ledger.transaction():
+                intake.receive(self.home, replace(event, quoted=quoted, untrusted=untrusted))
+                sql = "REPLACE INTO discord_reactions VALUES (?, ?, ?, 1)"
+                self.home.ledger.execute(sql, message.id, emoji, times)
+
+        await asyncio.to_thread(store)
+
+    def reaction_removed(self, message: int, emoji: str) -> None:
+        sql = "UPDATE discord_reactions SET present = 0 WHERE message = ? AND emoji = ?"
+        self.home.ledger.execute(sql, message, emoji)
+
+    async def fetch(self, channel: int, message: int) -> discord.Message | None:
+        """None if it has been deleted or may not be read."""
+        try:
+            async with asking():
+                return await self.connection.get_partial_messageable(channel).fetch_message(message)
+        except Refused:
+            return None
+
+    async def _with_quote(self, event: Incoming, message: discord.Message) -> Incoming:
+        if message.message_snapshots:
+            forwarded = "\n".join(map(reading.words_of, message.message_snapshots))
+            return replace(event, text=event.text or "[forwarded]", quoted=forwarded, untrusted=True)
+        reference = message.reference
+        if not (reference and reference.message_id):
+            return event
+        replied = reference.resolved or await self.fetch(reference.channel_id, reference.message_id)
+        quoted, untrusted = "[a deleted message]", False
+        if isinstance(replied, discord.Message):
+            quoted, untrusted = reading.quote(replied, (self.owner, self.bot))
+        untrusted |= event.untrusted
+        return replace(event, refers_to=str(reference.message_id), quoted=quoted, untrusted=untrusted)
+
+    async def _receive(self, event: Incoming) -> None:
+        # In a thread: the loop must stay free for heartbeats, and for presses that have three seconds.
+        await asyncio.to_thread(intake.receive, self.home, event)
+
+
+def emoji_name(emoji: discord.PartialEmoji | discord.Emoji | str) -> str:
+    return emoji if isinstance(emoji, str) else f":{emoji.name}:" if emoji.id else emoji.name
