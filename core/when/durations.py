@@ -1,0 +1,83 @@
+"""Lengths of time. Hours and less are elapsed time; days and more keep the wall clock."""
+
+import calendar
+import re
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta, tzinfo
+
+from core.errors import BadInput
+from core.text import one_line
+from core.when.rules import DAY
+from core.when.words import UNIT, plain
+
+_TERM = rf"(\d*\.?\d+) ({UNIT})\b"
+# The tail reads "1h30", where the minutes have no unit.
+DURATION = rf"(?:\d*\.?\d+ {UNIT}\b(?: (?:and )?\d*\.?\d+ {UNIT}\b)*(?:(?<=hour) [0-5]\d$)?)"
+SECONDS = {"sec": 1, "min": 60, "hour": 3600, "day": DAY, "workday": DAY, "week": 7 * DAY}
+SECONDS |= {"month": 30 * DAY, "year": 365 * DAY}
+MOST_YEARS = 100
+_ISO = r"P(?=.)(?:(\d+)Y)?(?:(\d+)M)?(?:(\d+)W)?(?:(\d+)D)?(?:T(?=.)(?:([\d.]+)H)?(?:(\d+)M)?(?:(\d+)S)?)?"
+
+
+@dataclass(frozen=True)
+class Duration:
+    months: int = 0
+    days: int = 0
+    workdays: int = 0
+    seconds: float = 0.0
+
+    @staticmethod
+    def read(text: str) -> "Duration":
+        """`text` matches DURATION."""
+        amounts = dict.fromkeys(SECONDS, 0.0)
+        for number, unit in re.findall(_TERM, text + " min" if text[-1].isdigit() else text):
+            amounts[unit] += float(number)
+        if sum(SECONDS[unit] * amount for unit, amount in amounts.items()) > MOST_YEARS * 366 * DAY:
+            raise too_far()
+        months, days = amounts["month"] + 12 * amounts["year"], amounts["day"] + 7 * amounts["week"]
+        if months % 1 or amounts["workday"] % 1:
+            raise BadInput("Part of a month or of a working day has no fixed length. Use days or hours.")
+        seconds = days % 1 * DAY + sum(SECONDS[unit] * amounts[unit] for unit in ("hour", "min", "sec"))
+        return Duration(int(months), int(days), int(amounts["workday"]), round(seconds, 3))
+
+    def __neg__(self) -> "Duration":
+        return Duration(-self.months, -self.days, -self.workdays, -self.seconds)
+
+    def shift(self, day: date) -> date:
+        """Adds the whole days. A month later than the 31st is the last day of a short month."""
+        year, month = divmod(day.year * 12 + day.month - 1 + self.months, 12)
+        day = date(year, month + 1, min(day.day, calendar.monthrange(year, month + 1)[1]))
+        step = timedelta(days=1 if self.workdays > 0 else -1)
+        for _ in range(abs(self.workdays)):
+            day += step
+            while day.weekday() > 4:
+                day += step
+        return day + timedelta(days=self.days)
+
+    def after(self, instant: float, zone: tzinfo) -> float:
+        if self.months or self.days or self.workdays:
+            wall = datetime.fromtimestamp(instant, zone)
+            instant = datetime.combine(self.shift(wall.date()), wall.time().replace(fold=0), zone).timestamp()
+        return instant + self.seconds
+
+
+def too_far() -> BadInput:
+    return BadInput(f"That is more than {MOST_YEARS} years away. Check the number.")
+
+
+def spell_iso_duration(text: str) -> str:
+    """PT1H30M as "1 hour 30 min"; any other text unchanged."""
+    if not (found := re.fullmatch(_ISO, text, re.I)):
+        return text
+    units = ("year", "month", "week", "day", "hour", "min", "sec")
+    return " ".join(f"{number} {unit}" for number, unit in zip(found.groups(), units, strict=True) if number)
+
+
+def parse_duration(text: str) -> float:
+    """Seconds in "20m", "1h30" or "half an hour". A day is 24 hours here, and a month 30 days."""
+    words = plain(spell_iso_duration(text.strip())) if len(text) <= 200 else ""
+    found = re.fullmatch(rf"(?:for |in |at )?(?:another )?({DURATION})", words)
+    if not found:
+        raise BadInput(f'"{one_line(text)}" is not a length of time. Try "20m", "1h30m" or "2 days".')
+    length = Duration.read(found[1])
+    return (length.months * 30 + length.days + length.workdays) * DAY + length.seconds

@@ -1,0 +1,160 @@
+"""Turns the parts of a phrase into one instant."""
+
+import calendar
+from collections.abc import Iterator
+from datetime import date, datetime, timedelta, tzinfo
+
+from core.errors import BadInput
+from core.when.clocks import HOUR, times_of_day
+from core.when.durations import Duration
+from core.when.parts import EXAMPLES, WEEKEND, Date, Parts, Place
+from core.when.rules import DAY, instant_of
+
+
+def resolve(parts: Parts, now: float, zone: tzinfo) -> float:
+    """The next instant that fits; one in the past only if the phrase allows no other."""
+    offset = parts.offset
+    if parts.period or parts.minute is not None or not (offset or parts.names_day or parts.names_time):
+        raise BadInput(f"It is not a time. {EXAMPLES}")
+    if offset is None:
+        return _next_instant(parts, now, zone)
+    if not (parts.names_day or parts.names_time):
+        if parts.anchored:
+            raise BadInput(f"It does not say what to count from. {EXAMPLES}")
+        return offset.after(now, zone)
+    if parts.anchored:
+        return offset.after(_next_instant(parts, now, zone), zone)
+    if offset.seconds or offset == Duration():
+        raise BadInput("It gives both a wait and a time. Keep one of them.")
+    return instant_of(_day_with_offset(parts, offset, _today(now, zone)), _time(parts), zone)
+
+
+def _today(now: float, zone: tzinfo) -> date:
+    return datetime.fromtimestamp(now, zone).date()
+
+
+def _time(parts: Parts) -> int:
+    times = times_of_day(parts.clocks, parts.dayparts)
+    if len(times) > 1:
+        raise _several()
+    return times[0]
+
+
+def _several() -> BadInput:
+    return BadInput('It names more than one time. Set a reminder for each, or start with "every" to repeat.')
+
+
+def _day_with_offset(parts: Parts, offset: Duration, today: date) -> date:
+    """As in "in 2 days at 9", "a week tomorrow" and "in 2 weeks on Friday"."""
+    if (
+        parts.weekdays
+        and offset.days > 7
+        and len(parts.weekdays) == 1
+        and parts.weekdays[0] < today.weekday()
+    ):
+        raise BadInput("It could count from this week's or the coming one. Give the date.")
+    if (parts.weekdays and (offset.days % 7 or offset.months)) or parts.dates or parts.places or parts.frame:
+        raise BadInput("It gives both a wait and a day. Keep one of them.")
+    return offset.shift(next(_days(parts, today)) if parts.names_day else today)
+
+
+def _next_instant(parts: Parts, now: float, zone: tzinfo) -> float:
+    today, seconds = _today(now, zone), _time(parts)
+    if parts.days_ahead == 0 and not parts.names_time:
+        raise BadInput('It does not say when today. Add a time, as in "today at 5pm".')
+    # Said after midnight, "tonight at 2" is in the night that is under way.
+    this_night = parts.days_ahead == 0 and seconds >= DAY and now < instant_of(today, 5 * HOUR, zone)
+    if not parts.names_day or (this_night and not parts.weekdays):
+        days = iter(today + timedelta(days=ahead) for ahead in range(-1, 3 if not this_night else 1))
+    else:
+        days = _days(parts, today)
+    instants = [instant_of(day, seconds, zone) for day in days]
+    if not parts.names_day and seconds < DAY:  # a time in the repeated hour may still come round again
+        instants.append(instant_of(today, seconds, zone, fold=1) if instants[1] <= now else instants[1])
+    return min((instant for instant in instants if instant > now), default=instants[-1])
+
+
+def _days(parts: Parts, today: date) -> Iterator[date]:
+    """The days that the phrase can mean, in order."""
+    weekdays = parts.weekdays[:1] if parts.weekdays == WEEKEND else parts.weekdays
+    if len(weekdays) > 1 or len(parts.dates) + len(parts.places) > 1 or len(parts.months) > 1:
+        raise _several()
+    named = _named_days(parts, today)
+    if named is None:
+        yield from _weekday(parts, weekdays, today)
+        return
+    if weekdays and named[0].weekday() != weekdays[0]:
+        wanted = calendar.day_name[weekdays[0]]
+        raise BadInput(f"{_spelt(named[0])} is not a {wanted}. Check which of the two is right.")
+    yield from named[:1] if weekdays else named
+
+
+def _named_days(parts: Parts, today: date) -> list[date] | None:
+    near = None if parts.days_ahead is None else today + timedelta(days=parts.days_ahead)
+    if parts.dates:
+        days = [_date(parts.dates[0], parts.frame, today)]
+    elif parts.places:
+        days = _placed(parts, today)
+    elif parts.months:
+        raise BadInput('It names a month but no day. Add one, as in "20 March 9am".')
+    else:
+        days = None if near is None else [near]
+    if near and days and (days[0] != near or parts.frame):
+        raise _several()
+    return days
+
+
+def _date(named: Date, frame: tuple[int, str] | None, today: date) -> date:
+    if frame and (frame[1] != "year" or named.year):
+        raise _several()
+    year = named.year or (today.year + frame[0] if frame else None)
+    for candidate in [year] if year else range(today.year, today.year + 9):
+        if named.day <= calendar.monthrange(candidate, named.month)[1]:
+            day = date(candidate, named.month, named.day)
+            if year or day >= today:
+                return day
+    raise BadInput(f"There is no such date: February {year} has 28 days.")
+
+
+def _placed(parts: Parts, today: date) -> list[date]:
+    if parts.frame and (parts.frame[1] != "month" or parts.months):
+        raise BadInput('It is unclear which month is meant. Give the date, as in "20 March 2030".')
+    steps = [parts.frame[0]] if parts.frame else range(12 * 28)
+    months = (Duration(months=step).shift(today.replace(day=1)) for step in steps)
+    found = (
+        _in_month(parts.places[0], first)
+        for first in months
+        if first.month in (parts.months or [first.month])
+    )
+    days = [day for day in found if day and (parts.frame or day >= today)][:2]
+    if not days:
+        raise BadInput("There is no such date in that month.")
+    return days
+
+
+def _in_month(place: Place, first: date) -> date | None:
+    month = [first.replace(day=n + 1) for n in range(calendar.monthrange(first.year, first.month)[1])]
+    days = [day for day in month if not place.weekdays or day.weekday() in place.weekdays]
+    return days[place.number - (place.number > 0)] if abs(place.number) <= len(days) else None
+
+
+def _weekday(parts: Parts, weekdays: list[int], today: date) -> list[date]:
+    if not weekdays or (parts.frame and parts.frame[1] != "week"):
+        raise BadInput('It does not say which day. Name one, as in "Monday next week" or "20 March".')
+    if parts.frame:
+        return [today + timedelta(days=7 * parts.frame[0] + weekdays[0] - today.weekday())]
+    ahead = (weekdays[0] - today.weekday()) % 7
+    coming, week = today + timedelta(days=ahead), timedelta(days=7)
+    if parts.weekdays == WEEKEND and today.weekday() in WEEKEND and parts.which in (None, "this"):
+        return [today, today + timedelta(days=6 - today.weekday())]
+    if parts.which == "next" and ahead and (ahead == 1 or weekdays[0] > today.weekday()):
+        raise BadInput(f"It could be {_spelt(coming)} or {_spelt(coming + week)}. Give the date.")
+    if parts.which == "last":
+        return [coming - week]
+    if not ahead and (parts.which in ("next", "coming") or not (parts.which or parts.names_time)):
+        return [coming + week]
+    return [coming] if parts.which else [coming, coming + week]
+
+
+def _spelt(day: date) -> str:
+    return f"{day:%A} {day.day} {day:%B %Y}"

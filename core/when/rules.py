@@ -1,0 +1,90 @@
+"""The two ways to repeat: by elapsed time, and by the wall clock on certain days."""
+
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time, timedelta, tzinfo
+from itertools import islice
+
+from core.errors import BadInput
+from core.when.recurring_days import days_from
+
+DAY = 86_400
+MOST_COUNTED = 1_000
+
+
+def instant_of(day: date, seconds: float, zone: tzinfo, fold: int = 0) -> float:
+    """A wall-clock time, as seconds from the day's start; past 24 h it runs into the next day.
+
+    A time that the clock skips moves forward by the gap; one that it repeats is the first of the two.
+    """
+    wall = datetime.combine(day, time()) + timedelta(seconds=seconds)
+    return wall.replace(tzinfo=zone, fold=fold).timestamp()
+
+
+@dataclass(frozen=True)
+class Interval:
+    start: float
+    seconds: float
+    until: float | None = None
+
+    def next_after(self, instant: float, zone: tzinfo) -> float | None:
+        # Rounding can put an occurrence a hair before its own step, which would return it again.
+        steps = max(0, (instant - self.start + 1e-4) // self.seconds + 1)
+        found = self.start + steps * self.seconds
+        return found if self.until is None or found <= self.until + 1e-4 else None
+
+    def ending(self, instant: float, zone: tzinfo) -> "Interval":
+        return replace(self, until=instant)
+
+
+@dataclass(frozen=True)
+class Calendar:
+    days: list[str]  # each an RFC 5545 rule for days, or the last three fields of a cron line
+    anchor: str  # the ISO date from which "every other" counts
+    times: list[int]  # seconds from the start of each such day
+    since: float  # nothing occurs up to this instant
+    until: str | None = None  # a wall-clock time, so that travel neither adds nor drops an occurrence
+    all_day: bool = False  # it runs around the clock, so through both readings of a repeated hour
+
+    def next_after(self, instant: float, zone: tzinfo) -> float | None:
+        instant = max(instant, self.since)
+        start = datetime.fromtimestamp(instant, zone).date() - timedelta(days=2)
+        found: list[float] = []
+        for rule in self.days:
+            days = days_from(rule, date.fromisoformat(self.anchor), start)
+            later = ([at for at in self._on(day, zone) if at > instant] for day in days)
+            # Two days, because a time moved by a clock change can pass the next day's first.
+            found += map(min, islice(filter(None, later), 2))
+        end = datetime.fromisoformat(self.until).replace(tzinfo=zone).timestamp() if self.until else None
+        return min((at for at in found if end is None or at <= end), default=None)
+
+    def ending(self, instant: float, zone: tzinfo) -> "Calendar":
+        return replace(self, until=datetime.fromtimestamp(instant, zone).replace(tzinfo=None).isoformat())
+
+    def _on(self, day: date, zone: tzinfo) -> list[float]:
+        midnight = instant_of(day, 0, zone)
+        if instant_of(day, 2 * DAY, zone) - instant_of(day, -DAY, zone) == 3 * DAY:  # no clock change near
+            return [midnight + seconds for seconds in self.times]
+        firsts = [instant_of(day, seconds, zone) for seconds in self.times]
+        if not self.all_day:
+            return firsts
+        again = (instant_of(day, seconds, zone, fold=1) for seconds in self.times)
+        return firsts + [second for first, second in zip(firsts, again, strict=True) if second > first]
+
+
+Rule = Interval | Calendar
+
+
+def counted(rule: Rule, count: int, zone: tzinfo) -> Rule:
+    """The rule, ended at its count-th occurrence, so that nothing has to be counted later."""
+    if not 1 <= count <= MOST_COUNTED:
+        raise BadInput(f"A repeat can be counted from 1 to {MOST_COUNTED:,} times. Give an end date instead.")
+    last = 0.0
+    for _ in range(count):
+        if (following := rule.next_after(last, zone)) is None:
+            return rule
+        last = following
+    return rule.ending(last, zone)
+
+
+def too_often() -> BadInput:
+    return BadInput('Repeats must be at least a minute apart. Try "every minute" or "every 5 minutes".')
