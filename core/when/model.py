@@ -43,7 +43,8 @@ class When:
     def dump(self) -> str:
         """The meaning is stored beside the words, so a later change of grammar cannot move a reminder."""
         stored = {"phrase": self.phrase, "first": self.first, "zone": self.zone}
-        stored |= {name: asdict(self.rule) for name, kind in _KINDS.items() if isinstance(self.rule, kind)}
+        if self.rule:
+            stored["interval" if isinstance(self.rule, Interval) else "calendar"] = asdict(self.rule)
         return json.dumps(stored)
 
     @staticmethod

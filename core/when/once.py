@@ -2,6 +2,7 @@
 
 import calendar
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date, datetime, timedelta, tzinfo
 
 from core.errors import BadInput
@@ -23,7 +24,8 @@ def resolve(parts: Parts, now: float, zone: tzinfo) -> float:
             raise BadInput(f"It does not say what to count from. {EXAMPLES}")
         return offset.after(now, zone)
     if parts.anchored:
-        return offset.after(_next_instant(parts, now, zone), zone)
+        timed = parts if parts.names_time else replace(parts, dayparts=[""])  # "a week from today"
+        return offset.after(_next_instant(timed if parts.days_ahead == 0 else parts, now, zone), zone)
     if offset.seconds or offset == Duration():
         raise BadInput("It gives both a wait and a time. Keep one of them.")
     return instant_of(_day_with_offset(parts, offset, _today(now, zone)), _time(parts), zone)
@@ -65,12 +67,12 @@ def _next_instant(parts: Parts, now: float, zone: tzinfo) -> float:
     # Said after midnight, "tonight at 2" is in the night that is under way.
     this_night = parts.days_ahead == 0 and seconds >= DAY and now < instant_of(today, 5 * HOUR, zone)
     if not parts.names_day or (this_night and not parts.weekdays):
-        days = iter(today + timedelta(days=ahead) for ahead in range(-1, 3 if not this_night else 1))
+        days = (today + timedelta(days=ahead) for ahead in range(-1, 1 if this_night else 3))
     else:
         days = _days(parts, today)
     instants = [instant_of(day, seconds, zone) for day in days]
-    if not parts.names_day and seconds < DAY:  # a time in the repeated hour may still come round again
-        instants.append(instant_of(today, seconds, zone, fold=1) if instants[1] <= now else instants[1])
+    if not parts.names_day and instants[1] <= now:  # a time in the repeated hour may still come round again
+        instants.append(instant_of(today, seconds, zone, fold=1))
     return min((instant for instant in instants if instant > now), default=instants[-1])
 
 

@@ -74,15 +74,20 @@ def _reads(pattern: str) -> Callable[[Reader], Reader]:
 
 
 def read_parts(text: str) -> Parts:
-    parts = Parts()
+    parts, order = Parts(), ""
+    if re.search(r"\b(?:at|on|of|and|the)$", text):
+        raise BadInput(f"It is not a time: it breaks off. {EXAMPLES}")
     while text:
         for pattern, reader in _READERS:
             if found := re.match(pattern, text):
                 reader(parts, *found.groups())
+                order += {_clock: "t", _daypart: "t", _weekday: "d", _place: "d"}.get(reader, "")
                 text = text[found.end() :]
                 break
         else:
             raise BadInput(f'It is not a time that I can read (I stopped at "{text.split()[0]}"). {EXAMPLES}')
+    if re.search("d+t+d+t|t+d+t+d", order):  # "Mondays at 9 and Fridays at 5" is not four times a week
+        raise BadInput("It names more than one time, on different days. Set a reminder for each.")
     return parts
 
 
@@ -93,7 +98,7 @@ def weekdays_in(text: str) -> list[int]:
     return [(first + step) % 7 for step in range((last - first) % 7 + 1)]
 
 
-@_reads(r"(?:bi-?|bi every |semi-?)(?:week|month|annual)(?:ly)?")
+@_reads(r"(?:bi|semi)(?:week|month|annual)(?:ly)?")
 def _two_meanings(parts: Parts) -> None:
     raise BadInput('It could mean twice in that period or every other one. Write it like "every 2 weeks".')
 
@@ -110,6 +115,11 @@ def _mixed_period(parts: Parts, text: str) -> None:
     parts.once("period", (length.days * 86_400 + length.seconds, "sec"))
 
 
+@_reads(rf"every (\d+)(?![:.]| [ap]m| oclock| (?:of )?{MONTH})")
+def _period_without_unit(parts: Parts, number: str) -> None:
+    raise BadInput(f'It has no unit. Write "every {number} days" or "every {number} weeks".')
+
+
 @_reads(rf"every other(?= (?:({DAYPART})|{WEEKDAY}|weekend)\b)")
 def _every_other(parts: Parts, daypart: str | None) -> None:
     parts.once("period", (2, "day" if daypart else "week"))
@@ -121,7 +131,8 @@ def _every_nth_weekday(parts: Parts, number: str) -> None:
 
 
 @_reads(
-    r"on the (half |0\.5 )?hour|(?:at )?(?::|xx:)([0-5]\d)|at (\d\d?|half|quarter)(?: min)? past(?: the hour)?(?! \d)"
+    r"on the (0\.5 )?hour|(?:at )?(?::|xx:)([0-5]\d)"
+    r"|at (\d\d?|half|quarter)(?: min)? past(?: the hour)?(?! \d)"
 )
 def _past_each_hour(parts: Parts, half: str | None, digits: str | None, word: str | None) -> None:
     named = {"half": "30", "quarter": "15"}.get(word or "", word)
@@ -134,7 +145,8 @@ def _continental_clock(parts: Parts, hour: str | None, minute: str | None, milit
 
 
 @_reads(
-    rf"(?:in |after |within |for )?({DURATION})(?! past| to )(?: (from now|later|time|ago|before|after|from))?"
+    rf"(?:in |after |within |for )?({DURATION})(?! past| to )"
+    r"(?: (from now|later|time|ago|before|after|from))?"
 )
 def _offset(parts: Parts, text: str, word: str | None) -> None:
     length = Duration.read(text)
@@ -199,7 +211,8 @@ def _date(month: int, day: int, year: str | None) -> Date:
     number = int(year) + (2000 if len(year) == 2 else 0) if year else None
     if not 1 <= month <= 12:
         raise BadInput(f"There is no such date: a year has no month {month}.")
-    if not 1 <= day <= (last := calendar.monthrange(number or 2000, month)[1]):
+    last = calendar.monthrange(number or 2000, month)[1]
+    if not 1 <= day <= last:
         name = f"{calendar.month_name[month]} {number or ''}".strip()
         raise BadInput(f"There is no such date: {name} has {'' if number else 'at most '}{last} days.")
     return Date(month, day, number)
@@ -215,7 +228,8 @@ def _last_weekday(parts: Parts, name: str) -> None:
 
 
 @_reads(
-    rf"(?:every )?((?:{_NTH} (?:and )?(?:the )?)*{_NTH})(?<!\d\dth) (day|weekday|workday|{WEEKDAY})|(\d\d?th)(?: day)?"
+    rf"(?:every )?((?:{_NTH} (?:and )?(?:the )?)*{_NTH})(?<!\d\dth) (day|weekday|workday|{WEEKDAY})"
+    r"|(\d\d?th)(?: day)?"
 )
 def _place(parts: Parts, numbers: str | None, kind: str | None, day: str | None) -> None:
     for word in re.findall(_NTH, numbers or day or ""):

@@ -39,7 +39,7 @@ def parse(expr: str, now: float, zone: ZoneInfo) -> When:
 
 
 def parse_until(text: str, now: float, zone: ZoneInfo) -> float:
-    """The end of a pause. A bare hour is the next time that the clock shows it, so no pause is 12 h too long."""
+    """The end of a pause. A bare hour is the next time that the clock shows it."""
     with _naming(text):
         phrase = re.sub(r"(?i)^(?:until|untill|till|'?til|for|to)\s+", "", _tidied(text))
     today = datetime.fromtimestamp(now, zone).date()
@@ -88,7 +88,11 @@ def _read(phrase: str, now: float, home: ZoneInfo) -> tuple[float | Rule, str]:
     words = plain(spell_iso_duration(text))
     if is_repeat(words):
         return read_repeat(words, now, zone), named
-    return once.resolve(read_parts(words), now, zone), named
+    parts = read_parts(words)
+    if parts.days_ahead is not None:  # tomorrow is the speaker's, even where it has begun already
+        here, there = (datetime.fromtimestamp(now, place).date() for place in (home, zone))
+        parts.days_ahead += (here - there).days
+    return once.resolve(parts, now, zone), named
 
 
 def _iso(text: str, zone: tzinfo) -> float:

@@ -35,7 +35,7 @@ def _rfc_days(rule: str, anchor: date, start: date) -> Iterator[date]:
 
 
 def _period_before(start: date, anchor: date, frequency: str, interval: int) -> date:
-    """A day from which the rule runs in step with `anchor`. Rules name their days, so only the step matters."""
+    """A day from which the rule runs in step with `anchor`. Rules name their days, so any will do."""
     if frequency == "DAILY":
         return start - timedelta(days=(start - anchor).days % interval)
     if frequency == "WEEKLY":  # a period earlier, as dateutil counts BYSETPOS from mid-week in its first

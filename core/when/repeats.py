@@ -8,7 +8,7 @@ from core.errors import BadInput
 from core.when import once
 from core.when.clocks import CLOCK, HOUR, Clock, times_of_day
 from core.when.durations import DURATION, MOST_YEARS, SECONDS, Duration, too_far
-from core.when.parts import Parts, read_parts, weekdays_in
+from core.when.parts import Parts, Place, read_parts, weekdays_in
 from core.when.repeat_days import day_rules
 from core.when.rules import DAY, Calendar, Interval, Rule, counted, instant_of, too_often
 from core.when.words import MONTH, WEEKDAY
@@ -16,7 +16,8 @@ from core.when.words import MONTH, WEEKDAY
 _LEFT_OUT = rf"(?:{WEEKDAY}(?:-{WEEKDAY})?|weekend|weekday)"
 _CLAUSES = {
     "without": rf"\bexcept((?: (?:on|the|and|or|every|{_LEFT_OUT})\b)+)",
-    "window": rf"(?:\b(?:between|from) |(?<![\w:./-]))({CLOCK})(?: ?- ?| to | until |(?<=.) and )({CLOCK})(?= |$)(?! {MONTH})",
+    "window": rf"(?:\b(?:between|from) |(?<![\w:./-]))({CLOCK})"
+    rf"(?: ?- ?| to | until |(?<=.) and )({CLOCK})(?= |$)(?! {MONTH})",
     "length": rf"\bfor (?:the next )?({DURATION})",
     "each": r"\b(\d+) timesper\b",
     "count": r"\b(?:for )?(\d+) (?:times|x)\b|\bx (\d+)\b",
@@ -67,7 +68,10 @@ def _split(words: str) -> _Phrase:
     start, end = (read_parts(clauses[name][0]) if name in clauses else None for name in ("start", "end"))
     if short:  # "every day, every 2 hours" says no more than its second half
         words = re.sub(r"\bevery day\b ?", "", words).strip()
-    return _Phrase(read_parts(words), start, end, clauses)
+    parts = read_parts(words)
+    if parts.which == "last" and len(parts.weekdays) == 1:  # in a repeat, the last of the month
+        parts = replace(parts, which=None, weekdays=[], places=[*parts.places, Place(-1, parts.weekdays)])
+    return _Phrase(parts, start, end, clauses)
 
 
 def _weekdays(phrase: _Phrase) -> list[int]:
@@ -102,7 +106,7 @@ def _within_day(phrase: _Phrase, step: int, now: float, zone: tzinfo) -> Rule:
         raise BadInput('That step does not fit a day evenly. Add hours, as in "from 9am to 5pm".')
     first, last = _window(*window) if window else (0, DAY - 1)
     times = list(range(first + 60 * (parts.minute or 0), last + 1, step))
-    days = day_rules(Parts(), weekdays, _day(now, zone))
+    days = day_rules(Parts(period=(1, "day")), weekdays, _day(now, zone))
     since = max(now, start - 1 if start else now)
     anchor = _day(since, zone) - timedelta(days=not start)
     return Calendar(days, anchor.isoformat(), times, since, all_day=not window and step <= HOUR)
@@ -147,7 +151,7 @@ def _start_day(start: Parts, now: float, zone: tzinfo) -> date:
 
 
 def _counted_from_first(rule: Calendar, phrase: _Phrase, zone: tzinfo) -> Calendar:
-    """ "Every other Tuesday" starts with the next Tuesday, whichever week that is in."""
+    """Every other Tuesday starts with the next Tuesday, whichever week that is in."""
     number, unit = phrase.parts.period or (1, "day")
     if number == 1 or (phrase.start and not phrase.parts.names_day):
         return rule
@@ -163,7 +167,7 @@ def _counted_from_first(rule: Calendar, phrase: _Phrase, zone: tzinfo) -> Calend
 
 
 def _check_each(phrase: _Phrase, times: int, days: int) -> None:
-    """ "Twice a day" must come with its two times."""
+    """A phrase such as "twice a day" must come with its two times."""
     daily = phrase.parts.period == (1, "day")
     if "each" in phrase.clauses and int(phrase.clauses["each"][0]) != (times if daily else times * days):
         raise BadInput('It does not say when each is. Write "daily at 9am and 6pm" or "every Mon and Thu".')

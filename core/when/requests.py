@@ -16,16 +16,19 @@ _POLITE = (
 _ASK = r"(?:/?remind me|set (?:me )?a reminder(?: for)?|reminder:)"
 _REQUEST = rf"{_POLITE}(?:(.+?)[ ,]+{_POLITE})??{_ASK}[ ,]+(?:please )?(.+?)"
 _CLOSING = r"(?:[ ,.!?]+(?:please|pls|thanks|thank you|thx))?[ .!?]*"
+_ANOTHER_SENTENCE = r"[!?;] |(?<!\b[dm]r)(?<!\b(?:ms|st))(?<!\bmrs)(?<![ap]\.m)\. "
 _LINKS = ("to", "that", "about", "of", "-")
 _CLOCK = r"\bat \d|\d [ap]m\b|\d:\d\d|\b(?:noon|midnight)\b"
 _TIME_WORD = (
-    rf"{_CLOCK}|\b(?:today|tomorrow|tonight|every|next|weekend|{WEEKDAY}|{DAYPART}|\d+th|\d {UNIT})\b"
+    rf"{_CLOCK}|\d[/.-]\d|{MONTH} \d|\d {MONTH}\b|"
+    rf"\b(?:today|tomorrow|tonight|every|next|weekend|{WEEKDAY}|{DAYPART}|\d+th|\d {UNIT})\b"
 )
 _OPENS_TIME = (
     rf"(?:in|at|on|every|today|tomorrow|tonight|this|next|{WEEKDAY}|{MONTH}|\d+(?::\d\d)? [ap]m|\d+:\d\d)\b"
 )
 # After these, a time belongs to the errand and not to the reminder: "ask if Sam is free at 3".
-_CLAUSE = r"\b(?:if|unless|when|whether|that|because|is|are|was|not|or)\b|\b(?:for|until|before|after|from|to|since|the)$"
+_CLAUSE = r"\b(?:if|unless|when|whether|that|because|is|are|was|not|or)\b"
+_CLAUSE += r"|\b(?:for|until|before|after|from|to|since|the)$"
 
 
 def find_request(message: str, now: float, zone: ZoneInfo) -> tuple[str, When] | None:
@@ -34,7 +37,7 @@ def find_request(message: str, now: float, zone: ZoneInfo) -> tuple[str, When] |
     if len(message) > _LONGEST or "\n" in message or len(re.findall(_ASK, message, re.I)) != 1:
         return None
     found = re.fullmatch(_REQUEST + _CLOSING, " ".join(message.split()), re.I)
-    if not found or re.search(r"[!?;] |\w{4}\. \w", found[2]):
+    if not found or re.search(_ANOTHER_SENTENCE, found[2], re.I):
         return None
     words = found[2].split()
     if found[1]:  # "in 2 hours, remind me to call the vet"
