@@ -12,7 +12,18 @@ from aiohttp import web
 from drill.fakes.discord import rest
 from drill.fakes.discord.gateway import Gateway
 from drill.fakes.discord.rules import Json
-from drill.fakes.discord.world import BOT, DM, OWNER, VOICE, Fault, Interaction, World, timestamp, user
+from drill.fakes.discord.world import (
+    BOT,
+    DM,
+    OWNER,
+    PRIVATE,
+    VOICE,
+    Fault,
+    Interaction,
+    World,
+    timestamp,
+    user,
+)
 
 T = TypeVar("T")
 POST_MESSAGE = r"POST /channels/\d+/messages$"
@@ -37,6 +48,7 @@ class FakeDiscord:
         return self
 
     def __exit__(self, *exc: object) -> None:
+        self.release()
         self._await(self._gateway.disconnect(1001))
         self._await(self._runner.cleanup())
         self._loop.call_soon_threadsafe(self._loop.stop)
@@ -110,6 +122,9 @@ class FakeDiscord:
     def edit(self, message: int, text: str) -> None:
         self._do(lambda: self.world.update(self.world.messages[message], {"content": text}))
 
+    def pin(self, message: int) -> None:
+        self._do(lambda: self.world.update(self.world.messages[message], {}))
+
     def delete(self, message: int | str) -> None:
         self._do(lambda: self.world.messages.pop(int(message)))
 
@@ -130,7 +145,7 @@ class FakeDiscord:
         return self._do(lambda: self._interact(2, data, by, channel, None))
 
     def press(self, message: int | str, control: str | Json, *choices: str, by: int = OWNER) -> Interaction:
-        """Presses a button or picks from a menu: by label, or one kept from `controls`, as on a stale screen."""
+        """A button or a menu: by label, or one kept from `controls`, as on a stale screen."""
         item = self.controls(message)[control] if isinstance(control, str) else control
         values = {option["label"]: option["value"] for option in item.get("options", [])}
         data = {"custom_id": item["custom_id"], "component_type": item["type"]}
@@ -145,7 +160,7 @@ class FakeDiscord:
         event |= {"token": token, "version": 1, "attachment_size_limit": 10 * 2**20}
         event |= {"channel_id": str(channel), "channel": world.channel(channel)}
         member = {"user": user(by), "roles": [], "flags": 0, "joined_at": timestamp()}
-        event |= {"user": user(by)} if channel == DM else {"member": member}
+        event |= {"user": user(by)} if channel in PRIVATE else {"member": member}
         if message:
             event["message"] = world.show(world.messages[message])
         world.dispatch("INTERACTION_CREATE", event)
@@ -162,6 +177,18 @@ class FakeDiscord:
     def lose_response(self, **details: Any) -> Fault:
         """The next post is stored, and the connection breaks before the bot hears so."""
         return self.fail(None, **details)
+
+    def hold(self, request: str = POST_MESSAGE, *, stored: bool = True, skip: int = 0) -> Fault:
+        """Keeps back the answer to the next matching request until `release`; wait on its `reached`.
+
+        With `stored=False` the request never takes effect.
+        """
+        return self.fail(None, request, stored=stored, skip=skip, released=threading.Event())
+
+    def release(self) -> None:
+        for fault in self.world.faults:
+            if fault.released:
+                fault.released.set()
 
     def expire_nonces(self) -> None:
         self._do(self.world.nonces.clear)

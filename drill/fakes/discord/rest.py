@@ -1,5 +1,6 @@
 """The fake's REST API and CDN, with its faults."""
 
+import asyncio
 import json
 import re
 import time
@@ -12,12 +13,13 @@ from drill.fakes.discord import rules
 from drill.fakes.discord.rules import Json, Refusal
 from drill.fakes.discord.world import (
     BOT,
-    DM,
     EPHEMERAL,
     GENERAL,
     GUILD,
     OWNER,
+    PRIVATE,
     RANDOM,
+    STRANGER,
     Fault,
     Interaction,
     World,
@@ -61,7 +63,11 @@ async def front_door(
     line = f"{request.method} {request.path.removeprefix(API)}"
     world.requests.append(line)
     fault = _fault_for(world, line)
+    if fault and not fault.status and not fault.stored:
+        await _keep_back(fault)
+        return _hang_up(request)
     if fault and fault.status:
+        fault.reached.set()
         body = {"code": fault.code, "message": "Injected fault", "retry_after": fault.retry_after}
         return respond(body, fault.status)
     needs_token = request.path.startswith(API) and "token" not in request.match_info
@@ -73,7 +79,15 @@ async def front_door(
         if refusal.status in (400, 413):
             world.refused.append(f"{line}: {refusal}")
         response = respond({"code": refusal.code, "message": str(refusal)}, refusal.status)
-    return _hang_up(request) if fault else response
+    if fault:
+        await _keep_back(fault)
+    return _hang_up(request) if fault and not fault.released else response
+
+
+async def _keep_back(fault: Fault) -> None:
+    fault.reached.set()
+    while fault.released and not fault.released.is_set():
+        await asyncio.sleep(0.01)
 
 
 async def _read(request: web.Request) -> tuple[Json, dict[str, bytes]]:
@@ -108,6 +122,9 @@ async def me(request: web.Request) -> web.Response:
 async def application(request: web.Request) -> web.Response:
     about = {"id": str(BOT), "name": "Strix", "description": "", "icon": None, "verify_key": "0"}
     about |= {"bot_public": False, "bot_require_code_grant": False, "owner": user(OWNER)}
+    if request.app[WORLD].team:
+        team = {"id": str(STRANGER), "name": "Team", "icon": None, "members": [], "owner_user_id": str(OWNER)}
+        about |= {"team": team, "owner": user(STRANGER)}
     return respond(about | {"flags": 1 << 19 if request.app[WORLD].content_intent else 0})
 
 
@@ -124,14 +141,24 @@ async def guild_channels(request: web.Request) -> web.Response:
 @routes.get(API + f"/guilds/{GUILD}/threads/active")
 async def active_threads(request: web.Request) -> web.Response:
     world = request.app[WORLD]
-    return respond({"threads": [world.channel(thread) for thread in world.threads], "members": []})
+    threads = [world.channel(thread) for thread in world.threads if thread not in world.archived]
+    return respond({"threads": threads, "members": []})
+
+
+@routes.get(API + "/channels/{channel}/threads/archived/public")
+async def archived_threads(request: web.Request) -> web.Response:
+    world, channel = _channel(request)
+    threads = [world.channel(thread) for thread in world.archived if world.threads[thread] == channel]
+    return respond({"threads": threads, "members": [], "has_more": False})
 
 
 @routes.post(API + "/users/@me/channels")
 async def open_dm(request: web.Request) -> web.Response:
-    if int((await request.json())["recipient_id"]) != OWNER:
-        raise Refusal(400, 50033, "Invalid Recipient(s)")
-    return respond(request.app[WORLD].channel(DM))
+    recipient = int((await request.json())["recipient_id"])
+    for channel, person in PRIVATE.items():
+        if person == recipient:
+            return respond(request.app[WORLD].channel(channel))
+    raise Refusal(400, 50033, "Invalid Recipient(s)")
 
 
 @routes.get(API + "/channels/{channel}")
@@ -184,6 +211,16 @@ async def post_message(request: web.Request) -> web.Response:
 @routes.get(API + "/channels/{channel}/messages/{message}")
 async def get_message(request: web.Request) -> web.Response:
     world, message = _message(request)
+    return respond(world.show(message))
+
+
+@routes.patch(API + "/channels/{channel}/messages/{message}")
+async def edit_message(request: web.Request) -> web.Response:
+    (world, message), (body, _) = _message(request), await _read(request)
+    if not message["author"]["bot"]:
+        raise Refusal(403, 50005, "Cannot edit a message authored by another user")
+    rules.check_message(body, {}, editing=True)
+    world.update(message, body)
     return respond(world.show(message))
 
 

@@ -4,6 +4,7 @@ import asyncio
 import copy
 import mimetypes
 import re
+import threading
 import time
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -12,7 +13,8 @@ from urllib.parse import quote
 from drill.fakes.discord.rules import Json, Refusal
 
 TOKEN = "fake.discord.token"
-BOT, OWNER, STRANGER, GUILD, DM, GENERAL, RANDOM, THREAD = range(10**17 + 1, 10**17 + 9)
+BOT, OWNER, STRANGER, GUILD, DM, GENERAL, RANDOM, THREAD, STRANGERS_DM = range(10**17 + 1, 10**17 + 10)
+PRIVATE = {DM: OWNER, STRANGERS_DM: STRANGER}
 NAMES = {BOT: "strix", OWNER: "owner", STRANGER: "stranger"}
 EPHEMERAL, VOICE = 1 << 6, 1 << 13
 MESSAGE_CONTENT_INTENT = 1 << 15
@@ -69,6 +71,9 @@ class Fault:
     times: float = 1
     skip: int = 0
     retry_after: float = 0.05
+    stored: bool = True  # with no status: False loses the request itself
+    reached: threading.Event = field(default_factory=threading.Event)
+    released: threading.Event | None = None  # if given, the response is kept back until it is set
 
 
 class World:
@@ -82,6 +87,8 @@ class World:
         self.interaction_seconds = 3.0
         self.nonce_seconds = 120.0
         self.threads = {THREAD: GENERAL}
+        self.archived: set[int] = set()
+        self.team = False  # whether a team owns the application
         self.messages: dict[int, Json] = {}
         self.reactions: dict[int, dict[str, list[int]]] = {}
         self.files: dict[int, bytes] = {}
@@ -104,8 +111,8 @@ class World:
     def channel(self, channel_id: int) -> Json:
         last = max((m["id"] for m in self.history(channel_id)), key=int, default=None)
         base = {"id": str(channel_id), "last_message_id": last}
-        if channel_id == DM:
-            return base | {"type": 1, "recipients": [user(OWNER)]}
+        if channel_id in PRIVATE:
+            return base | {"type": 1, "recipients": [user(PRIVATE[channel_id])]}
         base |= {
             "guild_id": str(GUILD),
             "name": {GENERAL: "general", RANDOM: "random"}.get(channel_id, "thread"),
@@ -114,7 +121,8 @@ class World:
             return base | {"type": 0, "position": 0, "permission_overwrites": []}
         if channel_id not in self.threads:
             raise Refusal(404, 10003, "Unknown Channel")
-        metadata = {"archived": False, "auto_archive_duration": 1440, "archive_timestamp": timestamp()}
+        metadata = {"auto_archive_duration": 1440, "archive_timestamp": timestamp()}
+        metadata["archived"] = channel_id in self.archived
         thread = {"type": 11, "parent_id": str(self.threads[channel_id]), "owner_id": str(OWNER)}
         return base | thread | {"message_count": 0, "member_count": 1, "thread_metadata": metadata}
 
@@ -155,7 +163,8 @@ class World:
 
     def update(self, message: Json, body: Json) -> None:
         message |= {key: body[key] for key in ("content", "components") if key in body}
-        message["edited_timestamp"] = timestamp()
+        if body:  # a pin or a link's preview is an update too, but no edit
+            message["edited_timestamp"] = timestamp()
         self.dispatch("MESSAGE_UPDATE", self.show(message))
 
     def _attach(self, name: str, data: bytes) -> Json:
@@ -192,7 +201,7 @@ class World:
         self.dispatch("MESSAGE_REACTION_ADD" if add else "MESSAGE_REACTION_REMOVE", event)
 
     def dispatch(self, name: str, data: Json) -> None:
-        private = data["channel_id"] == str(DM)
+        private = int(data["channel_id"]) in PRIVATE
         if not private:
             data = data | {"guild_id": str(GUILD)}
         for session in self.sessions.values():
@@ -205,6 +214,6 @@ class World:
 def without_content(message: Json) -> Json:
     """Without the message content intent, a bot reads only DMs, its own messages and those that name it."""
     people = [message["author"], *message["mentions"]]
-    if message["channel_id"] == str(DM) or any(person["id"] == str(BOT) for person in people):
+    if int(message["channel_id"]) in PRIVATE or any(person["id"] == str(BOT) for person in people):
         return message
     return message | {"content": "", "attachments": [], "components": []}
