@@ -16,8 +16,10 @@ from core.settings import Settings
 from core.text import decode, nearest, one_line
 
 FIELDS = {f.name: f for f in fields(Settings) if "doc" in f.metadata}
-_TRUTH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
+_TRUE, _FALSE = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
 _STRAIGHT_QUOTES = str.maketrans("“”‘’\u00a0", "\"\"'' ")
+_MOST_BAD_LINES = 20
+_DISCORD_ID = re.compile(r"(?:<[#@]!?|https://[\w.]*discord(?:app)?\.com/channels/[^/]+/)?([0-9]{1,19})[>/]?")
 
 Entry = tuple[str, str, Any]  # where it was written, the setting, its raw value
 
@@ -49,7 +51,8 @@ def load_settings(root: Path, environ: Mapping[str, str] | None = None) -> Setti
 
 def _read(path: Path, problems: list[str]) -> str:
     try:
-        return decode(path.read_bytes())
+        # A fence comes along when settings are pasted from a chat or a page.
+        return re.sub(r"(?m)^```\w*[ \t]*$", "", decode(path.read_bytes()))
     except FileNotFoundError:
         return ""
     except OSError as error:
@@ -86,21 +89,54 @@ def _misspelt_variable(path: Path, name: str) -> Iterator[str]:
         yield f"{path}: unknown setting {name}." + (f" Did you mean {close}?" if close else "")
 
 
+def with_variables(dotenv: str, values: Mapping[str, str]) -> str:
+    """The text of a .env file with these set, and all else in it as it was."""
+    from dotenv.parser import parse_stream
+
+    bindings = parse_stream(io.StringIO(dotenv.translate(_STRAIGHT_QUOTES)))
+    kept = "".join(binding.original.string for binding in bindings if binding.key not in values)
+    lines = [line for line in kept.splitlines() if line.strip("#= ") not in values]  # the starter's hints
+    for name, value in values.items():
+        escaped = value.replace("\\", "\\\\").replace("'", "\\'")
+        lines.append(f"{name}={value}" if re.fullmatch(r"[\w./:+=-]*", value) else f"{name}='{escaped}'")
+    return "\n".join(lines).strip() + "\n"
+
+
 def _toml_entries(path: Path, problems: list[str]) -> Iterator[Entry]:
-    try:
-        table = _parse_toml(_read(path, problems))
-    except tomllib.TOMLDecodeError as error:
-        problems.append(f'{path} is not valid TOML: {error}. Write a setting as name = "value".')
-        return
-    for key, raw in table.items():
+    for key, raw in _read_toml(path, problems).items():
         name = ENV_NAMES.get(key.upper(), key.lower().replace("-", "_"))
         if name not in FIELDS:
-            close = nearest(name, FIELDS, 0.5)
+            inner = f"_{next(iter(raw), '')}" if isinstance(raw, dict) else ""  # [discord] channels = ...
+            close = nearest(name + inner, FIELDS, 0.5)
             problems.append(f"{path}: unknown setting {key}." + (f" Did you mean {close}?" if close else ""))
         elif FIELDS[name].metadata.get("secret"):
             problems.append(f"{path}: {key} is a secret. Move it to .env as {env_name(FIELDS[name])}.")
         elif raw != "":
+            problems.extend(_strayed_into_table(path, key, raw))
             yield f"{path}: {key}", name, raw
+
+
+def _strayed_into_table(path: Path, key: str, raw: Any) -> Iterator[str]:
+    """A line added at the end of the file belongs to the last table, where it would do nothing."""
+    for table, entries in raw.items() if isinstance(raw, dict) else ():
+        for name in FIELDS.keys() & entries if isinstance(entries, dict) else ():
+            yield f"{path}: {name} is inside [{key}.{table}]. Move it above the first [table] line."
+
+
+def _read_toml(path: Path, problems: list[str]) -> dict[str, Any]:
+    """One bad line costs only itself: a running Strix must not fall back to the default spending cap."""
+    lines = _read(path, problems).split("\n")
+    for attempt in range(_MOST_BAD_LINES):
+        try:
+            return _parse_toml("\n".join(lines))
+        except tomllib.TOMLDecodeError as error:
+            if not attempt:
+                problems.append(f'{path} is not valid TOML: {error}. Write a setting as name = "value".')
+            if at := re.search(r"at line (\d+)", str(error)):
+                lines[int(at[1]) - 1] = ""
+            else:
+                lines = "\n".join(lines).rstrip().split("\n")[:-1]
+    return {}
 
 
 def _parse_toml(text: str) -> dict[str, Any]:
@@ -123,10 +159,14 @@ def _convert(setting: Field[Any], raw: Any) -> Any:
     text = str(raw).strip()
     if setting.name == "quiet_hours":
         return QuietHours.parse(text)
+    if setting.name == "discord_token":
+        text = text.removeprefix("Bot ")
+    if setting.name.endswith("_url") and not re.match(r"(?i)(http|ws)s?://[^\s/]", text):
+        raise ValueError("it must be an address that starts with http:// or https://")
     if setting.type is bool:
-        if text.lower() not in _TRUTH:
+        if text.lower() not in _TRUE + _FALSE:
             raise ValueError("it must be true or false")
-        return _TRUTH[text.lower()]
+        return text.lower() in _TRUE
     return _number(text, setting) if setting.type in (int, float) else _word(text, meta)
 
 
@@ -135,8 +175,10 @@ def _word(text: str, meta: Mapping[str, Any]) -> str:
         if text.lower() not in meta["choices"]:
             raise ValueError(f"it must be one of {', '.join(meta['choices'])}")
         return text.lower()
-    if meta.get("digits") and not text.isdigit():
-        raise ValueError("it must be a numeric Discord id")
+    if meta.get("digits"):
+        if not (found := _DISCORD_ID.fullmatch(text)):
+            raise ValueError("it must be a numeric Discord id; turn on Developer Mode, then use Copy ID")
+        return found[1]
     if meta.get("secret") and not (text.isascii() and text.isprintable()):
         raise ValueError("it holds a character that no key has; copy it again")
     return text
