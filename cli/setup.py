@@ -1,0 +1,87 @@
+"""`strix setup`: from nothing to a test reminder on the phone. With no terminal it checks what is set."""
+
+import os
+import sys
+import time
+
+import click
+
+from cli import setup_discord
+from cli.setup_prompts import is_interactive, obtain, tell
+from core.clock import load_zone, local
+from core.errors import BadInput, StrixError
+from core.settings import Settings
+from state import health, locks
+from state.files import write_atomic
+from state.home import Home
+
+KEYS_PAGE = "https://platform.claude.com/settings/keys"
+
+
+@click.command()
+def setup() -> None:
+    """Check the model key and the Discord bot, save them in .env, and send a test reminder."""
+    home = Home.open()
+    click.echo(f"Setting up {home.root}. Each step is saved, so you can stop and come back.")
+    had_discord = bool(home.settings.discord_token)
+    for title, step in {
+        "1. Model": _model,
+        "2. Time zone": _zone,
+        "3. Discord": setup_discord.connect,
+    }.items():
+        click.secho(f"\n{title}", bold=True)
+        step(home)
+    if not health.is_running(home):
+        _offer_to_start()
+    elif home.settings.discord_token and not had_discord and locks.holder(home.run, "bot"):
+        click.echo("\nAll set. Restart Strix so that it listens on Discord.")
+    else:
+        click.echo("\nAll set.")
+
+
+def _model(home: Home) -> None:
+    how = f"Make an API key at {KEYS_PAGE}. Reminders work without one."
+    if verdict := obtain(home, "anthropic_api_key", how, _check_model):
+        tell(verdict)
+
+
+def _check_model(settings: Settings) -> str:
+    """Looks the model up, which costs nothing."""
+    import anthropic
+
+    url = settings.anthropic_base_url or None
+    try:
+        with anthropic.Anthropic(api_key=settings.anthropic_api_key, base_url=url, timeout=15) as client:
+            client.models.retrieve(settings.model)
+    except (anthropic.AuthenticationError, anthropic.PermissionDeniedError):
+        raise BadInput(f"The model's service rejected that key. Copy it again from {KEYS_PAGE}.") from None
+    except anthropic.NotFoundError:
+        if url:  # not every compatible endpoint lists its models
+            return f"The endpoint does not list {settings.model}. If chat fails, check STRIX_MODEL."
+        raise StrixError(f"That key has no model {settings.model}. Correct `model` in config.toml.") from None
+    except anthropic.APIError as error:
+        raise StrixError(
+            f"The key could not be checked: {error} Check the connection and try again."
+        ) from None
+    return f"The key works with {settings.model}."
+
+
+def _zone(home: Home) -> None:
+    zone = home.zone()
+    while is_interactive():
+        try:
+            zone = load_zone(click.prompt("   Your time zone or city", home.zone().key))
+            break
+        except BadInput as error:
+            tell(str(error))
+    if zone.key != home.zone().key:
+        write_atomic(home.workspace / "blocks" / "time_zone.md", f"{zone.key}\n")
+    tell(f"{zone.key}, where it is {local(time.time(), zone):%H:%M} now.")
+
+
+def _offer_to_start() -> None:
+    if is_interactive() and click.confirm("\nAll set. Start Strix now?", default=True):
+        os.execv(sys.executable, [sys.executable, "-P", "-m", "cli"])
+    click.echo(
+        "\nStart Strix with `strix`, or keep it running with `strix service`. Buttons work while it runs."
+    )

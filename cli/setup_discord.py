@@ -1,0 +1,114 @@
+"""The Discord step of `strix setup`."""
+
+import asyncio
+import os
+import time
+from typing import TYPE_CHECKING
+
+import click
+
+from cli.setup_prompts import is_interactive, obtain, save, tell
+from core.errors import BadInput, StrixError, Undeliverable, Unreachable
+from core.settings import Settings
+from core.when import When
+from state import answers, locks, posts, reminders, ringing
+from state.home import Home
+
+if TYPE_CHECKING:
+    from bot.discord.checks import Findings
+
+HOW = "At https://discord.com/developers/applications choose New Application, then Bot, then Reset Token."
+TEST_TEXT = "Hello from Strix. This is what a reminder looks like."
+DELIVERY_SECONDS = 30
+
+
+def connect(home: Home) -> None:
+    bot = obtain(home, "discord_token", HOW, _examine)
+    if not bot:
+        return
+    tell(f"The token works; the bot is {bot.name}.")
+    tell(f"Invite link, with the least permissions: {bot.invite}")
+    while not bot.servers:
+        _wait_for("Open the link and add the bot to a server of yours: Discord allows DMs only then.")
+        bot = _examine(home.settings)
+    tell(f"It is in {', '.join(bot.servers)}.")
+    while home.settings.discord_channels and not bot.may_read_content:
+        _wait_for(
+            "discord_channels needs Message Content Intent: turn it on under Bot in the developer portal."
+        )
+        bot = _examine(home.settings)
+    for line in _advice(bot):
+        tell(line)
+    save(home, owner_id=str(bot.owner_id))
+    tell(f"It obeys only {bot.owner_name} ({bot.owner_id}). To change that, edit STRIX_OWNER_ID in .env.")
+    _send_test_reminder(home)
+    tell("A test reminder is in your direct messages. Look at your phone.")
+
+
+def _examine(settings: Settings) -> "Findings":
+    from bot.discord import checks
+    from bot.discord.connection import BadToken
+
+    try:
+        return asyncio.run(checks.examine(settings))
+    except BadToken:
+        raise BadInput(
+            "Discord rejected that token. It is under Bot, not the public key or client secret."
+        ) from None
+
+
+def _wait_for(task: str) -> None:
+    if not is_interactive():
+        raise StrixError(f"{task} Then run `strix setup` again.")
+    click.prompt(f"   {task}\n   Press Enter when that is done", "", show_default=False)
+
+
+def _advice(bot: "Findings") -> list[str]:
+    advice = [f"It cannot see channel {channel} of discord_channels." for channel in bot.unseen_channels]
+    if not bot.may_read_content:
+        advice.append("Message Content Intent is off. DMs and mentions work; discord_channels would need it.")
+    if bot.is_public:
+        advice.append(
+            "Anyone can invite it, though it would not obey them. Turn off Public Bot to stop that."
+        )
+    return advice
+
+
+def _send_test_reminder(home: Home) -> None:
+    """A real one, by the real path. If no worker runs, this process stands in for it."""
+    number = reminders.add(home, TEST_TEXT, When.at(time.time()), nudge=False, important=True)
+    if not locks.holder(home.run, "worker"):
+        lock = locks.take(home.run, "worker")
+        try:
+            asyncio.run(_deliver_what_is_due(home))
+        finally:
+            os.close(lock)
+    deadline = time.monotonic() + DELIVERY_SECONDS
+    while not (post := home.ledger.one(_SETTLED_POST, number)):
+        if time.monotonic() > deadline:
+            raise Unreachable("The test reminder has not gone out yet. `strix status` says what is stuck.")
+        time.sleep(0.1)
+    if post["status"] != "sent":
+        answers.answer(home, f"r{number}", "drop")
+        raise Undeliverable(f"{post['error']} Then run `strix setup` again.")
+
+
+_SETTLED_POST = """
+SELECT posts.* FROM occurrences JOIN outbox ON occurrence = occurrences.id JOIN posts ON posts.id = post
+WHERE reminder = ? AND posts.status != 'sending'
+"""
+
+
+async def _deliver_what_is_due(home: Home) -> None:
+    from bot.discord.sending import DiscordSender
+
+    sender = DiscordSender(home)
+    ringing.ring_due(home)
+    try:
+        for post in posts.unsent(home):
+            try:
+                posts.mark_sent(home, post, await sender.deliver(post))
+            except Undeliverable as error:
+                posts.mark_undelivered(home, post, str(error))
+    finally:
+        await sender.close()

@@ -1,0 +1,72 @@
+"""Asking for a secret until it is a good one, and keeping it in .env."""
+
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar
+
+import click
+
+from core.config import FIELDS, env_name, with_variables
+from core.errors import BadInput
+from core.settings import Settings
+from core.text import printable
+from state.files import read_text, write_atomic
+from state.home import Home
+
+T = TypeVar("T")
+
+# A key is kept with the endpoint that it was checked against, so that it is never sent to another.
+ENDPOINTS = {
+    "anthropic_api_key": ("anthropic_base_url",),
+    "discord_token": ("discord_api_url", "discord_gateway_url"),
+}
+
+
+def is_interactive() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def tell(text: str) -> None:
+    click.echo(printable(f"   {text}"))
+
+
+def save(home: Home, **settings: str) -> None:
+    path = home.root / ".env"
+    values = {env_name(FIELDS[name]): value for name, value in settings.items() if value}
+    write_atomic(path, with_variables(read_text(path, ""), values), mode=0o600)
+
+
+def obtain(home: Home, name: str, how: str, check: Callable[[Settings], T]) -> T | None:
+    """Checks a secret, asking until one is good, and saves it. None if there is none and that is accepted."""
+    variable, secret = env_name(FIELDS[name]), getattr(home.settings, name)
+    while True:
+        if not secret:
+            tell(how)
+            if not (secret := _paste(variable)):
+                tell(f"Skipped. Run `strix setup` in a terminal later, or put {variable} in .env.")
+                return None
+        try:
+            if not (secret.isascii() and secret.isprintable()):
+                raise BadInput("That holds a character that no key has. Copy it again.")
+            found = check(replace(home.settings, **{name: secret}))
+        except BadInput as error:
+            if os.environ.get(variable):
+                raise BadInput(
+                    f"{error} {variable} is set in the environment, which wins over .env."
+                ) from None
+            if not is_interactive():
+                raise
+            tell(str(error))
+            secret = ""
+        else:
+            save(home, **{name: secret}, **{key: getattr(home.settings, key) for key in ENDPOINTS[name]})
+            return found
+
+
+def _paste(variable: str) -> str:
+    if not is_interactive():
+        return ""
+    typed = click.prompt("   Paste it (hidden; Enter skips)", "", hide_input=True, show_default=False)
+    return typed.rpartition(f"{variable}=")[2].strip(" \t\"'“”").removeprefix("Bot ")
