@@ -53,6 +53,9 @@ def transcript(home: Home, path: str) -> str:
     if not importlib.util.find_spec("faster_whisper"):
         raise StrixError(NO_VOICE)
     heard = _convert("voice", _read(home, path), VOICE_SECONDS, home.settings.voice_model)["text"]
+    # A voice note has no text of its own; later turns and the no-model reminder read it from here.
+    note = "text = '' AND NOT untrusted AND json_extract(attachments, '$[0]') = ?"
+    home.ledger.execute(f"UPDATE messages SET text = ? WHERE {note}", home.settings.redact(heard), path)
     workspace.write_bytes(home, f"{path}.txt", f"{heard}\n".encode())
     return heard
 

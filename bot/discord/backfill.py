@@ -70,7 +70,9 @@ class Backfill:
         for channel in channels:
             if self._cursor(channel.id) is None:
                 new = since is not None and (channel.id > since or self._cursor(channel.parent) is not None)
-                starts[channel.id] = since if new else channel.last
+                # `strix setup` posts before the first start, and an answer to that is not old history.
+                sql = "SELECT min(message) FROM discord_parts WHERE channel = ?"
+                starts[channel.id] = since if new else self.ledger.value(sql, channel.id) or channel.last
         with self.ledger.transaction():
             for channel, start in starts.items():
                 self._advance(channel, start)
