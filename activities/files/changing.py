@@ -7,11 +7,11 @@ from activities.files.search import text_of
 from activities.tools.base import Call
 from core.errors import BadInput, StaleWrite
 from core.text import decode, storable
-from state import skills, workspace
+from state import blocks, skills, workspace
+from state.blocks.base import label_key
 from state.files import ABSENT, version_of
 
 LARGEST_TEXT = 8 * workspace.MB
-_IDENTITY = ("blocks/persona.md", "blocks/bot_values.md", "skills")
 _OTHERS = {
     "state/jobs": "Jobs are changed with schedule_job and remove_job.",
     "state/logs": "The logs are written with journal and log_event.",
@@ -26,33 +26,60 @@ def change(call: Call, path: str, rewrite: Rewrite, *, whole: bool) -> str:
     for folder, advice in _OTHERS.items():
         if workspace.within(path, folder):
             raise BadInput(f"{path} cannot be written directly. {advice}")
+    if workspace.within(path, "blocks"):
+        return _change_block(call, path, rewrite, whole)
     # A trial first, so that a refusal makes no folders and the owner is never asked in vain.
     present = (
         _text(path, workspace.read_bytes(call.home, path)) if workspace.details(call.home, path) else None
     )
-    text = _planned(call, path, present, rewrite, whole)
-    if text != present and any(workspace.within(path, guarded) for guarded in _IDENTITY):
-        call.guard(f"Change {path}:\n{difference(present or '', text)}")
+    text, knew = _planned(call, path, present, rewrite, whole), False
+    if workspace.within(path, "skills"):
+        _guard(call, path, present, text)
 
     def apply(data: bytes | None) -> bytes:
-        nonlocal present, text
+        nonlocal text, knew
         present = None if data is None else _text(path, data)
-        text = _planned(call, path, present, rewrite, whole)
+        text, knew = _planned(call, path, present, rewrite, whole), _knows(call, path, present)
         if data is not None and text == present:
             return data
-        call.home.ledger.execute(
-            "REPLACE INTO edits VALUES (?, ?, ?)", call.key, *map(_version, (present, text))
-        )
+        _note_intent(call, present, text)
         return (text.replace("\n", "\r\n") if data and b"\r\n" in data else text).encode()
 
-    knew = _knows(call, path, present)
     workspace.update(call.home, path, apply)
     if whole or knew:
         call.saw(path, version_of(text))
-    return f"Saved {path} ({len(text.splitlines())} lines).{_skill_warning(call, path, text)}"
+    return f"Saved {path}.{_skill_warning(call, path, text)}"
 
 
-def difference(before: str, after: str) -> str:
+def _change_block(call: Call, path: str, rewrite: Rewrite, whole: bool) -> str:
+    """Through the store, which keeps the limit on size and tells Letta."""
+    if path.count("/") != 1 or not path.endswith(".md"):
+        raise BadInput("blocks/ holds only files named LABEL.md. Put other files in state/.")
+    store, key = blocks.open_blocks(call.home), label_key(path.partition("/")[2])
+    block = next((block for block in store.all() if label_key(block.label) == key), None)
+    path, present = blocks.path_of(block.label if block else key), block.value if block else None
+    text, knew = _planned(call, path, present, rewrite, whole), _knows(call, path, present)
+    if key in blocks.IDENTITY:
+        _guard(call, path, present, text)
+    _note_intent(call, present, text)
+    saved = store.set(block.label, text, block.version) if block else store.create(key, text)
+    if whole or knew:
+        call.saw(path, saved.version)
+    return f"Saved {path} ({len(saved.value)}/{call.home.settings.block_limit} characters)."
+
+
+def _guard(call: Call, path: str, present: str | None, text: str) -> None:
+    if text != present:
+        call.guard(f"Change {path}:\n{_difference(present or '', text)}")
+
+
+def _note_intent(call: Call, present: str | None, text: str) -> None:
+    call.home.ledger.execute(
+        "REPLACE INTO edits VALUES (?, ?, ?)", call.key, _version(present), _version(text)
+    )
+
+
+def _difference(before: str, after: str) -> str:
     lines = difflib.unified_diff(before.splitlines(), after.splitlines(), lineterm="", n=1)
     return "\n".join(line for line in list(lines)[2:] if not line.startswith("@@"))
 
@@ -63,7 +90,7 @@ def _planned(call: Call, path: str, present: str | None, rewrite: Rewrite, whole
             return present
         if _version(present) != earlier["before"]:
             raise StaleWrite(f"{path} changed while Strix restarted. Read it to see if your change is there.")
-    text = decode(storable(rewrite(present)).encode())
+    text = decode(call.home.settings.redact(storable(rewrite(present))).encode())
     if whole and text != present and not _knows(call, path, present):
         raise StaleWrite(f"{path} has changed, and you have not seen it since. Read it, then redo this.")
     if "\0" in text or len(text) > LARGEST_TEXT:

@@ -25,6 +25,8 @@ ETC = (
     *("passwd", "group", "protocols", "services", "os-release"),
     *("ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "ca-certificates", "pki/ca-trust", "pki/tls/certs"),
 )
+# Only these parts of a Python prefix: one such as ~/.local holds much else, and a pip.conf may hold a token.
+PYTHON_PARTS = ("bin", "lib", "lib64", "pyvenv.cfg", "share/zoneinfo", "ssl")
 HELPERS = "/run/strix"
 
 
@@ -45,12 +47,14 @@ class Box:
     """Added to a bare environment; nothing is inherited."""
     network: AddressPolicy | None = None
     """If set, HTTP and HTTPS reach the addresses it permits, through a proxy."""
+    tools: bool = False
+    """Whether to provide jq and ripgrep, fetching them if need be."""
     limits: Limits = field(default_factory=Limits)
 
 
 async def run(argv: Sequence[str], box: Box, log: BinaryIO | None = None) -> Outcome:
     """Run `argv` in the box, copying its output to `log`. It dies with this task and with this process."""
-    command = [*await asyncio.to_thread(_bwrap), *await asyncio.to_thread(_mounts, box)]
+    command = await asyncio.to_thread(lambda: [*_bwrap(), *_mounts(box)])
     env = environment(box.env)
     async with contextlib.AsyncExitStack() as stack:
         refusals: set[str] = set()
@@ -62,8 +66,17 @@ async def run(argv: Sequence[str], box: Box, log: BinaryIO | None = None) -> Out
             argv = [sys.executable, "-I", "-S", f"{HELPERS}/relay.py", f"{HELPERS}/proxy", *argv]
         # The root and /dev are memory with no size limit, unless they are read-only.
         command += ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", str(box.cwd), "--", *argv]
-        outcome = await run_capped(command, box.limits, cwd=Path("/"), env=env, log=log)
+        outcome = await run_capped(command, box.limits, cwd=box.cwd, env=env, log=log)
     return dataclasses.replace(outcome, output="\n".join([outcome.output, *sorted(refusals)]))
+
+
+async def run_anyhow(argv: Sequence[str], box: Box, log: BinaryIO | None = None) -> Outcome:
+    """As `run`; where no sandbox works, under the same caps and environment but unconfined."""
+    try:
+        return await run(argv, box, log)
+    except NoSandbox:
+        env = environment({"PATH": os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])})
+        return await run_capped(argv, box.limits, cwd=box.cwd, env=env | dict(box.env), log=log)
 
 
 def problem() -> str | None:
@@ -114,7 +127,7 @@ def _bwrap() -> tuple[str, ...]:
 
 
 def _mounts(box: Box) -> list[str]:
-    args = [*_system(box.limits.memory_mb * MB // 2), *_extra_programs()]
+    args = [*_system(box.limits.memory_mb * MB // 2), *(_extra_programs() if box.tools else ())]
     rules = [(path, ["--tmpfs", str(path)]) for path in box.hidden if _shown(path, box)]
     sealed = [arg for path, _ in rules for arg in ("--remount-ro", str(path))]
     rules += [(path, ["--bind", str(path), str(path)]) for path in box.writable]
@@ -145,7 +158,10 @@ def _system(scratch_bytes: int = MB) -> list[str]:
 def _python_roots() -> list[str]:
     prefixes = {sys.prefix, sys.base_prefix}
     roots = sorted(prefixes | {os.path.realpath(prefix) for prefix in prefixes})
-    return [root for root in roots if root != "/" and not any(Path(root).is_relative_to(t) for t in SYSTEM)]
+    outside = [
+        root for root in roots if root != "/" and not any(Path(root).is_relative_to(t) for t in SYSTEM)
+    ]
+    return [f"{root}/{part}" for root in outside for part in PYTHON_PARTS]
 
 
 def _python_links() -> Iterator[Path]:

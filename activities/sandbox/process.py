@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import shutil
 import signal
 import time
 from collections.abc import Mapping, Sequence
@@ -16,7 +17,11 @@ MB = 1024 * 1024
 
 # The kernel stops one greedy process at once, and takes these first if the machine runs out of memory.
 # The data limit, unlike the address-space limit, leaves runtimes that reserve terabytes (Node, Go) working.
+# Standard input is a pipe from Strix. It closes however Strix dies, and the watcher then ends the group.
 _APPLY_LIMITS = """
+exec 3<&0 < /dev/null
+( { read -r _ <&3; kill -9 0; } > /dev/null 2>&1 & )
+exec 3<&-
 { ulimit -d "$1"; ulimit -f "$2"; ulimit -c 0; echo 1000 > /proc/self/oom_score_adj; } 2> /dev/null
 shift 2
 exec "$@"
@@ -29,9 +34,11 @@ class Limits:
     memory_mb: int = 1024
     processes: int = 256
     file_mb: int = 4096
+    spare_disk_mb: int = 256
+    """A command is stopped before it leaves less than this, so that the ledger can still be written."""
     output_mb: int = 16
     """A command that prints more than this is stopped."""
-    kept_bytes: int = 24_000
+    kept_bytes: int = 16_000
     """How much of the output is returned: its start and its end."""
 
 
@@ -47,6 +54,12 @@ class Outcome:
     @property
     def ok(self) -> bool:
         return self.exit_code == 0 and self.stopped is None
+
+    def __str__(self) -> str:
+        status = f"Stopped: {self.stopped}" if self.stopped else f"Exit code {self.exit_code}"
+        return "\n".join(
+            filter(None, (self.output.rstrip(), "" if self.ok and self.output.strip() else f"[{status}.]"))
+        )
 
 
 class _Capture:
@@ -64,8 +77,9 @@ class _Capture:
         self._head += chunk[:room]
         self._tail = (self._tail + chunk[room:])[-self._half :]
         if self._log:
-            self._log.write(chunk)
-            self._log.flush()
+            with contextlib.suppress(OSError):  # a full disk costs the log, not the result
+                self._log.write(chunk)
+                self._log.flush()
 
     @property
     def left_out(self) -> int:
@@ -95,7 +109,8 @@ class _Watch(asyncio.SubprocessProtocol):
             self.over.set()
 
     def pipe_connection_lost(self, fd: int, exc: Exception | None) -> None:
-        self.drained.set()
+        if fd == 1:
+            self.drained.set()
 
     def process_exited(self) -> None:
         self.exited.set()
@@ -111,7 +126,7 @@ async def run_capped(
     transport, watch = await asyncio.get_running_loop().subprocess_exec(
         lambda: _Watch(capture, limits),
         *("bash", "--norc", "-c", _APPLY_LIMITS, "strix", *kilobytes, *argv),
-        stdin=asyncio.subprocess.DEVNULL,
+        stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
         stderr=asyncio.subprocess.STDOUT,
         cwd=cwd,
@@ -119,7 +134,7 @@ async def run_capped(
         start_new_session=True,
     )
     try:
-        stopped = await _wait_within_caps(transport.get_pid(), watch, limits)
+        stopped = await _wait_within_caps(transport.get_pid(), watch, limits, cwd)
     finally:
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(transport.get_pid(), signal.SIGKILL)
@@ -137,11 +152,15 @@ async def run_capped(
     )
 
 
-async def _wait_within_caps(pid: int, watch: _Watch, limits: Limits) -> str | None:
+async def _wait_within_caps(pid: int, watch: _Watch, limits: Limits, cwd: Path) -> str | None:
     started = time.monotonic()
+    # On a disk that is nearly full already, a command may still write a little.
+    floor = min(limits.spare_disk_mb * MB, shutil.disk_usage(cwd).free - 16 * MB)
     while not await _happens(watch.over, within=0.1 if time.monotonic() - started < 10 else 0.5):
         if time.monotonic() - started > limits.seconds:
             return f"it ran longer than {limits.seconds:g} seconds"
+        if shutil.disk_usage(cwd).free < floor:
+            return "the disk was nearly full"
         if excess := await asyncio.to_thread(_excess, pid, limits):
             return excess
     return None

@@ -5,6 +5,7 @@ changes its answer between the check and the connection gains nothing.
 """
 
 import asyncio
+import re
 import socket
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
@@ -12,6 +13,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 import psutil
 
 from core.errors import StrixError
+from core.settings import Settings
 
 Address = IPv4Address | IPv6Address
 
@@ -34,6 +36,13 @@ class AddressPolicy:
     closed_ports: frozenset[int] = frozenset()
     """Ports that no exception opens: those of Temporal, which has no login, and of Strix."""
 
+    @classmethod
+    def of(cls, settings: Settings, *, this_machine: bool = True) -> "AddressPolicy":
+        ports = {settings.port, settings.temporal_port, settings.temporal_port + 1000}
+        for address in (settings.environ.get("TEMPORAL_ADDRESS", ""), settings.temporal_ui_url):
+            ports.update(map(int, re.findall(r":(\d+)(?:/|$)", address)))
+        return cls(settings.private_hosts, this_machine, frozenset(ports))
+
     def refusal(self, host: str, address: Address, port: int) -> str | None:
         """Why `host`, found at `address`, may not be called; None if it may."""
         address = _unwrapped(address)
@@ -46,7 +55,7 @@ class AddressPolicy:
             return f"Port {port} of {host} belongs to Strix or Temporal and is never reachable."
         if any(_covers(entry, host, address, port) for entry in self.private_hosts):
             return None
-        return f"{host} is a private or loopback address. The owner can allow it in web_private_hosts."
+        return f"{host} is a private or loopback address. The owner can allow it in private_hosts."
 
     async def resolve(self, host: str, port: int) -> list[Address]:
         """The addresses of `host`, if every one of them may be called."""
@@ -88,7 +97,7 @@ def _is_this_machine(address: Address) -> bool:
 
 
 def _covers(entry: str, host: str, address: Address, port: int) -> bool:
-    entry = entry.strip().lower()
+    entry = entry.strip().lower().rpartition("://")[2].rstrip("/")
     try:
         return address in ip_network(entry, strict=False)
     except ValueError:

@@ -18,5 +18,6 @@ CREATE TABLE proposals (
     change INTEGER NOT NULL,
     revision TEXT NOT NULL,
     notes TEXT NOT NULL,
+    passed TEXT,                              -- the checks, once all have passed
     run TEXT UNIQUE                           -- none while it waits for approval
 );

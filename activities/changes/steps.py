@@ -1,0 +1,135 @@
+"""The activities of PrepareChange and ProposeChange. Each can be repeated after a crash."""
+
+import asyncio
+from pathlib import Path
+
+from temporalio import activity
+
+from activities import flight, followup, runtime
+from activities.changes import environment, tree
+from activities.changes.git import export, git
+from activities.changes.repository import Repository
+from core.errors import BadInput, StrixError
+from core.payloads import RunInput
+from state import outbox, runs
+from state.home import Home
+from state.ledger import Row
+
+# Where a change could weaken the very checks that it passed.
+_CHECKS = (
+    "tests/",
+    "workers/replay.py",
+    "workers/registry.py",
+    "activities/changes/",
+    "pyproject.toml",
+    ".ci/",
+)
+
+
+@activity.defn
+async def prepare_change(given: RunInput) -> None:
+    home = runtime.home()
+    change = _current(home, "SELECT * FROM changes WHERE run = ?", given.run)
+    if not change["base"]:
+        await flight.carry(home, given.run, "preparing", lambda: asyncio.to_thread(_prepare, home, change))
+    with home.ledger.transaction():
+        runs.end(home, given.run, "completed", "prepared")
+        prompt = f"dev/ is ready for this change to your code: {given.prompt}\nMake it as the self-modify skill says."
+        followup.wake_agent(home, given.run, prompt)
+
+
+@activity.defn
+async def check_change(given: RunInput) -> str:
+    """What passed. A failure ends the run, and wakes the agent with the output."""
+    from activities.changes import checks
+
+    home = runtime.home()
+    change = _proposed(home, given.run)
+    subject = (Repository(home), change["revision"], Path(change["python"]), activity.client())
+    verdict = await flight.carry(home, given.run, "the checks", lambda: checks.run(*subject))
+    if not verdict.passed:
+        raise StrixError(f"Nothing was pushed; mend dev/ and propose again. {verdict.report}")
+    home.ledger.execute("UPDATE proposals SET passed = ? WHERE run = ?", verdict.report, given.run)
+    return verdict.report
+
+
+@activity.defn
+async def push_change(given: RunInput) -> str:
+    home = runtime.home()
+    change = _proposed(home, given.run)
+    if not change["passed"]:
+        raise StrixError("Only a commit that has passed the checks is pushed.")
+    where = (change["revision"], change["branch"], change["base_branch"])
+    await flight.carry(home, given.run, "the push", lambda: asyncio.to_thread(Repository(home).push, *where))
+    home.ledger.update("changes", change["id"], pushed=change["revision"])
+    return change["branch"]
+
+
+@activity.defn
+async def open_pull_request(given: RunInput) -> str:
+    from activities.changes import github
+
+    home = runtime.home()
+    change, repository = _proposed(home, given.run), Repository(home)
+    if name := github.repository_name(home.settings, await asyncio.to_thread(repository.remote)):
+        fields = {"head": change["branch"], "base": change["base_branch"], "title": change["title"]}
+        body = await asyncio.to_thread(_description, repository, change)
+        url = await flight.carry(
+            home,
+            given.run,
+            "the pull request",
+            lambda: github.open_pull_request(home.settings, name, body=body, **fields),
+        )
+        home.ledger.update("changes", change["id"], url=url)
+        return url
+    return ""
+
+
+@activity.defn
+def announce_change(given: RunInput) -> None:
+    home = runtime.home()
+    change = _proposed(home, given.run)
+    where = (
+        change["url"]
+        or f"It is on the branch {change['branch']}; with GITHUB_TOKEN I would open a pull request."
+    )
+    text = f"A change to my code is ready for your review: {change['title']}\n{where}\nOnce it is merged, run `strix deploy`."
+    with home.ledger.transaction():
+        outbox.notice(home, f"change:{given.run}", text)
+        runs.end(home, given.run, "completed", "proposed")
+
+
+def _prepare(home: Home, change: Row) -> None:
+    repository = Repository(home)
+    branch, base = repository.fetch()
+    git(repository.clone, "update-ref", f"refs/changes/{change['id']}", base)
+    if home.settings.dev_python:
+        python = Path(home.settings.dev_python).expanduser().absolute()
+        if not python.exists():
+            raise BadInput(f"dev_python names {python}, which does not exist. Mend or remove the setting.")
+    else:
+        export(repository.clone, base, repository.checkout)
+        python = environment.prepare(repository.checkout, repository.folder / "environments", extras=True)
+    _current(home, "SELECT * FROM changes WHERE id = ?", change["id"])  # it may have been given up meanwhile
+    tree.lay_out(repository, base, python.parent.parent)
+    home.ledger.update("changes", change["id"], base_branch=branch, base=base, python=str(python))
+
+
+def _description(repository: Repository, change: Row) -> str:
+    touched = tree.changed_paths(repository, change["base"], change["revision"], "--diff-filter=a")
+    weakening = [f"`{path}`" for path in touched if path.startswith(_CHECKS)]
+    caution = f"It also alters what checks it: {', '.join(weakening)}." if weakening else ""
+    parts = (change["notes"], f"Written by Strix. {change['passed']}", caution)
+    return "\n\n".join(filter(None, parts))
+
+
+def _proposed(home: Home, run: str) -> Row:
+    joined = "changes.*, revision, notes, passed FROM proposals JOIN changes ON changes.id = change"
+    return _current(home, f"SELECT {joined} WHERE proposals.run = ?", run)
+
+
+def _current(home: Home, query: str, key: str | int) -> Row:
+    change = home.ledger.one(query, key)
+    if change is None or change["discarded"]:
+        raise StrixError("That change has been given up. Start a new one.")
+    return change

@@ -1,0 +1,1 @@
+"""Making pictures: Mermaid diagrams offline, and generated images through Gemini."""

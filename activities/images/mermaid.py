@@ -1,0 +1,47 @@
+"""Runs in the sandbox: renders Mermaid source as a PNG, and prints anything that the model should know.
+
+Usage: mermaid.py IN OUT.   It imports nothing of Strix, whose code is not in the sandbox.
+"""
+
+import re
+import sys
+from pathlib import Path
+
+LONGEST_SIDE = 3000
+
+
+def render(source: str) -> bytes:
+    import mermaidx
+    from mermaidx.raster import render_png
+
+    svg = mermaidx.render(source).svg()
+    box = re.search(r'viewBox="\S+ \S+ (\S+) (\S+)"', svg)
+    width, height = (float(box[1]), float(box[2])) if box else (800.0, 600.0)
+    scale = min(2.0, LONGEST_SIDE / max(width, height, 1))
+    if scale < 0.8:
+        print("It is so large that its text is hard to read. Split it.")
+    return render_png(svg, width=width * scale, height=height * scale, background="white")
+
+
+def undrawable(source: str) -> str:
+    from mermaidx.font_metrics import Font
+
+    drawn = Font(bold=False).full_advance_table()
+    return "".join(dict.fromkeys(c for c in source if not c.isascii() and ord(c) not in drawn))
+
+
+def main(source_path: str, target: str) -> None:
+    source = Path(source_path).read_text(encoding="utf-8")
+    if fenced := re.search(r"(?s)```(?:mermaid)?\n(.*?)```", source):
+        source = fenced[1]
+    try:
+        Path(target).write_bytes(render(source.strip()))
+    except Exception as error:
+        reason = re.split(r"\n\s+at ", str(error))[0]  # without the JavaScript stack
+        sys.exit(f"Mend the diagram and try again. {reason[:800]}")
+    if missing := undrawable(source):
+        print(f"The font lacks {missing[:20]}, which may show as boxes. Use other characters.")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

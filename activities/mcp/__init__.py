@@ -1,0 +1,1 @@
+"""Using the tools of the owner's MCP servers."""

@@ -1,0 +1,63 @@
+"""The agent's shell: what of the home it sees, and running one command there."""
+
+import asyncio
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from activities.sandbox import bubblewrap, tripwire
+from activities.sandbox.process import Limits, Outcome
+from activities.web.addresses import AddressPolicy
+from state import skills, workspace
+from state.home import Home
+
+# The last three are here so that no file can be moved out from under the tripwire.
+READ_ONLY = ("blocks", "skills", "state/jobs", "state/logs", *tripwire.FOLDERS)
+
+
+@dataclass(frozen=True)
+class Command:
+    text: str
+    seconds: float
+    network: bool = False
+    unconfined: bool = False  # it may run where no sandbox works
+
+
+async def run(home: Home, command: Command, log: BinaryIO | None = None) -> tuple[Outcome, bool]:
+    """The outcome, and whether it may hold outside words."""
+    box = await asyncio.to_thread(_box, home, command)
+    wire = await asyncio.to_thread(tripwire.Tripwire, home)
+    try:
+        start = bubblewrap.run_anyhow if command.unconfined else bubblewrap.run
+        outcome = await start(["bash", "--norc", "-c", command.text], box, log)
+        return outcome, command.network or await asyncio.to_thread(wire.tripped)
+    finally:
+        asyncio.get_running_loop().run_in_executor(None, wire.close)  # the kernel takes 10 ms over it
+
+
+def _box(home: Home, command: Command) -> bubblewrap.Box:
+    for folder in READ_ONLY:  # one that is missing could be made, and so written, by the command
+        workspace.make_folder(home, folder)
+    pointer = home.workspace / ".git"
+    return bubblewrap.Box(
+        home.workspace,
+        # As a mount of its own, state/ cannot be renamed to make room for another state/jobs.
+        writable=[home.workspace, home.workspace / "state"],
+        readable=[
+            *(home.workspace / folder for folder in READ_ONLY),
+            *([] if pointer.is_symlink() else [pointer]),
+            skills.BUILT_IN,
+            *_dev_environment(home),
+        ],
+        hidden=[home.root],
+        env={"TZ": home.zone().key},
+        network=AddressPolicy.of(home.settings, this_machine=False) if command.network else None,
+        tools=True,
+        limits=Limits(seconds=command.seconds, memory_mb=home.settings.shell_memory_mb),
+    )
+
+
+def _dev_environment(home: Home) -> list[Path]:
+    """What dev/.venv points at, while there is a change to Strix's own code."""
+    python = home.ledger.value("SELECT python FROM changes WHERE NOT discarded ORDER BY id DESC LIMIT 1")
+    return [Path(python).parent.parent] if python else []

@@ -1,0 +1,68 @@
+"""Making pictures and sending them."""
+
+import asyncio
+import re
+import time
+from pathlib import Path
+
+from activities.sandbox import helper
+from activities.tools import talk
+from activities.tools.base import Call, tool
+from core.errors import BadInput, StrixError
+from core.text import storable
+from state import spend, workspace
+from state.files import version_of
+
+LARGEST_UPLOAD = 10 * workspace.MB  # Discord's limit
+LONGEST_SOURCE = 20_000
+_RENDERER = Path(__file__).resolve().parent.parent / "images" / "mermaid.py"
+_SIGNATURES = {"png": rb"\x89PNG", "jpg": rb"\xff\xd8\xff", "gif": rb"GIF8", "webp": rb"(?s)RIFF....WEBP"}
+
+
+@tool("keyed", replies=True)
+async def send_image(call: Call, path: str, text: str = "", done: bool = False) -> str:
+    """Send a workspace image, with a caption."""
+    path = workspace.resolve(call.home, path)
+    if not _format_of(await asyncio.to_thread(workspace.read_bytes, call.home, path, LARGEST_UPLOAD)):
+        raise BadInput(f"{path} is not a PNG, JPEG, GIF or WebP image. Make one with diagram.")
+    return await talk.reply(call, text, files=[path])
+
+
+@tool("keyed")
+async def diagram(call: Call, mermaid: str, name: str = "diagram") -> str:
+    """Render Mermaid to a PNG file."""
+    if not 0 < len(mermaid.strip()) <= LONGEST_SOURCE:
+        raise BadInput(f"A diagram has 1 to {LONGEST_SOURCE:,} characters.")
+    image, warnings = await helper.convert(call.home, _RENDERER, storable(mermaid).encode())
+    return f"{await _save(call, name, image)} {warnings}".strip()
+
+
+@tool("once", seconds=180, enabled=lambda settings: bool(settings.gemini_api_key))  # once: it is paid for
+async def generate_image(call: Call, prompt: str, name: str = "image") -> str:
+    """Make a picture file; costs money."""
+    from activities.images import gemini
+
+    home, settings = call.home, call.home.settings
+    if not 0 < len(prompt.strip()) <= LONGEST_SOURCE:
+        raise BadInput(f"A prompt has 1 to {LONGEST_SOURCE:,} characters.")
+    if spend.today(home) + settings.gemini_image_usd > spend.cap(home):
+        raise StrixError("An image would pass today's budget. A diagram is free.")
+    image = await gemini.generate(settings, storable(prompt))
+    tokens = dict.fromkeys(("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens"), 0)
+    cost = {"model": settings.gemini_model, "usd": settings.gemini_image_usd, **tokens}
+    home.ledger.insert("spend", at=time.time(), run=call.run, kind="image", **cost)
+    return await _save(call, name, image)
+
+
+async def _save(call: Call, name: str, image: bytes) -> str:
+    """Named by its content, so that it never replaces a picture that still waits to be sent."""
+    if not (extension := _format_of(image)):
+        raise StrixError("What came back is not an image. Try again.")
+    stem = "-".join(re.findall(r"[^\W_]+", Path(name).stem.lower()))[:50] or "image"
+    path = f"state/images/{stem}-{version_of(image.hex())[:6]}.{extension}"
+    await asyncio.to_thread(workspace.write_bytes, call.home, path, image)
+    return f"Saved {path}."
+
+
+def _format_of(data: bytes) -> str | None:
+    return next((name for name, signature in _SIGNATURES.items() if re.match(signature, data)), None)

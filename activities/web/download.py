@@ -1,0 +1,127 @@
+"""One GET, with every hop checked before anything connects to it."""
+
+import asyncio
+import socket
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import aiohttp
+from aiohttp.abc import AbstractResolver, ResolveResult
+from yarl import URL
+
+from activities.web.addresses import Address, AddressPolicy
+from core.errors import BadInput, StrixError
+from core.text import one_line
+
+LARGEST_BODY = 20 * 1024 * 1024
+MOST_REDIRECTS = 8
+SECONDS = 45.0
+_HEADERS = {
+    "User-Agent": "Mozilla/5.0 (compatible; Strix personal assistant)",
+    "Accept": "text/html, text/markdown, application/xml;q=0.9, */*;q=0.8",
+}
+
+
+@dataclass(frozen=True)
+class Download:
+    url: str  # after redirects
+    status: int
+    media_type: str
+    charset: str
+    body: bytes
+
+
+def parse(text: str) -> URL:
+    """As people and models write it: perhaps in <>, perhaps with no scheme."""
+    text = text.strip().removeprefix("<").removesuffix(">")
+    shown = repr(one_line(text))
+    try:
+        url = URL(text if "://" in text else f"https://{text}").with_fragment(None)
+        usable = url.scheme in ("http", "https") and url.host and url.port and not {" ", "\\"} & set(url.host)
+    except ValueError:
+        raise BadInput(f"{shown} is not a web address. Write one such as https://example.com/a.") from None
+    if not usable or len(text) > 4096:
+        raise BadInput(f"{shown} cannot be fetched. Give an http or https address of under 4,096 characters.")
+    if url.user or url.password:
+        raise BadInput("An address may not hold a user name or password.")
+    return url
+
+
+async def get(url: URL, policy: AddressPolicy, on_redirect: Callable[[URL], None] | None = None) -> Download:
+    try:
+        async with asyncio.timeout(SECONDS):
+            cookies = aiohttp.CookieJar()  # some sites set one and redirect to themselves
+            for _ in range(MOST_REDIRECTS + 1):
+                if isinstance(answer := await _hop(url, policy, cookies), Download):
+                    return answer
+                url = answer
+                if on_redirect:
+                    on_redirect(url)
+    except TimeoutError:
+        raise StrixError(f"{url.host} did not answer within {SECONDS:g} seconds. Try again later.") from None
+    except aiohttp.ClientError as error:
+        raise StrixError(f"Could not fetch from {url.host}: {_cause(error)}.") from None
+    raise StrixError(f"{url.host} redirects more than {MOST_REDIRECTS} times. Try another source.")
+
+
+async def body_of(response: aiohttp.ClientResponse, limit: int = LARGEST_BODY) -> bytes:
+    """Counts bytes after decompression, and gives up as soon as there are too many."""
+    too_large = StrixError(f"The answer is larger than {limit // 2**20} MB, so it was not read.")
+    if (response.content_length or 0) > limit:
+        raise too_large
+    body = bytearray()
+    async for chunk in response.content.iter_chunked(65536):
+        body += chunk
+        if len(body) > limit:
+            raise too_large
+    return bytes(body)
+
+
+async def _hop(url: URL, policy: AddressPolicy, cookies: aiohttp.CookieJar) -> Download | URL:
+    addresses = await policy.resolve(url.raw_host or "", url.port or 0)
+    connector = aiohttp.TCPConnector(resolver=_Pinned(addresses))
+    async with (
+        aiohttp.ClientSession(connector=connector, cookie_jar=cookies, max_field_size=65536) as session,
+        session.get(url, headers=_HEADERS, allow_redirects=False) as response,
+    ):
+        if response.status in (301, 302, 303, 307, 308) and (location := response.headers.get("Location")):
+            try:
+                return parse(str(url.join(URL(location))))
+            except (ValueError, BadInput):
+                raise StrixError(f"{url.host} redirects to something that is not a web address.") from None
+        body = await body_of(response)
+        return Download(str(url), response.status, response.content_type, response.charset or "", body)
+
+
+def _cause(error: aiohttp.ClientError) -> str:
+    """In our own words: the library's would quote what the server sent."""
+    if isinstance(error, aiohttp.ClientSSLError):
+        return "its certificate or encryption is not valid"
+    if isinstance(error, aiohttp.ClientConnectorError):
+        return "it accepts no connection. Check the address, or try later"
+    return "its answer was broken or cut off. Try again"
+
+
+class _Pinned(AbstractResolver):
+    """Answers with the addresses that were checked, so that a second look-up cannot give others."""
+
+    def __init__(self, addresses: list[Address]) -> None:
+        self._addresses = addresses
+
+    async def resolve(
+        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
+    ) -> list[ResolveResult]:
+        return [
+            ResolveResult(
+                hostname=host,
+                host=str(address),
+                port=port,
+                family=socket.AF_INET if address.version == 4 else socket.AF_INET6,
+                proto=0,
+                flags=socket.AI_NUMERICHOST,
+            )
+            for address in self._addresses
+        ]
+
+    async def close(self) -> None:
+        pass

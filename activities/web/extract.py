@@ -1,0 +1,76 @@
+"""Readable text from what a server sent. JSON and plain text are read here, the rest in a child process."""
+
+import asyncio
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from activities.sandbox import helper
+from activities.web.provenance import links_in
+from core.errors import StrixError
+from core.text import decode, storable
+from state.home import Home
+
+_READER = Path(__file__).resolve().with_name("reader.py")
+_SMALL_JSON = 2_000_000  # a larger one is shown as it came: parsed, it would take many times its size
+
+
+@dataclass(frozen=True)
+class Document:
+    text: str
+    links: list[str]
+
+
+async def readable(home: Home, body: bytes, media_type: str, charset: str = "", url: str = "") -> Document:
+    kind = kind_of(body, media_type)
+    if kind == "binary":
+        raise StrixError("That is not text, HTML, a feed or a PDF. Fetch it with save, then use the file.")
+    if kind == "text":
+        return await asyncio.to_thread(_plain, body, charset)
+    converted, _ = await helper.convert(home, _READER, body, kind, charset, url)
+    found = json.loads(converted)
+    return Document(storable(found["text"]), [*found["links"], *links_in(found["text"])])
+
+
+def kind_of(body: bytes, media_type: str) -> str:
+    """By content first, since servers often name the wrong type."""
+    if body.lstrip()[:5] == b"%PDF-":
+        return "pdf"
+    head = decode(body[:2048]).lstrip().lower()
+    if (
+        "\0" in head
+        or media_type.startswith(("audio/", "video/"))
+        or body.startswith((b"\x89PNG", b"\xff\xd8"))
+    ):
+        return "binary"
+    root = re.match(r"(?:<[?!][^>]*>\s*)*<([\w:]+)", re.sub(r"(?s)<!--.*?-->\s*", "", head))
+    if root and root[1] in ("rss", "feed", "rdf:rdf"):
+        return "feed"
+    if (root and root[1] == "html") or ("html" in media_type and not head.startswith(("{", "["))):
+        return "html"
+    return "text"
+
+
+def _plain(body: bytes, charset: str) -> Document:
+    text = decode(body)
+    if charset.lower() not in ("", "utf-8", "iso-8859-1"):  # servers name these two whatever they send
+        with suppress(LookupError, ValueError):
+            text = body.decode(charset)
+    if len(text) < _SMALL_JSON and text.lstrip().startswith(("{", "[")):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(text)
+            links = [link for string in _strings(value) for link in links_in(string)]
+            return Document(storable(json.dumps(value, ensure_ascii=False)), links)
+    return Document(text, list(links_in(text.replace('"', " "))))
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
