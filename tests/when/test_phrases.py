@@ -183,7 +183,7 @@ REPEATS = """
 03-10 15:20, 03-10 16:20, end = every hour until 5pm | every hour for 2 hours | hourly x2
 03-11 04:00, 03-12 04:00, 03-13 04:00, 03-14 05:00 = daily at 9am Europe/London
 03-11 04:00, 03-12 04:00, 03-13 04:00, 03-14 05:00 = CRON_TZ=Europe/London 0 9 * * *
-03-11 04:00, 03-12 04:00, 03-13 04:00, 03-14 05:00 = DTSTART;TZID=Europe/London:20200101T090000 RRULE:FREQ=DAILY
+03-11 04:00, 03-12 04:00, 03-13 04:00, 03-14 05:00 = DTSTART;TZID=Europe/London:20200101T090000;FREQ=DAILY
 """
 
 REFUSALS = """
