@@ -16,7 +16,7 @@ from state.blocks.base import label_key
 from state.home import Home
 
 INSTRUCTIONS = (
-    "Strix is this person's assistant. Use recall before asking them for something that they may have told it, "
+    "Strix is this person's assistant. Use recall before asking what they may have told it, "
     "and set_reminder for anything that must reach them later."
 )
 
@@ -53,7 +53,7 @@ class Offer:
         return asdict(store.set(label, value, version) if version else store.create(label, value))
 
     def set_reminder(self, text: str, when: str, important: bool = False) -> str:
-        """Have Strix remind the person. when: "in 20m", "friday 3pm", "every weekday at 8", ISO 8601 or cron."""
+        """Have Strix remind the person. when: "in 20m", "every weekday at 8", ISO 8601 or cron."""
         due = parse(when, time.time(), self._home.zone())
         return reminders.receipt(self._home, reminders.add(self._home, text, due, important=important))
 

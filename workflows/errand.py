@@ -1,4 +1,4 @@
-"""What the runs that work for the agent outside any turn share: how a step is tried, and how they end badly."""
+"""Runs that work for the agent outside any turn: how a step is tried, and how they end badly."""
 
 import asyncio
 from collections.abc import AsyncIterator

@@ -34,7 +34,7 @@ async def prepare_change(given: RunInput) -> None:
         await flight.carry(home, given.run, "preparing", lambda: asyncio.to_thread(_prepare, home, change))
     with home.ledger.transaction():
         runs.end(home, given.run, "completed", "prepared")
-        prompt = f"dev/ is ready for this change to your code: {given.prompt}\nMake it as the self-modify skill says."
+        prompt = f"dev/ is ready. Make this change as the self-modify skill says:\n{given.prompt}"
         followup.wake_agent(home, given.run, prompt)
 
 
@@ -93,7 +93,7 @@ def announce_change(given: RunInput) -> None:
         change["url"]
         or f"It is on the branch {change['branch']}; with GITHUB_TOKEN I would open a pull request."
     )
-    text = f"A change to my code is ready for your review: {change['title']}\n{where}\nOnce it is merged, run `strix deploy`."
+    text = f"Ready for your review: {change['title']}\n{where}\nOnce it is merged, run `strix deploy`."
     with home.ledger.transaction():
         outbox.notice(home, f"change:{given.run}", text)
         runs.end(home, given.run, "completed", "proposed")

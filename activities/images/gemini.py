@@ -1,4 +1,4 @@
-"""Gemini's generateContent, asked for one image. It runs in the worker, so the key never meets the sandbox."""
+"""Gemini's generateContent, asked for one image. It runs in the worker: no key enters the sandbox."""
 
 import base64
 import json

@@ -8,13 +8,22 @@ import sys
 from pathlib import Path
 
 LONGEST_SIDE = 3000
+# For a phone's screen, in the font that comes with the renderer, so that every machine draws the same.
+STYLE = {
+    "fontFamily": "DejaVu Sans",
+    "gantt": {"useWidth": 640, "axisFormat": "%d %b", "fontSize": 14, "sectionFontSize": 14, "barHeight": 26},
+    "themeVariables": {
+        "fontFamily": "DejaVu Sans",
+        "xyChart": {"plotColorPalette": "#5b6ee1,#e08a1e,#3a9d6a"},
+    },
+}
 
 
 def render(source: str) -> bytes:
     import mermaidx
     from mermaidx.raster import render_png
 
-    svg = mermaidx.render(source).svg()
+    svg = mermaidx.render(source, config=STYLE).svg()
     box = re.search(r'viewBox="\S+ \S+ (\S+) (\S+)"', svg)
     width, height = (float(box[1]), float(box[2])) if box else (800.0, 600.0)
     scale = min(2.0, LONGEST_SIDE / max(width, height, 1))

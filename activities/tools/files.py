@@ -17,7 +17,7 @@ _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 
 @tool("read")
 async def read(call: Call, path: str, offset: int = 1, limit: int | None = None, column: int = 0) -> Content:
-    """Read a workspace file (text, PDF, image) from line offset, or list a folder."""
+    """Read text (from line offset), a PDF, an image or a folder."""
     path = workspace.resolve(call.home, path)
     if workspace.holds_outside_words(path):
         call.mark_untrusted()
@@ -33,7 +33,7 @@ async def read(call: Call, path: str, offset: int = 1, limit: int | None = None,
 
 @tool("keyed", promises=True)
 def write(call: Call, path: str, content: str, append: bool = False) -> str:
-    """Create or replace a text file."""
+    """Write a text file."""
 
     def appended(present: str | None) -> str:
         ended = [text if text.endswith("\n") else f"{text}\n" for text in (present, content) if text]
@@ -73,7 +73,7 @@ def glob(call: Call, pattern: str) -> str:
 
 @tool("read")
 def grep(call: Call, pattern: str, path: str = ".", context: int = 0) -> str:
-    """Find lines by regex (lower case matches any case) under a path or glob."""
+    """Find lines by smart-case regex under a path or glob."""
     if next(search.files(call.home, path), None) is None:
         raise BadInput(f"There is no file at {path}. Find it with glob.")
     shown, room = [], paging.PAGE

@@ -21,7 +21,7 @@ _SIGNATURES = {"png": rb"\x89PNG", "jpg": rb"\xff\xd8\xff", "gif": rb"GIF8", "we
 
 @tool("keyed", replies=True)
 async def send_image(call: Call, path: str, text: str = "", done: bool = False) -> str:
-    """Send a workspace image, with a caption."""
+    """Send an image file."""
     path = workspace.resolve(call.home, path)
     if not _format_of(await asyncio.to_thread(workspace.read_bytes, call.home, path, LARGEST_UPLOAD)):
         raise BadInput(f"{path} is not a PNG, JPEG, GIF or WebP image. Make one with diagram.")
@@ -38,7 +38,7 @@ async def diagram(call: Call, mermaid: str, name: str = "diagram") -> str:
 
 
 @tool("once", seconds=180, enabled=lambda settings: bool(settings.gemini_api_key))  # once: it is paid for
-async def generate_image(call: Call, prompt: str, name: str = "image") -> str:
+async def generate_image(call: Call, prompt: str) -> str:
     """Make a picture file; costs money."""
     from activities.images import gemini
 
@@ -51,14 +51,14 @@ async def generate_image(call: Call, prompt: str, name: str = "image") -> str:
     tokens = dict.fromkeys(("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens"), 0)
     cost = {"model": settings.gemini_model, "usd": settings.gemini_image_usd, **tokens}
     home.ledger.insert("spend", at=time.time(), run=call.run, kind="image", **cost)
-    return await _save(call, name, image)
+    return await _save(call, prompt[:40], image)
 
 
 async def _save(call: Call, name: str, image: bytes) -> str:
     """Named by its content, so that it never replaces a picture that still waits to be sent."""
     if not (extension := _format_of(image)):
         raise StrixError("What came back is not an image. Try again.")
-    stem = "-".join(re.findall(r"[^\W_]+", Path(name).stem.lower()))[:50] or "image"
+    stem = "-".join(re.findall(r"[^\W_]+", name.lower().removesuffix(".png")))[:50] or "image"
     path = f"state/images/{stem}-{version_of(image.hex())[:6]}.{extension}"
     await asyncio.to_thread(workspace.write_bytes, call.home, path, image)
     return f"Saved {path}."

@@ -64,7 +64,7 @@ def _tool(name: str, server: config.Server, listed: dict[str, Any]) -> Tool:
 
 
 def _name(server: str, tool: str) -> str:
-    """Within the API's 64 letters, digits, _ and -; a name that had to change keeps a mark of the original."""
+    """Within the API's 64 letters, digits, _ and -; one that had to change gets a hash."""
     whole = f"mcp__{server}__{tool}"
     plain = re.sub(r"[^A-Za-z0-9_-]", "_", whole)
     clear = plain == whole and len(whole) <= 64 and "__" not in server

@@ -34,7 +34,8 @@ def events(days: int) -> Iterator[str]:
         groups[kind, re.sub(r"\d+", "#", message)[:120]].append((at, message))
     ranked = sorted(groups.items(), key=lambda group: (group[0][0] != "error", -len(group[1])))
     for (kind, _), seen in ranked[:MOST_GROUPS]:
-        yield f"{len(seen)}x {kind}, {seen[0][0]:%d %b %H:%M} to {seen[-1][0]:%d %b %H:%M}: {seen[-1][1][:300]}"
+        (first, _), (last, message) = seen[0], seen[-1]
+        yield f"{len(seen)}x {kind}, {first:%d %b %H:%M} to {last:%d %b %H:%M}: {message[:300]}"
 
 
 def jobs() -> Iterator[str]:

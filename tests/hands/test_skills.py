@@ -1,0 +1,139 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from activities.tools import changes, files, images, registry, shell, web
+from activities.tools import skills as skill_tools
+from activities.tools.base import Tool
+from cli.main import COMMANDS
+from core.errors import BadInput
+from state import skills, workspace
+from tests.support.hands import notices
+
+pytestmark = pytest.mark.offline
+
+SHIPPED = [
+    "bluesky",
+    "images",
+    "people",
+    "perch-time",
+    "research",
+    "self-modify",
+    "smol-ai",
+    "time",
+    "troubleshooting",
+]
+PLANTS = "---\nname: plants\ndescription: Water the plants.\n---\nRun $SKILL_DIR/water.py.\n"
+# Words in code font that look like tools and are not: arguments, blocks, and commands of scripts or Mermaid.
+NOT_TOOLS = {
+    "background",
+    "time_zone",
+    "new",
+    "show",
+    "gantt",
+    "timeline",
+    "mindmap",
+    "pie",
+    "dev",
+    "strix",
+    "offline",
+}
+
+
+def test_nine_are_shipped_within_their_share_of_the_prompt(home):
+    assert list(skills.load(home)[0]) == SHIPPED
+    assert len(json.dumps(skills.index(home))) <= 1400
+
+
+def test_the_tools_keep_within_their_share_of_the_prompt(home):
+    def size(*families):
+        tools = [t for family in families for t in vars(family).values() if isinstance(t, Tool)]
+        return len(json.dumps([tool.definition() for tool in tools], separators=(",", ":")))
+
+    assert size(files, shell, web, images, skill_tools) <= 2800
+    assert size(changes) <= 700
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_every_tool_command_and_script_that_a_skill_names_exists(home, name):
+    skill, tools = skills.find(home, name), registry.built_in()
+    arguments = {argument for tool in tools.values() for argument in tool.schema["properties"]}
+    blocks = {path.stem for path in (home.workspace / "blocks").iterdir()}
+    assert set(re.findall(r"`([a-z_]+)`", skill.body)) - arguments - blocks - NOT_TOOLS <= set(tools)
+    assert set(re.findall(r"`strix ([a-z]+)", skill.body)) <= set(COMMANDS)
+    scripts = {str(path.relative_to(skill.folder)) for path in skill.folder.glob("scripts/*.py")}
+    assert set(re.findall(r"\$SKILL_DIR/(\S+)", skill.body)) == scripts
+
+
+async def test_a_skill_that_the_agent_writes_is_live_at_once(home, turn):
+    before = skills.index(home)
+    await turn.write(path="skills/plants/water.py", content="print('wet')")
+    assert skills.index(home) == before
+    await turn.write(path="skills/plants/SKILL.md", content=PLANTS)
+    assert skills.index(home) == f"{before}\n- plants: Water the plants."
+    assert (
+        await turn.skill(name="Plants") == "Run skills/plants/water.py.\n\n[Files in skills/plants: water.py]"
+    )
+    assert await turn.skill(name="plants", file="water.py") == "print('wet')"
+    await turn.edit(path="skills/plants/SKILL.md", old="Water", new="Spray")
+    assert skills.index(home).endswith("Spray the plants.")
+    assert not notices(home)
+
+
+async def test_its_own_skill_shadows_a_built_in_one_unless_it_is_broken(home, turn):
+    await turn.write(path="skills/time/SKILL.md", content=PLANTS.replace("plants\n", "time\n"))
+    assert "- time: Water the plants." in skills.index(home)
+    assert "broken" in await turn.write(path="skills/time/SKILL.md", content=PLANTS)
+    assert "- time: Convert" in skills.index(home)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"# No front matter", "must begin"),
+        (b"\xff\x00\x80", "must begin"),
+        (b"---\n---\n", "not valid YAML"),
+        (b"---\nname: plants\n---\n", "`description`"),
+        (b"---\nname: other\ndescription: x\n---\n", "must be the folder's"),
+        (b'---\nname: plants\ndescription: "open\n---\n', "not valid YAML"),
+        (b"---\nname: [plants]\ndescription: x\n---\n", "lower-case"),
+        (b"-" * 300_000, "the limit"),
+    ],
+    ids=range(8),
+)
+async def test_a_broken_skill_is_reported_once_and_skipped(home, turn, content, cause):
+    before = skills.index(home)
+    workspace.write_bytes(home, "skills/plants/SKILL.md", content)
+    assert skills.index(home) == skills.index(home) == before
+    (notice,) = notices(home)
+    assert "skills/plants/SKILL.md" in notice
+    assert cause in notice
+    with pytest.raises(BadInput, match=cause):
+        await turn.skill(name="plants")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "\n\n" + PLANTS,
+        PLANTS.replace("\n", "  \r\n"),
+        PLANTS.replace(": ", ":\u00a0"),
+        PLANTS.replace("Water the plants.", ">\n  Water the\n  plants.\nlicense: MIT\nmetadata:\n\tv: 1"),
+        PLANTS.replace("name", "Name").replace("---\nRun", "compatibility: needs: water\n---\nRun"),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_skill_as_people_save_it(home, content, encoding):
+    workspace.write_bytes(home, "skills/plants/SKILL.md", content.encode(encoding))
+    assert skills.index(home).endswith("- plants: Water the plants.")
+
+
+async def test_a_skills_files_are_its_own_only(turn):
+    assert "def main" in await turn.skill(name="time", file="scripts/zones.py")
+    for file in ("../../pyproject.toml", str(Path(__file__))):
+        with pytest.raises(BadInput, match="no such file"):
+            await turn.skill(name="time", file=file)
+    with pytest.raises(BadInput, match="Did you mean bluesky"):
+        await turn.skill(name="blusky")
