@@ -56,8 +56,8 @@ def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | Non
 
 
 def alike(a: str, b: str, threshold: float = 0.85) -> bool:
-    """Whether two texts say nearly the same thing."""
-    left, right = (one_line(text, 500).casefold() for text in (a, b))
+    """Whether two texts say nearly the same thing, numbers aside."""
+    left, right = (re.sub(r"\d+", "0", one_line(text, 500).casefold()) for text in (a, b))
     return difflib.SequenceMatcher(None, left, right, autojunk=False).ratio() >= threshold
 
 

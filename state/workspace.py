@@ -101,6 +101,11 @@ def make_folder(home: Home, path: str) -> None:
         pass
 
 
+def remove(home: Home, path: str) -> None:
+    with _parent(home, resolve(home, path)) as (folder, name):
+        os.unlink(name, dir_fd=folder)
+
+
 def entries(home: Home, path: str) -> list[tuple[str, os.stat_result]]:
     """The files and folders directly in a folder, by name."""
     found = []

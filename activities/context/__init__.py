@@ -1,0 +1,1 @@
+"""What the model is shown at the start of a turn."""

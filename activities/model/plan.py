@@ -1,0 +1,87 @@
+"""From a model's reply to the calls that the workflow runs, and the limits that end a turn."""
+
+import json
+import time
+from typing import Any
+
+from activities import results
+from activities.model import transcript
+from activities.model.transcript import Block
+from activities.tools import registry, talk
+from core.payloads import StepResult, ToolCall
+from state import conversation, runs
+from state.home import Home
+from state.ledger import Row
+
+MAX_CALLS = 60
+MAX_REPEATS = 10
+MAX_REFUSED_REPLIES = 2
+
+Use = tuple[str, dict[str, Any]]  # a tool's name and arguments
+
+
+def plan(home: Home, run: Row, step: int, content: list[Block], stop_reason: str) -> StepResult:
+    """Makes a receipt for each call; run it in the transaction that stores the reply."""
+    uses: list[Use] = [(b["name"], b["input"]) for b in content if b["type"] == "tool_use"]
+    over = not uses and stop_reason != "pause_turn"
+    if over and (text := _unsent_answer(home, run, step, content)):
+        uses = [("send_message", {"text": text, "done": True})]
+    calls = [_planned(home, run["id"], step, position, use) for position, use in enumerate(uses)]
+    order = sorted(range(min(len(uses), MAX_CALLS)), key=lambda position: rank(uses, position))
+    done = any(is_done(use) for use in uses) and len(uses) <= MAX_CALLS
+    return StepResult(
+        text=results.preview(home.settings, transcript.text_of(content), 4_000),
+        calls=[calls[position] for position in order],
+        ends=over or done,
+        stop_reason=stop_reason,
+    )
+
+
+def is_done(use: Use) -> bool:
+    tool = registry.built_in().get(use[0])
+    return bool(tool and "done" in tool.schema["properties"]) and use[1].get("done") in (True, "true")
+
+
+def rank(uses: list[Use], position: int) -> int:
+    """0 runs in its place. A reply that rests on other calls runs after them (1), and a final one last (2)."""
+    tools = [registry.built_in().get(name) for name, _ in uses]
+    own = tools[position]
+    if not (own and own.replies):
+        return 0
+    return 2 if is_done(uses[position]) else int(any(tool and tool.promises for tool in tools))
+
+
+def _planned(home: Home, run: str, step: int, position: int, use: Use) -> ToolCall:
+    excess = json.dumps(f"Not run: a step can have {MAX_CALLS} calls.") if position >= MAX_CALLS else None
+    where = {"run": run, "step": step, "position": position, "tool": use[0]}
+    state = {"status": "error" if excess else "planned", "result": excess, "at": time.time()}
+    home.ledger.insert("receipts", arguments=json.dumps(use[1]), **where, **state)
+    return ToolCall(arguments=results.preview(home.settings, use[1], 4_000), **where)
+
+
+def _unsent_answer(home: Home, run: Row, step: int, content: list[Block]) -> str:
+    """Plain text that answers a direct message, if nothing has been sent since that message."""
+    if run["lane"] != runs.CONVERSATION:
+        return ""
+    direct = [m["step"] for m in conversation.of_run(home, run["id"]) if m["kind"] != "reaction"]
+    since = max(filter(None, direct), default=0)
+    if not direct or talk.spoken(home, run["id"], since):
+        return ""
+    text = transcript.text_of(content)
+    if not text and step > since:  # it may have answered beside its last calls
+        worked = all(receipt["status"] == "ok" for receipt in transcript.receipts(home, run["id"], step - 1))
+        text = transcript.text_of(transcript.reply(home, run["id"], step - 1)) if worked else ""
+    return text
+
+
+def reason_to_halt(home: Home, run: str, step: int) -> str:
+    if step >= home.settings.max_steps:
+        return f"it reached the limit of {home.settings.max_steps} steps"
+    repeats = home.ledger.value(
+        "SELECT count(DISTINCT step) FROM receipts WHERE run = ? GROUP BY tool, arguments, result"
+        " ORDER BY 1 DESC LIMIT 1",
+        run,
+    )
+    if (repeats or 0) > MAX_REPEATS or talk.refused(home, run) >= MAX_REFUSED_REPLIES:
+        return "it kept repeating itself"
+    return ""

@@ -1,0 +1,77 @@
+"""What a turn does about a failed model call or a spent budget: wait, cut down, or give up."""
+
+from temporalio.exceptions import ApplicationError
+
+from activities.flight import failure, waiting
+from activities.model import transcript
+from activities.model.faults import NO_KEY, Fault
+from state import outbox, runs, spend, trouble
+from state.home import Home
+from state.ledger import Row
+
+TELL_AFTER = 4  # failures; a blip is not worth a message
+TRIES = {"perch": 6}  # in the background; a conversation waits however long it takes
+OTHER_TRIES = 12
+GARBLED_TRIES = 3
+KEPT = "Your message is kept, and I will answer it {}. Reminders still work."
+CUT_OFF = "(Your last answer was discarded: {} Nothing in it ran. Work in smaller pieces.)"
+
+
+def react_to(home: Home, run: Row, step: int, fault: Fault) -> ApplicationError:
+    cause = home.settings.redact(fault.cause)
+    if fault.kind in ("shrink", "strip"):
+        return (
+            waiting(cause, 0.1) if transcript.cut_down(home, run["id"], step, fault.kind) else failure(cause)
+        )
+    if fault.kind == "fatal":
+        return failure(cause)
+    failures = transcript.count_failure(home, run["id"], step)
+    if fault.kind == "garbled":
+        note = CUT_OFF.format(cause)
+        return (
+            waiting(cause, 0.2)
+            if transcript.add_note(home, run["id"], step, note, GARBLED_TRIES)
+            else failure(cause)
+        )
+    if run["lane"] == runs.CONVERSATION:
+        return _wait_in_conversation(home, run, fault, cause, failures)
+    if fault.kind != "outage":
+        return failure(cause)
+    if failures >= TRIES.get(run["kind"], OTHER_TRIES):
+        return failure(f"{cause} Gave up after {failures} tries.")
+    return _wait(home, run, cause, max(fault.retry_after, _backoff(failures, 120)))
+
+
+def _wait_in_conversation(home: Home, run: Row, fault: Fault, cause: str, failures: int) -> ApplicationError:
+    if fault.kind != "outage":
+        trouble.begin(home, fault.kind, f"{cause} {KEPT.format('once that is mended')}")
+    elif failures >= TELL_AFTER or fault.slow or fault.retry_after > 10:
+        trouble.begin(home, "outage", f"{cause} {KEPT.format('when the model is back')}")
+    return _wait(home, run, cause, 2 if fault is NO_KEY else max(fault.retry_after, _backoff(failures, 20)))
+
+
+def over_budget(home: Home, run: Row) -> ApplicationError:
+    cap = spend.cap(home)
+    more = f"To raise it for today, send `budget {cap * 2 or 5:g}`."
+    spent = f"Today's model budget of ${cap:.2f} is spent."
+    with home.ledger.transaction():
+        if run["lane"] == runs.CONVERSATION:
+            told = f"{spent} {KEPT.format('when there is budget again')} {more}"
+            trouble.begin(home, "budget", told, key=f"{spend.day(home)}/{cap}")
+        elif run["asked"] and not trouble.was_told(home, f"{spend.day(home)}/{cap}"):
+            kept = f"What is left of today's ${cap:.2f} model budget is kept for talking."
+            text = f"{kept if spend.allows(home, background=False) else spent} “{run['title']}” waits. {more}"
+            outbox.notice(home, f"budget/{spend.day(home)}/{cap}", text)
+    return _wait(home, run, f"Waiting for budget. {spend.summary(home)}", 2 if run["kind"] == "chat" else 10)
+
+
+def _wait(home: Home, run: Row, why: str, seconds: float) -> ApplicationError:
+    with home.ledger.transaction():
+        runs.note_wait(home, run["id"], why)
+        if run["lane"] == runs.BACKGROUND:
+            runs.leave_lane(home, run["id"])
+    return waiting(why, seconds)
+
+
+def _backoff(failures: int, longest: float) -> float:
+    return min(longest, 0.5 * 2 ** min(failures - 1, 12))

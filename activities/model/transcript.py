@@ -1,0 +1,113 @@
+"""A turn's transcript in the ledger. It is only ever appended to: thinking is signed over all before it."""
+
+import json
+from typing import Any
+
+from core.text import clip
+from state.home import Home
+from state.ledger import Row
+
+Block = dict[str, Any]
+THINKING = ("thinking", "redacted_thinking")
+SHRUNK_RESULT = 1_500
+SHRUNK_TEXT = 30_000
+
+
+def text_block(text: str) -> Block:
+    return {"type": "text", "text": text}
+
+
+def text_of(blocks: list[Block]) -> str:
+    return "".join(block["text"] for block in blocks if block["type"] == "text").strip()
+
+
+def get(home: Home, run: str, step: int) -> Row | None:
+    return home.ledger.one("SELECT * FROM steps WHERE run = ? AND step = ?", run, step)
+
+
+def reply(home: Home, run: str, step: int) -> list[Block]:
+    return json.loads(
+        home.ledger.value("SELECT reply FROM steps WHERE run = ? AND step = ?", run, step) or "[]"
+    )
+
+
+def receipts(home: Home, run: str, step: int) -> list[Row]:
+    return home.ledger.all("SELECT * FROM receipts WHERE run = ? AND step = ? ORDER BY position", run, step)
+
+
+def begin(home: Home, run: str, step: int, blocks: list[Block]) -> None:
+    home.ledger.insert("steps", run=run, step=step, input=json.dumps(blocks))
+
+
+def extend(home: Home, run: str, step: int, blocks: list[Block]) -> None:
+    """Adds to the input of a step that has no reply yet."""
+    _set(home, run, step, input=json.dumps(_input(home, run, step) + blocks))
+
+
+def add_note(home: Home, run: str, step: int, note: str, limit: int) -> bool:
+    """False once the step has had `limit` tries with it; the notes are then cleared for a retry."""
+    blocks, block = _input(home, run, step), text_block(note)
+    if blocks.count(block) + 1 >= limit:
+        _set(home, run, step, input=json.dumps([other for other in blocks if other != block]))
+        return False
+    _set(home, run, step, input=json.dumps([*blocks, block]))
+    return True
+
+
+def store_reply(
+    home: Home, run: str, step: int, content: list[Block], stop_reason: str, summary: str
+) -> None:
+    _set(home, run, step, reply=json.dumps(content), stop_reason=stop_reason, summary=summary)
+
+
+def count_failure(home: Home, run: str, step: int) -> int:
+    sql = "UPDATE steps SET failures = failures + 1 WHERE run = ? AND step = ? RETURNING failures"
+    return home.ledger.value(sql, run, step)
+
+
+def cut_down(home: Home, run: str, step: int, how: str) -> bool:
+    """From this step on, what came before is sent in a smaller form. False if that was tried."""
+    row = get(home, run, step)
+    if row is None or row["recovery"] in (how, "shrink"):
+        return False
+    _set(home, run, step, recovery=how)
+    return True
+
+
+def messages(home: Home, run: str, step: int) -> list[dict[str, Any]]:
+    """The conversation as the API takes it, up to the input of `step`."""
+    rows = home.ledger.all("SELECT * FROM steps WHERE run = ? AND step <= ? ORDER BY step", run, step)
+    stripped = max((row["step"] for row in rows if row["recovery"]), default=-1)
+    shrunk = max((row["step"] for row in rows if row["recovery"] == "shrink"), default=-1)
+    turns: list[tuple[str, list[Block]]] = []
+    for row in rows:
+        given, replied = json.loads(row["input"]), json.loads(row["reply"] or "[]")
+        turns.append(("user", [_shrunk(block) for block in given] if row["step"] <= shrunk else given))
+        kept = [block for block in replied if row["step"] >= stripped or block["type"] not in THINKING]
+        turns.append(("assistant", [b for b in kept if b["type"] != "text" or b["text"].strip()]))
+    return [{"role": role, "content": content} for role, content in turns if content]
+
+
+def awaits_server(content: list[Block]) -> bool:
+    """Whether a search on the provider's side is unfinished, so that no text may follow."""
+    asked = {block["id"] for block in content if block["type"] == "server_tool_use"}
+    return bool(asked - {block.get("tool_use_id") for block in content})
+
+
+def _shrunk(block: Block, limit: int = SHRUNK_TEXT) -> Block:
+    if block["type"] == "tool_result":
+        content = block["content"]
+        inner = [text_block(content)] if isinstance(content, str) else content
+        return block | {"content": [_shrunk(part, SHRUNK_RESULT) for part in inner]}
+    if block["type"] == "text":
+        return text_block(clip(block["text"], limit))
+    return text_block(f"(A {block['type']} was left out here: the model could not take it.)")
+
+
+def _input(home: Home, run: str, step: int) -> list[Block]:
+    return json.loads(home.ledger.value("SELECT input FROM steps WHERE run = ? AND step = ?", run, step))
+
+
+def _set(home: Home, run: str, step: int, **values: str) -> None:
+    columns = ", ".join(f"{name} = ?" for name in values)
+    home.ledger.execute(f"UPDATE steps SET {columns} WHERE run = ? AND step = ?", *values.values(), run, step)

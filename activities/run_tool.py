@@ -1,0 +1,138 @@
+"""The run_tool activity. The receipt says whether a call has run, so none runs twice."""
+
+import asyncio
+import json
+import logging
+from typing import Any
+
+from temporalio import activity
+
+from activities import flight, results, runtime
+from activities.model import plan, transcript
+from activities.tools import registry
+from activities.tools.base import Call, Content, NeedsApproval, Tool, Withheld
+from core import tracing
+from core.clock import span
+from core.errors import BadInput, StrixError
+from core.payloads import ToolCall, ToolResult
+from core.text import nearest, storable
+from state import approvals, events, runs
+from state.ledger import Row
+
+RESULT_LIMIT = 24_000
+UNKNOWN = (
+    "Strix was interrupted while this ran, so its outcome is unknown: it may have done all, part or none "
+    "of its work. It was not run again. Check before you repeat it."
+)
+
+log = logging.getLogger(__name__)
+
+
+@activity.defn
+async def run_tool(request: ToolCall) -> ToolResult:
+    call = Call(runtime.home(), request.run, request.step, request.position)
+    name = f"{request.tool}, call {request.step + 1}.{request.position + 1}"
+    return await flight.carry(call.home, call.run, name, lambda: settle(call))
+
+
+async def settle(call: Call) -> ToolResult:
+    """Runs the call unless its receipt has a result, and returns that result."""
+    receipt = _receipt(call)
+    if receipt["result"] is None:
+        about = {
+            "gen_ai.operation.name": "execute_tool",
+            "gen_ai.tool.name": receipt["tool"],
+            "strix.run": call.run,
+            "gen_ai.tool.call.arguments": receipt["arguments"][:4000],
+        }
+        with tracing.span(f"execute_tool {receipt['tool']}", call.turn["trace"], **about) as traced:
+            status, content = await _outcome(call, receipt)
+            traced.set_attribute("strix.status", status)
+        _update(call, status, json.dumps(_fitted(call, content)))
+        receipt = _receipt(call)
+    content = json.loads(receipt["result"])
+    text = content if isinstance(content, str) else transcript.text_of(content) or "(an image)"
+    return ToolResult(status=receipt["status"], preview=results.preview(call.home.settings, text))
+
+
+async def _outcome(call: Call, receipt: Row) -> tuple[str, Content]:
+    if receipt["status"] == "begun":
+        return "error", UNKNOWN
+    arguments = json.loads(receipt["arguments"])
+    try:
+        try:
+            return "ok", await _run(call, await _tool(call, receipt["tool"]), arguments)
+        except NeedsApproval as need:
+            number = approvals.ask(
+                call.home, call.key, runs.get(call.home, call.run), receipt["tool"], arguments, str(need)
+            )
+            return (
+                "approval",
+                f"Awaiting approval (a{number}). They were asked; a new turn will bring the result.",
+            )
+    except Withheld as reason:
+        return "withheld", str(reason)
+    except StrixError as error:
+        return "error", str(error)
+    except Exception as error:
+        log.exception("The tool %s raised.", receipt["tool"])
+        cause = call.home.settings.redact(f"{receipt['tool']} failed: {type(error).__name__}: {error}")
+        events.log(call.home, "error", cause[:1000], key=call.key, run=call.run)
+        return "error", cause
+
+
+async def _tool(call: Call, name: str) -> Tool:
+    tool = await registry.find(call.home, name)
+    if tool is None:
+        close = nearest(name, registry.built_in().keys() - {name})
+        raise BadInput(f"There is no tool {name} just now." + (f" Did you mean {close}?" if close else ""))
+    return tool
+
+
+async def _run(call: Call, tool: Tool, arguments: dict[str, Any]) -> Content:
+    if tool.replies:
+        _withhold_if_unfounded(call)
+    if tool.repeat == "once":
+        _update(call, "begun", None)
+    limit = asyncio.timeout(tool.seconds)
+    try:
+        async with limit:
+            return await tool.run(call, arguments)
+    except TimeoutError:
+        if limit.expired():
+            raise StrixError(f"{tool.name} was given up after {span(tool.seconds)}.") from None
+        raise
+
+
+def _withhold_if_unfounded(call: Call) -> None:
+    """ "I'll remind you" must not go out when the reminder beside it was refused."""
+    receipts = transcript.receipts(call.home, call.run, call.step)
+    uses = [(receipt["tool"], json.loads(receipt["arguments"])) for receipt in receipts]
+    if call.approved or not plan.rank(uses, call.position):
+        return
+    failed = {receipt["tool"] for receipt in receipts if receipt["status"] in ("error", "approval")}
+    if failed:
+        names = ", ".join(sorted(failed))
+        raise Withheld(f"Not sent, because {names} in the same step failed or awaits approval. Reply afresh.")
+
+
+def _fitted(call: Call, content: Content) -> Content:
+    if not isinstance(content, str):
+        return [
+            b | {"text": _fitted(call, b["text"])} if b["type"] == "text" else b for b in content
+        ] or "(nothing)"
+    text = call.home.settings.redact(storable(content))
+    return (
+        results.bounded(call.home, call.key, text, RESULT_LIMIT, untrusted=call.untrusted)
+        if text.strip()
+        else "(nothing)"
+    )
+
+
+def _receipt(call: Call) -> Row:
+    return transcript.receipts(call.home, call.run, call.step)[call.position]
+
+
+def _update(call: Call, status: str, result: str | None) -> None:
+    sql = "UPDATE receipts SET status = ?, result = ? WHERE run = ? AND step = ? AND position = ?"
+    call.home.ledger.execute(sql, status, result, call.run, call.step, call.position)

@@ -1,0 +1,15 @@
+"""Which home an activity works for."""
+
+from temporalio import activity
+
+from state.home import Home
+
+_homes: dict[str, Home] = {}
+
+
+def serve(home: Home) -> None:
+    _homes[home.task_queue] = home
+
+
+def home() -> Home:
+    return _homes[activity.info().task_queue]

@@ -1,0 +1,50 @@
+"""Finds the tools in this package."""
+
+import functools
+import importlib
+import pkgutil
+from types import ModuleType
+from typing import Any
+
+from activities import tools
+from activities.tools.base import Tool
+from state.home import Home
+
+
+@functools.cache
+def _families() -> list[ModuleType]:
+    return [
+        importlib.import_module(f"{tools.__name__}.{m.name}") for m in pkgutil.iter_modules(tools.__path__)
+    ]
+
+
+@functools.cache
+def built_in() -> dict[str, Tool]:
+    found = {m.name: m for family in _families() for m in vars(family).values() if isinstance(m, Tool)}
+    return dict(sorted(found.items()))
+
+
+async def available(home: Home) -> dict[str, Tool]:
+    offered = [
+        tool for family in _families() if hasattr(family, "offered") for tool in await family.offered(home)
+    ]
+    enabled = {name: tool for name, tool in built_in().items() if tool.enabled(home.settings)}
+    return enabled | {tool.name: tool for tool in offered if tool.name not in built_in()}
+
+
+async def find(home: Home, name: str) -> Tool | None:
+    tool = built_in().get(name)
+    if tool is None:
+        return (await available(home)).get(name)
+    return tool if tool.enabled(home.settings) else None
+
+
+async def definitions(home: Home) -> list[dict[str, Any]]:
+    """In a fixed order, for the prompt cache."""
+    hosted = [
+        tool
+        for family in _families()
+        if hasattr(family, "server_tools")
+        for tool in family.server_tools(home)
+    ]
+    return [tool.definition() for tool in (await available(home)).values()] + hosted

@@ -1,0 +1,55 @@
+"""The first activity of a chat turn and of a tick: is there anything to do?"""
+
+from temporalio import activity
+
+from activities import runtime
+from core import tracing
+from core.payloads import RunInput, Subject, Tick
+from state import conversation, perch, runs, spend
+from state.home import Home
+
+TICK_PROMPT = "Load the perch-time skill if you need it. Take one of these, the most pressing:\n"
+
+
+@activity.defn
+async def open_turn(inbox: Subject) -> RunInput | None:
+    run = conversation.open_turn(runtime.home())
+    if run is None:
+        return None
+    return RunInput(run=run["id"], title=run["title"], prompt=run["prompt"], kind=run["kind"])
+
+
+@activity.defn
+def open_tick(tick: RunInput) -> Tick:
+    home = runtime.home()
+    with tracing.span("perch tick"), home.ledger.transaction():
+        runs.create(home, tick.run, "perch", "Perch tick", workflow="Perch", asked=False)
+        run = runs.get(home, tick.run)
+        if not run["prompt"] and run["status"] == "running":
+            _decide(home, tick.run)
+    run = runs.get(home, tick.run)
+    return Tick(work=bool(run["prompt"]), why=run["title"] if run["prompt"] else run["detail"])
+
+
+def _decide(home: Home, run: str) -> None:
+    obstacle = _obstacle(home, run)
+    agenda = None if obstacle else perch.plan(home)
+    if agenda is None:
+        runs.end(home, run, "completed", "idle", obstacle or "Nothing is waiting, so no model was called.")
+        return
+    prompt = TICK_PROMPT + "\n".join(f"- {point}" for point in agenda.points)
+    home.ledger.update(
+        "runs", run, title=home.settings.redact(agenda.title), prompt=home.settings.redact(prompt)
+    )
+
+
+def _obstacle(home: Home, run: str) -> str:
+    if not home.settings.anthropic_api_key:
+        return "There is no model key."
+    if not spend.allows(home, background=True):
+        return f"The budget for background work is spent. {spend.summary(home)}"
+    if any(
+        other["kind"] == "perch" and other["prompt"] for other in runs.running(home) if other["id"] != run
+    ):
+        return "Another tick is still at work."
+    return ""

@@ -1,0 +1,93 @@
+"""The HTTP interface, for scripts on this machine."""
+
+import asyncio
+import hmac
+import json
+from collections.abc import Callable
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from bot import local
+from core.clock import iso
+from core.errors import BadInput, StrixError
+from core.messages import LOCAL
+from state import conversation
+from state.home import Home
+
+MAX_BODY = 1_000_000
+MAX_ID = 200
+
+
+class Api:
+    def __init__(self, home: Home, readiness: Callable[[], dict[str, bool]]) -> None:
+        self.home, self.readiness = home, readiness
+        self.app = web.Application(client_max_size=MAX_BODY + 1, middlewares=[self._guard])
+        self.app.router.add_get("/health", self._health)
+        self.app.router.add_get("/messages", self._list_messages)
+        self.app.router.add_post("/messages", self._post_message)
+        self.app.router.add_post("/exec", self._post_exec)
+
+    @web.middleware
+    async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        if request.path != "/health" and not self._is_owner(request):
+            return _error(
+                401,
+                "Send the content of run/token as `Authorization: Bearer …`.",
+                **{"WWW-Authenticate": "Bearer"},
+            )
+        try:
+            return await handler(request)
+        except web.HTTPRequestEntityTooLarge:
+            return _error(413, f"The body can have {MAX_BODY:,} bytes.")
+        except StrixError as error:
+            return _error(400 if isinstance(error, BadInput) else 503, str(error))
+
+    def _is_owner(self, request: web.Request) -> bool:
+        scheme, _, given = request.headers.get("Authorization", "").partition(" ")
+        token = self.home.token
+        same = hmac.compare_digest(given.strip().encode(errors="replace"), token.encode())
+        return scheme.lower() == "bearer" and bool(token) and same
+
+    async def _health(self, request: web.Request) -> web.Response:
+        parts = self.readiness()
+        return web.json_response(parts, status=200 if all(parts.values()) else 503)
+
+    async def _list_messages(self, request: web.Request) -> web.Response:
+        after = request.query.get("after") or "0"
+        if not (after.isascii() and after.isdigit() and len(after) < 18):
+            raise BadInput("`after` must be the id of a message, which is a number.")
+        rows, zone = conversation.after(self.home, LOCAL, int(after)), self.home.zone()
+        return web.json_response(
+            [
+                {"id": m["id"], "author": m["author"], "text": m["text"], "at": iso(m["at"], zone)}
+                for m in rows
+            ]
+        )
+
+    async def _post_message(self, request: web.Request) -> web.Response:
+        number = await asyncio.to_thread(local.say, self.home, *await _read(request, "text"))
+        return web.json_response({"id": number}, status=202)
+
+    async def _post_exec(self, request: web.Request) -> web.Response:
+        run = await asyncio.to_thread(local.execute, self.home, *await _read(request, "prompt"))
+        return web.json_response({"id": run, "url": self.home.workflow_url(run)}, status=202)
+
+
+async def _read(request: web.Request, field: str) -> tuple[str, str | None]:
+    if (request.content_length or 0) > MAX_BODY:
+        raise web.HTTPRequestEntityTooLarge(MAX_BODY, request.content_length or 0)
+    try:
+        body = json.loads(await request.read())
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"The body is not JSON: {error}") from None
+    if not isinstance(body, dict) or not isinstance(body.get(field), str):
+        raise BadInput(f'The body must be an object with a string "{field}".')
+    given = body.get("id")
+    if given is not None and (type(given) not in (str, int) or not 0 < len(str(given)) <= MAX_ID):
+        raise BadInput(f'"id" must be a string of 1 to {MAX_ID} characters.')
+    return body[field], None if given is None else str(given)
+
+
+def _error(status: int, text: str, **headers: str) -> web.Response:
+    return web.json_response({"error": text}, status=status, headers=headers)

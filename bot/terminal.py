@@ -1,0 +1,107 @@
+"""The interactive chat: a prompt at the bottom, and Strix's messages above it as they come."""
+
+import asyncio
+import time
+from contextlib import suppress
+
+from prompt_toolkit import PromptSession, print_formatted_text
+from prompt_toolkit.formatted_text import FormattedText
+from prompt_toolkit.patch_stdout import patch_stdout
+from prompt_toolkit.styles import Style
+
+from bot import commands, local
+from core.clock import local as local_time
+from core.errors import StrixError
+from core.messages import LOCAL
+from core.text import printable
+from state import conversation, health, runs
+from state.home import Home
+from state.ledger import Row
+
+BACKLOG = 8
+HELP = (
+    "Write as you would to a friend. These need no model: done, snooze 20m, drop, stop, quiet until 4,\n"
+    "/reminders, /today, /status. Ctrl-D leaves."
+)
+STYLE = Style.from_dict(
+    {
+        "strix": "ansiyellow bold",
+        "owner": "ansicyan bold",
+        "dim": "ansibrightblack",
+        "bottom-toolbar": "noreverse ansibrightblack",
+    }
+)
+
+
+def chat(home: Home) -> None:
+    with suppress(EOFError, KeyboardInterrupt):
+        asyncio.run(_chat(home))
+
+
+async def _chat(home: Home) -> None:
+    sql = "SELECT * FROM messages WHERE channel = ? ORDER BY id DESC LIMIT ?"
+    earlier = home.ledger.all(sql, LOCAL, BACKLOG)[::-1]
+    _print("dim", HELP)
+    for message in earlier:
+        _show(home, message)
+    session: PromptSession[str] = PromptSession(
+        [("class:owner", "you   › ")], style=STYLE, bottom_toolbar=lambda: _state(home), refresh_interval=0.3
+    )
+    with patch_stdout():
+        following = asyncio.create_task(_follow(home, earlier[-1]["id"] if earlier else 0))
+        try:
+            while (line := (await session.prompt_async()).strip()) not in ("/quit", "/exit"):
+                _act(home, line)
+        finally:
+            following.cancel()
+
+
+def _act(home: Home, line: str) -> None:
+    from state import status
+
+    views = {
+        "/reminders": commands.reminders,
+        "/today": commands.today,
+        "/status": status.report,
+        "/stop": commands.stop,
+    }
+    try:
+        if line in views:
+            _print("", views[line](home))
+        elif line == "/help":
+            _print("dim", HELP)
+        elif line:
+            local.say(home, line)
+    except StrixError as error:
+        _print("", str(error))
+
+
+async def _follow(home: Home, seen: int) -> None:
+    while True:
+        for message in conversation.after(home, LOCAL, seen):
+            seen = message["id"]
+            if message["author"] == "strix":
+                _show(home, message)
+        await asyncio.sleep(0.1)
+
+
+def _show(home: Home, message: Row) -> None:
+    name = "strix › " if message["author"] == "strix" else "you   › "
+    text = printable(message["text"]).replace("\n", "\n" + " " * len(name))
+    old = time.time() - message["at"] > 60
+    stamp = f"  {local_time(message['at'], home.zone()):%a %H:%M}" if old else ""
+    print_formatted_text(
+        FormattedText([(f"class:{message['author']}", name), ("", text), ("class:dim", stamp)]), style=STYLE
+    )
+
+
+def _print(style: str, text: str) -> None:
+    print_formatted_text(FormattedText([(f"class:{style}", printable(text))]), style=STYLE)
+
+
+def _state(home: Home) -> str:
+    if not health.is_running(home):
+        return "Strix is not running; what you write is kept for its next start."
+    if not health.worker_ready(home):
+        return "starting…"
+    return next((run["detail"] or "thinking…" for run in runs.running(home, runs.CONVERSATION)), "")

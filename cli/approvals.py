@@ -1,0 +1,32 @@
+"""Consent from the command line."""
+
+import click
+
+from cli.output import json_option, print_json, print_table
+from state import approvals as stored
+from state.home import Home
+
+
+@click.command()
+@json_option
+def approvals(as_json: bool) -> None:
+    """List the actions that wait for your consent, each in full."""
+    found = stored.listing(Home.open())
+    if as_json:
+        print_json(found)
+    else:
+        print_table([(item["id"], item["action"]) for item in found], "Nothing waits for your approval.")
+
+
+@click.command()
+@click.argument("id")
+def approve(id: str) -> None:
+    """Consent to an action. It runs once, exactly as shown."""
+    click.echo(stored.answer(Home.open(), id, True))
+
+
+@click.command()
+@click.argument("id")
+def deny(id: str) -> None:
+    """Refuse an action."""
+    click.echo(stored.answer(Home.open(), id, False))

@@ -1,0 +1,82 @@
+"""Starting Strix: everything under a supervisor, or one part alone."""
+
+import json
+import os
+import sys
+from typing import Any, NoReturn
+
+import click
+
+from cli import supervise
+from state import locks
+from state.home import Home
+from workers import embedded
+
+STRIX = [sys.executable, "-P", "-m", "cli"]  # -P: the working directory may be the agent's workspace
+
+
+@click.command()
+def run() -> None:
+    """Start Temporal, the worker and the bot, and keep them running."""
+    _supervise(Home.open(), chat=False)
+
+
+@click.command("start")
+@click.pass_context
+def default(ctx: click.Context) -> None:
+    home = Home.open()
+    if locks.holder(home.run, "run"):
+        from cli.chat import chat
+
+        ctx.invoke(chat)
+    else:
+        _supervise(home, chat=sys.stdin.isatty() and sys.stdout.isatty())
+
+
+@click.command()
+def worker() -> None:
+    """Run only the worker."""
+    from workers.part import run_part
+    from workers.worker import serve
+
+    run_part(Home.open(lenient=True), "worker", serve)
+
+
+@click.command()
+def bot() -> None:
+    """Run only Discord and HTTP."""
+    from bot.service import serve
+    from workers.part import run_part
+
+    run_part(Home.open(lenient=True), "bot", serve)
+
+
+def _supervise(home: Home, chat: bool) -> NoReturn:
+    lock = locks.take(home.run, "run")
+    os.set_inheritable(lock, True)
+    plan = {
+        "run": str(home.run),
+        "lock": lock,
+        "children": _children(home, chat),
+        "secrets": home.settings.secrets,
+        "again": [*STRIX, *sys.argv[1:]],
+    }
+    click.echo(f"Strix is starting in {home.root}. Its runs are at {home.ui_url}")
+    if not home.settings.anthropic_api_key:
+        click.echo(
+            f"Reminders work, but to talk, run `strix setup` or set ANTHROPIC_API_KEY in {home.root / '.env'}."
+        )
+    environment = os.environ | {supervise.PLAN: json.dumps(plan), "STRIX_HOME": str(home.root)}
+    os.execve(sys.executable, [sys.executable, "-P", "-m", "cli.supervise"], environment)
+
+
+def _children(home: Home, chat: bool) -> list[dict[str, Any]]:
+    children: list[dict[str, Any]] = []
+    if not home.settings.environ.get("TEMPORAL_ADDRESS"):
+        command = embedded.command(home.run / "temporal.db", home.settings.temporal_port)
+        children.append({"name": "temporal", "command": command, "environment": embedded.environment()})
+    children += [
+        {"name": part, "command": [*STRIX, part], "pulse": str(home.run / f"{part}.pulse")}
+        for part in ("worker", "bot")
+    ]
+    return children + [{"name": "chat", "command": [*STRIX, "chat"], "on_terminal": True}] * chat

@@ -1,0 +1,49 @@
+"""When a message must wait, so that attention is protected whatever the model wants."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+from core.clock import friendly, local, start_of
+from core.settings import Settings
+
+# reply: the model answers the person. receipt: code answers the person. asked: the output of work that
+# they ordered. notice: code reports something on its own. unasked: the model speaks on its own.
+Kind = Literal["reply", "receipt", "reminder", "nudge", "asked", "notice", "unasked"]
+
+
+@dataclass(frozen=True)
+class Hold:
+    until: float
+    why: str
+
+
+@dataclass(frozen=True)
+class Attention:
+    """The state of the person's attention at one moment."""
+
+    now: float
+    zone: ZoneInfo
+    settings: Settings
+    quiet_until: float = 0
+    unasked_today: int = 0
+
+    def hold(self, kind: str, important: bool = False) -> Hold | None:
+        if kind in ("reply", "receipt"):
+            return None
+        if self.quiet_until > self.now and not important:
+            return self._hold(self.quiet_until, "quiet was asked for")
+        hours = self.settings.quiet_hours
+        morning = hours and hours.ends_after(self.now, self.zone)
+        if morning and kind in ("nudge", "notice", "unasked"):
+            return self._hold(morning, "quiet hours")
+        if kind == "unasked" and self.unasked_today >= self.settings.unasked_per_day:
+            tomorrow = start_of(local(self.now, self.zone).date() + timedelta(days=1), self.zone)
+            return self._hold(
+                tomorrow, f"the limit of {self.settings.unasked_per_day} unasked messages a day"
+            )
+        return None
+
+    def _hold(self, until: float, cause: str) -> Hold:
+        return Hold(until, f"{cause}, until {friendly(until, self.now, self.zone)}")

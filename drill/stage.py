@@ -1,0 +1,153 @@
+"""A real `strix run` in a home of its own, for the drill, the benchmarks and the tests."""
+
+import asyncio
+import inspect
+import json
+import os
+import secrets
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+import aiohttp
+
+from core.config import ENV_NAMES
+from state.home import Home
+from workers.embedded import UI_OFFSET
+
+STRIX = (sys.executable, "-P", "-m", "cli")
+PARTS = ("supervisor", "temporal", "worker", "bot")
+_OWN = ("STRIX_", "TEMPORAL_", "ANTHROPIC_", "OTEL_", "NOTIFY_SOCKET")
+
+
+async def until(check: Callable[[], Any], seconds: float = 60, pause: float = 0.02) -> Any:
+    """The first true value of `check`, which may be async."""
+    deadline = time.monotonic() + seconds
+    while True:
+        value = check()
+        if value := await value if inspect.isawaitable(value) else value:
+            return value
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"Still false after {seconds} s: {inspect.getsource(check).strip()}")
+        await asyncio.sleep(pause)
+
+
+def free_port() -> int:
+    """Free together with its UI port, and below the range that the kernel hands out to connections."""
+    while True:
+        port = 12_000 + secrets.randbelow(18_000)
+        with suppress(OSError), ExitStack() as stack:
+            for wanted in (port, port + UI_OFFSET):
+                stack.enter_context(socket.create_server(("127.0.0.1", wanted)))
+            return port
+
+
+def clean_environment() -> dict[str, str]:
+    """This process's environment without anything that could reach a real home, key or service."""
+    kept = {
+        name: value
+        for name, value in os.environ.items()
+        if name == "STRIX_CONDA_CHANNEL" or not name.startswith(_OWN)
+    }
+    return {name: value for name, value in kept.items() if name not in ENV_NAMES}
+
+
+class Stage:
+    def __init__(self, root: Path, settings: Mapping[str, str], command: Sequence[str] = STRIX) -> None:
+        ports = {"STRIX_PORT": str(free_port()), "STRIX_TEMPORAL_PORT": str(free_port())}
+        usual = {"STRIX_TIME_ZONE": "UTC", "STRIX_QUIET_HOURS": "off", "STRIX_HOME": str(root)}
+        self.env = clean_environment() | ports | usual | dict(settings)
+        self.root, self.command = root, list(command)
+        self.process: subprocess.Popen[bytes] | None = None
+        self.output = root.with_name(f"{root.name}.out")
+        self._home: Home | None = None
+
+    async def __aenter__(self) -> "Stage":
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.stop()
+
+    @property
+    def home(self) -> Home:
+        self._home = self._home or Home.open(self.root, self.env)
+        return self._home
+
+    @property
+    def temporal_address(self) -> str:
+        return self.env.get("TEMPORAL_ADDRESS") or f"127.0.0.1:{self.env['STRIX_TEMPORAL_PORT']}"
+
+    def launch(self) -> None:
+        with self.output.open("ab") as output:
+            self.process = subprocess.Popen(
+                [*self.command, "run"],
+                env=self.env,
+                cwd=self.root.parent,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+            )
+
+    async def start(self) -> None:
+        self.launch()
+        await until(self._is_up, 600, 0.05)  # a first start may download Temporal
+
+    async def _is_up(self) -> bool:
+        if self.process and self.process.poll() is not None:
+            raise RuntimeError(f"strix run ended:\n{self.output.read_text()}")
+        return await self.is_healthy()
+
+    async def is_healthy(self) -> bool:
+        with suppress(aiohttp.ClientError, OSError):
+            return (await self.http("GET", "/health", token=""))[0] == 200
+        return False
+
+    async def stop(self) -> None:
+        if self.process:
+            self.process.terminate()
+            await asyncio.to_thread(self.process.wait)
+            self.process = None
+
+    def pids(self) -> dict[str, int]:
+        with suppress(OSError):
+            return json.loads((self.root / "run" / "pids.json").read_text())
+        return {}
+
+    def kill(self, *parts: str) -> None:
+        """kill -9 of the named parts, or of all. Only this stage's own processes are ever named."""
+        import psutil
+
+        if not self.process or self.process.poll() is not None:
+            return
+        own = {child.pid for child in psutil.Process(self.process.pid).children()} | {self.process.pid}
+        pids = self.pids() | {"supervisor": self.process.pid}
+        for part in parts or PARTS:
+            if pids.get(part) in own:
+                with suppress(ProcessLookupError):
+                    os.kill(pids[part], signal.SIGKILL)
+        if "supervisor" in (parts or PARTS):
+            self.process.wait()
+            self.process = None
+
+    async def cli(self, *words: str) -> subprocess.CompletedProcess[str]:
+        options: dict[str, Any] = {"env": self.env, "cwd": self.root.parent, "stdin": subprocess.DEVNULL}
+        return await asyncio.to_thread(
+            subprocess.run, [*self.command, *words], capture_output=True, text=True, timeout=240, **options
+        )
+
+    async def http(self, method: str, path: str, token: str | None = None, **options: Any) -> tuple[int, Any]:
+        headers = {"Authorization": f"Bearer {self.home.token if token is None else token}"}
+        url = f"http://127.0.0.1:{self.env['STRIX_PORT']}{path}"
+        async with aiohttp.request(method, url, headers=headers, **options) as response:
+            return response.status, await response.json(content_type=None)
+
+    async def said(self) -> list[str]:
+        """What Strix has said on the local channel."""
+        _, messages = await self.http("GET", "/messages")
+        return [message["text"] for message in messages if message["author"] == "strix"]

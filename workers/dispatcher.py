@@ -1,0 +1,69 @@
+"""Hands the ledger's wakes to Temporal. A wake is deleted only after Temporal has it."""
+
+import asyncio
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from temporalio.service import RPCError, RPCStatusCode
+
+from workers.driver import Driver
+
+POLL_SECONDS = 1.0
+BATCH = 8
+# A thousand new reminders must not stand between a message and its answer.
+_NEXT = """
+SELECT workflow, key, action, max(id) FROM wakes
+GROUP BY workflow, key, action ORDER BY workflow = 'Reminder', min(id) LIMIT ?"""
+
+log = logging.getLogger(__name__)
+
+
+async def dispatch(driver: Driver) -> None:
+    ledger = driver.home.ledger
+    with _listening(ledger.bell) as rung:
+        while True:
+            rung.clear()
+            wakes = ledger.all(_NEXT, BATCH)
+            handed = await asyncio.gather(*(_hand_over(driver, *wake[:3]) for wake in wakes))
+            if any(handed):
+                with ledger.transaction():
+                    for wake in (wake for wake, done in zip(wakes, handed, strict=True) if done):
+                        ledger.execute(
+                            "DELETE FROM wakes WHERE workflow = ? AND key = ? AND action = ? AND id <= ?",
+                            *wake,
+                        )
+            else:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(rung.wait(), POLL_SECONDS / (4 if wakes else 1))
+
+
+async def _hand_over(driver: Driver, workflow: str, key: str, action: str) -> bool:
+    try:
+        await driver.drive(workflow, key, action)
+    except RPCError as error:
+        if error.status != RPCStatusCode.INVALID_ARGUMENT:
+            return False
+        log.error("Temporal refused to %s %s %s: %s", action, workflow, key, error)  # the sweep tries again
+    return True
+
+
+@contextmanager
+def _listening(bell: Path) -> Iterator[asyncio.Event]:
+    """An event that any process sets by writing to a FIFO. Where FIFOs do not work, polling does the job."""
+    rung, loop = asyncio.Event(), asyncio.get_running_loop()
+    try:
+        bell.unlink(missing_ok=True)
+        os.mkfifo(bell, 0o600)
+        handle = os.open(bell, os.O_RDWR | os.O_NONBLOCK)
+    except OSError:
+        yield rung
+        return
+    loop.add_reader(handle, lambda: (os.read(handle, 4096), rung.set()))
+    try:
+        yield rung
+    finally:
+        loop.remove_reader(handle)
+        os.close(handle)

@@ -1,0 +1,82 @@
+"""Turns a row of the ledger into a call to Temporal. Each call is safe to repeat."""
+
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any
+
+from temporalio.client import Client
+from temporalio.common import WorkflowIDConflictPolicy
+from temporalio.service import RPCError, RPCStatusCode
+
+from core.errors import BadInput
+from core.payloads import RunInput, Subject
+from core.text import clip, one_line
+from state import approvals, jobs, reminders
+from state.home import Home
+from workflows import labels
+from workflows.steps import TASK_TIMEOUT
+
+RPC_TIMEOUT = timedelta(seconds=5)
+
+
+class Driver:
+    def __init__(self, home: Home, client: Client, searchable: bool) -> None:
+        self.home, self.client = home, client
+        self.label = home.id if searchable else None
+
+    async def drive(self, workflow: str, key: str, action: str) -> None:
+        if action == "wake":
+            await self.wake(workflow, key)
+        elif action == "start":
+            await self.start(key)
+        else:
+            await self.cancel(key)
+
+    async def wake(self, workflow: str, key: str = "") -> None:
+        subject = Subject(key=key, title=one_line(self._title(workflow, key), 200))
+        identity = self.home.workflow_id(workflow, key)
+        await self._start(workflow, subject, identity, workflow.lower(), subject.title, start_signal="wake")
+
+    async def start(self, name: str) -> None:
+        run = self.home.ledger.one("SELECT * FROM runs WHERE id = ? AND status = 'running'", name)
+        if run is not None:
+            turn = RunInput(run=name, title=run["title"], prompt=clip(run["prompt"], 4_000), kind=run["kind"])
+            await self._start(
+                run["workflow"], turn, name, run["kind"], run["title"], request_eager_start=True
+            )
+
+    async def cancel(self, name: str) -> None:
+        if not self.home.ledger.value("SELECT stopped FROM runs WHERE id = ?", name):
+            return  # it has been retried since
+        try:
+            await self.client.get_workflow_handle(name).cancel(rpc_timeout=RPC_TIMEOUT)
+        except RPCError as error:
+            if error.status != RPCStatusCode.NOT_FOUND:
+                raise
+
+    async def _start(
+        self, workflow: str, argument: Any, identity: str, kind: str, title: str, **more: Any
+    ) -> None:
+        await self.client.start_workflow(
+            workflow,
+            argument,
+            id=identity,
+            task_queue=self.home.task_queue,
+            id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
+            task_timeout=TASK_TIMEOUT,
+            static_summary=labels.summary(title),
+            search_attributes=labels.at_start(self.label, kind),
+            rpc_timeout=RPC_TIMEOUT,
+            **more,
+        )
+
+    def _title(self, workflow: str, key: str) -> str:
+        with suppress(BadInput):
+            match workflow:
+                case "Reminder":
+                    return reminders.get(self.home, key)["text"]
+                case "Job":
+                    return jobs.get(self.home, key)["prompt"]
+                case "Approval":
+                    return approvals.get(self.home, key)["action"]
+        return f"{workflow} {key}"

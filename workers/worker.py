@@ -1,0 +1,137 @@
+"""The worker: runs workflows and activities, and keeps Temporal in step with the ledger."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+from temporalio.client import Client
+from temporalio.service import RPCError
+from temporalio.worker import UnsandboxedWorkflowRunner, Worker
+
+from activities import delivery, flight, runtime, upkeep
+from activities.model import client as model_client
+from activities.model import prices
+from state import health, outbox, retention, travel
+from state.files import version_of
+from state.home import Home
+from workers import connection, registry, schedule, sweep
+from workers.dispatcher import dispatch
+from workers.driver import Driver
+
+MINUTE, HOUR = 60, 3600
+
+log = logging.getLogger(__name__)
+
+
+async def serve(home: Home) -> None:
+    """Runs until it is cancelled."""
+    health.report_worker(home, False)
+    runtime.serve(home)
+    warming = asyncio.create_task(_warm_up(home))
+    try:
+        client = await connection.connect(home)
+        driver = Driver(home, client, await connection.prepare(client, home))
+        async with _worker(home, client), asyncio.TaskGroup() as group:
+            group.create_task(_forever("dispatcher", lambda: dispatch(driver), 1))
+            group.create_task(_forever("watch", Watch(driver, group, warming).look, 1))
+            group.create_task(_forever("upkeep", lambda: asyncio.to_thread(_keep_house, home), MINUTE))
+    finally:
+        await flight.ground(home)
+        await delivery.close(home)
+        health.report_worker(home, False)
+
+
+def _worker(home: Home, client: Client) -> Worker:
+    return Worker(
+        client,
+        task_queue=home.task_queue,
+        workflows=registry.workflows(),
+        activities=registry.activities(),
+        # The import rules keep I/O out of workflow code, and the sandbox would import it anew for each run.
+        workflow_runner=UnsandboxedWorkflowRunner(),
+        activity_executor=ThreadPoolExecutor(64, "activity"),
+        workflow_task_executor=ThreadPoolExecutor(2, "workflow"),
+        max_cached_workflows=32,
+        max_concurrent_workflow_tasks=16,
+        max_concurrent_activities=64,
+        sticky_queue_schedule_to_start_timeout=timedelta(seconds=1),
+        max_heartbeat_throttle_interval=timedelta(seconds=0.5),
+    )
+
+
+async def _warm_up(home: Home) -> None:
+    """Loads what the first turn and the first post would otherwise wait for."""
+    settings = home.settings
+    try:
+        if settings.anthropic_api_key:
+            await model_client.client_for(settings)
+            await asyncio.to_thread(prices.rates, settings.model, settings.prices)
+        if settings.discord_token:
+            await delivery.discord_sender(home)
+    except Exception:
+        log.exception("Could not prepare the clients; the first use will try again.")
+
+
+class Watch:
+    """Checks on Temporal each second, and sweeps when that is due or the connection was lost."""
+
+    def __init__(self, driver: Driver, group: asyncio.TaskGroup, warming: asyncio.Task[None]) -> None:
+        self.driver, self.group, self.warming = driver, group, warming
+        self.home = driver.home
+        self.swept_all = self.swept_runs = 0.0
+        self.perch_minutes: float | None = None
+        self.rebuilding: asyncio.Task[None] | None = None
+
+    async def look(self) -> None:
+        try:
+            await self.driver.client.service_client.check_health(timeout=timedelta(seconds=3))
+        except RPCError:
+            health.report_worker(self.home, False)
+            self.swept_all, self.perch_minutes = 0, None
+            return
+        await sweep.wake_overdue(self.driver)
+        await self._sweep_if_due()
+        if self.perch_minutes != self.home.settings.perch_minutes:
+            await schedule.ensure_perch(self.driver)
+            self.perch_minutes = self.home.settings.perch_minutes
+        await asyncio.wait([self.warming], timeout=1)
+        health.report_worker(self.home, self.warming.done())
+
+    async def _sweep_if_due(self) -> None:
+        now = time.time()
+        if now - self.swept_all > HOUR and (self.rebuilding is None or self.rebuilding.done()):
+            self.swept_all = self.swept_runs = now
+            self.rebuilding = self.group.create_task(self._sweep_all())
+        elif now - self.swept_runs > MINUTE:
+            self.swept_runs = now
+            await sweep.sweep_runs(self.driver)
+
+    async def _sweep_all(self) -> None:
+        """A task of its own: rebuilding thousands of reminders takes minutes."""
+        try:
+            await sweep.sweep_all(self.driver)
+            await asyncio.to_thread(retention.prune, self.home)
+        except Exception as error:
+            log.warning("The sweep will be tried again: %s", error)
+            self.swept_all = time.time() - HOUR + 3
+
+
+def _keep_house(home: Home) -> None:
+    travel.follow_zone(home)
+    if problems := "\n".join(home.settings.problems):
+        outbox.notice(home, f"settings/{version_of(problems)}", f"A setting is being ignored:\n{problems}")
+    upkeep.every_minute(home)
+
+
+async def _forever(name: str, chore: Callable[[], Awaitable[None]], pause: float) -> None:
+    while True:
+        try:
+            await chore()
+        except RPCError as error:
+            log.info("The %s could not reach Temporal: %s", name, error)
+        except Exception:
+            log.exception("The %s failed, and will run again.", name)
+        await asyncio.sleep(pause)

@@ -1,0 +1,33 @@
+"""One for each home: starts a turn for what is waiting. The end of a turn wakes it again."""
+
+from contextlib import suppress
+
+from temporalio import workflow
+from temporalio.exceptions import WorkflowAlreadyStartedError
+
+from core.payloads import NextWake, RunInput, Subject
+from workflows import labels
+from workflows.steps import TASK_TIMEOUT, quick
+from workflows.waking import Waking
+
+
+@workflow.defn
+class Inbox(Waking):
+    @workflow.run
+    async def run(self, inbox: Subject) -> str:
+        return await self.keep(inbox, lambda: self._start_turn(inbox))
+
+    async def _start_turn(self, inbox: Subject) -> NextWake:
+        turn: RunInput | None = await quick("open_turn", inbox, RunInput | None)
+        if turn:
+            with suppress(WorkflowAlreadyStartedError):  # the sweep was quicker
+                await workflow.start_child_workflow(
+                    "Turn",
+                    turn,
+                    id=turn.run,
+                    static_summary=labels.summary(turn.title),
+                    search_attributes=labels.at_start(labels.own_home(), turn.kind),
+                    task_timeout=TASK_TIMEOUT,
+                    parent_close_policy=workflow.ParentClosePolicy.ABANDON,
+                )
+        return NextWake(details="Waiting for messages.")
