@@ -46,7 +46,7 @@ def walk(
     root: Path,
     under: str = "",
     *,
-    skip: Callable[[str], bool] = lambda path: False,
+    skip: Callable[[str], bool] = SCRATCH.__contains__,
     left_out: list[str] | None = None,
     repositories: bool = False,
 ) -> Listing:
@@ -64,7 +64,7 @@ def walk(
             return
         for name in names:
             path = f"{folder}/{name}" if folder else name
-            if name.startswith(TEMP_PREFIX) or path in SCRATCH or skip(path):
+            if name.startswith(TEMP_PREFIX) or skip(path):
                 continue
             try:
                 about = os.stat(name, dir_fd=handle, follow_symlinks=False)

@@ -93,7 +93,7 @@ class LettaBlocks:
         if rows and not agreed:
             self.home.ledger.execute("DELETE FROM letta_blocks WHERE server = ?", self.api.server)
         # Letta allows a label twice: ours wins, else the oldest.
-        remote = {r.label: r for r in sorted(listed[::-1], key=lambda r: r.id in known)}
+        remote = {r.label: r for r in reversed(listed)} | {r.label: r for r in listed if r.id in known}
         local = {label_key(block.label): block for block in self.mirror.all()}
         for label in dict.fromkeys([*local, *remote, *agreed]):
             with suppress(StaleWrite):  # the file changed just now

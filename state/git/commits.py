@@ -19,7 +19,7 @@ from state.redaction import Redactor
 AGENT = "Strix <strix@localhost>"
 PERSON = "You <you@localhost>"
 LARGEST_FILE = 20 << 20  # a larger one is left out; git hosts refuse them
-_UNVERSIONED = ("state/attachments",)
+_UNVERSIONED = (*tree.SCRATCH, "state/attachments")
 
 Known = dict[str, list[str]]  # path: [stamp when last read, mode, blob id]
 
@@ -49,7 +49,10 @@ class Changes:
         self._cache = repo.path / "strix-stamps.json"
         self._unsaved = False
         self._known = self._load()
-        self._present = tree.walk(home.workspace, skip=_UNVERSIONED.__contains__)
+        self.look_again()
+
+    def look_again(self) -> None:
+        self._present = tree.walk(self.home.workspace, skip=_UNVERSIONED.__contains__)
         self.paths = sorted(
             [path for path, found in self._present.items() if self._differs(path, found)]
             + list(self._known.keys() - self._present.keys())

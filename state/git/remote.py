@@ -4,7 +4,7 @@ import logging
 import os
 import time
 
-from core.errors import StrixError
+from core.errors import BadInput, StrixError
 from state import notices
 from state.files import lock_file, version_of
 from state.git.repo import BRANCH, Repo
@@ -28,18 +28,26 @@ def is_due(home: Home) -> bool:
 def push(home: Home) -> bool:
     """Never forces, so nothing on the remote is overwritten."""
     with lock_file(home.run / "push.lock", wait=False) as held:
-        while held and (position := _position(home)) != home.ledger.get(_PUSHED):
+        while held and _position(home) != home.ledger.get(_PUSHED):
             try:
-                Repo.of(home).git(
-                    "push", "--quiet", "strix", f"{BRANCH}:{BRANCH}", environ=_environ(home), seconds=300
-                )
+                push_now(home)
             except StrixError as error:
-                _note_failure(home, home.settings.redact(str(error)))
+                _note_failure(home, str(error))
                 return False
-            with home.ledger.transaction():
-                home.ledger.put(_PUSHED, position)
-                home.ledger.put(TROUBLE, None)
         return held
+
+
+def push_now(home: Home, *, force: bool = False) -> None:
+    if not home.settings.git_remote:
+        raise BadInput("There is no remote. Set git_remote in config.toml, or STRIX_GIT_REMOTE in .env.")
+    position, refspec = _position(home), f"{'+' * force}{BRANCH}:{BRANCH}"
+    try:
+        Repo.of(home).git("push", "--quiet", "strix", refspec, environ=_environ(home), seconds=300)
+    except StrixError as error:
+        raise StrixError(home.settings.redact(str(error))) from None
+    with home.ledger.transaction():
+        home.ledger.put(_PUSHED, position)
+        home.ledger.put(TROUBLE, None)
 
 
 def pack(home: Home) -> None:

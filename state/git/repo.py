@@ -84,7 +84,7 @@ class Repo:
         """Unless `environ` is given, git sees none of the person's own git settings."""
         if (program := shutil.which("git")) is None:
             raise NoGit
-        alone = {"PATH": os.environ.get("PATH", ""), "GIT_CONFIG_NOSYSTEM": "1", "GIT_LITERAL_PATHSPECS": "1"}
+        alone = {"PATH": os.environ.get("PATH", ""), "GIT_CONFIG_NOSYSTEM": "1"}
         return subprocess.Popen(
             [program, *args],
             stdin=stdin,

@@ -1,5 +1,7 @@
 """Brings the index up to date, reading only what changed."""
 
+import functools
+import json
 import os
 import re
 import zlib
@@ -8,6 +10,8 @@ from typing import BinaryIO
 
 from core.text import decode
 from state import jsonl, tree
+from state.files import read_text
+from state.home import STARTER
 from state.logbook import FOLDER as LOGS
 from state.recall import items
 from state.recall.index import Index, Origin
@@ -20,7 +24,8 @@ _BATCH_BYTES = 2 << 20
 _BATCH_ROWS = 1_000
 _LARGEST_NOTE = 2 << 20
 _LOG = re.compile(rf"{LOGS}/(journal|chat)[^/]*\.jsonl")
-_OUTSIDE_WORDS = ("state/attachments", "state/images")
+# Others' words are among these, and recall puts what it finds into turns that are trusted.
+_NOT_SEARCHED = (*tree.SCRATCH, "state/attachments", "state/images", "skills")
 _TABLES = {"messages": items.of_message, "reminders": items.of_reminder}
 
 
@@ -52,7 +57,7 @@ def refresh(index: Index, *, hurried: bool = False, progress: Progress | None = 
 def _searchable(index: Index) -> tree.Listing:
     def skip(path: str) -> bool:
         is_other_log = path.startswith(f"{LOGS}/") and path.endswith(".jsonl") and not _LOG.fullmatch(path)
-        return is_other_log or path in _OUTSIDE_WORDS or path == "skills"
+        return is_other_log or path in _NOT_SEARCHED
 
     return tree.walk(index.home.workspace, skip=skip)
 
@@ -94,11 +99,19 @@ def _read_note(index: Index, path: str, file: BinaryIO, found: os.stat_result) -
     text = "" if b"\0" in data and not jsonl.is_wide(data) else decode(data)
     text = Redactor.of(index.home.settings).text(text)
     fresh = {item.text: item for item in items.of_note(path, found.st_mtime, text)}
+    for boilerplate in items.of_note(path, 0, _starter_files().get(path, "")):
+        fresh.pop(boilerplate.text, None)
     for id, old in index.all("SELECT id, text FROM items WHERE origin = ?", path):
         if fresh.pop(old, None) is None:
             index.drop("id = ?", id)
     index.add(path, fresh.values())
     index.mark(path, Origin(stamp, len(data)))
+
+
+@functools.cache
+def _starter_files() -> dict[str, str]:
+    folder = STARTER / "workspace"
+    return {path.relative_to(folder).as_posix(): read_text(path) for path in folder.rglob("*.md")}
 
 
 def _read_log(
@@ -157,15 +170,26 @@ def _read_table(index: Index, table: str, hurried: bool) -> bool:
     return True
 
 
+def reread_rows(index: Index, table: str, ids: list[int]) -> None:
+    """For rows of the ledger that were changed in place. Items are tied to their row by its time."""
+    at = "at" if table == "messages" else "created"
+    times = f"SELECT {at} FROM {table} WHERE id IN (SELECT value FROM json_each(?))"
+    with index.writing(), index.transaction():
+        sql = f"SELECT * FROM {table} WHERE id <= ? AND {at} IN ({times})"
+        rows = index.home.ledger.all(sql, index.origin(table).position, json.dumps(ids))
+        for instant in {row[at] for row in rows}:
+            index.drop("at = ? AND +origin = ?", instant, table)
+        index.add(table, (item for row in rows for item in _TABLES[table](row)))
+
+
 def reread_reminders(index: Index) -> None:
-    """Open reminders are the only rows whose words change after they were indexed."""
-    known = index.origin("reminders").position
-    for row in index.home.ledger.all("SELECT * FROM reminders WHERE status = 'open' AND id <= ?", known):
-        (item,) = items.of_reminder(row)
-        if (
-            index.value("SELECT text FROM items WHERE at = ? AND source = ?", item.at, item.source)
-            != item.text
-        ):
-            with index.writing(), index.transaction():
-                index.drop("at = ? AND source = ?", item.at, item.source)
-                index.add("reminders", [item])
+    """An open reminder can be reworded after it was indexed."""
+    sql = "SELECT text FROM items WHERE at = ? AND source = ?"
+    reworded = [
+        row["id"]
+        for row in index.home.ledger.all("SELECT * FROM reminders WHERE status = 'open'")
+        for item in items.of_reminder(row)
+        if index.value(sql, item.at, item.source) != item.text
+    ]
+    if reworded:
+        reread_rows(index, "reminders", reworded)

@@ -25,7 +25,7 @@ sent:send slept:sleep sold:sell spent:spend spoke:speak spoken:speak stole:steal
 taken:take took:take taught:teach teeth:tooth thought:think threw:throw told:tell woke:wake wore:wear
 written:write wrote:write
 """
-_IRREGULAR = dict(pair.split(":") for pair in _PAST_AND_PLURAL.split())
+_IRREGULAR = dict(re.findall(r"(\w+):(\w+)", _PAST_AND_PLURAL))
 _FILLER_WORDS = """
 a about after again all also am an and any anything are as at be because been before being but by can
 could d did didn do does doesn don for from get got had has have he hello her here hers hey hi him his how

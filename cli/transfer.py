@@ -1,0 +1,126 @@
+"""`strix import`, `strix backup` and `strix restore`."""
+
+import json
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from cli.progress import progress_bar
+from core.errors import BadInput, StrixError
+from core.text import printable, storable
+from state import backup as backups
+from state import locks
+from state import restore as restoring
+from state.files import read_text
+from state.home import Home
+
+if TYPE_CHECKING:
+    from state.importing import Report
+
+_PATH = click.Path(path_type=Path)
+_LISTED = 40
+
+
+@click.command("import")
+@click.argument("path", type=_PATH)
+@click.option("--dry-run", "-n", is_flag=True, help="Only report what would be imported.")
+@click.option("--letta-agent", default="", metavar="ID", help="Also copy this Letta agent's blocks.")
+@click.option("--json", "as_json", is_flag=True, help="Print the report as one JSON object.")
+def import_(path: Path, dry_run: bool, letta_agent: str, as_json: bool) -> None:
+    """Bring in a home of open-strix or of the original Strix. A second run adds only what is new."""
+    from state.importing import import_home
+    from state.recall.index import Index
+    from state.recall.refresh import refresh
+
+    with _home(to_keep=not dry_run) as home, progress_bar("Importing") as progress:
+        report = import_home(home, path, dry_run=dry_run, letta_agent=letta_agent, progress=progress)
+    if not dry_run and report.added:
+        with progress_bar("Indexing") as progress:
+            refresh(Index.of(home), progress=progress)
+    if as_json:
+        click.echo(json.dumps(asdict(report) | {"added": dict(report.added)}))
+    else:
+        _print_report(report, dry_run)
+
+
+@contextmanager
+def _home(*, to_keep: bool) -> Iterator[Home]:
+    """A dry run leaves no new home behind."""
+    if to_keep or Home().exists:
+        yield Home.open()
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        yield Home.open(Path(scratch), Home().settings.environ)
+
+
+def _print_report(report: "Report", dry_run: bool) -> None:
+    added = ", ".join(_counted(n, thing) for thing, n in report.added.items())
+    verb = "Would import" if dry_run else "Imported"
+    click.echo(
+        f"{verb} from {report.kind}: {added}." if added else f"Nothing new to import from {report.kind}."
+    )
+    if report.unchanged:
+        click.echo(f"Here already: {_counted(report.unchanged, 'item')}.")
+    _print_list("Jobs", report.jobs)
+    _print_list("To check", report.notes)
+    _print_list("Left out", report.left_out)
+    if dry_run:
+        click.echo("\nThis was a dry run; nothing was changed.")
+
+
+@click.command()
+@click.argument("file", type=_PATH)
+def backup(file: Path) -> None:
+    """Write memory, history, reminders and jobs to FILE, a .tar.gz without secrets. Strix may be running."""
+    if not Home().exists:
+        raise BadInput(f"There is no home at {Home().root}, so nothing to back up. Check STRIX_HOME.")
+    file = file.expanduser().absolute()
+    with progress_bar("Backing up") as progress:
+        report = backups.backup(Home.open(lenient=True), file, progress)
+    size = file.stat().st_size / 1e6
+    click.echo(
+        f"Wrote {file} ({size:,.1f} MB): {_counted(report.files, 'file')}, the ledger and the history."
+    )
+    click.echo("It has no keys: keep a copy of .env somewhere safe.")
+    _print_list("Secrets were replaced with [secret] in", report.redacted)
+    _print_list("Left out, as links, caches or no plain files", report.left_out)
+
+
+@click.command()
+@click.argument("file", type=_PATH)
+@click.option("--force", is_flag=True, help="Set aside the memory that this home holds.")
+def restore(file: Path, force: bool) -> None:
+    """Bring a home back from FILE. Reminders and jobs go on at the next start."""
+    home = Home()
+    if any(locks.holder(home.run, part) for part in locks.PARTS):
+        raise StrixError(
+            f"Strix is running for {home.root}. Stop it first, or set STRIX_HOME to an empty folder."
+        )
+    done = restoring.restore(home, file.expanduser(), force=force)
+    counts = f"{_counted(done.reminders, 'open reminder')} and {_counted(done.jobs, 'job')}"
+    click.echo(f"Restored the backup of {done.created} into {home.root}, with {counts}.")
+    if done.set_aside:
+        click.echo(f"What was here is now in {done.set_aside}.")
+    if not home.settings.anthropic_api_key:
+        click.echo("A backup has no keys: put them in .env, or run `strix setup`.")
+    if "[secret]" in read_text(home.root / "config.toml", ""):
+        click.echo("config.toml has [secret] where a key stood: fill it in.")
+    click.echo("Start it with `strix`.")
+
+
+def _counted(count: int, thing: str) -> str:
+    plurals = {"journal entry": "journal entries", "file of a skill": "files of skills"}
+    return f"{count:,} {thing if count == 1 else plurals.get(thing, f'{thing}s')}"
+
+
+def _print_list(title: str, lines: list[str]) -> None:
+    if lines:
+        more = [f"and {len(lines) - _LISTED:,} more"] * (len(lines) > _LISTED)
+        click.echo(
+            printable(storable(f"\n{title}:\n" + "\n".join(f"- {line}" for line in lines[:_LISTED] + more)))
+        )

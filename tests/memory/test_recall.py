@@ -1,0 +1,179 @@
+import json
+import time
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from activities import upkeep
+from core.when import When
+from state import journal, recall, reminders
+from state.recall import meaning, refresh
+from state.recall.index import Index
+from tests.support.memory import entry, lines, notices, put, say
+
+offline = pytest.mark.offline
+MODEL = "Xenova/all-MiniLM-L6-v2"
+
+
+@pytest.fixture
+def lived(home):
+    entries = [
+        entry("2024-11-03T09:00:00Z", "The boiler was serviced by Harker & Sons", ["home"]),
+        entry("2025-02-10T23:30:00Z", "Bought a blue kayak", ["Water sports"]),
+        entry("2025-06-01T09:00:00Z", "The boiler leaks again", ["repairs"]),
+    ]
+    put(home, "state/logs/journal.jsonl", lines(*entries))
+    put(home, "state/people/will-okafor.md", "# Will Okafor\n- Climbing partner\n- Allergic to sesame\n")
+    put(home, "state/projects.md", "# Projects\n## Shed\nNeeds felt and a gutter.\n")
+    say(home, "My passport is in the green folder", 1_700_000_000)
+    return home
+
+
+def texts(home, query, **filters):
+    return [hit.text for hit in recall.search(home, query, **filters)]
+
+
+@offline
+def test_every_source_is_found_with_its_local_date(lived, strix):
+    reminders.add(lived, "Renew the parking permit", When.at(time.time() + 9000))
+    assert strix("recall", "what did I buy?", "--json") == [
+        {"source": "journal", "date": "2025-02-11T00:30:00+01:00", "text": "Bought a blue kayak"}
+    ]
+    for query, source in [
+        ("where is my passport", "chat"),
+        ("parking", "reminder r1 (open)"),
+        ("shed gutters", "state/projects.md"),
+        ("okafor sesame", "state/people/will-okafor.md"),
+        ("pasport", "chat"),
+        ("kaya", "journal"),
+    ]:
+        assert recall.search(lived, query)[0].source == source
+    assert strix("recall", "zeppelin", "--json") == []
+
+
+@offline
+def test_filters(lived, strix):
+    assert texts(lived, "boiler", topic="Repairs") == ["The boiler leaks again"]
+    assert texts(lived, "", topic="water sports") == ["Bought a blue kayak"]
+    assert texts(lived, "boiler", kind="chat") == []
+    assert len(strix("recall", "boiler", "--until", "2024-11", "--json")) == 1
+    listed = strix("recall", "--since", "2025", "--until", "2025", "--source", "journal", "--json")
+    assert [hit["date"][:7] for hit in listed] == ["2025-06", "2025-02"]
+    assert "is not a date" in strix("recall", "x", "--since", "3/4/25", status=2)
+    assert "Say what to look for" in strix("recall", " ", status=2)
+
+
+@offline
+@pytest.mark.parametrize(
+    ("note", "query"),
+    [
+        ("Zoë's Straße", "zoe strasse"),
+        ("明日は歯医者に行く", "歯医者"),
+        ("Позвонить врачу", "ВРАЧУ"),
+        ("The Who", "the who"),
+    ],
+)
+def test_other_scripts_and_filler_words(home, note, query):
+    say(home, note)
+    assert texts(home, query)[0] == note
+
+
+@offline
+@settings(derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
+@given(st.text() | st.sampled_from(['"', "NEAR(a b)", "a OR", "*", "terms:x", "in:chat", "-x ^y", "\ud800"]))
+def test_a_query_is_never_syntax(lived, noise):
+    assert "Bought a blue kayak" in texts(lived, f"{noise} kayak")
+    assert texts(lived, "passport", topic=f"{noise} nothing") == []
+
+
+@offline
+def test_hand_edits_are_noticed_even_at_the_same_size(lived):
+    assert texts(lived, "blue")
+    file = lived.workspace / "state/logs/journal.jsonl"
+    file.write_text(file.read_text().replace("blue", "teal"))
+    (lived.workspace / "state/projects.md").unlink()
+    assert texts(lived, "blue") == texts(lived, "gutter") == []
+    assert texts(lived, "teal") == ["Bought a teal kayak"]
+    Index.of(lived).all("INSERT INTO postings (postings, rank) VALUES ('integrity-check', 1)")
+
+
+@offline
+def test_an_append_reads_only_the_new_entry(home):
+    journal.append(home, "a", [], "first thing", "")
+    texts(home, "thing")
+    before = Index.of(home).all("SELECT * FROM items")
+    journal.append(home, "b", [], "second thing", "")
+    assert len(texts(home, "thing")) == 2
+    assert Index.of(home).all("SELECT * FROM items")[:-1] == before
+
+
+@offline
+def test_a_damaged_or_deleted_index_is_made_anew(lived, strix):
+    expected = texts(lived, "boiler")
+    Index.close()
+    (lived.run / "recall.db").write_bytes(b"not a database" * 500)
+    assert texts(lived, "boiler") == expected
+    assert "Indexed" in strix("recall", "--rebuild")
+    assert texts(lived, "boiler") == expected
+
+
+@offline
+def test_a_message_and_its_journal_entry_are_one_hit(home):
+    say(home, "The vet is on Friday")
+    journal.append(home, "k", [], "The vet is on Friday", "")
+    assert texts(home, "vet") == ["The vet is on Friday"]
+
+
+@offline
+def test_a_turn_gets_people_and_older_items_but_not_what_it_shows_already(lived):
+    put(lived, "state/inbox.md", "- boiler manual\n")
+    say(lived, "boiler talk of just now")
+    found = recall.related(lived, "Dinner with Will, and the boiler man is late", time.time() - 60)
+    assert [hit.source for hit in found] == ["state/people/will-okafor.md", "journal", "journal"]
+    assert "sesame" in found[0].text
+    assert recall.related(lived, "ok thanks, I will", time.time()) == []
+
+
+@offline
+def test_outside_words_are_never_recalled(home):
+    for folder in ("attachments", "web", "results"):
+        put(home, f"state/{folder}/page.md", "zeppelin")
+    say(home, "look", quoted="zeppelin", untrusted=1)
+    assert texts(home, "zeppelin") == []
+
+
+@offline
+def test_a_big_journal_is_left_to_the_background_and_an_old_pair_of_common_words_is_found(home, wait_until):
+    filler = [entry("2025-01-01", f"{'garden' if n % 2 else 'invoice'} note {n}") for n in range(9000)]
+    put(
+        home,
+        "state/logs/journal.jsonl",
+        lines(entry("2020-01-01", "garden invoice for the zeppelin"), *filler),
+    )
+    assert recall.related(home, "zeppelin", time.time()) == []
+    wait_until(lambda: recall.related(home, "zeppelin", time.time()))
+    assert refresh.refresh(Index.of(home), hurried=True)
+    assert texts(home, "garden invoice")[0] == "garden invoice for the zeppelin"
+    assert texts(home, "garden", until=1_600_000_000) == ["garden invoice for the zeppelin"]
+
+
+def test_with_embeddings_heating_finds_the_boiler(lived, make_home, wait_until):
+    assert texts(lived, "heating") == []
+    home = make_home(STRIX_EMBEDDING_MODEL=MODEL)
+    upkeep.every_minute(home)
+    wait_until(lambda: not meaning.pending(Index.of(home)))
+    assert "boiler" in texts(home, "heating")[0]
+    assert texts(home, "heating", topic="repairs") == ["The boiler leaks again"]
+    assert "boiler" in recall.related(home, "water is dripping from the heater", time.time())[0].text
+    put(home, "state/logs/journal.jsonl", "")
+    assert "boiler" not in json.dumps(texts(home, "heating"))
+
+
+@offline
+def test_a_model_that_cannot_load_leaves_words_and_one_notice(lived, make_home, tmp_path, wait_until):
+    home = make_home(STRIX_EMBEDDING_MODEL=str(tmp_path))
+    assert texts(home, "kayak") == ["Bought a blue kayak"]
+    upkeep.every_minute(home)
+    wait_until(lambda: notices(home))
+    assert "by words alone" in notices(home)[0]
