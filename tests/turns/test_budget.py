@@ -1,0 +1,106 @@
+"""The daily cap, and what each call is counted at."""
+
+import time
+
+import pytest
+
+from activities.model import prices
+from bot import commands, local
+from core.when import When
+from drill.fakes.anthropic import call, cut_off, say, silence, with_usage
+from drill.stage import until
+from state import reminders, spend
+
+FOUR_DOLLARS = {"input_tokens": 1_000_000}
+
+
+async def test_at_the_cap_there_is_one_notice_no_call_and_reminders_go_on(strix, model):
+    strix.configure(STRIX_DAILY_BUDGET_USD=3)
+    model.script(with_usage(say("Pricey."), **FOUR_DOLLARS))
+    await strix.say("one")
+    await strix.stop()
+    await strix.start()
+    strix.send("two")
+    await until(lambda: len(strix.said()) == 2)
+    strix.send("three")
+    local.execute(strix.home, "background work")
+    reminders.add(strix.home, "tea", When.at(time.time()))
+    await until(lambda: "⏰ tea (r1)" in strix.said() and "budget" in strix.last_run()["detail"])
+    assert len(model.requests) == 1
+    assert sum("budget" in said for said in strix.said()) == 1
+
+    await strix.say("budget 20")
+    await until(lambda: "ok" in strix.said())
+    assert any("\ntwo" in r.last_text and "\nthree" in r.last_text for r in model.requests)
+
+
+async def test_background_work_stops_at_seventy_percent_and_chat_goes_on(strix, model):
+    model.script(with_usage(silence(), **FOUR_DOLLARS))
+    await strix.execute("costly")
+    tick = await strix.perch()
+    assert (tick["outcome"], "budget" in tick["detail"]) == ("idle", True)
+    waiting = local.execute(strix.home, "more")
+    await until(lambda: "kept for talking" in "".join(strix.said()))
+    assert await strix.say("hi") == ["ok"]
+    assert len(model.requests) == 2
+    commands.budget(strix.home, 10)
+    assert (await strix.ended(waiting))["status"] == "completed"
+
+
+async def test_a_tick_that_runs_out_of_budget_ends_quietly(strix, model):
+    model.script(with_usage(call("list_memories"), **FOUR_DOLLARS))
+    assert (await strix.perch())["outcome"] == "halted"
+    assert (len(model.requests), strix.said()) == (1, [])
+
+
+async def test_a_discarded_answer_is_paid_for_all_the_same(strix, model):
+    model.script(with_usage(cut_off(say("x")), output_tokens=10_000), with_usage(say("y"), input_tokens=1000))
+    await strix.say("hi")
+    assert spend.today(strix.home) == pytest.approx(0.204)
+
+
+async def test_background_turns_can_use_a_cheaper_model(strix, model):
+    strix.configure(STRIX_BACKGROUND_MODEL="claude-haiku-5-5")
+    await strix.execute("work")
+    await strix.say("hi")
+    assert [request.body["model"] for request in model.requests] == ["claude-haiku-5-5", "claude-opus-5-6"]
+
+
+def test_yesterdays_spend_and_raise_do_not_count_today(home, monkeypatch):
+    counts = dict.fromkeys(("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens"), 0)
+    home.ledger.insert("spend", at=time.time(), run="r", kind="chat", model="m", usd=9, **counts)
+    spend.set_cap(home, 8)
+    assert not spend.allows(home, background=False)
+    tomorrow = time.time() + 86_400
+    monkeypatch.setattr(time, "time", lambda: tomorrow)
+    assert (spend.today(home), spend.cap(home)) == (0, 5)
+
+
+@pytest.mark.parametrize(
+    ("name", "usage", "usd"),
+    [
+        (
+            "claude-opus-5-6",
+            {"input_tokens": 1e6, "output_tokens": 1e6, "cache_read_input_tokens": 1e6},
+            24.2,
+        ),
+        (
+            "claude-opus-5-6",
+            {"cache_creation_input_tokens": 2e6, "cache_creation": {"ephemeral_1h_input_tokens": 1e6}},
+            13,
+        ),
+        (
+            "claude-opus-5-6",
+            {"cache_read_input_tokens": None, "server_tool_use": {"web_search_requests": 3}},
+            0.03,
+        ),
+        ("claude-haiku-5-5", {"input_tokens": 100_000}, 0.01),
+        ("claude-haiku-5-5", {"input_tokens": 200_000}, 0.1),
+        ("nobody-knows-this", {"input_tokens": 1e6}, 15),
+        ("mine", {"input_tokens": 1e6, "output_tokens": 1e6}, 0),
+        ("mistyped", {"input_tokens": 1e6}, 15),
+    ],
+)
+def test_prices(name, usage, usd):
+    configured = {"mine": {"input": 0, "output": 0}, "mistyped": {"inptu": 0, "output": "free"}}
+    assert prices.cost(usage, prices.rates(name, configured)) == pytest.approx(usd)

@@ -1,0 +1,159 @@
+"""Every stop reason and error of the model ends in an answer, a wait or a plain cause."""
+
+import json
+import time
+
+import pytest
+
+from core.when import When
+from drill.fakes.anthropic import (
+    call,
+    calls,
+    cut_off,
+    cut_stream,
+    drop_connection,
+    error,
+    hang,
+    say,
+    stop,
+    stream_error,
+    text,
+    web_search,
+)
+from drill.stage import until
+from state import events, reminders
+
+WRITE = call("write", path="state/notes.md", content="half of something")
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [
+        cut_off(WRITE),
+        cut_stream(WRITE),
+        stop("schema_enforcement_failed", WRITE),
+        stop("model_context_window_exceeded", WRITE),
+        drop_connection(),
+        stream_error(),
+        error(529),
+        error(500),
+        error(408),
+        error(429, headers={"retry-after": "0.2"}),
+        error(400, headers={"x-should-retry": "true"}),
+        error(400, message="prompt is too long: 2 tokens > 1 maximum"),
+        error(413),
+    ],
+    ids=lambda reply: f"{reply.fault}-{reply.status}-{reply.stop_reason}",
+)
+async def test_a_passing_failure_runs_nothing_and_is_tried_again_in_silence(strix, model, failure):
+    notes = strix.home.workspace / "state/notes.md"
+    model.script(failure, say("Here."))
+    assert await strix.say("hi") == ["Here."]
+    assert not notes.exists()
+
+
+async def test_a_hung_connection_times_out_and_delays_no_reminder(strix, model):
+    strix.configure(STRIX_MODEL_IDLE_SECONDS=4)
+    model.script(hang(), say("Here."))
+    number = strix.send("hi")
+    await until(lambda: model.requests)
+    reminders.add(strix.home, "tea", When.at(time.time()))
+    await strix.handled(number)
+    reminder, told, answer = strix.said()
+    assert (reminder, answer) == ("⏰ tea (r1)", "Here.")
+    assert "did not answer in time" in told
+
+
+async def test_an_outage_is_told_once_and_every_message_is_answered_after_it(strix, model):
+    model.respond = lambda request: error(529)
+    strix.send("first")
+    await until(strix.said)
+    strix.send("second")
+    model.respond = lambda request: say("Back.")
+    await strix.idle()
+    told, answer = strix.said()
+    assert "HTTP 529" in told and "kept" in told
+    assert answer == "Back."
+    assert "\nfirst" in model.requests[-1].last_text and "\nsecond" in model.requests[-1].last_text
+
+
+async def test_retry_after_is_honoured(strix, model):
+    model.script(error(429, headers={"retry-after": "2"}))
+    await strix.say("hi")
+    assert model.requests[1].at - model.requests[0].at >= 2
+
+
+@pytest.mark.parametrize(
+    ("failure", "named"),
+    [
+        (error(400, message="Your credit balance is too low to access the API"), "no credit"),
+        (error(400, message="You have reached your specified API usage limits"), "spending limit"),
+        (error(429, error_code="enforced_spend_limit_reached"), "spending limit"),
+        (error(402), "no credit"),
+    ],
+)
+async def test_an_empty_account_is_named_and_the_message_kept(strix, model, failure, named):
+    model.script(failure)
+    told, answer = await strix.say("hi")
+    assert named in told
+    assert answer == "ok"
+
+
+@pytest.mark.parametrize(
+    ("variable", "wrong"),
+    [("ANTHROPIC_API_KEY", "sk-ant-wrong-1"), ("ANTHROPIC_API_KEY", ""), ("STRIX_MODEL", "claude-9")],
+)
+async def test_a_wrong_setting_is_named_and_the_message_answered_once_it_is_mended(
+    strix, model, variable, wrong
+):
+    right = strix.env.get(variable, "")
+    strix.configure(**{variable: wrong})
+    number = strix.send("hi")
+    (told,) = await until(strix.said)
+    assert variable in told
+    strix.configure(**{variable: right})
+    await strix.handled(number)
+    assert strix.said() == [told, "ok"]
+
+
+@pytest.mark.parametrize(
+    ("failures", "cause"),
+    [
+        ([stop("refusal", WRITE)], "declined"),
+        ([error(400, message="something odd")], "something odd"),
+        ([cut_off(WRITE)] * 3, "cut off"),
+        ([error(413)] * 2, "too long"),
+    ],
+)
+async def test_a_lasting_failure_is_told_and_can_be_retried(strix, model, failures, cause):
+    model.script(*failures)
+    (told,) = await strix.say("hi")
+    assert cause in told and "retry chat-1" in told
+    assert strix.last_run()["status"] == "failed"
+    assert cause in events.last(strix.home, 1)[0]["message"]
+    await strix.say("retry chat-1")
+    await strix.idle()
+    assert strix.said()[-1] == "ok"
+    assert not (strix.home.workspace / "state/notes.md").exists()
+
+
+async def test_a_paused_search_is_sent_back_as_it_came(strix, model):
+    model.script(
+        calls(text("Looking."), web_search("owls", ["https://example.org/"], pause=True)), say("Found.")
+    )
+    assert await strix.say("look up owls") == ["Found."]
+    assert model.requests[1].body["messages"][-1]["content"] == model.requests[0].answer["content"]
+    assert strix.last_run()["untrusted"]
+
+
+async def test_refused_thinking_is_stripped_and_later_thinking_kept(strix, model):
+    rebound = error(400, message="Invalid `signature`: it is bound to a different conversation")
+    model.script(call("list_memories"), rebound, call("glob", pattern="*"), say("Fine."))
+    assert await strix.say("hi") == ["Fine."]
+    assert json.dumps(model.requests[-1].body["messages"]).count('"type": "thinking"') == 1
+
+
+async def test_an_edit_to_memory_in_mid_turn_leaves_the_transcript_alone(strix, model):
+    model.script(call("set_memory", label="patterns", value="Up at six."), call("list_memories"), say("Ok."))
+    assert await strix.say("I get up at six") == ["Ok."]
+    assert model.requests[0].body["system"] == model.requests[2].body["system"]
