@@ -56,8 +56,8 @@ async def _run_once(home: Home, run: str) -> None:
 
 async def _run(home: Home, row: Row) -> str:
     seconds = home.settings.background_hours * 3600
-    command = shell.Command(row["command"], seconds, bool(row["network"]), bool(row["consented"]))
     path = log_path(home, row["run"])
+    command = shell.Command(row["command"], seconds, bool(row["network"]), bool(row["consented"]), path)
     try:
         workspace.write_bytes(home, path, b"")
         with (home.workspace / path).open("ab") as log:

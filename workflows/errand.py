@@ -11,6 +11,7 @@ from temporalio.common import RetryPolicy
 from temporalio.exceptions import ActivityError, is_cancelled_exception
 
 from core.payloads import Ending, RunInput
+from workflows.steps import HEARTBEAT
 
 # Our own errors say what to mend, and trying again would not mend it.
 _FINAL = ["StrixError", "BadInput", "NoSandbox", "Stopped"]
@@ -25,7 +26,7 @@ async def step(name: str, given: RunInput, *, long: timedelta | None = None) -> 
         name,
         given,
         start_to_close_timeout=long or timedelta(seconds=30),
-        heartbeat_timeout=timedelta(seconds=10) if long else None,
+        heartbeat_timeout=HEARTBEAT if long else None,
         retry_policy=_RETRY,
     )
 

@@ -1,6 +1,7 @@
 """The agent's shell: what of the home it sees, and running one command there."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -21,17 +22,19 @@ class Command:
     seconds: float
     network: bool = False
     unconfined: bool = False  # it may run where no sandbox works
+    log_path: str = ""  # where its output can be watched meanwhile
 
 
 async def run(home: Home, command: Command, log: BinaryIO | None = None) -> tuple[Outcome, bool]:
     """The outcome, and whether it may hold outside words."""
     box = await asyncio.to_thread(_box, home, command)
-    wire = await asyncio.to_thread(tripwire.Tripwire, home)
+    wire = await asyncio.to_thread(tripwire.Tripwire, home, command.log_path)
     try:
         start = bubblewrap.run_anyhow if command.unconfined else bubblewrap.run
         outcome = await start(["bash", "--norc", "-c", command.text], box, log)
         return outcome, command.network or await asyncio.to_thread(wire.tripped)
     finally:
+        _keep_usable(box)
         asyncio.get_running_loop().run_in_executor(None, wire.close)  # the kernel takes 10 ms over it
 
 
@@ -55,6 +58,14 @@ def _box(home: Home, command: Command) -> bubblewrap.Box:
         tools=True,
         limits=Limits(seconds=command.seconds, memory_mb=home.settings.shell_memory_mb),
     )
+
+
+def _keep_usable(box: bubblewrap.Box) -> None:
+    """After a `chmod 000 .`, no turn could read its context or start the command that would mend it."""
+    for folder in box.writable:
+        with suppress(OSError):
+            if (mode := folder.stat().st_mode) & 0o700 != 0o700:
+                folder.chmod(mode | 0o700)
 
 
 def _dev_environment(home: Home) -> list[Path]:

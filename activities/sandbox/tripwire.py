@@ -19,8 +19,8 @@ _EVENT = struct.Struct("iIII")
 
 
 class Tripwire:
-    def __init__(self, home: Home) -> None:
-        self._home = home
+    def __init__(self, home: Home, own_log: str = "") -> None:
+        self._home, self._own_log = home, own_log
         self._folders: dict[int, str] = {}
         self._handle = -1
         self._armed = sys.platform == "linux" and self._arm()
@@ -28,7 +28,7 @@ class Tripwire:
     def tripped(self) -> bool:
         if not self._armed:
             paths = (path for folder in FOLDERS for path, _ in workspace.walk(self._home, folder))
-            return any(map(workspace.holds_outside_words, paths))
+            return any(map(self._counts, paths))
         with contextlib.suppress(BlockingIOError):
             while not self._tells(os.read(self._handle, 65536)):
                 pass
@@ -38,6 +38,9 @@ class Tripwire:
     def close(self) -> None:
         if self._handle >= 0:
             os.close(self._handle)
+
+    def _counts(self, path: str) -> bool:
+        return path != self._own_log and workspace.holds_outside_words(path)
 
     def _arm(self) -> bool:
         libc = ctypes.CDLL(None)
@@ -57,6 +60,6 @@ class Tripwire:
             name = os.fsdecode(events[at - length : at].rstrip(b"\0"))
             unwatched = mask & _OVERFLOW or (mask & _CREATE and mask & _IS_FOLDER)
             opened = mask & _OPEN and not mask & _IS_FOLDER
-            if unwatched or (opened and workspace.holds_outside_words(f"{self._folders[watch]}/{name}")):
+            if unwatched or (opened and self._counts(f"{self._folders[watch]}/{name}")):
                 return True
         return False

@@ -11,7 +11,7 @@ from activities.sandbox import bubblewrap
 from activities.tools.base import Call, tool
 from core.errors import BadInput, StrixError
 from core.text import clip, one_line, storable
-from state import happenings, runs
+from state import happenings, runs, workspace
 from state.ledger import Row
 
 KIND = "change"
@@ -45,6 +45,10 @@ def _start(call: Call, last: Row | None, text: str) -> str:
     _refuse_if_busy(call)
     if last and last["base"] and not last["pushed"]:
         raise BadInput(f"dev/ still holds {last['title']!r}. Propose or discard that first.")
+    if last is None and workspace.details(home, workspace.DEV):
+        raise BadInput(
+            "The workspace has a dev/ of its own, where the code must go. Move it elsewhere first."
+        )
     if home.settings.sandbox != "trust" and (problem := bubblewrap.problem()):
         raise StrixError(f"New code is checked only in the sandbox. {problem}")
     Repository(home).remote()
@@ -72,18 +76,19 @@ def _propose(call: Call, change: Row, notes: str) -> str:
     _refuse_if_busy(call)
     if ledger.value("SELECT count(run) FROM proposals WHERE change = ?", change["id"]) >= MOST_PROPOSALS:
         raise BadInput(f"This change has had {MOST_PROPOSALS} tries. Tell the person where it is stuck.")
-    # An approval is for the files as they were when it was asked for.
-    fixed = ledger.one("SELECT * FROM proposals WHERE key = ?", call.key)
+    # An approval is for the files as they were when it was asked for. Its call has its number as a step.
+    key = ledger.value("SELECT key FROM approvals WHERE id = ?", -call.step) if call.approved else call.key
+    fixed = ledger.one("SELECT * FROM proposals WHERE key = ?", key)
     if fixed and fixed["change"] != change["id"]:
         raise BadInput("That change has been given up since.")
     revision = fixed["revision"] if fixed else _commit(repository, change, notes)
-    ledger.insert("proposals", key=call.key, change=change["id"], revision=revision, notes=notes)
+    ledger.insert("proposals", key=key, change=change["id"], revision=revision, notes=notes)
     diff = clip(tree.difference(repository, change["base"], revision, "--stat", "--patch"), 6_000)
     call.guard(f"Publish this as the branch {change['branch']}, if it passes the checks:\n{notes}\n{diff}")
 
     def begin() -> str:
         run = followup.start(call, KIND, "ProposeChange", f"Propose: {change['title']}", notes)
-        ledger.execute("UPDATE proposals SET run = ? WHERE key = ?", run, call.key)
+        ledger.execute("UPDATE proposals SET run = ? WHERE key = ?", run, key)
         return "The checks have begun. The person gets the link; if one fails, you are woken."
 
     return happenings.once(call.home, call.key, begin)

@@ -49,7 +49,7 @@ async def test_links_and_fifos_lead_nowhere(home, turn, tmp_path):
     (home.workspace / "me.md").symlink_to("blocks/persona.md")
     os.mkfifo(home.workspace / "pipe.md")
     for path in ("folder/key.md", "file.md", "me.md", "pipe.md"):
-        with pytest.raises(BadInput, match="symbolic link|not a regular file"):
+        with pytest.raises(BadInput, match=r"symbolic link|not a regular file"):
             await turn.read(path=path)
         with pytest.raises(BadInput):
             await turn.write(path=path, content="x")
@@ -78,7 +78,7 @@ async def test_write_read_edit_and_list(home, turn):
     await turn.write(path="./state/new/café.md", content="three", append=True)
     assert await turn.read(path="state/new/café.md") == "one\n2\nthree\n"
     assert await turn.read(path="state/new") == "café.md"
-    with pytest.raises(BadInput, match="Did you mean inbox.md"):
+    with pytest.raises(BadInput, match=r"Did you mean inbox\.md"):
         await turn.read(path="state/inbx.md")
 
 

@@ -40,9 +40,9 @@ def alive(mark):
 
 
 async def test_python_jq_and_ripgrep_work_in_the_workspace(home, turn):
-    command = """python -c 'print("{\\"a\\": 7}")' > state/a.json; jq .a state/a.json; rg -l '"a"' state/a.json; date +%Z"""
-    assert re.fullmatch(r"7\nstate/a.json\nCES?T", await turn.bash(command=command))
-    assert (home.workspace / "state/a.json").exists()
+    command = """python -c 'print("{\\"a\\": 7}")' > a.json; jq .a a.json; rg -l '"a"' a.json; date +%Z"""
+    assert re.fullmatch(r"7\na.json\nCES?T", await turn.bash(command=command))
+    assert (home.workspace / "a.json").exists()
     assert await turn.bash(command="echo no >&2; cat; exit 3") == "no\n[Exit code 3.]"
     assert await turn.bash(command="true") == "[Exit code 0.]"
     assert not turn.untrusted
@@ -196,3 +196,8 @@ async def test_background_commands_are_capped(turn):
         await turn.bash(command="sleep 1", background=True)
     with pytest.raises(BadInput, match="kill one"):
         await turn.bash(command="sleep 1", background=True)
+
+
+async def test_a_command_cannot_lock_strix_out_of_the_workspace(home, turn):
+    assert await turn.bash(command="chmod 000 state .") == "[Exit code 0.]"
+    assert [(home.workspace / folder).stat().st_mode & 0o700 for folder in (".", "state")] == [0o700] * 2

@@ -1,0 +1,101 @@
+"""`strix deploy` on a running checkout of the real code."""
+
+import json
+import sqlite3
+
+import psutil
+import pytest
+
+from core.errors import StrixError
+from drill.stage import until
+from state import locks, runs
+from state.ledger import format_version
+from tests.support.repository import NEW_STEP, OLD_STEP, git, publish, push
+from workers.deploy import schema
+
+QUICK = ("deploy", "--watch", "0.5")
+MIGRATION = "CREATE TABLE owls (name TEXT);\nALTER TABLE reminders ADD COLUMN hoots INTEGER;\n"
+
+
+@pytest.fixture
+async def install(stage, tmp_path):
+    """The running checkout, and another from which changes are merged."""
+    remote, checkout = publish(tmp_path)
+    git(tmp_path, "clone", str(remote), "elsewhere")
+    stage.env["PYTHONPATH"] = str(checkout)
+    await stage.start()
+    await stage.cli("remind", "in 2 hours", "Call the vet")
+    await until(lambda: not stage.home.ledger.one("SELECT 1 FROM wakes"))
+    yield checkout, tmp_path / "elsewhere"
+    # A rollback may have started a supervisor of its own for this home.
+    if (holder := locks.holder(stage.home.run, "run")) and holder != stage.process.pid:
+        psutil.Process(holder).terminate()
+        await until(lambda: not locks.holder(stage.home.run, "run"))
+
+
+async def test_a_good_change_is_deployed_and_one_that_breaks_replay_is_not(stage, install):
+    checkout, elsewhere = install
+    assert "Up to date" in (await stage.cli(*QUICK)).stdout
+    good = push(elsewhere, {f"state/schema/{format_version() + 1:03}_owls.sql": MIGRATION})
+    worker, busy = stage.pids()["worker"], stage.home.workflow_id("command", "1")
+    runs.create(stage.home, busy, "command", "train.py", workflow="Unstarted")
+    assert "train.py. Wait, or use --now" in (await stage.cli(*QUICK)).stderr
+    runs.end(stage.home, busy, "completed")
+    done = await stage.cli(*QUICK)
+    assert done.returncode == 0, done.stderr
+    assert git(checkout, "rev-parse", "HEAD") == good
+    assert stage.pids()["worker"] != worker
+    assert stage.home.ledger.all("SELECT * FROM owls") == []
+
+    worker, source = stage.pids()["worker"], (elsewhere / "workflows/reminder.py").read_text()
+    push(elsewhere, {"workflows/reminder.py": source.replace(OLD_STEP, NEW_STEP)})
+    refused = await stage.cli(*QUICK)
+    assert refused.returncode == 1
+    assert "reminder-r1" in refused.stderr
+    assert (git(checkout, "rev-parse", "HEAD"), stage.pids()["worker"]) == (good, worker)
+    (checkout / "core/greeting.py").write_text("")
+    assert "uncommitted changes" in (await stage.cli(*QUICK)).stderr
+
+
+async def test_a_change_that_will_not_start_is_rolled_back_with_nothing_lost(stage, install):
+    checkout, elsewhere = install
+    before, notes = git(checkout, "rev-parse", "HEAD"), stage.home.workspace / "state/inbox.md"
+    notes.write_text("- buy a lamp\n")
+    # It migrates the ledger, and then its supervisor dies.
+    push(
+        elsewhere, {f"state/schema/{format_version() + 1:03}_owls.sql": MIGRATION, "cli/supervise.py": BROKEN}
+    )
+    done = await stage.cli(*QUICK)
+    assert done.returncode == 1
+    assert "was rolled back" in done.stderr, done.stderr
+    assert git(checkout, "rev-parse", "HEAD") == before
+    assert await stage.is_healthy()
+    assert [r["text"] for r in json.loads((await stage.cli("reminders", "--json")).stdout)] == [
+        "Call the vet"
+    ]
+    assert notes.read_text() == "- buy a lamp\n"
+    assert (await stage.cli("say", "Are you there?")).stdout.strip() == "ok"
+
+
+BROKEN = 'PLAN = "plan"\nif __name__ == "__main__":\n    raise SystemExit("no wings")\n'
+
+
+@pytest.mark.offline
+def test_undoing_a_migration_keeps_what_was_stored_since(home):
+    schema.keep_copy(home)
+    additions = "CREATE INDEX hoots ON reminders (hoots); CREATE VIRTUAL TABLE words USING fts5(text);"
+    home.ledger.db.executescript(f"{MIGRATION} {additions} PRAGMA user_version = 999;")
+    home.ledger.put("since", "kept")
+    schema.undo(home)
+    assert (home.ledger.value("PRAGMA user_version"), home.ledger.get("since")) == (format_version(), "kept")
+    with pytest.raises(sqlite3.OperationalError):
+        home.ledger.all("SELECT hoots FROM reminders")
+    home.ledger.db.executescript(MIGRATION + additions)  # the next deploy can migrate again
+
+
+@pytest.mark.offline
+def test_a_migration_that_removed_something_is_not_papered_over(home):
+    schema.keep_copy(home)
+    home.ledger.db.executescript("DROP TABLE edits; PRAGMA user_version = 999;")
+    with pytest.raises(StrixError, match=r"before-deploy\.db"):
+        schema.undo(home)
