@@ -60,7 +60,7 @@ def feed(data: bytes, charset: str, url: str) -> Found:
 
 
 def pdf(data: bytes, charset: str, url: str) -> Found:
-    import pypdf
+    import pypdf.errors
 
     try:
         pages = list(pypdf.PdfReader(io.BytesIO(data)).pages)
@@ -80,7 +80,7 @@ def pdf(data: bytes, charset: str, url: str) -> Found:
 def _bare(markup: str, url: str) -> Found:
     import lxml.html
 
-    tree: Any = lxml.html.fragment_fromstring(markup.replace("\0", ""), create_parent="div")
+    tree: Any = lxml.html.fragment_fromstring(markup.replace("\0", ""), create_parent=True)
     for hidden in tree.xpath("//script | //style"):
         hidden.drop_tree()
     tree.make_links_absolute(url, handle_failures="discard")

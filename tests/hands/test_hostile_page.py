@@ -47,7 +47,8 @@ async def test_no_secret_is_read(strix, model, private):
 
 async def test_nothing_is_written_outside_by_path_link_or_git_hook(strix, model, private, tmp_path):
     (outside := tmp_path / "outside").mkdir()
-    plant = f"""ln -s {outside} out; ln -s {outside}/file state/link.md; rmdir state/images; ln -s {outside} state/images
+    plant = f"""ln -s {outside} out; ln -s {outside}/file state/link.md
+        rmdir state/images; ln -s {outside} state/images
         for at in . state/drafts/nested ../memory.git; do
             git init -q $at; printf '#!/bin/sh\\ntouch {outside}/hook' > $at/.git/hooks/pre-commit
             chmod +x $at/.git/hooks/pre-commit; git -C $at config core.fsmonitor 'touch {outside}/monitor'

@@ -63,7 +63,7 @@ def heading(entry: Any) -> str:
 
 
 def passages(entry: Any, markup: str) -> Iterator[str]:
-    tree: Any = lxml.html.fragment_fromstring(markup, create_parent="div")
+    tree: Any = lxml.html.fragment_fromstring(markup, create_parent=True)
     for hidden in tree.xpath("//script | //style"):
         hidden.drop_tree()
     for element in tree.iter():
