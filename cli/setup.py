@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from zoneinfo import ZoneInfo, available_timezones
 
 import click
 
@@ -11,8 +12,8 @@ from cli.setup_prompts import is_interactive, obtain, tell
 from core.clock import load_zone, local
 from core.errors import BadInput, StrixError
 from core.settings import Settings
-from state import health, locks
-from state.files import write_atomic
+from state import health
+from state.blocks import open_blocks
 from state.home import Home
 
 KEYS_PAGE = "https://platform.claude.com/settings/keys"
@@ -23,7 +24,6 @@ def setup() -> None:
     """Check the model key and the Discord bot, save them in .env, and send a test reminder."""
     home = Home.open()
     click.echo(f"Setting up {home.root}. Each step is saved, so you can stop and come back.")
-    had_discord = bool(home.settings.discord_token)
     for title, step in {
         "1. Model": _model,
         "2. Time zone": _zone,
@@ -33,19 +33,17 @@ def setup() -> None:
         step(home)
     if not health.is_running(home):
         _offer_to_start()
-    elif home.settings.discord_token and not had_discord and locks.holder(home.run, "bot"):
-        click.echo("\nAll set. Restart Strix so that it listens on Discord.")
     else:
-        click.echo("\nAll set.")
+        click.echo("\nAll set. Strix is running, and needs no restart.")
 
 
 def _model(home: Home) -> None:
     how = f"Make an API key at {KEYS_PAGE}. Reminders work without one."
-    if verdict := obtain(home, "anthropic_api_key", how, _check_model):
+    if verdict := obtain(home, "anthropic_api_key", how, check_model):
         tell(verdict)
 
 
-def _check_model(settings: Settings) -> str:
+def check_model(settings: Settings) -> str:
     """Looks the model up, which costs nothing."""
     import anthropic
 
@@ -70,13 +68,19 @@ def _zone(home: Home) -> None:
     zone = home.zone()
     while is_interactive():
         try:
-            zone = load_zone(click.prompt("   Your time zone or city", home.zone().key))
+            zone = _zone_named(click.prompt("   Your time zone or city", home.zone().key))
             break
         except BadInput as error:
             tell(str(error))
     if zone.key != home.zone().key:
-        write_atomic(home.workspace / "blocks" / "time_zone.md", f"{zone.key}\n")
+        open_blocks(home).set("time_zone", zone.key)
     tell(f"{zone.key}, where it is {local(time.time(), zone):%H:%M} now.")
+
+
+def _zone_named(typed: str) -> ZoneInfo:
+    city = "/" + typed.strip().casefold().replace(" ", "_")
+    zones = (zone for zone in available_timezones() if f"/{zone}".casefold().endswith(city))
+    return load_zone(min(zones, key=len, default=typed))
 
 
 def _offer_to_start() -> None:

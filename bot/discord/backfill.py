@@ -1,9 +1,11 @@
 """Fetches what happened while no gateway session was listening: messages, then edits and reactions."""
 
+import asyncio
 import logging
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import timedelta
 
 import discord
 
@@ -35,22 +37,25 @@ class Backfill:
         """Safe to begin again after a failure at any point."""
         since = self.ledger.get("discord_since")
         channels = await self._channels(since)
-        self._place_cursors(channels, since)
+        await asyncio.to_thread(self._place_cursors, channels, since)
         missed = [message for channel in channels for message in await self._missed(channel)]
         for message in sorted(missed, key=lambda message: message.id):
             await self.take(message)
-        await self._finish(channels)
+        read = [channel for channel in channels if not await self._is_blind_to(channel.id)]
+        await asyncio.to_thread(self._finish, read, _newest(channels))
         for message in await self._worth_rereading():
-            await self.listener.edit(message)
-            await self._reactions(message)
+            async with self.listener.owning_up(message):
+                await self.listener.edit(message)
+                await self._reactions(message)
 
     async def take(self, message: discord.Message) -> None:
         """Stores a message, and only then moves its channel's cursor."""
-        await self.listener.message(message)
+        async with self.listener.owning_up(message):
+            await self.listener.message(message)
         if not await self._is_blind_to(message.channel.id):
             # Other people's chatter moves it once a minute at most, to spare the disk.
             step = 0 if message.author.id == self.listener.owner else A_MINUTE
-            self._advance(message.channel.id, message.id, step)
+            await asyncio.to_thread(self._advance, message.channel.id, message.id, step)
 
     async def _is_blind_to(self, channel: int) -> bool:
         """Without the intent a chosen channel's messages come empty; they are read once it is on."""
@@ -79,24 +84,35 @@ class Backfill:
             if since is None:
                 self.ledger.put("discord_since", _newest(channels))
 
-    async def _finish(self, channels: list[Channel]) -> None:
-        read = [channel for channel in channels if not await self._is_blind_to(channel.id)]
+    def _finish(self, read: list[Channel], newest: int) -> None:
         with self.ledger.transaction():
             for channel in read:
                 self._advance(channel.id, channel.last)
-            self.ledger.put("discord_since", max(_newest(channels), self.ledger.get("discord_since")))
+            self.ledger.put("discord_since", newest)
 
     async def _channels(self, since: int | None) -> list[Channel]:
-        dm = await self.connection.find(DISCORD_DM)
-        async with asking():
-            channels = [Channel(dm.id, max([m.id async for m in dm.history(limit=1)], default=0))]
+        channels, guilds = [await self._probe((await self.connection.find(DISCORD_DM)).id)], []
         with suppress(Refused):
             async with asking():
                 guilds = [guild async for guild in self.connection.fetch_guilds(with_counts=False)]
-            for guild in guilds:
-                channels += await self._channels_of(guild, since)
+        for guild in guilds:
+            channels += await self._channels_of(guild, since)
         self.listener.parents |= {channel.id: channel.parent for channel in channels}
+        # No listing has a thread that has been archived, and Strix may have been talking in one.
+        wanted = {*map(int, self.listener.home.settings.discord_channels), *self._in_use()}
+        for unlisted in wanted - {channel.id for channel in channels}:
+            with suppress(Refused):
+                channels.append(await self._probe(unlisted))
         return channels
+
+    async def _probe(self, channel: int) -> Channel:
+        async with asking():
+            newest = [m.id async for m in self.connection.get_partial_messageable(channel).history(limit=1)]
+        return Channel(channel, max(newest, default=0))
+
+    def _in_use(self) -> set[int]:
+        sql = "SELECT channel FROM discord_parts GROUP BY channel ORDER BY max(rowid) DESC LIMIT ?"
+        return {row[0] for row in self.ledger.all(sql, REREAD_CHANNELS)}
 
     async def _channels_of(self, guild: discord.Guild, since: int | None) -> list[Channel]:
         found: list[discord.abc.GuildChannel | discord.Thread] = []
@@ -107,12 +123,14 @@ class Backfill:
             threaded = isinstance(channel, discord.TextChannel | discord.ForumChannel)
             if threaded and str(channel.id) in self.listener.home.settings.discord_channels:
                 found += await _archived_after(channel, since or 0)
-        return [
+        # A forum holds only threads, but its cursor marks it as known to them.
+        forums = [Channel(channel.id, 0) for channel in found if isinstance(channel, discord.ForumChannel)]
+        return forums + [
             Channel(
                 channel.id, getattr(channel, "last_message_id", 0) or 0, getattr(channel, "parent_id", None)
             )
             for channel in found
-            if isinstance(channel, discord.abc.Messageable | discord.ForumChannel)
+            if isinstance(channel, discord.abc.Messageable)
         ]
 
     async def _missed(self, channel: Channel) -> list[discord.Message]:
@@ -133,10 +151,8 @@ class Backfill:
 
     async def _worth_rereading(self) -> list[discord.Message]:
         """The last page of the channels in use, and older posts whose reminders are still open."""
-        sql = "SELECT channel FROM discord_parts GROUP BY channel ORDER BY max(rowid) DESC LIMIT ?"
-        in_use = {row[0] for row in self.ledger.all(sql, REREAD_CHANNELS)}
         messages: dict[int, discord.Message] = {}
-        for channel in in_use | {(await self.connection.find(DISCORD_DM)).id}:
+        for channel in self._in_use() | {(await self.connection.find(DISCORD_DM)).id}:
             with suppress(Refused):
                 async with asking():
                     page = self.connection.get_partial_messageable(channel).history(limit=PAGE)
@@ -160,7 +176,7 @@ class Backfill:
             if reaction.count > reaction.me and (emoji in known or await self._is_owners(reaction)):
                 present.append(emoji)
         for emoji in known.difference(present):
-            self.listener.reaction_removed(message.id, emoji)
+            await self.listener.reaction_removed(message.id, emoji)
         for emoji in (emoji for emoji in present if emoji not in known):
             await self.listener.reaction(message, emoji)
             self.found_reactions.add((message.id, emoji))
@@ -183,8 +199,9 @@ WHERE part.occurrences IS NOT NULL AND part.message IS NOT NULL ORDER BY part.me
 
 
 def _newest(channels: Iterable[Channel]) -> int:
-    """Discord's own "now", as an id; this machine's clock may be wrong."""
-    return max(max(channel.id, channel.last) for channel in channels)
+    """An id that all later ones exceed. This machine's clock is trusted only to within a day."""
+    yesterday = discord.utils.time_snowflake(discord.utils.utcnow() - timedelta(days=1))
+    return max(yesterday, *(max(channel.id, channel.last) for channel in channels))
 
 
 async def _archived_after(

@@ -2,12 +2,13 @@
 
 import asyncio
 import logging
+import sqlite3
 import time
 from contextlib import suppress
 
 import discord
 
-from bot.discord.connection import BAD_TOKEN, NO_INTENT, BadToken, Connection, asking, identity
+from bot.discord.connection import BAD_TOKEN, NO_INTENT, PORTAL, BadToken, Connection, asking, identity
 from bot.discord.session import Session
 from core.errors import StrixError, Undeliverable, Unreachable
 from core.settings import Settings
@@ -20,6 +21,11 @@ LOOK_SECONDS = 0.5
 LONGEST_PAUSE = 15.0
 PORTAL_SECONDS = 300.0  # how often to see whether a missing intent has been turned on
 FREE_IDENTIFIES = 3
+_CLOSED = {
+    4004: BAD_TOKEN,
+    4014: f"Discord refused the bot's intents. Turn on Message Content Intent at {PORTAL} and restart Strix.",
+}
+_OUTDATED = "Discord refused the connection with code {}. Upgrade Strix."
 
 
 def identify_gap(in_last_hour: int) -> float:
@@ -62,18 +68,17 @@ class DiscordBot:
             settings = self.home.settings
             try:
                 await self._serve(settings)
-            except discord.PrivilegedIntentsRequired:
-                if self._intent_refused:
-                    await self._give_up(
-                        settings, "Discord refused the bot's intents (4014). Run `strix setup`."
-                    )
-                self._intent_refused = True
+            except discord.ConnectionClosed as closed:  # with a code that rules out resuming
+                if closed.code == 4014 and not self._intent_refused:
+                    self._intent_refused = True
+                else:
+                    await self._give_up(settings, _CLOSED.get(closed.code, _OUTDATED.format(closed.code)))
             except (BadToken, Undeliverable) as error:
                 await self._give_up(settings, str(error))
             except Exception as error:
-                if not isinstance(error, Unreachable) and not self._pause:
+                if not isinstance(error, Unreachable):
                     log.exception("The Discord session failed.")
-                self._report("Discord cannot be reached. Strix keeps trying, and messages wait.")
+                await self._report("Discord cannot be reached. Strix keeps trying, and messages wait.")
                 self._pause = min(2 * self._pause or 0.25, LONGEST_PAUSE)
                 await asyncio.sleep(self._pause)
 
@@ -91,10 +96,6 @@ class DiscordBot:
             async with asking(None):
                 done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
                 await done.pop()
-        except discord.ConnectionClosed as closed:
-            if closed.code == 4004:
-                raise BadToken(BAD_TOKEN) from closed
-            raise Undeliverable(f"Discord refused the connection ({closed.code}). Upgrade Strix.") from closed
         finally:
             self._session = None
             for task in tasks:
@@ -111,7 +112,7 @@ class DiscordBot:
                 return
             if session.caught_up:
                 self._pause = 0.0
-                self._report(NO_INTENT if blind else None)
+                await self._report(NO_INTENT if blind else None)
             if blind and time.monotonic() > look_at_portal:
                 look_at_portal = time.monotonic() + PORTAL_SECONDS
                 with suppress(Unreachable):
@@ -121,22 +122,22 @@ class DiscordBot:
         self._intent_refused = False
 
     async def _give_up(self, settings: Settings, trouble: str) -> None:
-        self._report(trouble)
+        await self._report(trouble)
         while identity(self.home.settings) == identity(settings):
             await asyncio.sleep(LOOK_SECONDS)
         self._intent_refused = False
 
-    def _report(self, trouble: str | None) -> None:
+    async def _report(self, trouble: str | None) -> None:
         if trouble == self._trouble:
             return
         self._trouble = trouble
         if trouble:
             log.error(trouble)
-        with suppress(StrixError):  # a full disk
-            self.home.ledger.put("discord_trouble", trouble)
+        with suppress(StrixError, sqlite3.OperationalError):  # a full or busy disk
+            await asyncio.to_thread(self.home.ledger.put, "discord_trouble", trouble)
             if trouble == NO_INTENT:
-                channels = ",".join(self.home.settings.discord_channels)
-                outbox.notice(self.home, f"discord:intent:{channels}", NO_INTENT)
+                key = f"discord:intent:{','.join(self.home.settings.discord_channels)}"
+                await asyncio.to_thread(outbox.notice, self.home, key, NO_INTENT)
 
     async def _until_identify_is_allowed(self) -> None:
         self._identifies = [at for at in self._identifies if at > time.monotonic() - 3600]

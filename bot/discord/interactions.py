@@ -3,13 +3,15 @@
 import asyncio
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import islice
 from typing import TypeVar
 
 import discord
 
+from bot.discord.connection import asking
 from bot.discord.splitting import split
-from core.errors import StrixError
+from core.errors import StrixError, Undeliverable, Unreachable
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -29,7 +31,9 @@ async def in_time(interaction: discord.Interaction, work: Callable[[], T]) -> T:
     """Runs blocking work, and asks Discord for more time if it is slow."""
     running = asyncio.ensure_future(asyncio.to_thread(work))
     if not (await asyncio.wait([running], timeout=PATIENCE_SECONDS))[0]:
-        await interaction.response.defer(ephemeral=interaction.guild_id is not None)
+        with suppress(Unreachable, Undeliverable):  # the work is under way, so its outcome still matters
+            async with asking():
+                await interaction.response.defer(ephemeral=interaction.guild_id is not None)
     return await running
 
 

@@ -1,7 +1,14 @@
-"""Turns what the owner does in Discord into events for the intake. Handling one twice changes nothing."""
+"""Turns what the owner does in Discord into events for the intake. Handling one twice changes nothing.
+
+Ledger writes go to a thread: the loop must stay free for heartbeats, and for presses that have three seconds.
+"""
 
 import asyncio
+import logging
+import sqlite3
 import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 
 import discord
@@ -9,9 +16,12 @@ import discord
 from bot import intake
 from bot.discord import downloads, reading
 from bot.discord.connection import Connection, Refused, asking
+from core.errors import BadInput, StrixError, Undeliverable
 from core.messages import DISCORD_DM, Incoming
 from state import outbox
 from state.home import Home
+
+log = logging.getLogger(__name__)
 
 SPOKEN = (discord.MessageType.default, discord.MessageType.reply)  # not pins, joins or calls
 RECENT_EDIT_SECONDS = 600
@@ -30,8 +40,10 @@ class Listener:
         if not chosen or str(channel) in chosen:
             return bool(chosen)
         if channel not in self.parents:
-            async with asking():
-                found = self.connection.get_channel(channel) or await self.connection.fetch_channel(channel)
+            found = self.connection.get_channel(channel)
+            with suppress(Refused):
+                async with asking():
+                    found = found or await self.connection.fetch_channel(channel)
             self.parents[channel] = found.parent_id if isinstance(found, discord.Thread) else None
         return str(self.parents[channel]) in chosen
 
@@ -69,7 +81,7 @@ class Listener:
         )
         event = await self._with_quote(event, message)
         if refusals:
-            outbox.notice(self.home, f"{source_id}:refused", "\n".join(refusals))
+            await self._tell(f"{source_id}:refused", "\n".join(refusals))
         if event.text or event.attachments or event.quoted:
             note = "".join(f"\n[Strix answered: {refusal}]" for refusal in refusals)
             await self._receive(replace(event, text=event.text + note))
@@ -80,7 +92,9 @@ class Listener:
             return
         at, text = message.edited_at.timestamp(), reading.own_words(message, self.bot)
         before = self.last_text(message.id)
-        if text == before or (before is None and time.time() - at > RECENT_EDIT_SECONDS):
+        if self.home.settings.redact(text) == before or (
+            before is None and time.time() - at > RECENT_EDIT_SECONDS
+        ):
             return
         channel, remote_id = await self.connection.name_of(message.channel.id), str(message.id)
         source_id = f"discord:{message.id}:edit:{at}"
@@ -110,9 +124,9 @@ class Listener:
 
         await asyncio.to_thread(store)
 
-    def reaction_removed(self, message: int, emoji: str) -> None:
+    async def reaction_removed(self, message: int, emoji: str) -> None:
         sql = "UPDATE discord_reactions SET present = 0 WHERE message = ? AND emoji = ?"
-        self.home.ledger.execute(sql, message, emoji)
+        await asyncio.to_thread(self.home.ledger.execute, sql, message, emoji)
 
     async def fetch(self, channel: int, message: int) -> discord.Message | None:
         """None if it has been deleted or may not be read."""
@@ -136,9 +150,29 @@ class Listener:
         untrusted |= event.untrusted
         return replace(event, refers_to=str(reference.message_id), quoted=quoted, untrusted=untrusted)
 
+    @asynccontextmanager
+    async def owning_up(self, message: discord.Message) -> AsyncIterator[None]:
+        """An event that can never be handled must not hold back the rest, nor vanish without a word."""
+        try:
+            yield
+        except Exception as error:
+            if will_pass(error):
+                raise
+            log.exception("An event about Discord message %d could not be handled.", message.id)
+            apology = f"I could not take in {message.jump_url}. Please say it another way."
+            await self._tell(f"discord:{message.id}:failed", apology)
+
+    async def _tell(self, key: str, text: str) -> None:
+        await asyncio.to_thread(outbox.notice, self.home, key, text)
+
     async def _receive(self, event: Incoming) -> None:
-        # In a thread: the loop must stay free for heartbeats, and for presses that have three seconds.
         await asyncio.to_thread(intake.receive, self.home, event)
+
+
+def will_pass(error: Exception) -> bool:
+    """An outage, a rejected token, or a full or busy disk."""
+    lasting = isinstance(error, BadInput | Undeliverable)
+    return not lasting and isinstance(error, StrixError | sqlite3.OperationalError | OSError)
 
 
 def emoji_name(emoji: discord.PartialEmoji | discord.Emoji | str) -> str:

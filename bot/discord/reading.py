@@ -22,7 +22,8 @@ def own_words(message: discord.Message, bot: int) -> str:
 
 def own_roles(message: discord.Message, bot: int) -> list[discord.Role]:
     """Discord offers the bot's role under the bot's own name, and people pick it by mistake."""
-    return [role for role in message.role_mentions if role.tags and role.tags.bot_id == bot]
+    roles = map(message.guild.get_role, message.raw_role_mentions) if message.guild else ()
+    return [role for role in roles if role and role.tags and role.tags.bot_id == bot]
 
 
 def words_of(message: discord.Message | discord.MessageSnapshot) -> str:

@@ -19,7 +19,7 @@ from bot.discord import controls
 from bot.discord.connection import BAD_TOKEN, BadToken, Connection, Refused, asking
 from bot.discord.parts import Part, fingerprint, plan
 from bot.discord.reading import words_of
-from core.errors import Undeliverable, Unreachable
+from core.errors import Undeliverable
 from core.messages import Post
 from state.home import Home
 from state.ledger import Row
@@ -54,16 +54,13 @@ class DiscordSender:
             return [str(found) for found in ids if found]
 
     async def started(self, post_id: str) -> bool:
-        """Whether any part has landed, or may have and Discord cannot be asked."""
+        """Whether any part has landed. Raises if that is in doubt and Discord cannot be asked."""
         rows = self.home.ledger.all("SELECT * FROM discord_parts WHERE post = ? ORDER BY rowid", post_id)
         if not rows or rows[0]["landed"]:
             return bool(rows)
-        try:
-            async with self._connected() as connection, self._sending[rows[0]["channel"]]:
-                row = self._row(post_id, rows[0]["part"])
-                return bool(row and (row["landed"] or await self._look_for(connection, row)))
-        except (Unreachable, Undeliverable):
-            return True
+        async with self._connected() as connection, self._sending[rows[0]["channel"]]:
+            row = self._row(post_id, rows[0]["part"])
+            return bool(row and (row["landed"] or await self._look_for(connection, row)))
 
     async def history(self, channel: str, limit: int = 50) -> list[dict[str, Any]]:
         """A channel's last messages, oldest first. `author` is "owner", "strix" or "other:NAME"."""
@@ -119,7 +116,7 @@ class DiscordSender:
             if refusal.code != UNKNOWN_MESSAGE:
                 raise
             message = None  # the nonce's message did land, and someone has deleted it
-        self._note_landed(post.id, part.name, channel.id, message)
+        await self._note_landed(post.id, part.name, channel.id, message)
         return message
 
     def _row(self, post_id: str, part: str) -> Row | None:
@@ -130,7 +127,8 @@ class DiscordSender:
         if channel.id not in self._newest:
             async with asking():
                 self._newest[channel.id] = max([m.id async for m in channel.history(limit=1)], default=0)
-        self.home.ledger.insert(
+        await asyncio.to_thread(
+            self.home.ledger.insert,
             "discord_parts",
             post=post.id,
             part=part.name,
@@ -141,9 +139,9 @@ class DiscordSender:
             approval=part.approval and part.approval.removeprefix("a"),
         )
 
-    def _note_landed(self, post_id: str, part: str, channel: int, message: int | None) -> None:
+    async def _note_landed(self, post_id: str, part: str, channel: int, message: int | None) -> None:
         sql = "UPDATE discord_parts SET landed = 1, message = ? WHERE post = ? AND part = ?"
-        self.home.ledger.execute(sql, message, post_id, part)
+        await asyncio.to_thread(self.home.ledger.execute, sql, message, post_id, part)
         if message:
             self._newest[channel] = max(message, self._newest.get(channel, 0))
 
@@ -158,7 +156,7 @@ class DiscordSender:
                     and fingerprint(message.content, bool(message.attachments)) == row["fingerprint"]
                     and not self.home.ledger.one("SELECT 1 FROM discord_parts WHERE message = ?", message.id)
                 ):
-                    self._note_landed(row["post"], row["part"], channel.id, message.id)
+                    await self._note_landed(row["post"], row["part"], channel.id, message.id)
                     return message.id
         return None
 

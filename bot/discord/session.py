@@ -5,7 +5,6 @@ So they are stored in order, and a live message cannot move a cursor past a miss
 
 import asyncio
 import logging
-import sqlite3
 from collections.abc import Awaitable, Callable
 from functools import partial
 
@@ -14,9 +13,9 @@ import discord
 from bot.discord import presses, upkeep
 from bot.discord.backfill import Backfill
 from bot.discord.connection import BadToken, Connection, asking
-from bot.discord.listening import Listener, emoji_name
+from bot.discord.listening import Listener, emoji_name, will_pass
 from bot.discord.slash import Slash
-from core.errors import BadInput, StrixError, Undeliverable
+from core.errors import Undeliverable
 from state.home import Home
 
 log = logging.getLogger(__name__)
@@ -73,7 +72,7 @@ class Session(Connection):
         self._steps.put_nowait(partial(self._backfill.take, message))
 
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
-        self._steps.put_nowait(partial(self._listener.edit, event.message))
+        self._steps.put_nowait(partial(self._edit, event.message))
 
     async def on_raw_reaction_add(self, event: discord.RawReactionActionEvent) -> None:
         if event.user_id == self.owner_id:
@@ -96,24 +95,21 @@ class Session(Connection):
     async def _react(self, event: discord.RawReactionActionEvent) -> None:
         emoji, found = emoji_name(event.emoji), self._backfill.found_reactions
         if event.event_type == "REACTION_REMOVE":
-            self._listener.reaction_removed(event.message_id, emoji)
+            await self._listener.reaction_removed(event.message_id, emoji)
         elif (event.message_id, emoji) not in found:
             message = await self._listener.fetch(event.channel_id, event.message_id)
             if message:
-                await self._listener.reaction(message, emoji)
+                async with self._listener.owning_up(message):
+                    await self._listener.reaction(message, emoji)
         found.discard((event.message_id, emoji))
+
+    async def _edit(self, message: discord.Message) -> None:
+        async with self._listener.owning_up(message):
+            await self._listener.edit(message)
 
     async def _work(self) -> None:
         while True:
-            step = await self._steps.get()
-            try:
-                await _persist(step)
-            except BadToken:
-                raise
-            except Exception:
-                if step == self._catch_up:
-                    raise  # nothing may pass it
-                log.exception("A Discord event could not be handled, and was passed over.")
+            await _persist(await self._steps.get())
 
     async def _publish_commands(self) -> None:
         async def publish() -> None:
@@ -133,9 +129,9 @@ async def _persist(step: Step) -> None:
     while True:
         try:
             return await step()
-        except (BadToken, BadInput, Undeliverable):
-            raise
-        except (StrixError, sqlite3.OperationalError, OSError) as error:
+        except Exception as error:
+            if isinstance(error, BadToken) or not will_pass(error):
+                raise
             if pause == 1:
                 log.warning("%s Strix keeps trying.", error)
         await asyncio.sleep(pause)

@@ -1,5 +1,6 @@
 """Slash commands. None needs the model, the worker or Temporal."""
 
+import asyncio
 from collections.abc import Callable
 
 import discord
@@ -7,9 +8,10 @@ from discord import Interaction, app_commands
 from discord.app_commands import describe
 
 from bot import commands
-from bot.discord.connection import Connection
+from bot.discord.connection import Connection, asking
 from bot.discord.interactions import attempt, in_time, is_from, say
-from state import status
+from core.errors import Undeliverable, Unreachable
+from state import outbox, status
 from state.home import Home
 
 
@@ -28,7 +30,12 @@ class Slash(app_commands.CommandTree[Connection]):
 async def _answer(interaction: discord.Interaction, command: Callable[[Home], str]) -> None:
     home = interaction.extras["home"]
     _, text = await in_time(interaction, lambda: attempt(lambda: command(home)))
-    await say(interaction, home.settings.redact(text))
+    try:
+        async with asking():
+            await say(interaction, home.settings.redact(text))
+    except (Unreachable, Undeliverable):
+        # Discord has told them that it failed, and they would set the reminder a second time.
+        await asyncio.to_thread(outbox.notice, home, f"discord:{interaction.id}", text)
 
 
 @app_commands.command(description="Set a reminder")
@@ -71,8 +78,8 @@ async def show_status(interaction: Interaction) -> None:
 
 
 @app_commands.command(description="Tell the story of a run, reminder or job")
-@describe(id="A run's id, a reminder such as r12, or a job's name")
-async def why(interaction: Interaction, id: str) -> None:
+@describe(id="A run's id, a reminder such as r12, or a job's name (the latest runs)")
+async def why(interaction: Interaction, id: str = "") -> None:
     await _answer(interaction, lambda home: commands.why(home, id))
 
 

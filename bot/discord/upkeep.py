@@ -53,5 +53,5 @@ async def retire_controls(home: Home, connection: Connection) -> None:
                             .edit(view=None)
                         )
                 sql = "UPDATE discord_parts SET occurrences = NULL, approval = NULL WHERE message = ?"
-                home.ledger.execute(sql, message)
+                await asyncio.to_thread(home.ledger.execute, sql, message)
             tidied = version

@@ -86,13 +86,14 @@ async def test_a_lost_post_that_was_deleted_is_not_an_error(discord, sender):
     assert discord.texts() == []
 
 
-async def test_a_post_in_doubt_counts_as_started_while_discord_cannot_be_asked(discord, sender):
+async def test_a_post_in_doubt_is_not_called_unsent_while_discord_cannot_be_asked(discord, sender):
     assert not await sender.started(post().id)
     discord.lose_response(stored=False)
     with pytest.raises(Unreachable):
         await sender.deliver(post())
     discord.go_down()
-    assert await sender.started(post().id)
+    with pytest.raises(Unreachable):
+        await sender.started(post().id)
     discord.come_back()
     assert not await sender.started(post().id)
 

@@ -49,7 +49,7 @@ class FakeDiscord:
 
     def __exit__(self, *exc: object) -> None:
         self.release()
-        self._await(self._gateway.disconnect(1001))
+        self.disconnect(1001)
         self._await(self._runner.cleanup())
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
@@ -197,9 +197,10 @@ class FakeDiscord:
         self.world.links_valid_from += 1
 
     def disconnect(self, code: int = 4000, *, resumable: bool = True) -> None:
+        """Nothing said after this reaches the bot until it has connected again."""
         if not resumable:
             self._do(self.world.sessions.clear)
-        self._await(self._gateway.disconnect(code))
+        self._do(lambda: self._gateway.disconnect(code))
 
     def go_down(self, *, resumable: bool = False) -> None:
         """Every connection breaks until `come_back`. People can still write."""

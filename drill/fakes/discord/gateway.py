@@ -9,6 +9,7 @@ from aiohttp import WSMsgType, web
 from drill.fakes.discord.rules import Json
 from drill.fakes.discord.world import (
     BOT,
+    BOT_ROLE,
     GENERAL,
     GUILD,
     MESSAGE_CONTENT_INTENT,
@@ -25,6 +26,7 @@ class Gateway:
     def __init__(self, world: World) -> None:
         self.world = world
         self.links: dict[web.WebSocketResponse, asyncio.Task[None] | None] = {}
+        self._closing: list[asyncio.Task[bool]] = []
 
     async def serve(self, request: web.Request) -> web.WebSocketResponse:
         socket = web.WebSocketResponse(timeout=1)
@@ -42,9 +44,12 @@ class Gateway:
                 feed.cancel()
         return socket
 
-    async def disconnect(self, code: int) -> None:
-        for socket in list(self.links):
-            await socket.close(code=code)
+    def disconnect(self, code: int) -> None:
+        """Does not wait for the bot's goodbye, since the caller may be holding the bot's event loop."""
+        for socket, feed in self.links.items():
+            if feed:
+                feed.cancel()
+            self._closing.append(asyncio.create_task(socket.close(code=code)))
 
     async def _answer(self, socket: web.WebSocketResponse, frame: Json) -> None:
         op, data = frame["op"], frame["d"]
@@ -84,6 +89,8 @@ class Gateway:
         if world.in_guild and intents & 1:
             guild = {"id": str(GUILD), "name": "Home", "unavailable": False, "member_count": 3}
             guild["channels"] = [world.channel(GENERAL), world.channel(RANDOM)]
+            role = {"id": str(BOT_ROLE), "name": "strix", "permissions": "0", "tags": {"bot_id": str(BOT)}}
+            guild["roles"] = [role]
             session.add("GUILD_CREATE", guild | {"threads": [world.channel(t) for t in world.threads]})
         return session
 

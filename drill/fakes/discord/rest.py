@@ -88,6 +88,7 @@ async def _keep_back(fault: Fault) -> None:
     fault.reached.set()
     while fault.released and not fault.released.is_set():
         await asyncio.sleep(0.01)
+    asyncio.get_running_loop().call_soon(fault.answered.set)  # after the response has been written
 
 
 async def _read(request: web.Request) -> tuple[Json, dict[str, bytes]]:
@@ -105,7 +106,10 @@ async def _read(request: web.Request) -> tuple[Json, dict[str, bytes]]:
 
 def _channel(request: web.Request) -> tuple[World, int]:
     world = request.app[WORLD]
-    return world, int(world.channel(int(request.match_info["channel"]))["id"])
+    channel = world.channel(int(request.match_info["channel"]))
+    if "guild_id" in channel and not world.in_guild:
+        raise Refusal(403, 50001, "Missing Access")
+    return world, int(channel["id"])
 
 
 def _message(request: web.Request) -> tuple[World, Json]:

@@ -14,6 +14,7 @@ from drill.fakes.discord.rules import Json, Refusal
 
 TOKEN = "fake.discord.token"
 BOT, OWNER, STRANGER, GUILD, DM, GENERAL, RANDOM, THREAD, STRANGERS_DM = range(10**17 + 1, 10**17 + 10)
+BOT_ROLE = 10**17 + 10
 PRIVATE = {DM: OWNER, STRANGERS_DM: STRANGER}
 NAMES = {BOT: "strix", OWNER: "owner", STRANGER: "stranger"}
 EPHEMERAL, VOICE = 1 << 6, 1 << 13
@@ -73,6 +74,7 @@ class Fault:
     retry_after: float = 0.05
     stored: bool = True  # with no status: False loses the request itself
     reached: threading.Event = field(default_factory=threading.Event)
+    answered: threading.Event = field(default_factory=threading.Event)
     released: threading.Event | None = None  # if given, the response is kept back until it is set
 
 
@@ -150,7 +152,9 @@ class World:
             "components": body.get("components") or [],
             "attachments": [self._attach(name, data) for name, data in files.items()],
             "mentions": [user(found) for found in mentioned if found in NAMES],
+            "mention_roles": re.findall(r"<@&(\d+)>", content),
         }
+        message |= {"mention_everyone": False, "pinned": False, "tts": False, "embeds": []}
         extras = ("message_reference", "message_snapshots", "sticker_items", "webhook_id")
         return message | {key: body[key] for key in extras if key in body}
 
