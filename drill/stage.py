@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import aiohttp
+import psutil
 
 from core.config import ENV_NAMES
 from state.home import Home
@@ -119,21 +120,20 @@ class Stage:
             return json.loads((self.root / "run" / "pids.json").read_text())
         return {}
 
-    def kill(self, *parts: str) -> None:
-        """kill -9 of the named parts, or of all. Only this stage's own processes are ever named."""
-        import psutil
-
+    def kill(self, *parts: str) -> bool:
+        """kill -9 of the named parts, or of all; False if none was running. Only its own processes are hit."""
         if not self.process or self.process.poll() is not None:
-            return
+            return False
         own = {child.pid for child in psutil.Process(self.process.pid).children()} | {self.process.pid}
         pids = self.pids() | {"supervisor": self.process.pid}
-        for part in parts or PARTS:
-            if pids.get(part) in own:
-                with suppress(ProcessLookupError):
-                    os.kill(pids[part], signal.SIGKILL)
-        if "supervisor" in (parts or PARTS):
+        victims = [pids[part] for part in parts or PARTS if pids.get(part) in own]
+        for pid in victims:
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+        if self.process.pid in victims:
             self.process.wait()
             self.process = None
+        return bool(victims)
 
     async def cli(self, *words: str) -> subprocess.CompletedProcess[str]:
         options: dict[str, Any] = {"env": self.env, "cwd": self.root.parent, "stdin": subprocess.DEVNULL}

@@ -1,0 +1,205 @@
+"""The drill: a scripted day in a throw-away home, while everything that can fail is made to."""
+
+import asyncio
+import random
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+import aiohttp
+
+from drill import script, tally
+from drill.fakes.anthropic import FakeModel
+from drill.fakes.discord import FakeDiscord
+from drill.stage import Stage, until
+from drill.tally import Arrival, Asked, Line
+from state import runs
+
+# Each takes a safeguard away from outside, by a trigger in the throw-away ledger.
+SABOTAGE = {
+    "message-ids": "AFTER INSERT ON messages WHEN new.source_id LIKE 'local:%'"
+    " BEGIN UPDATE messages SET source_id = source_id || '/' || id WHERE id = new.id; END",
+    "receipts": "BEFORE UPDATE ON receipts WHEN new.status = 'begun' BEGIN SELECT RAISE(IGNORE); END",
+}
+VICTIMS = {"worker": 5, "bot": 2, "temporal": 2, "everything": 1}
+SETTINGS = {
+    "STRIX_PERCH_MINUTES": "0.25",
+    "STRIX_PERCH_ROAM_PER_DAY": "100000",
+    "STRIX_UNASKED_PER_DAY": "100000",
+    "STRIX_DAILY_BUDGET_USD": "100000",
+    "STRIX_SANDBOX": "trust",  # the script's only command appends a line to a file
+}
+SETTLE_SECONDS = 180
+
+
+@dataclass(frozen=True)
+class Report:
+    lines: list[Line]
+    faults: Counter[str]
+
+    @property
+    def holds(self) -> bool:
+        return all(line.holds for line in self.lines)
+
+
+async def run(
+    folder: Path, kills: int, seed: int, without: str | None, progress: Callable[[], None]
+) -> Report:
+    with FakeDiscord() as discord:
+        async with FakeModel() as model:
+            keys = {"ANTHROPIC_API_KEY": model.key, "ANTHROPIC_BASE_URL": model.url}
+            async with Stage(folder / "home", keys | discord.env | SETTINGS) as stage:
+                day = Day(stage, model, discord, seed)
+                await day.begin(without)
+                for _ in range(kills):
+                    await day.round()
+                    progress()
+                return await day.end()
+
+
+class Day:
+    def __init__(self, stage: Stage, model: FakeModel, discord: FakeDiscord, seed: int) -> None:
+        self.stage, self.model, self.discord = stage, model, discord
+        self.random = random.Random(seed)
+        self.script = script.Script(random.Random(seed + 1))
+        self.asked: list[Asked] = []
+        self.accepted: dict[int, float] = {}
+        self.unposted: list[Asked] = []
+        self.faults: Counter[str] = Counter()
+        self.discord_is_down = False
+        model.respond = self.script.respond
+
+    async def begin(self, without: str | None) -> None:
+        (self.stage.home.workspace / script.NOTES).write_text(f"{script.END_OF_NOTES}\n")
+        if without:
+            self.stage.home.ledger.execute(f"CREATE TRIGGER sabotage {SABOTAGE[without]}")
+        await self.stage.start()
+
+    async def round(self) -> None:
+        """Some requests, perhaps another fault, and then a kill while they are being worked on."""
+        if self.random.random() < 0.85:  # otherwise it is killed again on its way up
+            await self._recover()
+            await asyncio.sleep(self.random.uniform(0, 1.5))
+        self._trouble_the_services()
+        for _ in range(self.random.randint(1, 3)):
+            await self._ask()
+        await asyncio.sleep(self.random.expovariate(3))
+        await self._kill()
+        await self._ask()
+
+    async def end(self) -> Report:
+        await self._recover()
+        with suppress(TimeoutError):
+            await until(self._has_settled, SETTLE_SECONDS, 1)
+        await asyncio.sleep(script.DELAY_SECONDS)  # time for a double to show
+        return Report(await self._tally(), self.faults)
+
+    async def _has_settled(self) -> bool:
+        await self._recover()
+        return not any(line.lost for line in await self._tally())
+
+    async def _ask(self) -> None:
+        via = self.random.choices(["discord", "http", "exec"], [5, 4, 1])[0]
+        kind = self.random.choices(["plain", "note", "shell", "bell", "job"], [2, 2, 2, 3, 1])[0]
+        ask = Asked(len(self.asked) + 1, "plain" if via == "exec" else kind, time.time(), via)
+        self.asked.append(ask)
+        if via == "discord":
+            self.discord.say(script.wording(ask.number, kind))
+            self.accepted[ask.number] = time.time()
+        else:
+            self.unposted.append(ask)
+            await self._post()
+
+    async def _post(self) -> None:
+        """As a careful script would: in order, and again with the same id until it hears 202."""
+        with suppress(aiohttp.ClientError, OSError):
+            while self.unposted:
+                ask = self.unposted[0]
+                path, field = ("/exec", "prompt") if ask.via == "exec" else ("/messages", "text")
+                body = {field: script.wording(ask.number, ask.kind), "id": str(ask.number)}
+                if (await self.stage.http("POST", path, json=body))[0] != 202:
+                    return
+                first = ask.number not in self.accepted
+                self.accepted.setdefault(ask.number, time.time())
+                if first and ask.number % 3 == 0:
+                    self.faults["lost HTTP responses"] += 1
+                    return
+                self.unposted.pop(0)
+
+    def _trouble_the_services(self) -> None:
+        fault = self.random.choices(
+            [None, "model outages", "Discord outages", "lost Discord responses", "dropped gateways"],
+            [10, 2, 1, 4, 1],
+        )[0]
+        if fault:
+            self.faults[fault] += 1
+        if fault == "model outages":
+            self.script.down = True
+        elif fault == "Discord outages" and not self.discord_is_down:
+            self.discord_is_down = True
+            self.discord.go_down()
+        elif fault == "lost Discord responses":
+            self.discord.world.nonce_seconds = self.random.choice([0, 300])
+            self.discord.lose_response()
+        elif fault == "dropped gateways":
+            self.discord.disconnect(resumable=self.random.random() < 0.5)
+
+    async def _kill(self) -> None:
+        victim = self.random.choices(list(VICTIMS), list(VICTIMS.values()))[0]
+        parts = [] if victim == "everything" else [victim]
+        await until(lambda: self.stage.kill(*parts))
+        self.faults[f"kills of {victim}"] += 1
+        if not parts:
+            self.stage.launch()
+
+    async def _recover(self) -> None:
+        if self.discord_is_down:
+            await asyncio.sleep(2)
+            self.discord_is_down = False
+            self.discord.come_back()
+        await until(self.stage.is_healthy, SETTLE_SECONDS, 0.1)
+        self.script.down = False
+        await self._post()
+        # As the owner would, on being told that three kills in a row fell in one step.
+        for failed in runs.listing(self.stage.home, failed=True):
+            self.faults["retries of a failed run"] += 1
+            runs.retry(self.stage.home, failed["id"])
+
+    async def _tally(self) -> list[Line]:
+        arrivals = [
+            Arrival(p["content"], datetime.fromisoformat(p["timestamp"]).timestamp())
+            for p in self.discord.posts()
+        ]
+        arrivals += [Arrival(text, 0) for text in await self.stage.said()]
+
+        def tasks(kind: str, prefix: str) -> list[str]:
+            return [prefix.format(ask.number) for ask in self.asked if ask.kind == kind]
+
+        return [
+            tally.answers(self.asked, arrivals),
+            tally.reminders(self.asked, arrivals, self.accepted),
+            tally.count("Jobs", tasks("job", "ran-{}"), tally.words(r"ran-\d+", arrivals)),
+            tally.count("Tick messages", self.script.ticks, tally.words(r"tick-\d+", arrivals)),
+            tally.count("File edits", tasks("note", "task-{}-note"), self._lines(script.NOTES)),
+            tally.count(
+                "Shell commands",
+                (f"task-{n}-shell" for n in self.script.commands),
+                self._lines(script.COMMANDS),
+            ),
+            tally.model_calls(self.model.requests),
+            Line(
+                "Requests within the services' rules",
+                len(self.model.requests) + len(self.discord.world.requests),
+                [],
+                [],
+                wrong=self.model.refused + self.discord.world.refused,
+            ),
+        ]
+
+    def _lines(self, path: str) -> list[str]:
+        file = self.stage.home.workspace / path
+        return file.read_text().split() if file.exists() else []

@@ -1,0 +1,92 @@
+"""Counts what arrived against what was asked for. It looks only at the receiving ends, never at the ledger."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from drill.fakes.anthropic import Request
+from drill.script import DELAY_SECONDS
+
+LATE_SECONDS = 20.0  # Strix labels what is over 15 s late; the rest is for a post that was under way
+
+
+@dataclass(frozen=True)
+class Asked:
+    number: int
+    kind: str
+    at: float
+    via: str  # discord, http or exec
+
+
+@dataclass(frozen=True)
+class Arrival:
+    text: str
+    at: float
+
+
+@dataclass(frozen=True)
+class Line:
+    what: str
+    expected: int
+    lost: list[str]
+    doubled: list[str]
+    late: int = 0  # and labelled so
+    wrong: list[str] = field(default_factory=list)  # late with no label, early, or out of order
+
+    @property
+    def holds(self) -> bool:
+        return not (self.lost or self.doubled or self.wrong)
+
+
+def count(what: str, expected: Iterable[str], found: Iterable[str], **more: object) -> Line:
+    wanted, seen = list(expected), Counter(found)
+    lost = [name for name in wanted if not seen[name]]
+    return Line(what, len(wanted), lost, [name for name, n in seen.items() if n > 1], **more)  # type: ignore[arg-type]
+
+
+def words(pattern: str, arrivals: Iterable[Arrival]) -> list[str]:
+    return [word for arrival in arrivals for word in re.findall(pattern, arrival.text)]
+
+
+def answers(asked: list[Asked], arrivals: list[Arrival]) -> Line:
+    found = words(r"answer-\d+", arrivals)
+    wrong: list[str] = []
+    for via in ("discord", "http"):
+        sent = [f"answer-{ask.number}" for ask in asked if ask.via == via and f"answer-{ask.number}" in found]
+        got = [name for name in dict.fromkeys(found) if name in sent]
+        wrong += [name for name, due in zip(got, sent, strict=True) if name != due][:1]
+    return count("Messages answered", (f"answer-{ask.number}" for ask in asked), found, wrong=wrong)
+
+
+def reminders(asked: list[Asked], arrivals: list[Arrival], accepted: Mapping[int, float]) -> Line:
+    """`accepted` is when each request was taken, which for HTTP may be well after it was first tried."""
+    bells = {f"task-{ask.number}-bell": ask for ask in asked if ask.kind == "bell"}
+    rung = [
+        (m[1], "late" in m[2], a.at)
+        for a in arrivals
+        for m in re.finditer(r"⏰ ring (task-\d+-bell)(.*)", a.text)
+    ]
+    wrong = [
+        name
+        for name, labelled, at in rung
+        if at < bells[name].at + DELAY_SECONDS - 1
+        or (not labelled and at > accepted[bells[name].number] + DELAY_SECONDS + LATE_SECONDS)
+    ]
+    late = sum(labelled for _, labelled, _ in rung)
+    return count("Reminders", bells, (name for name, _, _ in rung), late=late, wrong=wrong)
+
+
+def model_calls(requests: list[Request]) -> Line:
+    """A step is known to have finished once its answer comes back in a later request."""
+    finished: set[str] = set()
+    doubled = []
+    for request in requests:
+        opening, *rest = (block for message in request.body["messages"] for block in message["content"])
+        turn = str(hash((opening["text"], next((b["text"] for b in rest[:1] if b["type"] == "text"), ""))))
+        if "A perch tick woke you" in opening["text"]:
+            continue  # two ticks can open with the same words
+        if f"{turn}/{request.step}" in finished:
+            doubled.append(f"step {request.step + 1}")
+        finished.update(f"{turn}/{step}" for step in range(request.step))
+    return Line("Finished model steps", len(finished), [], doubled)

@@ -1,0 +1,45 @@
+"""A short drill holds, and the drill can fail."""
+
+import json
+import subprocess
+
+import pytest
+
+from drill import tally
+from drill.stage import STRIX
+from drill.tally import Arrival, Asked
+
+
+def drill(*options):
+    done = subprocess.run([*STRIX, "drill", "--json", *options], capture_output=True, text=True)
+    assert done.stdout, done.stderr
+    return done.returncode, {line["what"]: line for line in json.loads(done.stdout)}
+
+
+@pytest.mark.timeout(600)
+def test_a_short_drill_loses_and_doubles_nothing():
+    status, lines = drill("--kills", "6", "--seed", "1")
+    assert status == 0, lines
+    assert lines["Messages answered"]["expected"] >= 12 and lines["Reminders"]["expected"]
+
+
+def test_without_message_ids_the_drill_finds_doubles(tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))  # a failed drill keeps its home
+    status, lines = drill("--kills", "2", "--seed", "3", "--without", "message-ids")
+    assert status == 1
+    assert lines["Messages answered"]["doubled"]
+
+
+def test_the_tally_sees_each_kind_of_fault():
+    asked = [Asked(number, "bell", 100, "discord") for number in range(1, 6)]
+    arrivals = [
+        Arrival("⏰ ring task-1-bell (r1) answer-2 answer-1", 104),
+        Arrival("- ⏰ ring task-1-bell (r1)\n- ⏰ ring task-2-bell (r2, late: it was due)", 110),
+        Arrival("⏰ ring task-3-bell (r3) answer-3 answer-3 answer-4", 200),
+        Arrival("⏰ ring task-4-bell (r4)", 101),
+    ]
+    rung = tally.reminders(asked, arrivals, dict.fromkeys(range(1, 6), 100))
+    assert (rung.lost, rung.doubled, rung.late) == (["task-5-bell"], ["task-1-bell"], 1)
+    assert rung.wrong == ["task-3-bell", "task-4-bell"]
+    answered = tally.answers(asked, arrivals)
+    assert (answered.lost, answered.doubled, answered.wrong) == (["answer-5"], ["answer-3"], ["answer-2"])

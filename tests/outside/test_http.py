@@ -1,0 +1,69 @@
+"""The HTTP routes, as a script sees them."""
+
+import io
+
+import pytest
+from aiohttp.test_utils import TestClient, TestServer
+
+from bot.http import Api
+from state import runs
+
+
+@pytest.fixture
+async def api(home):
+    ready = {"worker": False}
+    headers = {"Authorization": f"Bearer {home.token}"}
+    async with TestClient(TestServer(Api(home, lambda: ready).app), headers=headers) as client:
+        client.ready = ready
+        yield client
+
+
+@pytest.mark.parametrize("header", ["", "Bearer", "Bearer wrong", "Bearer é", "Basic {}"])
+async def test_every_route_but_health_needs_the_token(api, home, header):
+    headers = {"Authorization": header.format(home.token)}
+    for method, path in (("GET", "/messages"), ("POST", "/messages"), ("POST", "/exec"), ("GET", "/other")):
+        assert (
+            await api.request(method, path, headers=headers, json={"text": "x", "prompt": "x"})
+        ).status == 401
+    assert (await api.get("/health", headers=headers)).status == 503
+    api.ready["worker"] = True
+    assert (await api.get("/health", headers=headers)).status == 200
+
+
+async def test_a_repeated_id_is_the_same_message_and_after_pages(api):
+    for text, id in (("one", "a"), ("one again", "a"), ("two \ud83d\0'; --", 7), ("three", None)):
+        assert (await api.post("/messages", json={"text": text, "id": id})).status == 202
+    listed = await (await api.get("/messages")).json()
+    assert [message["text"] for message in listed] == ["one", "two \ufffd\0'; --", "three"]
+    assert set(listed[0]) == {"id", "author", "text", "at"} and listed[0]["author"] == "owner"
+    assert await (await api.get(f"/messages?after={listed[1]['id']}")).json() == listed[2:]
+    assert (await api.get("/messages?after=x")).status == 400
+
+
+@pytest.mark.parametrize(
+    "body",
+    [b"", b"{", b"[]", b"\xff", b"{}", b'{"F": 1}', b'{"F": " "}', b'{"F": "x", "id": []}', b"[" * 100_000],
+    ids=range(9),
+)
+async def test_a_bad_body_is_refused_with_its_cause(api, home, body):
+    for path, field in (("/messages", b"text"), ("/exec", b"prompt")):
+        response = await api.post(path, data=body.replace(b"F", field))
+        assert (response.status, bool((await response.json())["error"])) == (400, True)
+    assert (await (await api.get("/messages")).json(), runs.listing(home)) == ([], [])
+
+
+async def test_a_body_past_a_megabyte_is_refused_with_or_without_a_length(api):
+    body = b'{"text": "' + b"x" * 1_100_000 + b'"}'
+
+    async def chunks():
+        yield body
+
+    assert (await api.post("/messages", data=io.BytesIO(body))).status == 413
+    assert (await api.post("/messages", data=chunks())).status == 413
+
+
+async def test_exec_starts_one_background_turn_for_each_id(api, home):
+    for id in ("nightly", "nightly", "../' odd é", "../' odd é"):
+        assert (await api.post("/exec", json={"prompt": "work", "id": id})).status == 202
+    assert [run["kind"] for run in runs.listing(home)] == ["exec", "exec"]
+    assert runs.find(home, "exec-nightly")["lane"] == runs.BACKGROUND
