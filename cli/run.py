@@ -8,24 +8,25 @@ from typing import Any, NoReturn
 import click
 
 from cli import supervise
-from state import locks
+from state import health, locks
 from state.home import Home
-from workers import embedded
+from workers import embedded, ports
 
 STRIX = [sys.executable, "-P", "-m", "cli"]  # -P: the working directory may be the agent's workspace
 
 
 @click.command()
-def run() -> None:
+@click.option("--lenient", is_flag=True, help="Start even if a setting is wrong, and say so in chat.")
+def run(lenient: bool) -> None:
     """Start Temporal, the worker and the bot, and keep them running."""
-    _supervise(Home.open(), chat=False)
+    _supervise(Home.open(lenient=lenient), chat=False)
 
 
 @click.command("start")
 @click.pass_context
 def default(ctx: click.Context) -> None:
     home = Home.open()
-    if locks.holder(home.run, "run"):
+    if health.is_running(home):
         from cli.chat import chat
 
         ctx.invoke(chat)
@@ -53,13 +54,14 @@ def bot() -> None:
 
 def _supervise(home: Home, chat: bool) -> NoReturn:
     lock = locks.take(home.run, "run")
+    _check_way_is_clear(home)
     os.set_inheritable(lock, True)
     plan = {
         "run": str(home.run),
         "lock": lock,
         "children": _children(home, chat),
         "secrets": home.settings.secrets,
-        "again": [*STRIX, *sys.argv[1:]],
+        "again": STRIX if chat else [*STRIX, "run", "--lenient"],
     }
     click.echo(f"Strix is starting in {home.root}. Its runs are at {home.ui_url}")
     if not home.settings.anthropic_api_key:
@@ -70,11 +72,30 @@ def _supervise(home: Home, chat: bool) -> NoReturn:
     os.execve(sys.executable, [sys.executable, "-P", "-m", "cli.supervise"], environment)
 
 
+def _check_way_is_clear(home: Home) -> None:
+    """What no restart would mend is said once, here, and not by a part that dies again and again."""
+    for part in ("worker", "bot"):
+        os.close(locks.take(home.run, part))
+    ports.require_free(home)
+    if not embedded.is_used(home.settings):
+        from workers import connection
+
+        connection.options(home)
+
+
 def _children(home: Home, chat: bool) -> list[dict[str, Any]]:
     children: list[dict[str, Any]] = []
-    if not home.settings.environ.get("TEMPORAL_ADDRESS"):
-        command = embedded.command(home.run / "temporal.db", home.settings.temporal_port)
-        children.append({"name": "temporal", "command": command, "environment": embedded.environment()})
+    if embedded.is_used(home.settings):
+        database = home.run / "temporal.db"
+        children.append(
+            {
+                "name": "temporal",
+                "command": embedded.command(database, home.settings.temporal_port),
+                "environment": embedded.environment(),
+                "database": str(database),
+                "damage": embedded.DAMAGE,
+            }
+        )
     children += [
         {"name": part, "command": [*STRIX, part], "pulse": str(home.run / f"{part}.pulse")}
         for part in ("worker", "bot")

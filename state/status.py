@@ -3,7 +3,7 @@
 import time
 
 from core.clock import friendly, span
-from core.text import one_line
+from core.text import clip, one_line
 from state import health, locks, runs, spend, trouble
 from state.home import Home
 
@@ -21,15 +21,18 @@ def report(home: Home) -> str:
         for title, lines in sections.items()
         if lines
     )
-    return home.settings.redact("\n\n".join(blocks))
+    return clip(home.settings.redact("\n\n".join(blocks)), 2000)
 
 
 def _health(home: Home, now: float) -> list[str]:
     lines = [_processes(home), *(one_line(problem, 160) for problem in home.settings.problems[:1])]
     if current := trouble.current(home):
         lines.append(f"Since {_at(home, current.since, now)}: {one_line(current.text, 200)}")
-    elif not home.settings.anthropic_api_key and not home.settings.anthropic_base_url:
+    elif not home.settings.anthropic_api_key:
         lines.append("No model key is set, so only reminders work. Run `strix setup`.")
+    for key in ("discord_trouble", "letta_trouble"):
+        if sentence := home.ledger.get(key):
+            lines.append(one_line(sentence, 140))
     quiet, hours = home.ledger.get("quiet_until", 0) or 0, home.settings.quiet_hours
     if (until := max(quiet, (hours and hours.ends_after(now, home.zone())) or 0)) > now:
         lines.append(f"Quiet until {_at(home, until, now)}.")

@@ -98,7 +98,7 @@ services:
     environment:
       TEMPORAL_ADDRESS: temporal:7233
       TEMPORAL_NAMESPACE: default
-      RETENTION: ${RETENTION:-720h}
+      RETENTION: ${RETENTION:-2160h}
     depends_on:
       temporal:
         condition: service_healthy

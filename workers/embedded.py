@@ -4,10 +4,14 @@ import json
 import os
 from pathlib import Path
 
+from core.settings import Settings
 from state import programs
 
 HOST = "127.0.0.1"
 UI_OFFSET = 1000
+# What the server says of a database that it will never be able to use. A kill during its very first start
+# leaves one, since it makes its tables only where there is no file.
+DAMAGE = r"SQL logic error: no such table|file is not a database \(26\)|disk image is malformed \(11\)"
 
 # The defaults suit a cluster with thousands of shards. This is one shard for one person.
 TUNING = {
@@ -29,6 +33,10 @@ TUNING = {
     "history.hostLevelCacheMaxSize": 256,
     "frontend.enableServerVersionCheck": False,
 }
+
+
+def is_used(settings: Settings) -> bool:
+    return not (settings.environ.get("TEMPORAL_ADDRESS") or settings.environ.get("TEMPORAL_PROFILE"))
 
 
 def command(db: Path, port: int, ui: bool = True) -> list[str]:

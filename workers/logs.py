@@ -3,7 +3,7 @@
 import logging
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
@@ -16,21 +16,21 @@ FILE_BYTES = 5_000_000
 class Redacting(logging.Formatter):
     """Works on the finished text, so arguments and tracebacks are covered too."""
 
-    def __init__(self, secrets: Iterable[str], layout: str = FORMAT) -> None:
+    def __init__(self, secrets: Callable[[], Iterable[str]], layout: str = FORMAT) -> None:
         super().__init__(layout, datefmt="%Y-%m-%dT%H:%M:%SZ")
         self.converter = time.gmtime
-        self.secrets = sorted(filter(None, secrets), key=len, reverse=True)
+        self.secrets = secrets  # asked each time: a key can be added while Strix runs
 
     def format(self, record: logging.LogRecord) -> str:
         return self.redact(super().format(record))
 
     def redact(self, text: str) -> str:
-        for secret in self.secrets:
+        for secret in sorted(filter(None, self.secrets()), key=len, reverse=True):
             text = text.replace(secret, "[secret]")
         return URL_PASSWORD.sub("[secret]", text)
 
 
-def to_stderr(secrets: Iterable[str]) -> None:
+def to_stderr(secrets: Callable[[], Iterable[str]]) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(Redacting(secrets))
     logging.basicConfig(level=logging.INFO, handlers=[handler], force=True)

@@ -12,7 +12,7 @@ from workers import logs, telemetry
 
 def run_part(home: Home, part: str, serve: Callable[[Home], Awaitable[None]]) -> None:
     locks.take(home.run, part)
-    logs.to_stderr(home.settings.secrets)
+    logs.to_stderr(lambda: home.settings.secrets)
     telemetry.start(home, part)
     try:
         asyncio.run(_until_signalled(home, part, serve))

@@ -7,7 +7,7 @@ import signal
 import socket
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,11 +22,11 @@ STOP = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 
 class Supervisor:
     def __init__(
-        self, run: Path, children: list[Child], secrets: Iterable[str], pulse: float = PULSE_SECONDS
+        self, run: Path, children: list[Child], secrets: Sequence[str], pulse: float = PULSE_SECONDS
     ) -> None:
         self.run, self.children, self.pulse = run, children, pulse
         self.has_chat = any(child.on_terminal for child in children)
-        self.raw = logs.Redacting(secrets, "%(message)s")
+        self.raw = logs.Redacting(lambda: secrets, "%(message)s")
         self.log = logs.to_file(run / "logs" / "supervisor.log", logs.Redacting(self.raw.secrets))
         self.files = {
             child.name: logs.to_file(run / "logs" / f"{child.name}.log", self.raw)
@@ -112,10 +112,23 @@ class Supervisor:
             self.ending, self.status = signal.SIGTERM, 1 if status else 0
             return
         self._record_pids()
+        if child.is_damaged:
+            child.set_database_aside()
+            self._tell(
+                f"{child.database} was damaged and is set aside. Reminders and jobs are being rebuilt from "
+                "the ledger; only the pages of past runs are gone."
+            )
+        if child.database and not os.path.exists(child.database):
+            self._restart("worker")  # it sets the namespace up when it starts
         cause = f"signal {-status}" if status < 0 else f"status {status}: {child.last_line[:400]}"
         when = f"in {pause:g} s" if pause else "now"
         log = self.run / "logs" / f"{child.name}.log"
         self._tell(f"The {child.name} process ended ({cause}). Starting it again {when}; its log is {log}.")
+
+    def _restart(self, name: str) -> None:
+        for child in self.children:
+            if child.name == name and child.process:
+                child.process.kill()
 
     def _stop(self, children: list[Child], grace: float) -> None:
         for number, patience in ((signal.SIGTERM, grace), (signal.SIGKILL, 5.0)):

@@ -1,6 +1,7 @@
 """One supervised process: how it is tied to the supervisor's life, and when it is started again."""
 
 import os
+import re
 import signal
 import subprocess
 import time
@@ -33,6 +34,9 @@ class Child:
     environment: dict[str, str] | None = None
     pulse: str | None = None  # a file that the process touches for as long as it is responsive
     on_terminal: bool = False
+    database: str | None = None  # a SQLite file of its own that can be made anew
+    damage: str | None = None  # a pattern in its output which says that this is needed
+    is_damaged: bool = False
     process: subprocess.Popen[bytes] | None = None
     start_at: float = 0.0
     deaths: int = 0
@@ -77,7 +81,17 @@ class Child:
         lines = self._unread[:end].decode(errors="replace").splitlines()
         del self._unread[:end]
         self.last_line = next((line for line in reversed(lines) if line.strip()), self.last_line)
+        if self.damage and any(re.search(self.damage, line) for line in lines):
+            self.is_damaged = True
+            self.process.kill()
         return lines
+
+    def set_database_aside(self) -> None:
+        """Keeps the latest damaged one, for whoever wants to look."""
+        self.is_damaged = False
+        for suffix in ("", "-wal", "-shm"):
+            with suppress(OSError):
+                os.replace(f"{self.database}{suffix}", f"{self.database}.damaged{suffix}")
 
     def bury(self, status: int) -> float:
         """Clear up after the process has ended, and return the pause before its next start."""

@@ -1,0 +1,66 @@
+"""`strix doctor`: runs every check at once, and changes nothing in the home."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import click
+
+from cli import doctor_machine, doctor_services
+from cli.doctor_machine import Advice
+from cli.output import json_option, print_json
+from core.errors import StrixError
+from core.text import printable
+from state.home import Home
+
+Check = Callable[[Home], str | None]  # what is well; None if it does not apply
+
+CHECKS: dict[str, Check] = {
+    "settings": doctor_machine.settings,
+    "home": doctor_machine.home_folder,
+    "ledger": doctor_machine.ledger,
+    "time zone": doctor_machine.zone,
+    "running": doctor_machine.running,
+    "ports": doctor_machine.free_ports,
+    "temporal": doctor_services.temporal,
+    "model": doctor_services.model,
+    "discord": doctor_services.discord,
+    "git": doctor_machine.git,
+    "sandbox": doctor_machine.sandbox,
+    "voice": doctor_machine.voice,
+    "recall": doctor_machine.recall,
+    "letta": doctor_services.letta,
+    "mcp": doctor_services.mcp,
+    "telemetry": doctor_services.collector,
+}
+_COLOURS = {"ok": "green", "note": "yellow", "FAIL": "red"}
+
+
+@click.command()
+@json_option
+def doctor(as_json: bool) -> None:
+    """Check each dependency and setting, and say how to mend what is wrong. Exits with 1 on a failure."""
+    home, rows = Home(), []
+    with ThreadPoolExecutor(len(CHECKS)) as pool:
+        verdicts = pool.map(lambda check: _verdict(home, check), CHECKS.values())
+        for name, (status, text) in zip(CHECKS, verdicts, strict=True):
+            if text is None:
+                continue
+            rows.append({"check": name, "status": status.lower(), "text": home.settings.redact(text)})
+            if not as_json:
+                lines = printable(rows[-1]["text"]).replace("\n", "\n" + " " * 17)
+                click.echo(f"{click.style(status.ljust(4), _COLOURS[status])}  {name:<9}  {lines}")
+    if as_json:
+        print_json(rows)
+    if failed := [row["check"] for row in rows if row["status"] == "fail"]:
+        raise StrixError(f"To mend: {', '.join(failed)}.")
+
+
+def _verdict(home: Home, check: Check) -> tuple[str, str | None]:
+    try:
+        return "ok", check(home)
+    except Advice as advice:
+        return "note", str(advice)
+    except StrixError as error:
+        return "FAIL", str(error)
+    except Exception as error:  # one broken thing must not hide the verdicts on the others
+        return "FAIL", f"It could not be checked: {type(error).__name__}: {error}"

@@ -1,0 +1,152 @@
+"""The doctor's checks of the home and of this machine. Each raises StrixError with the fix, or Advice."""
+
+import importlib.util
+import os
+import shlex
+import shutil
+import sqlite3
+import sys
+import time
+from contextlib import closing
+
+from core.clock import host_zone, load_zone, local, zone_in
+from core.errors import BadInput, StrixError
+from state import health, locks, programs
+from state.files import read_text
+from state.home import Home
+from state.ledger import format_version, refuse_newer
+from workers import ports, service
+
+LEAST_FREE_BYTES = 200 * 2**20
+
+
+class Advice(Exception):
+    """Strix works, but with less than it could."""
+
+
+def remembered(home: Home, key: str) -> object:
+    """What the running parts last noted. A missing or broken ledger is the ledger check's to report."""
+    try:
+        return home.ledger.get(key) if home.exists else None
+    except sqlite3.Error:
+        return None
+
+
+def settings(home: Home) -> str:
+    if home.settings.problems:
+        raise StrixError("\n".join(home.settings.problems))
+    return "All can be read."
+
+
+def home_folder(home: Home) -> str:
+    nearest = next(path for path in (home.root, *home.root.parents) if path.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
+        raise StrixError(f"{nearest} is not a folder that you can write to. Mend that, or set STRIX_HOME.")
+    if (free := shutil.disk_usage(nearest).free) < LEAST_FREE_BYTES:
+        raise StrixError(f"Only {free // 2**20} MiB is free on the disk of {home.root}. Free some space.")
+    for path in (home.root / ".env", home.run / "token"):
+        if path.exists() and path.stat().st_mode & 0o077:
+            raise StrixError(
+                f"{path} holds secrets and is not private. Run: chmod 600 {shlex.quote(str(path))}"
+            )
+    return f"{home.root}{'' if home.exists else ' is made at the first start'}; {free / 2**30:.1f} GiB free."
+
+
+def ledger(home: Home) -> str | None:
+    if not home.exists:
+        return None
+    try:
+        refuse_newer(home.ledger.path)
+        verdict = home.ledger.value("PRAGMA quick_check(1)")
+    except sqlite3.DatabaseError as error:
+        verdict = str(error)
+    if verdict != "ok":
+        raise StrixError(
+            f"{home.ledger.path} is damaged ({verdict}). Bring a backup back with `strix restore`."
+        )
+    found = home.ledger.value("PRAGMA user_version")
+    return f"Sound; format {found}{', upgraded at the next start' if found < format_version() else ''}."
+
+
+def zone(home: Home) -> str:
+    block = home.workspace / "blocks" / "time_zone.md"
+    if block.exists():
+        try:
+            found = zone_in(read_text(block))
+        except BadInput as error:
+            raise StrixError(f"{block}: {error} Until then the last good zone is used.") from None
+    else:
+        found = load_zone(home.settings.time_zone) if home.settings.time_zone else host_zone()
+    return f"{found.key}, where it is {local(time.time(), found):%H:%M} now."
+
+
+def running(home: Home) -> str:
+    unit = service.manager(home)
+    if not health.is_running(home):
+        if unit.path.exists():
+            raise StrixError(f"The service is installed but not running. See `{unit.hint}`.")
+        raise Advice("Not now, so reminders wait. Start it with `strix`, or for good with `strix service`.")
+    if not health.worker_ready(home):
+        raise Advice(f"The worker is not ready yet. If this lasts, see {home.run / 'logs'}.")
+    if not locks.holder(home.run, "bot"):
+        raise Advice("The worker is, but the bot is not, so nothing is heard. Run `strix bot`.")
+    return "The worker and the bot are up."
+
+
+def free_ports(home: Home) -> str | None:
+    if any(locks.holder(home.run, part) for part in locks.PARTS):
+        return None
+    ports.require_free(home, patience=0)
+    return "Those that it needs are free."
+
+
+def git(home: Home) -> str:
+    if not (found := shutil.which("git")):
+        raise Advice("Not installed, so changes to memory have no history and no undo. Install git.")
+    trouble = remembered(home, "push_trouble")
+    if home.settings.git_remote and isinstance(trouble, dict):
+        raise StrixError(f"The last push failed: {trouble['error']} Check git_remote and its credentials.")
+    return found
+
+
+def sandbox(home: Home) -> str:
+    from activities.sandbox import bubblewrap
+
+    if sys.platform == "linux" and not programs.installed("bwrap"):
+        return "Bubblewrap is fetched at the first shell command."
+    if problem := bubblewrap.problem():
+        asks = home.settings.sandbox == "auto"
+        raise Advice(
+            f"{problem} Until then, shell commands {'need your approval' if asks else 'run unconfined'}."
+        )
+    return "Bubblewrap works."
+
+
+def voice(home: Home) -> str | None:
+    if not home.settings.discord_token:
+        return None
+    if not importlib.util.find_spec("faster_whisper"):
+        raise Advice(f"Voice notes are kept but not transcribed. {_to_install('faster-whisper')}")
+    return "Voice notes are transcribed."
+
+
+def recall(home: Home) -> str:
+    with closing(sqlite3.connect(":memory:")) as db:
+        try:
+            db.execute("CREATE VIRTUAL TABLE words USING fts5(text)")
+        except sqlite3.OperationalError:
+            raise StrixError(
+                "This Python's SQLite has no FTS5. Use a Python from python.org or uv."
+            ) from None
+    if not home.settings.embedding_model:
+        return "By words."
+    if not importlib.util.find_spec("fastembed"):
+        raise StrixError(f"embedding_model is set, but fastembed is missing. {_to_install('fastembed')}")
+    return "By words and by meaning."
+
+
+def _to_install(package: str) -> str:
+    python = shlex.quote(sys.executable)
+    if importlib.util.find_spec("pip"):
+        return f"Run: {python} -m pip install {package}"
+    return f"Run: uv pip install --python {python} {package}"
