@@ -76,7 +76,7 @@ def find(home: Home, name: str) -> Skill:
 
 def parse(text: str, folder: Path, own: bool = True) -> Skill:
     """Raises BadInput with what to mend."""
-    text = text.lstrip()
+    text = re.sub(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f]", "", text).lstrip()  # as pasted from a terminal
     if not (front := _FRONT_MATTER.match(text)):
         raise BadInput("It must begin with a `name:` and a `description:` line between two `---` lines.")
     fields = _fields(front[1] or "")

@@ -1,20 +1,24 @@
 """`strix deploy` on a running checkout of the real code."""
 
+import asyncio
 import json
 import sqlite3
+import time
 
 import psutil
 import pytest
 
 from core.errors import StrixError
+from core.when import When
 from drill.stage import until
-from state import locks, runs
+from state import locks, reminders, runs
 from state.ledger import format_version
 from tests.support.repository import NEW_STEP, OLD_STEP, git, publish, push
-from workers.deploy import schema
+from workers.deploy import open_workflows, schema
 
 QUICK = ("deploy", "--watch", "0.5")
 MIGRATION = "CREATE TABLE owls (name TEXT);\nALTER TABLE reminders ADD COLUMN hoots INTEGER;\n"
+BROKEN = 'PLAN = "plan"\nif __name__ == "__main__":\n    raise SystemExit("no wings")\n'
 
 
 @pytest.fixture
@@ -77,7 +81,22 @@ async def test_a_change_that_will_not_start_is_rolled_back_with_nothing_lost(sta
     assert (await stage.cli("say", "Are you there?")).stdout.strip() == "ok"
 
 
-BROKEN = 'PLAN = "plan"\nif __name__ == "__main__":\n    raise SystemExit("no wings")\n'
+async def test_after_a_rollback_a_workflow_that_cannot_go_on_is_rebuilt(strix, tmp_path):
+    _, other = publish(tmp_path)
+    source = other / "workflows/reminder.py"
+    source.write_text(source.read_text().replace(OLD_STEP, NEW_STEP))
+    reminders.add(strix.home, "Call the vet", When.at(time.time() + 3600))
+    handle = (client := await strix.client()).get_workflow_handle(strix.home.workflow_id("Reminder", "r1"))
+
+    async def asleep():
+        listed = [run async for run in client.list_workflows(f"WorkflowId = '{handle.id}'")]
+        return listed and (await handle.describe()).history_length > 5
+
+    await until(asleep)
+    assert await asyncio.to_thread(open_workflows.renew_stuck, strix.home, other) == 1
+    assert (await handle.describe()).status.name == "TERMINATED"
+    strix.home.ledger.update("reminders", 1, next_at=time.time(), wake_at=time.time())  # its hour has come
+    await until(lambda: any("Call the vet" in text for text in strix.said()))
 
 
 @pytest.mark.offline

@@ -118,6 +118,7 @@ async def test_a_broken_skill_is_reported_once_and_skipped(home, turn, content, 
     "content",
     [
         "\n\n" + PLANTS,
+        PLANTS.replace("plants.", "\x1b[1mplants.\x1b[0m\0"),
         PLANTS.replace("\n", "  \r\n"),
         PLANTS.replace(": ", ":\u00a0"),
         PLANTS.replace("Water the plants.", ">\n  Water the\n  plants.\nlicense: MIT\nmetadata:\n\tv: 1"),

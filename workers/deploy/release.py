@@ -27,6 +27,11 @@ class Release:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 raise StrixError("Another deploy is under way. Wait for it to end.") from None
+            if (old := self.home.ledger.get(UNFINISHED)) and not (
+                check_only or locks.holder(self.home.run, "run")
+            ):
+                self._roll_back(old, libraries_change=True)
+                raise StrixError(f"A deploy was interrupted and left Strix stopped. {old[:7]} runs again.")
             old, new = self._fetch()
             if old == new:
                 return self.tell(f"Up to date at {old[:7]}.")
