@@ -54,8 +54,8 @@ class Script:
         if "A perch tick woke you" in opening:
             return self._tick(uses)
         self._note_commands(uses, blocks)
-        heard = "\n".join([opening, *(block["text"] for block in blocks[1:] if block["type"] == "text")])
-        tasks = dict.fromkeys((int(number), kind) for number, kind in _TASK.findall(heard))
+        heard = [opening, *(block["text"] for block in blocks[1:] if block["type"] == "text")]
+        tasks = [(int(task[1]), task[2]) for task in map(_TASK.search, heard) if task]
         begun = json.dumps([use["input"] for use in uses if use["name"] != "send_message"])
         work = [
             _work(number, kind) for number, kind in tasks if kind in _WORK and f"task-{number}-" not in begun

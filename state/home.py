@@ -106,7 +106,7 @@ class Home:
         return settings.temporal_ui_url.rstrip("/") or usual
 
     def workflow_url(self, workflow_id: str) -> str:
-        return f"{self.ui_url}/namespaces/{quote(self.namespace)}/workflows/{quote(workflow_id, safe='')}"
+        return f"{self.ui_url}/namespaces/{quote(self.namespace)}/workflows/{quote(workflow_id, safe=':')}"
 
     def _prepare(self) -> None:
         if self.exists:

@@ -80,7 +80,7 @@ def listing(home: Home, *, failed: bool = False, limit: int = -1) -> list[dict[s
         failed,
         limit,
     )
-    zone, pages = home.zone(), home.workflow_url("")
+    zone, pages = home.zone(), home.workflow_url("")  # a run's id is safe in a URL as it is
     return [
         {**row, "started": iso(row["started"], zone), "url": pages + row["id"]} for row in map(dict, rows)
     ]

@@ -69,7 +69,7 @@ async def test_a_day_with_the_real_command(stage, model):
         ("perch", "failed"),
         ("chat", "completed"),
     ]
-    assert failed["url"].endswith(failed["id"].replace(":", "%3A"))
+    assert failed["url"].endswith(failed["id"])
     assert (await stage.cli("retry", failed["id"], "--wait")).returncode == 0
     assert (await stage.cli("say", "hello", "there")).stdout == "ok\n"
     assert await stage.said() == ["Caught up.", "A find.", "ok"]
