@@ -1,7 +1,6 @@
-"""`strix doctor`: runs every check at once, and changes nothing in the home."""
+"""`strix doctor`: runs every check, whatever the others found, and changes nothing in the home."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 
 import click
 
@@ -40,15 +39,14 @@ _COLOURS = {"ok": "green", "note": "yellow", "FAIL": "red"}
 def doctor(as_json: bool) -> None:
     """Check each dependency and setting, and say how to mend what is wrong. Exits with 1 on a failure."""
     home, rows = Home(), []
-    with ThreadPoolExecutor(len(CHECKS)) as pool:
-        verdicts = pool.map(lambda check: _verdict(home, check), CHECKS.values())
-        for name, (status, text) in zip(CHECKS, verdicts, strict=True):
-            if text is None:
-                continue
-            rows.append({"check": name, "status": status.lower(), "text": home.settings.redact(text)})
-            if not as_json:
-                lines = printable(rows[-1]["text"]).replace("\n", "\n" + " " * 17)
-                click.echo(f"{click.style(status.ljust(4), _COLOURS[status])}  {name:<9}  {lines}")
+    for name, check in CHECKS.items():
+        status, text = _verdict(home, check)
+        if text is None:
+            continue
+        rows.append({"check": name, "status": status.lower(), "text": home.settings.redact(text)})
+        if not as_json:
+            lines = printable(rows[-1]["text"]).replace("\n", "\n" + " " * 17)
+            click.echo(f"{click.style(status.ljust(4), _COLOURS[status])}  {name:<9}  {lines}")
     if as_json:
         print_json(rows)
     if failed := [row["check"] for row in rows if row["status"] == "fail"]:

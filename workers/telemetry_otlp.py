@@ -75,10 +75,12 @@ class Otlp:
                 "service.instance.id": f"{home.id}-{part}",
             }
         )
-        reader = PeriodicExportingMetricReader(OTLPMetricExporter(_url(endpoint, "metrics")))
-        self._meters = MeterProvider([reader], resource, shutdown_on_exit=False)
+        metrics, traces = _url(endpoint, "metrics"), _url(endpoint, "traces")
+        readers = [PeriodicExportingMetricReader(OTLPMetricExporter(metrics))] if metrics else []
+        self._meters = MeterProvider(readers, resource, shutdown_on_exit=False)
         self._tracers = TracerProvider(resource=resource, shutdown_on_exit=False)
-        self._tracers.add_span_processor(BatchSpanProcessor(OTLPSpanExporter(_url(endpoint, "traces"))))
+        if traces:
+            self._tracers.add_span_processor(BatchSpanProcessor(OTLPSpanExporter(traces)))
         self._tracer = self._tracers.get_tracer("strix")
         self._histograms: dict[str, Histogram] = {}
 
@@ -142,7 +144,9 @@ class Otlp:
         return storable(clip(self._home.settings.redact(str(value)), LONGEST_VALUE))
 
 
-def _url(endpoint: str, signal: str) -> str:
+def _url(endpoint: str, signal: str) -> str | None:
+    if os.environ.get(f"OTEL_{signal.upper()}_EXPORTER", "").lower() == "none":
+        return None
     return os.environ.get(f"OTEL_EXPORTER_OTLP_{signal.upper()}_ENDPOINT") or f"{endpoint}/v1/{signal}"
 
 

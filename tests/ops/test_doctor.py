@@ -44,7 +44,7 @@ async def test_every_fault_is_named_in_one_run_with_its_fix(stage, discord):
     (home.root / ".env").chmod(0o644)
     (home.workspace / "blocks" / "time_zone.md").write_text("Europe/Berln")
     wrong = {"ANTHROPIC_API_KEY": "sk-ant-wrong-0123", "DISCORD_TOKEN": "wrong-token-0123"}
-    stage.env |= discord.env | wrong | {"TEMPORAL_ADDRESS": nobody, "LETTA_BASE_URL": nobody}
+    stage.env |= discord.env | wrong | {"TEMPORAL_ADDRESS": nobody, "LETTA_BASE_URL": f"http://{nobody}"}
     stage.env["OTEL_EXPORTER_OTLP_ENDPOINT"] = nobody
     async with await asyncio.start_server(lambda *_: None, "127.0.0.1", int(stage.env["STRIX_PORT"])):
         status, found = await examine(stage)

@@ -52,6 +52,7 @@ async def test_an_installed_strix_answers_and_reminds(way, source, venv, tmp_pat
     run(*UV, "pip", "install", "--python", venv, *pinned, target, cwd=tmp_path)
 
     settings = {"ANTHROPIC_API_KEY": model.key, "ANTHROPIC_BASE_URL": model.url, "PYTHONPATH": ""}
+    settings["PYTHONDONTWRITEBYTECODE"] = ""  # uv compiles nothing, and each process would do it again
     settings |= {"TEMPORAL_ADDRESS": temporal} if way == "git" else {}
     model.script(
         call("skill", name="perch-time"), call("set_reminder", text="stretch", when="1s"), say("Will do.")
@@ -61,3 +62,17 @@ async def test_an_installed_strix_answers_and_reminds(way, source, venv, tmp_pat
         assert "Will do." in (await stage.cli("say", "Remind me to stretch")).stdout
         await until(lambda: stage.home.ledger.one("SELECT 1 FROM occurrences WHERE sent_at"))
         assert [row[0] for row in stage.home.ledger.all("SELECT DISTINCT status FROM receipts")] == ["ok"]
+
+
+@pytest.mark.offline
+def test_the_launcher_names_the_python_that_it_needs(tmp_path):
+    shutil.copytree(ROOT / "scripts", tmp_path / "scripts")
+    for name in ("pyproject.toml", "constraints.txt"):
+        shutil.copy(ROOT / name, tmp_path)
+    for name in ("cat", "cksum", "dirname"):
+        (tmp_path / name).symlink_to(shutil.which(name))
+    done = subprocess.run(
+        [tmp_path / "scripts" / "run"], env={"PATH": str(tmp_path)}, capture_output=True, text=True
+    )
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "needs Python 3.11 or newer" in done.stderr

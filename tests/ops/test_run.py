@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from core.errors import StrixError
-from drill.fakes.anthropic import say
+from drill.fakes.anthropic import hang, say
 from drill.stage import until
 from workers import ports
 
@@ -45,6 +45,9 @@ async def test_it_outlives_its_parts_refuses_a_twin_and_stops_cleanly(stage, mod
     await until(lambda: len(stage.pids().items() - before.items()) == 3)
     assert await answers(stage, model, "Still here.")
 
+    model.script(hang())  # it stops cleanly in the middle of a turn, too
+    await stage.http("POST", "/messages", json={"text": "Think hard."})
+    await until(lambda: len(model.requests) == 2)
     processes = family(stage)
     stage.process.terminate()
     assert await asyncio.to_thread(stage.process.wait) == 0
@@ -52,6 +55,8 @@ async def test_it_outlives_its_parts_refuses_a_twin_and_stops_cleanly(stage, mod
     logs = "".join(path.read_text() for path in (stage.root / "run" / "logs").iterdir())
     assert "Traceback" not in logs + stage.output.read_text()
     assert stage.pids() == {}
+    assert stage.home.ledger.get("ready_worker") is None  # the worker ended by itself, and was not killed
+    assert stage.home.ledger.value("SELECT status FROM runs ORDER BY started DESC") == "running"
 
 
 async def test_a_killed_supervisor_leaves_nothing_behind_and_a_reload_gets_past_a_typo(stage, model):

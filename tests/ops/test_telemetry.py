@@ -78,6 +78,14 @@ def test_text_leaves_only_when_asked_for_and_secrets_never(start, collector, wit
     assert KEY.encode() not in collector.raw and b"private remark" not in collector.raw
 
 
+def test_metrics_can_be_left_out_for_a_viewer_that_takes_only_traces(start, collector):
+    start(collector.url, OTEL_METRICS_EXPORTER="none")
+    with tracing.span("deliver"):
+        tracing.record("strix.cost", 1)
+    telemetry.stop()
+    assert (len(collector.spans), collector.metrics) == (1, {})
+
+
 def test_a_collector_that_never_answers_holds_nothing_up(start):
     """Its time-out is an hour here, so any wait for it would outlast the test."""
     with socket.create_server(("127.0.0.1", 0)) as deaf:
