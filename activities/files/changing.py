@@ -69,7 +69,7 @@ def _change_block(call: Call, path: str, rewrite: Rewrite, whole: bool) -> str:
 
 
 def _guard(call: Call, path: str, present: str | None, text: str) -> None:
-    if text != present:
+    if text != present and call.untrusted:
         call.guard(f"Change {path}:\n{_difference(present or '', text)}")
 
 

@@ -61,7 +61,9 @@ def test_every_tool_command_and_script_that_a_skill_names_exists(home, name):
     skill, tools = skills.find(home, name), registry.built_in()
     arguments = {argument for tool in tools.values() for argument in tool.schema["properties"]}
     blocks = {path.stem for path in (home.workspace / "blocks").iterdir()}
-    assert set(re.findall(r"`([a-z_]+)`", skill.body)) - arguments - blocks - NOT_TOOLS <= set(tools)
+    assert set(re.findall(r"`([a-z_]+)`", skill.body)) - arguments - blocks - NOT_TOOLS - set(SHIPPED) <= set(
+        tools
+    )
     assert set(re.findall(r"`strix ([a-z]+)", skill.body)) <= set(COMMANDS)
     scripts = {str(path.relative_to(skill.folder)) for path in skill.folder.glob("scripts/*.py")}
     assert set(re.findall(r"\$SKILL_DIR/(\S+)", skill.body)) == scripts
