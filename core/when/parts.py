@@ -264,7 +264,8 @@ def _month(parts: Parts, name: str) -> None:
 
 @_reads(rf"(at )?({CLOCK})")
 def _clock(parts: Parts, at: str | None, text: str) -> None:
-    unmarked = not at and not parts.clocks and text.isdigit() and text[0] != "0" and int(text) > 12
+    expected = at or parts.clocks or parts.days_ahead is not None
+    unmarked = not expected and text.isdigit() and text[0] != "0" and int(text) > 12
     if unmarked and (len(text) != 4 or text.startswith("20")):
         raise BadInput(f'{text} alone is unclear. Write it like "in 15 minutes", "15:00" or "the 15th".')
     parts.clocks.append(Clock.read(text))

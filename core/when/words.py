@@ -34,7 +34,7 @@ _SPELLINGS = {
     "nov": "november",
     "dec": "december",
     "sec": "s secs seconds",
-    "min": "m mn mins minute minutes minuts mintues",
+    "min": "m mn mins minute minutes minuts mintues minuets",
     "hour": "h hr hrs hours",
     "day": "d days",
     "week": "w wk wks weeks",
@@ -42,7 +42,7 @@ _SPELLINGS = {
     "year": "y yr yrs years",
     "fortnight": "fortnights",
     "today": "tdy tod",
-    "tomorrow": "tmr tmrw tmw tmro tmoro tomoz tomo tomorow tommorow tommorrow tomorrw tomorro",
+    "tomorrow": "tom tmr tmrw tmw tmro tmoro tomoz tomo tomorow tommorow tommorrow tomorrw tomorro",
     "tonight": "tonite",
     "morning": "morn",
     "afternoon": "arvo",
@@ -69,7 +69,7 @@ _SPELLINGS = {
     "every weekend": "weekends",
     "workday": "workdays",
     "2 times": "twice",
-    "": "please pls sharp exactly ish",
+    "": "please pls like sharp exactly ish",
 }
 _CANONICAL = {word: plain for plain, words in _SPELLINGS.items() for word in words.split()}
 _CANONICAL |= {f"{_SPELLINGS[day].split()[0]}s": f"every {day}" for day in WEEKDAYS}
@@ -93,7 +93,12 @@ _MARKS = str.maketrans(
 )
 _BEFORE_WORDS = (
     (r"(?<![a-z])([ap])\. ?m\b\.?", r"\1m"),
-    (r"(?<=\d)([ap])\b", r"\1m"),
+    (r"(?<=\d)([ap])\b|(?<=\d )(p)\b", r"\1\2m"),
+    (r"(?<=\d)t(?=\d)|(?<=[ap]m)/", " "),
+    (r"(?<![\d/])(?<!\d )\bm ?- ?f\b", "mon-fri"),
+    (r"\bm/?w/?f\b", "every mon wed fri"),
+    (r"\b(?:a|one) hundred\b(?! and)", "100"),
+    (r" or so\b", ""),
     (r"\bo'? ?clock\b|(?<=\d)o'?clock\b", " oclock"),
     (r"\b2(?:morrow|moro|mrw)\b", "tomorrow"),
     (r"\b2(?:night|nite)\b", "tonight"),

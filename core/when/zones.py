@@ -44,6 +44,7 @@ def stored_zone(name: str) -> tzinfo:
 
 def split_zone(text: str, now: float, home: ZoneInfo) -> tuple[str, str]:
     """The phrase without its zone, and that zone for `stored_zone`; empty if it names none."""
+    text = re.sub(r"(?<=\d)[Zz]$", " UTC", text)
     if found := re.search(_IANA, text, re.I):
         name = load_zone(found[1]).key
     elif found := re.search(_OFFSET, text, re.I):
