@@ -4,6 +4,7 @@ import fcntl
 import os
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -35,6 +36,13 @@ def install() -> None:
         sys.exit("Could not install Strix's libraries; the cause is above. Mend it and run this again.")
 
 
+def compile_sources() -> None:
+    """Where Python may not write bytecode by itself, every command would otherwise compile them anew."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    for package in project["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]:
+        works(PYTHON, "-m", "compileall", "-q", package, quiet=True)
+
+
 def main(wanted: str) -> None:
     fcntl.flock(os.open(ROOT, os.O_RDONLY), fcntl.LOCK_EX)  # two first runs at once would share one .venv
     ready = PYTHON.exists() and (VENV / "bin" / "strix").exists()
@@ -42,6 +50,7 @@ def main(wanted: str) -> None:
         return
     print("Installing Strix into .venv (only this once)...", flush=True)
     install()
+    compile_sources()
     STAMP.write_text(wanted)
 
 

@@ -10,8 +10,6 @@ import pytest
 from state.home import Home
 from workers.service import Launchd
 
-pytestmark = pytest.mark.offline
-
 KEY = "sk-ant-only-in-this-shell"
 
 
@@ -50,6 +48,7 @@ linux = pytest.mark.skipif(sys.platform != "linux", reason="systemd")
 
 
 @linux
+@pytest.mark.offline
 def test_it_installs_starts_and_removes_a_unit(machine):
     assert "Strix is running" in machine.strix().stdout
     (unit,) = machine.units
@@ -75,6 +74,7 @@ def test_systemd_finds_no_fault_in_the_unit(machine, tmp_path):
 
 
 @linux
+@pytest.mark.offline
 def test_settings_exported_in_the_shell_reach_the_service_but_not_its_unit(machine):
     done = machine.strix(ANTHROPIC_API_KEY=KEY, STRIX_PORT="9001", UNRELATED_TOKEN="another-programs")
     settings = Home(machine.home, {}).settings
@@ -84,6 +84,7 @@ def test_settings_exported_in_the_shell_reach_the_service_but_not_its_unit(machi
 
 
 @linux
+@pytest.mark.offline
 def test_without_a_user_manager_it_does_not_claim_to_run(machine):
     machine.program("systemctl", "echo 'Failed to connect to bus' >&2; exit 1")
     done = machine.strix()
@@ -91,6 +92,7 @@ def test_without_a_user_manager_it_does_not_claim_to_run(machine):
     assert "not running" in done.stderr and "Failed to connect to bus" in done.stderr
 
 
+@pytest.mark.offline
 def test_the_launchd_agent_is_kept_alive(machine, monkeypatch):
     monkeypatch.setenv("PATH", str(machine.bin))
     monkeypatch.setenv("HOME", str(machine.root))
