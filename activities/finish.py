@@ -8,7 +8,6 @@ from temporalio import activity
 
 from activities import flight, runtime, upkeep
 from activities.tools import talk
-from core.errors import StrixError
 from core.payloads import Ending, Outcome, RunInput
 from core.text import one_line
 from state import conversation, events, journal, outbox, perch, runs, spend, travel, trouble
@@ -60,10 +59,10 @@ def _write_down(home: Home, run: Row, outcome: str, cause: str, said: list[str])
         if outcome in ("failed", "halted"):
             message = f"{runs.short(home, run['id'])} {outcome}: {cause}"
             events.log(home, "error", message, key=f"{run['id']}/{run['attempt']}", run=run["id"])
-    except (StrixError, OSError) as error:
-        log.warning("Could not write the journal: %s", error)
+        travel.follow_zone(home)
+    except Exception:
+        log.exception("Could not write the journal.")
     upkeep.after_turn(home, run["id"], run["title"])
-    travel.follow_zone(home)
 
 
 def _journal(home: Home, run: Row, outcome: str, said: list[str]) -> None:

@@ -6,6 +6,9 @@ twice and a command is not cut short.
 """
 
 import asyncio
+import logging
+import sqlite3
+from collections import Counter
 from collections.abc import Awaitable, Callable, Coroutine
 from datetime import timedelta
 from typing import Any, TypeVar
@@ -13,14 +16,19 @@ from typing import Any, TypeVar
 from temporalio import activity
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
+from core.errors import StrixError
 from state import runs
 from state.home import Home
 
 T = TypeVar("T")
 DEATHS = 3
+BUG_TRIES = 3  # or one bad turn would hold its lane for ever
 STOP_POLL_SECONDS = 0.2
 
 _flights: dict[tuple[str, str], asyncio.Task[Any]] = {}
+_bugs: Counter[tuple[str, str]] = Counter()
+
+log = logging.getLogger(__name__)
 
 
 def failure(cause: str, kind: str = "Failed") -> ApplicationError:
@@ -95,6 +103,15 @@ async def _watched(home: Home, run: str, name: str, work: Callable[[], Coroutine
         while not (await asyncio.wait([task], timeout=STOP_POLL_SECONDS))[0]:
             _refuse_if_stopped(home, run)
         return task.result()
+    except (ApplicationError, StrixError, sqlite3.OperationalError):
+        raise  # decided already, or a full or busy disk, which is waited out
+    except Exception as error:
+        _bugs[run, name] += 1
+        if _bugs[run, name] < BUG_TRIES:
+            raise
+        del _bugs[run, name]
+        log.exception("%s failed in %s.", run, name)
+        raise failure(f"Strix hit an error of its own in {name}: {type(error).__name__}: {error}") from error
     finally:
         if task.cancel():
             await asyncio.wait([task])

@@ -8,7 +8,7 @@ from core.payloads import RunInput, Subject, Tick
 from state import conversation, perch, runs, spend
 from state.home import Home
 
-TICK_PROMPT = "Load the perch-time skill if you need it. Take one of these, the most pressing:\n"
+TICK_PROMPT = "Load the perch-time skill, then take the most pressing of these:\n"
 
 
 @activity.defn

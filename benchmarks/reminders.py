@@ -37,7 +37,7 @@ async def lateness(stage: Stage) -> list[float]:
     dues = [time.time() + 20 + chance.uniform(0, OVER_SECONDS) for _ in range(MEASURED)]
     numbers = [reminders.add(home, "Measured", When.at(due), nudge=False) for due in dues]
     await asyncio.sleep(max(dues) + 5 - time.time())
-    arrived = "SELECT at FROM messages WHERE author = 'strix' AND instr(text, '(r' || ? || ')') + instr(text, '(r' || ?1 || ',')"
+    arrived = "SELECT at FROM messages WHERE text GLOB '*(r' || ? || '[,)]*'"
     return [home.ledger.value(arrived, number) - due for number, due in zip(numbers, dues, strict=True)]
 
 
@@ -53,9 +53,8 @@ async def main(count: int) -> None:
             f"request with 10 open: {model.requests[0].size:,} bytes; with {count:,}: {model.requests[1].size:,}"
         )
         late = await lateness(stage)
-        print(
-            f"lateness of {MEASURED}: median {percentile(late, 0.5):.3f} s, p99 {percentile(late, 0.99):.3f} s, most {max(late):.3f} s"
-        )
+        middle, high = percentile(late, 0.5), percentile(late, 0.99)
+        print(f"lateness of {MEASURED}: median {middle:.3f} s, p99 {high:.3f} s, most {max(late):.3f} s")
         for words in (["reminders", "--json"], ["reminders"]):
             began = time.time()
             listed = (await stage.cli(*words)).stdout

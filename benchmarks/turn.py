@@ -39,7 +39,8 @@ async def latency(stage: Stage, model: FakeModel) -> None:
         ours, theirs = median(times[name]), median(times[f"bare {name}"])
         slowest = percentile(times[name], 0.95)
         print(
-            f"{name}: {ours * 1000:.0f} ms (p95 {slowest * 1000:.0f}); bare {theirs * 1000:.0f} ms; ratio {ours / theirs:.2f}"
+            f"{name}: {ours * 1000:.0f} ms (p95 {slowest * 1000:.0f});"
+            f" bare {theirs * 1000:.0f} ms; ratio {ours / theirs:.2f}"
         )
 
 

@@ -1,6 +1,8 @@
 """The interactive chat: a prompt at the bottom, and Strix's messages above it as they come."""
 
 import asyncio
+import shutil
+import textwrap
 import time
 from contextlib import suppress
 
@@ -87,7 +89,12 @@ async def _follow(home: Home, seen: int) -> None:
 
 def _show(home: Home, message: Row) -> None:
     name = "strix › " if message["author"] == "strix" else "you   › "
-    text = printable(message["text"]).replace("\n", "\n" + " " * len(name))
+    width = max(20, shutil.get_terminal_size().columns - len(name) - 1)
+    wrap = textwrap.TextWrapper(
+        width, break_long_words=False, break_on_hyphens=False
+    ).wrap  # links stay whole
+    lines = [part for line in printable(message["text"]).split("\n") for part in wrap(line) or [""]]
+    text = ("\n" + " " * len(name)).join(lines)
     old = time.time() - message["at"] > 60
     stamp = f"  {local_time(message['at'], home.zone()):%a %H:%M}" if old else ""
     print_formatted_text(

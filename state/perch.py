@@ -33,7 +33,7 @@ def plan(home: Home, now: float | None = None) -> Agenda | None:
     now = now or time.time()
     today = local(now, home.zone()).date()
     memo = home.ledger.get("perch", {})
-    points = _deadlines(home, memo, today) + _news(home, memo) + _next_item(home, memo, now)
+    points = _deadlines(home, memo, today) + _next_item(home, memo, now) + _news(home, memo)
     roamed = memo.get("roamed", {}).get(today.isoformat(), 0)
     if not points and roamed < home.settings.perch_roam_per_day:
         memo["roamed"] = {today.isoformat(): roamed + 1}

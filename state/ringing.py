@@ -79,6 +79,7 @@ def _ring(home: Home, reminder: Row, occurrence: int, which: str, due: float, nu
         home.settings.main_channel,
         kind,
         reminder["text"],
+        {"previews": False},  # a preview is a request, and a web page may have chosen the address
         occurrence=occurrence,
         important=reminder["important"],
         due=due,

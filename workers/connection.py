@@ -12,7 +12,6 @@ from temporalio.api.namespace.v1 import NamespaceConfig
 from temporalio.api.operatorservice.v1 import AddSearchAttributesRequest, ListSearchAttributesRequest
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest, UpdateNamespaceRequest
 from temporalio.client import Client
-from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.envconfig import ClientConfig
 from temporalio.service import RPCError, RPCStatusCode
 
@@ -20,7 +19,7 @@ from core.errors import BadInput, StrixError
 from core.text import one_line
 from state.home import Home
 from state.retention import DAYS
-from workers import embedded
+from workers import embedded, failures
 from workflows import labels
 
 REACH_SECONDS = 10
@@ -55,7 +54,7 @@ async def reach(home: Home) -> Client:
     chosen = options(home)
     try:
         async with asyncio.timeout(REACH_SECONDS):
-            client = await Client.connect(**chosen, data_converter=pydantic_data_converter)
+            client = await Client.connect(**chosen, data_converter=failures.converter_for(home))
             await client.workflow_service.describe_namespace(
                 DescribeNamespaceRequest(namespace=client.namespace)
             )

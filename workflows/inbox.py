@@ -21,7 +21,7 @@ class Inbox(Waking):
         turn: RunInput | None = await quick("open_turn", inbox, RunInput | None)
         if turn:
             with suppress(WorkflowAlreadyStartedError):  # the sweep was quicker
-                await workflow.start_child_workflow(
+                child = await workflow.start_child_workflow(
                     "Turn",
                     turn,
                     id=turn.run,
@@ -30,4 +30,6 @@ class Inbox(Waking):
                     task_timeout=TASK_TIMEOUT,
                     parent_close_policy=workflow.ParentClosePolicy.ABANDON,
                 )
+                # How it ends is its own affair; unread, a failure would be logged as ours.
+                child.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
         return NextWake(details="Waiting for messages.")

@@ -1,6 +1,7 @@
 """The agent's loop, shared by turns and ticks: load the context, then the model and its tools in turn."""
 
 import asyncio
+from contextlib import suppress
 
 from temporalio import workflow
 from temporalio.exceptions import ActivityError, ApplicationError, CancelledError
@@ -18,18 +19,29 @@ HOW_TO_RETRY = (
 async def take_turn(turn: RunInput) -> Outcome:
     while True:
         ending = await _attempt(turn)
-        outcome = await asyncio.shield(step("finish", ending, Outcome, "Journal and commit"))
+        outcome = await _finish(ending)
         labels.set_outcome(outcome.outcome, outcome.topics)
         workflow.set_current_details(
             f"**{outcome.outcome.capitalize()}.** {outcome.cause} Cost: ${outcome.usd:.4f}"
         )
+        if ending.status == "cancelled" and workflow.cancellation_reason() is not None:
+            raise asyncio.CancelledError
         if ending.status != "failed":
             return outcome
         # A reset to a point after the failure replays it, and would only fail again.
         if not await quick("was_reset", turn, bool):
-            advice = f"{outcome.cause} {HOW_TO_RETRY.format(run=turn.run)}"
-            workflow.set_current_details(f"**Failed.** {advice}")
+            advice = f"“{turn.title}” failed. {outcome.cause} {HOW_TO_RETRY.format(run=turn.run)}"
+            workflow.set_current_details(advice)
             raise ApplicationError(advice, type="RunFailed", non_retryable=True)
+
+
+async def _finish(ending: Ending) -> Outcome:
+    """Even a cancelled turn must give its lane back."""
+    finishing = asyncio.create_task(step("finish", ending, Outcome, "Journal and commit"))
+    while not finishing.done():
+        with suppress(asyncio.CancelledError):
+            await asyncio.shield(finishing)
+    return finishing.result()
 
 
 async def _attempt(turn: RunInput) -> Ending:
@@ -48,7 +60,7 @@ async def _attempt(turn: RunInput) -> Ending:
 
 async def _converse(turn: RunInput) -> str:
     """Returns why code halted the turn, if it did."""
-    await step("load_context", turn, Opening, "Load memory")
+    await step("load_context", turn, Opening, labels.summary(turn.title))
     number = 0
     while True:
         workflow.set_current_details(f"Step {number + 1}: asking the model.")
@@ -62,6 +74,8 @@ async def _converse(turn: RunInput) -> str:
 
 
 async def _use(call: ToolCall) -> ToolResult:
-    label = labels.summary(f"{call.tool}: {next(iter(call.arguments.values()), '')}".removesuffix(": "))
+    first = next(iter(call.arguments.values()), "")
+    about = ", ".join(map(str, first)) if isinstance(first, list) else first
+    label = labels.summary(f"{call.tool}: {about}" if about else call.tool)
     workflow.set_current_details(f"Step {call.step + 1}: {label}")
     return await step("run_tool", call, ToolResult, label)

@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from activities.context import opening
 from core.when import When
 from drill.fakes.anthropic import (
     call,
@@ -157,3 +158,16 @@ async def test_an_edit_to_memory_in_mid_turn_leaves_the_transcript_alone(strix, 
     model.script(call("set_memory", label="patterns", value="Up at six."), call("list_memories"), say("Ok."))
     assert await strix.say("I get up at six") == ["Ok."]
     assert model.requests[0].body["system"] == model.requests[2].body["system"]
+
+
+async def test_a_bug_in_a_step_fails_that_turn_and_frees_the_conversation(strix, model, monkeypatch):
+    def broken(*arguments):
+        raise ValueError(f"odd, and it names {model.key}")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(opening, "build", broken)
+        (told,) = await strix.say("hi")
+    assert "ValueError: odd" in told
+    history = await (await strix.client()).get_workflow_handle(strix.last_run()["id"]).fetch_history()
+    assert model.key not in told + "".join(map(str, history.events))
+    assert await strix.say("again") == ["ok"]
