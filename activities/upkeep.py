@@ -10,7 +10,7 @@ from core.errors import StrixError
 from state import notices
 from state.blocks import uses_letta
 from state.git import remote, turns
-from state.git.repo import NoGit
+from state.git.repo import Repo
 from state.home import Home
 from state.recall import background, meaning
 from state.recall.index import Index
@@ -25,11 +25,11 @@ _packed: dict[Path, float] = {}
 
 def before_turn(home: Home) -> None:
     """Commits the person's own edits, so that undoing the turn cannot take them along."""
-    _quietly(turns.commit_outside_edits, home)
+    _quietly(turns.commit_outside_edits, home, in_turn=True)
 
 
 def after_turn(home: Home, run: str, title: str) -> None:
-    _quietly(turns.commit_turn, home, run, title)
+    _quietly(_commit_turn, home, run, title)
     _quietly(_push_soon, home)
 
 
@@ -41,6 +41,15 @@ def every_minute(home: Home) -> None:
         _in_background(_sync_letta, home)
     if home.settings.embedding_model:
         _in_background(_embed, home)
+
+
+def _commit_turn(home: Home, run: str, title: str) -> None:
+    try:
+        turns.commit_turn(home, run, title)
+    except StrixError as error:
+        text = f"My notes are saved, but I could not add them to their history. {error}"
+        notices.once(home, f"history:{Repo.of(home).head()}", text)  # the head stands still while this lasts
+        raise
 
 
 def _push_soon(home: Home) -> None:
@@ -84,11 +93,9 @@ def _in_background(chore: Callable[[Home], object], home: Home) -> None:
         threading.Thread(target=_quietly, args=(chore, home), name=name, daemon=True).start()
 
 
-def _quietly(chore: Callable[..., object], home: Home, *args: str) -> None:
+def _quietly(chore: Callable[..., object], home: Home, *args: str, **options: bool) -> None:
     try:
-        chore(home, *args)
-    except NoGit as error:
-        notices.once(home, "no-git", str(error))
+        chore(home, *args, **options)
     except StrixError as error:
         log.warning("%s", error)
     except Exception:

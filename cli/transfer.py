@@ -82,10 +82,10 @@ def backup(file: Path) -> None:
     file = file.expanduser().absolute()
     with progress_bar("Backing up") as progress:
         report = backups.backup(Home.open(lenient=True), file, progress)
-    size = file.stat().st_size / 1e6
-    click.echo(
-        f"Wrote {file} ({size:,.1f} MB): {_counted(report.files, 'file')}, the ledger and the history."
-    )
+    size, files = file.stat().st_size / 1e6, _counted(report.files, "file")
+    click.echo(f"Wrote {file} ({size:,.1f} MB) with the ledger and {files}.")
+    if report.history_trouble:
+        click.echo(f"It lacks the history: {report.history_trouble}", err=True)
     click.echo("It has no keys: keep a copy of .env somewhere safe.")
     _print_list("Secrets were replaced with [secret] in", report.redacted)
     _print_list("Left out, as links, caches or no plain files", report.left_out)

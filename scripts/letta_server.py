@@ -22,6 +22,8 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+import psutil
+
 from state.programs import cache_dir, environment
 
 VERSION = "0.16.8"  # the last release of `letta` that is the server
@@ -61,7 +63,7 @@ def install_letta() -> Path:
     return python
 
 
-def start_postgres(programs: Path, data: Path, running: ExitStack) -> str:
+def start_postgres(programs: Path, data: Path, running: ExitStack, lasting: bool) -> str:
     """Returns its URI. PostgreSQL refuses to be root, so root runs it as nobody in a user namespace."""
     as_user = ["unshare", f"--map-user={pwd.getpwnam('nobody').pw_uid}"] if os.geteuid() == 0 else []
     cluster, password = data / "postgres", data / "password"
@@ -78,8 +80,10 @@ def start_postgres(programs: Path, data: Path, running: ExitStack) -> str:
         subprocess.run(
             [*as_user, programs / "initdb", *options, cluster], check=True, stdout=subprocess.DEVNULL
         )
-    port = str(free_port())
-    server = start([*as_user, programs / "postgres", "-D", cluster, "-p", port, "-k", ""], data, running)
+    port, tuning = str(free_port()), [] if lasting else ["-c", "fsync=off"]
+    server = start(
+        [*as_user, programs / "postgres", "-D", cluster, "-p", port, "-k", "", *tuning], data, running
+    )
     ready = [programs / "pg_isready", "--quiet", "--host=127.0.0.1", f"--port={port}"]
     wait_for(server, lambda: subprocess.run(ready).returncode == 0, data)
     return f"postgresql://letta:{password.read_text()}@127.0.0.1:{port}/postgres?sslmode=disable"
@@ -128,6 +132,9 @@ def main() -> None:
     parser.add_argument("--port", type=int, default=8283, help="0 picks a free one")
     parser.add_argument("--data", type=Path, help="keep the database in this folder")
     parser.add_argument("--install-only", action="store_true")
+    parser.add_argument(
+        "--while", dest="user", type=int, metavar="PID", help="stop when that process has ended"
+    )
     options = parser.parse_args()
     python, postgres = install_letta(), environment("postgres", ["postgresql 17.*", "pgvector"]) / "bin"
     if options.install_only:
@@ -138,12 +145,14 @@ def main() -> None:
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not options.data:
             running.callback(shutil.rmtree, data, ignore_errors=True)
-        uri, port = start_postgres(postgres, data, running), options.port or free_port()
+        uri, port = start_postgres(postgres, data, running, bool(options.data)), options.port or free_port()
         server = start([python, "-c", SERVE, str(port)], data, running, LETTA_PG_URI=uri)
         running.callback(server.kill)  # it holds nothing itself, and is slow to leave
         wait_for(server, lambda: answers(f"http://127.0.0.1:{port}/v1/health/"), data)
         print(f"LETTA_BASE_URL=http://127.0.0.1:{port}", flush=True)
-        sys.exit(server.wait())
+        while server.poll() is None and (not options.user or psutil.pid_exists(options.user)):
+            time.sleep(0.2)
+        sys.exit(server.returncode)
 
 
 if __name__ == "__main__":

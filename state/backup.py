@@ -17,7 +17,7 @@ from core.errors import BadInput, StrixError
 from state import logbook, scrub, tree
 from state.blocks import open_blocks
 from state.files import TEMP_PREFIX, naming_full_disk
-from state.git.repo import NoGit, Repo
+from state.git.repo import Repo
 from state.git.rewrite import rewrite, would_change
 from state.git.turns import commit_outside_edits
 from state.home import Home
@@ -33,12 +33,13 @@ MANIFEST, LEDGER, HISTORY, CONFIG, WORKSPACE = (
 )
 _STREAMED_BYTES = 256 << 20  # a larger file is no note, and is copied without being held in memory
 # True of this machine and this moment only.
-_LOCAL_META = ("worker_ready", "letta_rest_until", "letta_trouble", "push_trouble", "pushed")
+_LOCAL_META = ("ready_worker", "letta_rest_until", "letta_trouble", "push_trouble", "pushed")
 
 
 @dataclass
 class Report:
     files: int = 0
+    history_trouble: str = ""  # why the history is missing, if it is
     left_out: list[str] = field(default_factory=list)
     redacted: list[str] = field(default_factory=list)
 
@@ -125,12 +126,15 @@ class _Writer:
         self.tar.add(copy, LEDGER)
 
     def _add_history(self) -> None:
-        try:
+        """A full or damaged disk is when a backup matters most, so git's troubles do not stop one."""
+        with suppress(StrixError):
             commit_outside_edits(self.home)
-        except NoGit:
-            self.report.left_out.append("the history (git is not installed)")
-            return
-        repo = Repo.of(self.home)
+        try:
+            self._add_bundle(Repo.of(self.home))
+        except StrixError as error:
+            self.report.history_trouble = str(error)
+
+    def _add_bundle(self, repo: Repo) -> None:
         # A value that became a secret only after it was committed is still in the old versions.
         if would_change(repo, self.redact):
             clean = Repo(self.scratch / "clean.git")

@@ -1,5 +1,6 @@
 """Removes a fact from the files, the ledger and the index, and says where copies remain."""
 
+import secrets
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -7,6 +8,7 @@ from pathlib import PurePosixPath
 from core.text import decode
 from state import logbook, scrub, tree, workspace
 from state.blocks import open_blocks, uses_letta
+from state.files import version_of
 from state.git.commits import commit_all
 from state.git.repo import NoGit, Repo
 from state.git.rewrite import rewrite
@@ -101,6 +103,7 @@ def _clean_ledger_and_index(home: Home, found: Findings) -> None:
     ledger = home.ledger
     rows = {table: _ids(home, found, table, "text") for table in ("messages", "reminders")}
     with ledger.transaction():
+        _retire_prefixes(home, found)
         scrub.replace(ledger.db, found.cells)
     open_blocks(home).all()  # takes the change to Letta
     ledger.execute("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -113,6 +116,15 @@ def _clean_ledger_and_index(home: Home, found: Findings) -> None:
     except BaseException:
         Index.discard(home)  # a second run would no longer know which rows to read again
         raise
+
+
+def _retire_prefixes(home: Home, found: Findings) -> None:
+    """A frozen prompt is stored under its hash. Once edited, it must not be taken for the whole one."""
+    for cell in found.cells:
+        if cell.table == "prefixes":
+            old, new = version_of(cell.text), secrets.token_hex(8)
+            home.ledger.execute("UPDATE prefixes SET hash = ? WHERE hash = ?", new, old)
+            home.ledger.execute("UPDATE runs SET prefix = ? WHERE prefix = ?", new, old)
 
 
 def _ids(home: Home, found: Findings, table: str, column: str, where: str = "true") -> list[int]:
@@ -146,6 +158,7 @@ def _copies_here(home: Home, phrase: Phrase) -> list[str]:
         )
     if others := sorted(left - {"letta_blocks"}):
         copies.append(f"Names or ids in the ledger's tables {', '.join(others)}.")
+    copies += [f"The home that a restore set aside, {old}." for old in sorted(home.root.glob("replaced-*"))]
     for log in sorted(home.run.rglob("*.log*")):
         if phrase.is_in(decode(log.read_bytes())):
             copies.append(f"The log {log}: delete it.")

@@ -5,6 +5,7 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
 from typing import Any, BinaryIO
 
@@ -14,7 +15,8 @@ Entry = dict[str, Any]
 UNREAD = "unreadable"  # marks an entry that was made of a torn or hand-written line
 
 _DECODER = json.JSONDecoder(strict=False, parse_constant=str)
-_BETWEEN = re.compile(r"[\s,\[\]\ufeff\x00\x1a\u200b]*")  # so that one JSON array reads as its items
+# What may stand between entries, so that a JSON array or a pasted code block reads as its items.
+_BETWEEN = re.compile(r"(?:[\s,\ufeff\x00\x1a\u200b]+|\[(?=\s*[{\]])|\]|```\w*)*")
 _LONGEST_TAIL = 4 << 20
 
 
@@ -34,6 +36,9 @@ def _next(text: str, start: int) -> tuple[Entry, int]:
     line = text[start : end if end >= 0 else None]
     # A lone brace opens an entry that was pretty-printed over several lines.
     source = text[start : start + 200_000] if line.strip() == "{" else line
+    if line.rstrip().endswith((",}", ", }")):
+        with suppress(ValueError, RecursionError):
+            return dict(_DECODER.decode(line.rstrip(", }\t") + "}")), start + len(line)
     try:
         value, length = _DECODER.raw_decode(source)
         if isinstance(value, dict):

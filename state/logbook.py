@@ -5,7 +5,7 @@ import os
 import re
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -18,7 +18,7 @@ from state.jsonl import Entry
 from state.redaction import Redactor
 
 FOLDER = "state/logs"
-PART_BYTES = 256 << 10  # a busy month goes on in NAME-YYYY-MM_002.jsonl, so that each commit stays small
+PART_BYTES = 128 << 10  # a busy month goes on in NAME-YYYY-MM_002.jsonl, so that each commit stays small
 _OWN = re.compile(r"\w+-(\d{4}-\d\d)(?:_(\d+))?\.jsonl")
 
 
@@ -29,6 +29,12 @@ def writing(home: Home) -> AbstractContextManager[bool]:
 
 def month_of(instant: float) -> str:
     return f"{datetime.fromtimestamp(instant, UTC):%Y-%m}"
+
+
+def of_past_months(paths: Iterable[str]) -> set[str]:
+    """The logs that Strix no longer writes to. A turn takes them as unchanged; upkeep checks each minute."""
+    prefix, current = f"{FOLDER}/", f"-{month_of(time.time())}"
+    return {p for p in paths if p.startswith(prefix) and current not in p and _OWN.fullmatch(p, len(prefix))}
 
 
 class Logbook:
@@ -90,7 +96,8 @@ class Logbook:
                 )
         except OSError:
             return [], []
-        return [n for n in names if _OWN.fullmatch(n)], [n for n in names if not _OWN.fullmatch(n)]
+        own = list(filter(_OWN.fullmatch, names))
+        return own, sorted(set(names).difference(own))
 
     def _read(self, name: str) -> bytes:
         return tree.read(self.home.workspace, f"{FOLDER}/{name}") or b""

@@ -5,10 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from core.settings import Settings
+from core.text import decode
+from state.jsonl import is_wide
 
 MARK = b"[secret]"
 _SHORTEST = 8
 _SECRET_NAME = re.compile("key|token|secret|pass|credential|auth|cookie", re.IGNORECASE)
+_AN_OPTION = re.compile(r"[$/~].*|[a-z]+|\d+")  # AUTH_MODE=password must not blot out that word
 # Keys that their shape gives away. Each starts with a literal, which `re` finds fast.
 _SHAPES = [
     re.compile(shape)
@@ -31,6 +34,9 @@ class Redactor:
         return cls([*settings.secrets, *secret_values(settings.mcp), *more])
 
     def __call__(self, data: bytes) -> bytes:
+        if is_wide(data):
+            text = decode(data)
+            return data if (clean := self.text(text.lstrip("\ufeff"))) == text else clean.encode()
         for value in self._values:
             data = data.replace(value, MARK)
         for shape in _SHAPES:
@@ -49,5 +55,5 @@ def secret_values(table: Any, name: str = "") -> Iterator[str]:
     elif isinstance(table, list):
         for flag, value in zip([name, *table], table, strict=False):
             yield from secret_values(value, flag if str(flag).startswith("--") else "")
-    elif isinstance(table, str) and _SECRET_NAME.search(name) and not table.startswith(("$", "/")):
+    elif isinstance(table, str) and _SECRET_NAME.search(name) and not _AN_OPTION.fullmatch(table):
         yield table.removeprefix("Bearer ")

@@ -21,7 +21,11 @@ from state.home import STARTER, Home
 from state.ledger import format_version, refuse_newer
 from state.tree import walk
 
-_FOLDERS = ("people", "research", "drafts", "jobs", "images", "attachments", "logs")
+_USUAL_FOLDERS = (
+    "blocks",
+    "skills",
+    *(f"state/{name}" for name in ("people", "research", "drafts", "jobs", "logs")),
+)
 
 
 @dataclass(frozen=True)
@@ -78,7 +82,8 @@ def _is_lived_in(home: Home) -> bool:
     if home.exists and _is_readable(home):
         with closing(sqlite3.connect(home.ledger.path)) as db:
             if any(
-                db.execute(f"SELECT 1 FROM {t} LIMIT 1").fetchall() for t in ("messages", "reminders", "jobs")
+                db.execute(f"SELECT 1 FROM {t} LIMIT 1").fetchall()
+                for t in ("messages WHERE author = 'owner'", "reminders", "jobs")
             ):
                 return True
     for path in walk(home.workspace).keys() - {"blocks/time_zone.md"}:
@@ -160,7 +165,7 @@ def _unpack_history(scratch: Path) -> None:
 
 def _move_in(home: Home, scratch: Path) -> Path | None:
     """The old ledger leaves first and the new one comes last, so that no crash can mix two homes."""
-    for folder in ("blocks", "skills", *(f"state/{name}" for name in _FOLDERS)):
+    for folder in _USUAL_FOLDERS:  # an archive holds only files
         (scratch / WORKSPACE / folder).mkdir(parents=True, exist_ok=True)
     old = [name for name in ("run", WORKSPACE, "memory.git", CONFIG) if (home.root / name).exists()]
     aside = None

@@ -43,7 +43,7 @@ def path_of(label: str) -> str:
 def label_key(label: str) -> str:
     """Equal for the labels that a person would take for the same."""
     plain = unicodedata.normalize("NFKC", label).strip().casefold().removesuffix(".md")
-    return re.sub(r"[\s-]+", "_", plain)
+    return re.sub(r"[\s.-]+", "_", plain)
 
 
 def clean_label(label: str) -> str:

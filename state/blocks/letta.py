@@ -88,13 +88,14 @@ class LettaBlocks:
         rows = self.home.ledger.all("SELECT * FROM letta_blocks WHERE server = ?", self.api.server)
         listed = self.api.blocks()
         known = {row["id"] for row in rows}
-        # If every block has gone, the server was wiped or replaced: that is no wish to delete them.
-        agreed = {row["label"]: row["value"] for row in rows} if any(r.id in known for r in listed) else {}
+        local = {label_key(block.label): block for block in self.mirror.all()}
+        # If every block has gone from one side, it was wiped or replaced: that is no wish to delete them.
+        intact = local and any(block.id in known for block in listed)
+        agreed = {row["label"]: row["value"] for row in rows} if intact else {}
         if rows and not agreed:
             self.home.ledger.execute("DELETE FROM letta_blocks WHERE server = ?", self.api.server)
         # Letta allows a label twice: ours wins, else the oldest.
         remote = {r.label: r for r in reversed(listed)} | {r.label: r for r in listed if r.id in known}
-        local = {label_key(block.label): block for block in self.mirror.all()}
         for label in dict.fromkeys([*local, *remote, *agreed]):
             with suppress(StaleWrite):  # the file changed just now
                 self._settle(label, agreed.get(label), local.get(label), remote.get(label))

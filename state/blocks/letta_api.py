@@ -100,7 +100,8 @@ class LettaApi:
 
 def _remotes(blocks: Iterable[Any]) -> list[Remote]:
     """A label becomes a file's name, so nothing in it may act as a path."""
-    named = (
-        (block, re.sub(r"[/\\\x00-\x1f]|^[.#~]", "_", label_key(block.label or ""))[:60]) for block in blocks
+    named = ((block, re.sub("/|^[#~]", "_", label_key(block.label or ""))) for block in blocks)
+    usable = (
+        (block, label) for block, label in named if label.isprintable() and 0 < len(label.encode()) < 250
     )
-    return [Remote(block.id, label, plain(block.value)) for block, label in named if label]
+    return [Remote(block.id, label, plain(block.value)) for block, label in usable]

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from typing import IO
 
 from core.text import one_line, storable
-from state import tree
+from state import logbook, tree
 from state.files import TEMP_PREFIX
 from state.git.repo import BRANCH, Repo, finish
 from state.home import Home
@@ -25,12 +25,12 @@ Known = dict[str, list[str]]  # path: [stamp when last read, mode, blob id]
 
 
 @contextmanager
-def changes(home: Home) -> Iterator["Changes"]:
+def changes(home: Home, *, in_turn: bool = False) -> Iterator["Changes"]:
     """What differs from the last commit. Nobody else commits meanwhile."""
     repo = Repo.of(home)
     with repo.writing():
         repo.create()
-        found = Changes(home, repo)
+        found = Changes(home, repo, in_turn)
         yield found
         found.save()
 
@@ -41,7 +41,7 @@ def commit_all(home: Home, subject: str, author: str = PERSON, **trailers: str) 
 
 
 class Changes:
-    def __init__(self, home: Home, repo: Repo) -> None:
+    def __init__(self, home: Home, repo: Repo, in_turn: bool) -> None:
         self.home = home
         self.repo = repo
         self.head = repo.head()
@@ -49,13 +49,14 @@ class Changes:
         self._cache = repo.path / "strix-stamps.json"
         self._unsaved = False
         self._known = self._load()
+        self._trusted = logbook.of_past_months(self._known) if in_turn else set()
         self.look_again()
 
     def look_again(self) -> None:
-        self._present = tree.walk(self.home.workspace, skip=_UNVERSIONED.__contains__)
+        self._present = tree.walk(self.home.workspace, skip=self._trusted.union(_UNVERSIONED).__contains__)
         self.paths = sorted(
             [path for path, found in self._present.items() if self._differs(path, found)]
-            + list(self._known.keys() - self._present.keys())
+            + list(self._known.keys() - self._present.keys() - self._trusted)
         )
 
     def commit(self, paths: Sequence[str], subject: str, author: str, **trailers: str) -> None:
@@ -65,7 +66,9 @@ class Changes:
         footer = "".join(f"{name.title()}: {one_line(value, 200)}\n" for name, value in trailers.items())
         message = storable(f"{one_line(self._redact.text(subject), 120)}\n\n{footer}").replace("\0", "")
         signed = f"{author} {int(time.time())} +0000"
-        with self.repo.start("fast-import", "--quiet", "--done", stdin=subprocess.PIPE) as git:
+        # git unpacks a small import at once, so compressing it first would be wasted.
+        packing = ("-c", f"pack.compression={int(len(paths) > 20)}")
+        with self.repo.start(*packing, "fast-import", "--quiet", "--done", stdin=subprocess.PIPE) as git:
             assert git.stdin
             with suppress(BrokenPipeError):  # git's own words come from `finish`
                 git.stdin.write(f"commit {BRANCH}\nauthor {signed}\ncommitter {signed}\n".encode())
@@ -130,7 +133,7 @@ class Changes:
         """A git that was killed leaves its lock, and would stop every later commit."""
         lock = self.repo.path / f"{BRANCH}.lock"
         with suppress(FileNotFoundError):
-            if time.time() - lock.stat().st_mtime > 10:
+            if time.time() - lock.stat().st_mtime > 2:
                 lock.unlink()
 
 

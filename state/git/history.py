@@ -69,6 +69,8 @@ def undo(home: Home, name: str = "") -> Change:
     change = find(home, name) if name else _latest_by_agent(home)
     if not (paths := _notes(change)):
         raise BadInput(f"{change.id} changed only the logs or a job's copy, which are not undone.")
+    if not Repo.of(home).git("log", "-1", "--format=%P", change.commit).strip():
+        raise BadInput(f"{change.id} is the start of the history; there is nothing before it to go back to.")
     with changes(home) as before:
         reverted = {path: _reverted(home, before.repo, change, path) for path in paths}
         reverted = {path: pair for path, pair in reverted.items() if pair[0] != pair[1]}

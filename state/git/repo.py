@@ -96,10 +96,8 @@ class Repo:
         )
 
     def file(self, commit: str, path: str) -> bytes | None:
-        try:
-            return self.git("cat-file", "blob", f"{commit}:{path}")
-        except StrixError:
-            return None
+        listed = self.git("ls-tree", commit, "--", f":(literal){path}").split()
+        return self.git("cat-file", "blob", listed[2].decode()) if listed[1:2] == [b"blob"] else None
 
 
 def finish(process: "subprocess.Popen[bytes]", seconds: float = 900) -> bytes:

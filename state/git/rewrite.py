@@ -3,6 +3,7 @@
 import subprocess
 from collections.abc import Callable
 from contextlib import suppress
+from typing import IO
 
 from state.git.commits import write_data
 from state.git.repo import BRANCH, Repo, finish
@@ -34,11 +35,19 @@ def rewrite(source: Repo, target: Repo, edit: Edit) -> None:
         assert reader.stdout
         assert writer.stdin
         with suppress(BrokenPipeError):  # git's own words come from `finish`
-            while line := reader.stdout.readline():
-                if line.startswith(b"data "):
-                    write_data(writer.stdin, edit(reader.stdout.read(int(line[5:]))))
-                else:
-                    writer.stdin.write(line)
+            _copy(reader.stdout, writer.stdin, edit)
         finish(writer)
         finish(reader)
     target.git("gc", "--quiet", "--prune=now")
+
+
+def _copy(source: IO[bytes], sink: IO[bytes], edit: Edit) -> None:
+    previous = b""
+    while line := source.readline():
+        if line.startswith(b"data "):
+            data = edit(source.read(int(line[5:])))
+            lost_subject = previous.startswith(b"committer ") and not data.partition(b"\n")[0]
+            write_data(sink, b"[removed]\n" * lost_subject + data)
+        else:
+            sink.write(line)
+        previous = line

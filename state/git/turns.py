@@ -46,8 +46,8 @@ class Claim:
         return _key(path) in self.paths
 
 
-def commit_outside_edits(home: Home) -> None:
-    with changes(home) as found:
+def commit_outside_edits(home: Home, *, in_turn: bool = False) -> None:
+    with changes(home, in_turn=in_turn) as found:
         if found.head is None:
             found.commit(found.paths, "Start the history", PERSON)
         elif found.paths:
@@ -55,7 +55,7 @@ def commit_outside_edits(home: Home) -> None:
 
 
 def commit_turn(home: Home, run: str, title: str) -> None:
-    with changes(home) as found:
+    with changes(home, in_turn=True) as found:
         if not found.paths:
             return
         sql = "SELECT tool, arguments FROM receipts WHERE run = ? AND status NOT IN ('approval', 'withheld')"

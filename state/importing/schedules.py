@@ -3,6 +3,7 @@
 import json
 import re
 import time
+import unicodedata
 from datetime import UTC, datetime
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -12,6 +13,7 @@ from core.errors import BadInput
 from core.text import one_line
 from core.when import When, parse
 from state import jobs
+from state.files import version_of
 from state.importing.source import Source
 from state.importing.target import Target
 
@@ -47,9 +49,9 @@ def _lowered(table: Any) -> dict[str, Any]:
 
 def _import_job(target: Target, job: dict[str, str], names: set[str]) -> None:
     home, report = target.home, target.report
-    name = re.sub(r"[^a-z0-9_]+", "-", job.get("name", "").lower()).strip("-_")[:64]
+    name = _job_name(job.get("name", ""))
     if not name or not job.get("prompt"):
-        raise BadInput("it needs a name in Latin letters and a prompt")
+        raise BadInput("it needs a name and a prompt")
     if name in names:
         raise BadInput("an earlier job has the same name")
     names.add(name)
@@ -77,6 +79,13 @@ def _import_job(target: Target, job: dict[str, str], names: set[str]) -> None:
             f"Job {name} has numeric weekdays. They are read as crontab reads them (1 is Monday); "
             "open-strix ran them a day later."
         )
+
+
+def _job_name(given: str) -> str:
+    """A job's name is ASCII here; one in another script gets a made-up name that is the same in each run."""
+    latin = unicodedata.normalize("NFKD", given).encode("ascii", "ignore").decode().lower()
+    name = re.sub(r"[^a-z0-9_]+", "-", latin).strip("-_")[:64]
+    return name or (given and f"job-{version_of(given)[:6]}")
 
 
 def _cron_of(job: dict[str, str]) -> str:

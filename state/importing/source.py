@@ -1,6 +1,8 @@
 """The home that is being read. It is never written to, and no link in it is followed."""
 
 import io
+import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -74,8 +76,13 @@ def _parse_yaml(data: bytes) -> Any:
     """Every value stays text, so that 14:00 is not read as 840, nor `no` as false."""
     if len(data) > _LARGEST_YAML:
         raise ValueError("it is larger than 2 MB")
+    text = decode(data).replace("\x1a", "")
     try:
-        return yaml.load(decode(data).replace("\x1a", ""), Loader=yaml.BaseLoader)
+        with suppress(yaml.YAMLError):
+            return yaml.load(text, Loader=yaml.BaseLoader)
+        # What pasting and editors do: a code fence, tabs for indents, a no-break space after a key.
+        mended = re.sub(r"(?m)^```\w*$", "", text).replace(":\u00a0", ": ").expandtabs(2)
+        return yaml.load(mended, Loader=yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 1}" if mark else ""

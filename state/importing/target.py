@@ -18,6 +18,7 @@ class Target:
         self.home = home
         self.report = report
         self.dry_run = dry_run
+        self._placed: set[str] = set()
 
     def knows(self, key: str, data: bytes) -> bool:
         """Whether an earlier run brought in exactly this, whatever has been done with it since."""
@@ -30,15 +31,23 @@ class Target:
 
     def record(self, key: str, data: bytes, thing: str) -> None:
         self.report.added[thing] += 1
+        self._remember(key, data)
+
+    def _remember(self, key: str, data: bytes) -> None:
         if not self.dry_run:
             self.home.ledger.execute("REPLACE INTO imported VALUES (?, ?)", key, _digest(data))
 
     def place(self, path: str, data: bytes, thing: str, like: os.stat_result | None = None) -> None:
+        if path in self._placed:  # two skills of one name, say
+            self.place(str(PurePosixPath(ASIDE, _digest(data + path.encode())[:6], path)), data, "note", like)
+            return
+        self._placed.add(path)
         if self.knows(path, data):
             return
         present = tree.read(self.home.workspace, path)
         if present == data:
             self.report.unchanged += 1
+            self._remember(path, data)
             return
         written = path
         if not self._may_replace(path, present):

@@ -23,9 +23,10 @@ KINDS = ("journal", "chat", "reminder", "file")
 LONGEST_QUERY = 2_000
 _IN_EVERY_PROMPT = ("blocks/", "state/inbox.md", "state/today.md", "state/commitments.md")
 _RELATED_ITEMS, _RELATED_PEOPLE, _PERSON_CHARACTERS = 4, 2, 800
+_ENTRIES_IN_PROMPT = 40
 _RELATED_SCORE = 3.0  # about one word that at most one item in twenty has
 _RELATED_SIMILARITY = 0.4
-_MEANING_WEIGHT = 0.65
+_MEANING_WEIGHT = 0.8
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -109,8 +110,10 @@ def _bring_up_to_date(index: Index, progress: Progress | None) -> None:
 
 
 def _talk_since(index: Index, before: float) -> set[int]:
-    sql = "SELECT id FROM items WHERE at >= ? AND kind IN ('journal', 'chat') ORDER BY at DESC LIMIT 1000"
-    return {id for (id,) in index.all(sql, before)}
+    """What the prompt shows already: the chat from then on, and as much of the journal as it has room for."""
+    recent = index.all("SELECT id, kind FROM items WHERE at >= ? ORDER BY at DESC LIMIT 300", before)
+    entries = [id for id, kind in recent if kind == "journal"]
+    return {id for id, kind in recent if kind == "chat"}.union(entries[:_ENTRIES_IN_PROMPT])
 
 
 def _ranked(index: Index, text: str, scope: Scope, limit: int) -> list[Found]:
@@ -120,7 +123,7 @@ def _ranked(index: Index, text: str, scope: Scope, limit: int) -> list[Found]:
             query.add_nearest(term)
     count = max(200, 4 * limit)
     found, similar = _gather(query, text, query.candidates(count, thorough=True), count, load=True)
-    return _in_order(found, {item.id: query.score(item) for item in found}, similar)
+    return _in_order(query, found, {item.id: query.score(item) for item in found}, similar)
 
 
 def _gather(
@@ -132,9 +135,11 @@ def _gather(
     return [item for item in fetch(query.index, {*ids, *close}) if query.scope.admits(item)], similar
 
 
-def _in_order(found: list[Found], scores: dict[int, float], similar: dict[int, float]) -> list[Found]:
+def _in_order(
+    query: Query, found: list[Found], scores: dict[int, float], similar: dict[int, float]
+) -> list[Found]:
     """Blends the two measures; the newer item wins a tie."""
-    best = max([*scores.values(), 2 * _RELATED_SCORE])
+    best = max([*scores.values(), query.full_marks])
 
     def blended(item: Found) -> tuple[float, float]:
         by_word = scores[item.id] / best
@@ -153,11 +158,12 @@ def _latest(index: Index, scope: Scope, limit: int) -> list[Found]:
 
 
 def _related(index: Index, text: str, before: float) -> list[Hit]:
-    if not refresh(index, hurried=True):
+    if not refresh(index, hurried=True, in_turn=True):
         background.start(index.home)
     terms = words.query_terms(text)
     if not terms:
         return []
+    before = min(before, _being_answered_since(index.home))
     people = _people(index, terms[:200])
     query = Query(index, Scope(hidden=_talk_since(index, before)), depth=100)
     for term in sorted(terms, key=len, reverse=True)[:12] if len(terms) > 12 else terms:
@@ -169,8 +175,15 @@ def _related(index: Index, text: str, before: float) -> list[Hit]:
     close = {
         id for id, score in scores.items() if score >= least or similar.get(id, 0) >= _RELATED_SIMILARITY
     }
-    ranked = _in_order([item for item in found if item.id in close], scores, similar)
+    ranked = _in_order(query, [item for item in found if item.id in close], scores, similar)
     return people + _hits(index.home, _distinct(ranked, _RELATED_ITEMS, within=math.inf))
+
+
+def _being_answered_since(home: Home) -> float:
+    """The message itself would be its own best match."""
+    claimed = "runs CROSS JOIN messages ON messages.run = runs.id"
+    sql = f"SELECT min(at) FROM {claimed} WHERE status = 'running' AND runs.lane = 'conversation'"
+    return home.ledger.value(sql) or math.inf
 
 
 def _people(index: Index, terms: list[str]) -> list[Hit]:

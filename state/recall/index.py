@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from core.errors import StrixError
@@ -34,6 +34,7 @@ PRAGMA user_version = {_FORMAT};
 COMMIT;
 """
 _open = threading.local()
+_threads = threading.Lock()
 
 
 class Item(NamedTuple):
@@ -91,8 +92,17 @@ class Index:
             for suffix in ("-wal", "-shm", ""):
                 (home.run / f"recall.db{suffix}").unlink(missing_ok=True)
 
-    def writing(self, *, wait: bool = True) -> AbstractContextManager[bool]:
-        return lock_file(self.home.run / "recall.lock", wait=wait)
+    @contextmanager
+    def writing(self, *, wait: bool = True) -> Iterator[bool]:
+        """Without `wait`, another thread's short work is waited for, but not the background process."""
+        if not _threads.acquire(timeout=-1 if wait else 1):
+            yield False
+            return
+        try:
+            with lock_file(self.home.run / "recall.lock", wait=wait) as held:
+                yield held
+        finally:
+            _threads.release()
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

@@ -74,6 +74,7 @@ def embed_pending(index: Index, most: float = math.inf, progress: Progress | Non
             index.all("DELETE FROM vectors")
             index.note("model", model.name)
             index.note("embedded", 0)
+            index.note("vectors_since", time.time_ns())
     total, done = pending(index), 0
     sql = "SELECT id, text FROM items WHERE id > ? ORDER BY id LIMIT ?"
     while done < most and (rows := index.all(sql, index.fact("embedded"), _BATCH)):

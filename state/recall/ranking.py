@@ -18,6 +18,7 @@ from state.recall.index import Index
 
 _SATURATION, _LENGTH_WEIGHT, _USUAL_LENGTH = 1.2, 0.4, 30
 _NEIGHBOURS_BONUS = 0.15
+_CONVINCING_WORDS = 1.5  # of those that occur only once
 _FEWEST_ITEMS = 200  # in a new home every word would otherwise look common
 
 
@@ -63,6 +64,11 @@ class Query:
         if self.scope.has_period:
             sql = "SELECT min(id), max(id) FROM items INDEXED BY items_at WHERE at >= ? AND at < ?"
             self._ids = self.index.all(sql, self.scope.since, self.scope.until)[0]
+
+    @property
+    def full_marks(self) -> float:
+        """The score of a convincing match. If only a common word matches, meaning should decide."""
+        return _CONVINCING_WORDS * math.log(self._count)
 
     def add(self, term: str, trust: float = 1.0) -> bool:
         """Whether any item has the term."""

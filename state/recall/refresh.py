@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
 from core.text import decode
-from state import jsonl, tree
+from state import jsonl, logbook, tree
 from state.files import read_text
 from state.home import STARTER
 from state.logbook import FOLDER as LOGS
@@ -29,12 +29,17 @@ _NOT_SEARCHED = (*tree.SCRATCH, "state/attachments", "state/images", "skills")
 _TABLES = {"messages": items.of_message, "reminders": items.of_reminder}
 
 
-def refresh(index: Index, *, hurried: bool = False, progress: Progress | None = None) -> bool:
+def refresh(
+    index: Index, *, hurried: bool = False, in_turn: bool = False, progress: Progress | None = None
+) -> bool:
     """Whether the index is now complete. A hurried call waits for nobody and leaves big work undone."""
-    present = _searchable(index)
     stamps = dict(index.all("SELECT name, stamp FROM origins"))
+    trusted = logbook.of_past_months(stamps) if in_turn else set()
+    present = _searchable(index, trusted)
     changed = [path for path, found in present.items() if stamps.get(path) != tree.stamp(found)]
-    changed += [name for name in stamps if name not in present and name not in _TABLES]
+    changed += [
+        name for name in stamps if name not in present and name not in trusted and name not in _TABLES
+    ]
     costs = {path: _cost(index, path, present.get(path)) for path in sorted(changed)}
     chosen = _affordable(costs) if hurried else list(costs)
     total, done = sum(costs.values()), 0
@@ -54,8 +59,10 @@ def refresh(index: Index, *, hurried: bool = False, progress: Progress | None = 
     return all(complete) and len(chosen) == len(costs)
 
 
-def _searchable(index: Index) -> tree.Listing:
+def _searchable(index: Index, trusted: set[str]) -> tree.Listing:
     def skip(path: str) -> bool:
+        if path in trusted:
+            return True
         is_other_log = path.startswith(f"{LOGS}/") and path.endswith(".jsonl") and not _LOG.fullmatch(path)
         return is_other_log or path in _NOT_SEARCHED
 

@@ -75,8 +75,8 @@ class Model:
 
     def _load_new(self, index: Index) -> None:
         """Ids only grow. A dropped item stays in memory, and is missed when its vector is looked up."""
-        if self._loaded_from != (index.path, index.inode):
-            self._loaded_from, self._ids = (index.path, index.inode), self._ids[:0]
+        if self._loaded_from != (since := index.fact("vectors_since")):
+            self._loaded_from, self._ids = since, self._ids[:0]
         newest = int(self._ids[-1]) if len(self._ids) else 0
         cursor = index.db.execute("SELECT id, signs FROM vectors WHERE id > ? ORDER BY id", [newest])
         while rows := cursor.fetchmany(50_000):

@@ -28,11 +28,11 @@ written:write wrote:write
 _IRREGULAR = dict(re.findall(r"(\w+):(\w+)", _PAST_AND_PLURAL))
 _FILLER_WORDS = """
 a about after again all also am an and any anything are as at be because been before being but by can
-could d did didn do does doesn don for from get got had has have he hello her here hers hey hi him his how
-i if in into is isn it its just ll m me much my no not now of off oh ok okay on or our out over please re
-s she should so some something t than thank thanks that the their them then there these they this those to
-too up us ve very was wasn we were what when where which who whom whose why will with would yeah yes you
-your mention mentioned recall remember remind said say tell told
+could d did didn do does doesn don ever for from get going got had has have he hello her here hers hey hi
+him his how i if in into is isn it its just ll m me mention mentioned much my never no not now of off oh
+ok okay on or our out over please re recall remember remind s said say she should so some something t tell
+than thank thanks that the their them then there these they this those to told too up us ve very was wasn
+we were what when where which who whom whose why will with would yeah yes you your
 """
 _FILLER = frozenset(_FILLER_WORDS.split())
 

@@ -10,11 +10,19 @@ from pathlib import Path
 
 import pytest
 
+from state.blocks import letta_api
+from state.files import lock_file
 from state.home import Home
 from state.recall.index import Index
 
 ROOT = Path(__file__).parents[2]
 KEY = "sk-test-4f9c2b7e1d0a"
+
+
+@pytest.fixture(autouse=True)
+def patient_letta_client(monkeypatch):
+    """A busy test machine must not look like an outage."""
+    monkeypatch.setattr(letta_api, "TIMEOUT_SECONDS", 60)
 
 
 @pytest.fixture
@@ -34,7 +42,7 @@ def home(make_home):
 
 
 @pytest.fixture
-def strix(tmp_path):
+def cli(tmp_path):
     """Runs the real command on the home of that name."""
 
     def run(*args, home="home", status=0, **environ):
@@ -60,15 +68,24 @@ def strix(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def letta_url():
+def letta_url(tmp_path_factory):
+    """One real server for the whole run, however many workers it has."""
+    parallel = "PYTEST_XDIST_WORKER" in os.environ
+    shared = tmp_path_factory.getbasetemp().parent if parallel else tmp_path_factory.getbasetemp()
+    address, errors = shared / "letta-url", shared / "letta-errors"
     command = [sys.executable, ROOT / "scripts" / "letta_server.py", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            line = server.stdout.readline()
-            assert line.startswith("LETTA_BASE_URL="), "Letta did not start"
-            yield line.strip().partition("=")[2]
-        finally:
-            server.terminate()
+    command += ["--while", str(os.getppid() if parallel else os.getpid())]
+    with lock_file(shared / "letta.lock"):
+        if not address.exists():
+            with errors.open("w") as log:
+                server = subprocess.Popen(
+                    command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=log
+                )
+            threading.Thread(target=server.wait, daemon=True).start()
+            with server.stdout:
+                address.write_bytes(server.stdout.readline())
+    assert address.read_text().startswith("LETTA_BASE_URL="), errors.read_text()
+    return address.read_text().strip().partition("=")[2]
 
 
 class Relay:

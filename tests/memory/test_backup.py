@@ -46,9 +46,9 @@ def repacked(archive, name, data):
             new.addfile(member, io.BytesIO(content))
 
 
-def test_an_empty_machine_gets_everything_back(lived, strix, tmp_path):
-    strix("backup", tmp_path / "b.tar.gz")
-    assert "1 open reminder and 1 job" in strix("restore", tmp_path / "b.tar.gz", home="new")
+def test_an_empty_machine_gets_everything_back(lived, cli, tmp_path):
+    cli("backup", tmp_path / "b.tar.gz")
+    assert "1 open reminder and 1 job" in cli("restore", tmp_path / "b.tar.gz", home="new")
     new = Home.open(tmp_path / "new", {})
     assert (reminders.listing(new), jobs.listing(new)) == (reminders.listing(lived), jobs.listing(lived))
     assert git(new, "log") == git(lived, "log")
@@ -106,7 +106,7 @@ def test_a_backup_made_amid_writes_is_consistent(lived, tmp_path):
 
 
 @pytest.mark.parametrize("damage", ["cut", "flipped", "escaping", "newer", "other"])
-def test_a_bad_archive_is_refused_and_leaves_nothing(archive, strix, tmp_path, damage):
+def test_a_bad_archive_is_refused_and_leaves_nothing(archive, cli, tmp_path, damage):
     data = archive.read_bytes()
     if damage == "escaping":
         repacked(archive, "workspace/../../../escaped", b"x")
@@ -116,31 +116,31 @@ def test_a_bad_archive_is_refused_and_leaves_nothing(archive, strix, tmp_path, d
         flipped = data[:-6] + bytes([data[-6] ^ 1]) + data[-5:]
         archive.write_bytes({"cut": data[:-200], "flipped": flipped, "other": b"hello"}[damage])
     cause = {"newer": "newer Strix", "other": "not a backup"}.get(damage, "is damaged")
-    assert cause in strix("restore", archive, home="new", status=1 if damage == "newer" else 2)
+    assert cause in cli("restore", archive, home="new", status=1 if damage == "newer" else 2)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["b.tar.gz", "home"]
 
 
-def test_a_memory_is_replaced_only_by_force_and_never_while_running(archive, make_home, strix):
+def test_a_memory_is_replaced_only_by_force_and_never_while_running(archive, make_home, cli):
     other = make_home("other")
     (other.root / ".env").write_text("GEMINI_API_KEY=kept-as-it-is\n")
     put(other, "state/inbox.md", "mine\n")
-    assert "--force" in strix("restore", archive, home="other", status=2)
+    assert "--force" in cli("restore", archive, home="other", status=2)
     lock = locks.take(other.run, "worker")
-    assert "is running" in strix("restore", archive, "--force", home="other", status=1)
+    assert "is running" in cli("restore", archive, "--force", home="other", status=1)
     os.close(lock)
-    strix("restore", archive, "--force", home="other")
+    cli("restore", archive, "--force", home="other")
     assert [path.read_text() for path in other.root.glob("replaced-*/workspace/state/inbox.md")] == ["mine\n"]
     assert "kept-as-it-is" in (other.root / ".env").read_text()
     make_home("unused").ledger.close()
-    assert "1 job" in strix("restore", archive, home="unused")
+    assert "1 job" in cli("restore", archive, home="unused")
 
 
-def test_a_backup_overwrites_only_a_backup(archive, lived, strix, tmp_path):
+def test_a_backup_overwrites_only_a_backup(archive, lived, cli, tmp_path):
     (thesis := tmp_path / "thesis.tex").write_text("years of work")
-    assert "not a Strix backup" in strix("backup", thesis, status=2)
-    assert "inside the workspace" in strix("backup", lived.workspace / "b.tgz", status=2)
-    assert "no home" in strix("backup", archive, home="typo", status=2)
-    assert "Wrote" in strix("backup", archive)
+    assert "not a Strix backup" in cli("backup", thesis, status=2)
+    assert "inside the workspace" in cli("backup", lived.workspace / "b.tgz", status=2)
+    assert "no home" in cli("backup", archive, home="typo", status=2)
+    assert "Wrote" in cli("backup", archive)
     assert thesis.read_text() == "years of work"
 
 
@@ -158,11 +158,11 @@ def test_each_older_format_is_migrated_with_its_rows(make_home, monkeypatch, ver
     assert (home.id, recall.search(home, "older")[0].text) == (old.id, "from an older Strix")
 
 
-def test_a_home_from_a_newer_version_is_refused_untouched(archive, lived, strix, tmp_path):
+def test_a_home_from_a_newer_version_is_refused_untouched(archive, lived, cli, tmp_path):
     lived.ledger.close()
     with closing(sqlite3.connect(lived.ledger.path)) as db:
         db.execute("PRAGMA user_version = 999")
     before = snapshot(lived.root)
     for command in (["recall", "key"], ["backup", tmp_path / "c.tgz"], ["restore", archive, "--force"]):
-        assert "newer Strix" in strix(*command, status=1)
+        assert "newer Strix" in cli(*command, status=1)
     assert snapshot(lived.root) == before

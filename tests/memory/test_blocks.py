@@ -1,6 +1,7 @@
 """One contract for both stores, then what only files or only Letta can do."""
 
 import os
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -11,13 +12,7 @@ from core.errors import BadInput, StaleWrite
 from state.blocks import letta_api, open_blocks
 from state.blocks.base import MOST_BLOCKS, STANDARD
 from state.files import version_of
-from tests.support.memory import notices, put, text
-
-
-@pytest.fixture(autouse=True)
-def patient_client(monkeypatch):
-    """A busy test machine must not look like an outage."""
-    monkeypatch.setattr(letta_api, "TIMEOUT_SECONDS", 60)
+from tests.support.memory import edit_in_letta, in_letta, notices, put, remote_blocks, text
 
 
 @pytest.fixture(params=[pytest.param("files", marks=pytest.mark.offline), "letta"])
@@ -31,22 +26,6 @@ def store(request, make_home):
 
 def values(home):
     return {block.label: block.value for block in open_blocks(home).all()}
-
-
-def remote_blocks(url, home):
-    return list(Letta(base_url=url).blocks.list(tags=[f"strix-{home.id}"], limit=1000).items)
-
-
-def in_letta(url, home):
-    blocks = remote_blocks(url, home)
-    assert len({block.label for block in blocks}) == len(blocks)
-    return {block.label: block.value for block in blocks}
-
-
-def edit_in_letta(url, home, label, value):
-    block = next(block for block in remote_blocks(url, home) if block.label == label)
-    blocks = Letta(base_url=url).blocks
-    blocks.delete(block.id) if value is None else blocks.update(block.id, value=value)
 
 
 def test_blocks_are_kept_in_order_and_mirrored(store):
@@ -162,7 +141,7 @@ def test_edits_in_letta_show_at_once_and_make_older_writes_stale(make_home, lett
         open_blocks(home).set("persona", "From an older view.", seen)
     found = values(home)
     assert found["persona"] == text(home, "blocks/persona.md") == "Edited there."
-    assert list(found) == [*STANDARD, "_._trips"]
+    assert list(found) == [*STANDARD, "__trips"]
     assert not (home.workspace / "trips.md").exists()
 
 
@@ -218,7 +197,7 @@ def test_switching_carries_blocks_both_ways_and_a_clash_keeps_both(make_home, le
     assert len(notices(with_letta)) == 1
 
 
-def test_two_homes_never_mix_and_a_wiped_server_is_refilled(make_home, letta_url):
+def test_two_homes_never_mix_and_a_wiped_side_is_refilled(make_home, letta_url):
     first, second = (make_home(name, LETTA_BASE_URL=letta_url) for name in ("first", "second"))
     open_blocks(first).create("garden", "roses")
     open_blocks(second).set("persona", "The second.")
@@ -227,4 +206,6 @@ def test_two_homes_never_mix_and_a_wiped_server_is_refilled(make_home, letta_url
     assert before["persona"] != "The second."
     for block in remote_blocks(letta_url, first):
         Letta(base_url=letta_url).blocks.delete(block.id)
+    assert values(first) == in_letta(letta_url, first) == before
+    shutil.rmtree(first.workspace / "blocks")
     assert values(first) == in_letta(letta_url, first) == before

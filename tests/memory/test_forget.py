@@ -34,17 +34,17 @@ def holders(home):
 
 
 @pytest.mark.offline
-def test_nothing_goes_without_consent(told, strix):
-    assert "Pay Quillfeather." in strix("forget", "quillfeather", "--dry-run")
-    assert "--yes" in strix("forget", "quillfeather", status=2)
-    assert "No file or ledger row" in strix("forget", "quill", "--yes")
-    assert "from 3 to 500" in strix("forget", "a", "--yes", status=2)
+def test_nothing_goes_without_consent(told, cli):
+    assert "Pay Quillfeather." in cli("forget", "quillfeather", "--dry-run")
+    assert "--yes" in cli("forget", "quillfeather", status=2)
+    assert "No file or ledger row" in cli("forget", "quill", "--yes")
+    assert "from 3 to 500" in cli("forget", "a", "--yes", status=2)
     assert "QUILLFEATHER" in text(told, "state/inbox.md")
 
 
 @pytest.mark.offline
-def test_no_byte_of_the_fact_is_left_and_its_neighbours_are(told, strix):
-    report = strix("forget", "Quillfeather", "--yes")
+def test_no_byte_of_the_fact_is_left_and_its_neighbours_are(told, cli):
+    report = cli("forget", "Quillfeather", "--yes")
     assert all(copy in report for copy in ("--history", "Temporal", "backups", "strix drop r1"))
     assert holders(told) == []
     assert recall.search(told, "quillfeather") == []
@@ -57,11 +57,11 @@ def test_no_byte_of_the_fact_is_left_and_its_neighbours_are(told, strix):
 
 
 @pytest.mark.offline
-def test_the_history_can_be_rewritten_afterwards(told, strix):
-    strix("forget", "Quillfeather", "--yes")
+def test_the_history_can_be_rewritten_afterwards(told, cli):
+    cli("forget", "Quillfeather", "--yes")
     commits = git(told, "rev-list", "--count", "main")
     assert "Quillfeather" in git(told, "cat-file", "--batch", "--batch-all-objects")
-    assert "--history to rewrite" not in strix("forget", "Quillfeather", "--yes", "--history")
+    assert "--history to rewrite" not in cli("forget", "Quillfeather", "--yes", "--history")
     assert "quillfeather" not in git(told, "cat-file", "--batch", "--batch-all-objects").lower()
     assert git(told, "rev-list", "--count", "main") == commits
     Turn(told, "chat-2").write("state/a.md", "a").end()
@@ -88,13 +88,11 @@ def test_a_phrase_is_found_however_it_was_saved(words, saved, left):
 
 def test_letta_forgets_too_even_across_an_outage(told, make_home, relay):
     home = make_home(LETTA_BASE_URL=relay.url)
-    while not open_blocks(home).sync(insist=True):
-        pass
+    assert open_blocks(home).sync()
     relay.state = "cut"
     assert any("next reached" in copy for copy in forget.forget(home, Phrase("Quillfeather")))
     relay.state = "up"
-    while not open_blocks(home).sync(insist=True):
-        pass
+    assert open_blocks(home).sync()
     assert {block.label: block.value for block in open_blocks(home).api.blocks()}[
         "patterns"
     ] == "Slow mornings.\n"

@@ -62,21 +62,21 @@ def test_an_approved_change_is_the_agents(home):
     assert story(home) == [("You", "", ["blocks/persona.md"]), ("Strix", "chat-1", ["blocks/persona.md"])]
 
 
-def test_undo_steps_back_and_keeps_the_persons_edits_and_the_journal(home, strix):
+def test_undo_steps_back_and_keeps_the_persons_edits_and_the_journal(home, cli):
     put(home, "state/inbox.md", "- milk\n")
     Turn(home, "chat-1").write("state/inbox.md", "- milk\n- wrong\n").end()
     second = Turn(home, "chat-2").write("state/drafts/a.md", "draft\n")
     journal.append(home, "k", [], "kept", "")
     second.end()
     put(home, "state/inbox.md", "- milk\n- wrong\n- mine\n")
-    assert "+- wrong" in strix("memory", "show", "chat-1")
-    assert "chat-2" in strix("memory", "undo")
+    assert "+- wrong" in cli("memory", "show", "chat-1")
+    assert "chat-2" in cli("memory", "undo")
     assert not (home.workspace / "state/drafts/a.md").exists()
-    assert "chat-1" in strix("memory", "undo")
+    assert "chat-1" in cli("memory", "undo")
     assert text(home, "state/inbox.md") == "- milk\n- mine\n"
     assert journal.last(home, 1)[0]["user_stated"] == "kept"
-    assert "nothing that is left" in strix("memory", "undo", status=2)
-    history.undo(home, strix("memory", "log", "--json")[0]["id"])
+    assert "nothing that is left" in cli("memory", "undo", status=2)
+    history.undo(home, cli("memory", "log", "--json")[0]["id"])
     assert "- wrong" in text(home, "state/inbox.md")
 
 
@@ -157,3 +157,13 @@ def test_a_merge_keeps_what_either_side_added_and_drops_what_either_dropped(fate
     )
     assert sorted(merged.text.split()) == sorted(side("ours drop", "theirs drop").split())
     assert not merged.clashed
+
+
+def test_an_old_log_is_kept_by_turns_and_its_edit_is_found_within_the_minute(home):
+    put(home, "state/logs/journal-2020-01.jsonl", "first\n")
+    Turn(home, "chat-1").write("state/a.md", "a").end()
+    put(home, "state/logs/journal-2020-01.jsonl", "second\n")
+    Turn(home, "chat-2").write("state/a.md", "b").end()
+    assert git(home, "show", "main:state/logs/journal-2020-01.jsonl") == "first\n"
+    upkeep.every_minute(home)
+    assert git(home, "show", "main:state/logs/journal-2020-01.jsonl") == "second\n"

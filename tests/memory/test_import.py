@@ -60,7 +60,7 @@ def open_strix_python():
     return folder / "bin/python"
 
 
-def test_a_home_made_by_the_real_open_strix(strix, make_home, tmp_path):
+def test_a_home_made_by_the_real_open_strix(cli, make_home, tmp_path):
     (real := tmp_path / "real").mkdir()
     (real / ".env").write_text("ANTHROPIC_API_KEY=not-a-real-key\nOTHER_TOKEN=tvly-private-0123\n")
     environ = {"PATH": os.environ["PATH"], "HOME": str(tmp_path)}
@@ -68,9 +68,9 @@ def test_a_home_made_by_the_real_open_strix(strix, make_home, tmp_path):
     assert list(real.glob("logs/events.jsonl.*"))
     untouched = snapshot(real)
 
-    planned = strix("import", real, "--dry-run", "--json")
+    planned = cli("import", real, "--dry-run", "--json")
     assert not (tmp_path / "home").exists()
-    assert strix("import", real, "--json") == planned
+    assert cli("import", real, "--json") == planned
     home = make_home()
     assert open_blocks(home).get("current_focus").value == "Moving house: café first"
     assert "init" not in [block.label for block in open_blocks(home).all()]
@@ -89,7 +89,7 @@ def test_a_home_made_by_the_real_open_strix(strix, make_home, tmp_path):
     assert not any(b"tvly-private" in data for data in snapshot(home.root).values())
 
     before = (snapshot(home.workspace), git(home, "log"), jobs.listing(home))
-    assert "Nothing new" in strix("import", real)
+    assert "Nothing new" in cli("import", real)
     assert (snapshot(home.workspace), git(home, "log"), jobs.listing(home)) == before
     assert snapshot(real) == untouched
 
@@ -165,6 +165,7 @@ def test_nothing_here_is_overwritten_and_what_was_removed_stays_removed(home, th
         "blocks/broken.yaml": "text: [unclosed",
         "blocks/windows.yml": "\ufefftext: |\r\n  no\r\n",
         "skills/feed/SKILL.md": "feed",
+        "skills/more/feed/SKILL.md": "another of that name",
         "skills/feed/pollers.json": "{}",
         "scheduler.yaml": "- {name: brief, prompt: Brief me, time_of_day: 14:00}",
     }
@@ -192,6 +193,7 @@ def test_nothing_here_is_overwritten_and_what_was_removed_stays_removed(home, th
         ("cron: 30 8 1 3 *", "has passed"),
         ("cron: 0 9 * * 0", "Sun 21 Jun 2026 11:00"),
         ("cron: 0 9 30 2 *", "job a:"),
+        ("time_of_day:\u00a09:05\n\tname: Утро", "Tue 16 Jun 2026 11:05"),
         ("time_of_day: noonish", "not HH:MM"),
         ("cron: 0 */2 * * *\n  name: perch-time", "own perch"),
     ],
@@ -207,8 +209,8 @@ def test_schedules(home, theirs, monkeypatch, job, outcome):
 
 
 @offline
-def test_what_is_no_home_is_refused(strix, home, tmp_path):
+def test_what_is_no_home_is_refused(cli, home, tmp_path):
     (tmp_path / "empty").mkdir()
-    assert "config.yaml and scheduler.yaml" in strix("import", tmp_path / "empty", status=2)
-    assert "not a folder" in strix("import", tmp_path / "missing", status=2)
-    assert "part of this home" in strix("import", home.workspace, status=2)
+    assert "config.yaml and scheduler.yaml" in cli("import", tmp_path / "empty", status=2)
+    assert "not a folder" in cli("import", tmp_path / "missing", status=2)
+    assert "part of this home" in cli("import", home.workspace, status=2)

@@ -69,8 +69,19 @@ def test_the_last_entries_and_search_span_files(home, monkeypatch):
         lines(*THREE).encode() + b"\0" * 50,
         "".join(json.dumps(item, indent=2) + "\n" for item in THREE).encode(),
         json.dumps(THREE, indent=2).encode(),
+        f"```jsonl\n{lines(*THREE)}```\n".replace('"}', '",}').encode(),
     ],
-    ids=["bom-crlf", "utf16", "no-newline", "blank-lines", "cp1252", "zeroed-tail", "pretty", "array"],
+    ids=[
+        "bom-crlf",
+        "utf16",
+        "no-newline",
+        "blank-lines",
+        "cp1252",
+        "zeroed-tail",
+        "pretty",
+        "array",
+        "pasted",
+    ],
 )
 def test_a_file_as_an_editor_left_it_reads_and_grows(home, saved):
     journal.append(home, "first", [], "", "")

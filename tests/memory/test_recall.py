@@ -35,9 +35,9 @@ def texts(home, query, **filters):
 
 
 @offline
-def test_every_source_is_found_with_its_local_date(lived, strix):
+def test_every_source_is_found_with_its_local_date(lived, cli):
     reminders.add(lived, "Renew the parking permit", When.at(time.time() + 9000))
-    assert strix("recall", "what did I buy?", "--json") == [
+    assert cli("recall", "what did I buy?", "--json") == [
         {"source": "journal", "date": "2025-02-11T00:30:00+01:00", "text": "Bought a blue kayak"}
     ]
     for query, source in [
@@ -49,19 +49,19 @@ def test_every_source_is_found_with_its_local_date(lived, strix):
         ("kaya", "journal"),
     ]:
         assert recall.search(lived, query)[0].source == source
-    assert strix("recall", "zeppelin", "--json") == []
+    assert cli("recall", "zeppelin", "--json") == []
 
 
 @offline
-def test_filters(lived, strix):
+def test_filters(lived, cli):
     assert texts(lived, "boiler", topic="Repairs") == ["The boiler leaks again"]
     assert texts(lived, "", topic="water sports") == ["Bought a blue kayak"]
     assert texts(lived, "boiler", kind="chat") == []
-    assert len(strix("recall", "boiler", "--until", "2024-11", "--json")) == 1
-    listed = strix("recall", "--since", "2025", "--until", "2025", "--source", "journal", "--json")
+    assert len(cli("recall", "boiler", "--until", "2024-11", "--json")) == 1
+    listed = cli("recall", "--since", "2025", "--until", "2025", "--source", "journal", "--json")
     assert [hit["date"][:7] for hit in listed] == ["2025-06", "2025-02"]
-    assert "is not a date" in strix("recall", "x", "--since", "3/4/25", status=2)
-    assert "Say what to look for" in strix("recall", " ", status=2)
+    assert "is not a date" in cli("recall", "x", "--since", "3/4/25", status=2)
+    assert "Say what to look for" in cli("recall", " ", status=2)
 
 
 @offline
@@ -109,12 +109,12 @@ def test_an_append_reads_only_the_new_entry(home):
 
 
 @offline
-def test_a_damaged_or_deleted_index_is_made_anew(lived, strix):
+def test_a_damaged_or_deleted_index_is_made_anew(lived, cli):
     expected = texts(lived, "boiler")
     Index.close()
     (lived.run / "recall.db").write_bytes(b"not a database" * 500)
     assert texts(lived, "boiler") == expected
-    assert "Indexed" in strix("recall", "--rebuild")
+    assert "Indexed" in cli("recall", "--rebuild")
     assert texts(lived, "boiler") == expected
 
 

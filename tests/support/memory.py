@@ -4,6 +4,8 @@ import json
 import subprocess
 import time
 
+from letta_client import Letta
+
 from activities import upkeep
 from activities.tools.base import Call
 
@@ -45,6 +47,22 @@ def snapshot(root):
     return {
         p: p.read_bytes() for p in root.rglob("*") if p.is_file() and p.suffix not in (".db-shm", ".db-wal")
     }
+
+
+def remote_blocks(url, home):
+    return list(Letta(base_url=url).blocks.list(tags=[f"strix-{home.id}"], limit=1000).items)
+
+
+def in_letta(url, home):
+    blocks = remote_blocks(url, home)
+    assert len({block.label for block in blocks}) == len(blocks)
+    return {block.label: block.value for block in blocks}
+
+
+def edit_in_letta(url, home, label, value):
+    block = next(block for block in remote_blocks(url, home) if block.label == label)
+    blocks = Letta(base_url=url).blocks
+    blocks.delete(block.id) if value is None else blocks.update(block.id, value=value)
 
 
 class Turn:
