@@ -37,8 +37,13 @@ async def install(stage, tmp_path):
         await until(lambda: not locks.holder(stage.home.run, "run"))
 
 
-async def test_a_good_change_is_deployed_and_one_that_breaks_replay_is_not(stage, install):
-    checkout, elsewhere = install
+async def test_deploys_one_after_another(stage, install):
+    """One test, since starting Strix is the slow part."""
+    await a_good_change_is_deployed_and_one_that_breaks_replay_is_not(stage, *install)
+    await a_change_that_will_not_start_is_rolled_back_with_nothing_lost(stage, *install)
+
+
+async def a_good_change_is_deployed_and_one_that_breaks_replay_is_not(stage, checkout, elsewhere):
     assert "Up to date" in (await stage.cli(*QUICK)).stdout
     good = push(elsewhere, {f"state/schema/{format_version() + 1:03}_owls.sql": MIGRATION})
     worker, busy = stage.pids()["worker"], stage.home.workflow_id("command", "1")
@@ -59,16 +64,16 @@ async def test_a_good_change_is_deployed_and_one_that_breaks_replay_is_not(stage
     assert (git(checkout, "rev-parse", "HEAD"), stage.pids()["worker"]) == (good, worker)
     (checkout / "core/greeting.py").write_text("")
     assert "uncommitted changes" in (await stage.cli(*QUICK)).stderr
+    git(checkout, "restore", ".")
+    push(elsewhere, {"workflows/reminder.py": source})
 
 
-async def test_a_change_that_will_not_start_is_rolled_back_with_nothing_lost(stage, install):
-    checkout, elsewhere = install
+async def a_change_that_will_not_start_is_rolled_back_with_nothing_lost(stage, checkout, elsewhere):
     before, notes = git(checkout, "rev-parse", "HEAD"), stage.home.workspace / "state/inbox.md"
     notes.write_text("- buy a lamp\n")
     # It migrates the ledger, and then its supervisor dies.
-    push(
-        elsewhere, {f"state/schema/{format_version() + 1:03}_owls.sql": MIGRATION, "cli/supervise.py": BROKEN}
-    )
+    migration = f"state/schema/{format_version() + 2:03}_wings.sql"
+    push(elsewhere, {migration: "CREATE TABLE wings (span REAL);\n", "cli/supervise.py": BROKEN})
     done = await stage.cli(*QUICK)
     assert done.returncode == 1
     assert "was rolled back" in done.stderr, done.stderr

@@ -7,6 +7,7 @@ import psutil
 from drill.fakes.anthropic import call, calls, say, silence
 from drill.stage import until
 from state import runs
+from tests.support.hands import command_line, gone
 
 WAIT = "until [ -e go ]; do sleep 0.05; done"
 
@@ -16,14 +17,7 @@ def command_run(home):
 
 
 def waiters(root):
-    processes = (
-        process.as_dict(["cmdline", "status"]) | {"it": process} for process in root.children(recursive=True)
-    )
-    return [p["it"] for p in processes if WAIT in " ".join(p["cmdline"] or [])]
-
-
-def gone(processes):
-    return not any(process.is_running() and process.as_dict(["cmdline"])["cmdline"] for process in processes)
+    return [process for process in root.children(recursive=True) if WAIT in command_line(process)]
 
 
 async def test_a_background_command_leaves_chat_free_and_wakes_the_agent(strix, model):

@@ -17,6 +17,8 @@ from activities.mcp import config, session
 from activities.tools import mcp as mcp_tools
 from activities.tools.base import NeedsApproval
 from core.errors import BadInput, StrixError
+from drill.fakes.anthropic import call as use
+from drill.fakes.anthropic import say
 from state import journal, reminders, workspace
 from tests.support.hands import Turn, configure, notices
 
@@ -77,6 +79,15 @@ async def test_a_dead_server_fails_only_its_own_calls_and_is_started_again(home,
         await asyncio.sleep(0.01)
     assert await turn.mcp__frail__variable(name="NONE") == "unset"
     assert sorted(re.search(r"mcp\.(\w+)", notice)[1] for notice in notices(home)) == ["missing", "mistyped"]
+
+
+async def test_a_servers_tools_reach_the_model_in_a_whole_turn(strix, model):
+    servers(strix.home, notes=STDIO | {"env": {"COLOUR": "tawny"}})
+    await names(strix.home)
+    model.script(use("mcp__notes__variable", name="COLOUR"), say("Tawny."))
+    assert await strix.say("What colour?") == ["Tawny."]
+    assert "mcp__notes__variable" in model.requests[0].tools
+    assert model.requests[1].last_text == "tawny"
 
 
 async def test_an_http_server(home, turn):

@@ -104,6 +104,18 @@ async def test_a_change_goes_from_request_to_pull_request(ready, model, reposito
     assert any("1 passed" in request.last_text for request in model.requests)
     assert not any(TOKEN in request.text for request in model.requests)
 
+    # A second commit joins the same pull request, although Strix restarts during its checks.
+    model.script(
+        calls(call("write", path="dev/owl.md", content="Hoot."), call("self_modify", action="propose"))
+    )
+    await ready.say("Add a page")
+    await until(lambda: ready.home.ledger.one("SELECT 1 FROM entries WHERE key = 'the checks'"))
+    await ready.stop()
+    await ready.start()
+    await ready.idle()
+    assert git(remote, "rev-list", "--count", f"main..{pull['head']}") == "2"
+    assert (len(pulls), sum(pull["html_url"] in text for text in ready.said())) == (1, 2)
+
 
 async def test_a_change_that_breaks_replay_types_or_tests_is_stopped(ready, model, repository, pulls):
     def step(old, new):

@@ -12,8 +12,9 @@ from activities.sandbox.process import MB, Limits
 from activities.tools.base import NeedsApproval
 from activities.web.addresses import AddressPolicy
 from core.errors import BadInput
+from drill.stage import until
 from state import workspace
-from tests.support.hands import Turn, configure
+from tests.support.hands import Turn, command_line, configure, gone
 
 GET = "import sys, urllib.request; print(urllib.request.urlopen(sys.argv[1], timeout=5).read())"
 
@@ -31,12 +32,8 @@ async def boxed(tmp_path, command, **limits):
     return await bubblewrap.run(["bash", "-c", command], box)
 
 
-def alive(mark):
-    return [
-        p
-        for p in psutil.Process().children(recursive=True)
-        if mark in " ".join(p.as_dict(["cmdline"])["cmdline"] or [])
-    ]
+def sleepers():
+    return [p for p in psutil.Process().children(recursive=True) if command_line(p) == "sleep 6071"]
 
 
 async def test_python_jq_and_ripgrep_work_in_the_workspace(home, turn):
@@ -141,12 +138,11 @@ async def test_long_output_is_cut_and_kept(turn):
 
 async def test_cancelling_ends_every_process(home, turn):
     running = asyncio.create_task(turn.bash(command="setsid sleep 6071 & sleep 6071 & touch begun; wait"))
-    while len(sleepers := [p for p in alive("sleep 6071") if p.name() == "sleep"]) < 2:
-        await asyncio.sleep(0.01)
+    await until(lambda: len(sleepers()) == 2)
+    processes = sleepers()
     running.cancel()
     await asyncio.wait([running])
-    while any(p.is_running() and p.as_dict(["status"])["status"] != psutil.STATUS_ZOMBIE for p in sleepers):
-        await asyncio.sleep(0.01)
+    await until(lambda: gone(processes))
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,9 @@
 import itertools
 import os
 import time
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
+import psutil
 from aiohttp import web
 
 from activities.tools import registry
@@ -97,3 +98,14 @@ def redirect(to):
 
 def notices(home):
     return [row["text"] for row in home.ledger.all("SELECT text FROM outbox WHERE kind = 'notice'")]
+
+
+def command_line(process):
+    """Empty once the process has ended, which it may do at any moment."""
+    with suppress(psutil.Error):
+        return " ".join(process.cmdline()) if process.is_running() else ""
+    return ""
+
+
+def gone(processes):
+    return not any(map(command_line, processes))
