@@ -48,6 +48,8 @@ async def settle(call: Call) -> ToolResult:
         with tracing.span(f"execute_tool {receipt['tool']}", call.turn["trace"], **about) as traced:
             status, content = await _outcome(call, receipt)
             traced.set_attribute("strix.status", status)
+            if status == "error":
+                traced.set_attribute("error.type", "tool_error")
         _update(call, status, json.dumps(_fitted(call, content)))
         receipt = _receipt(call)
     content = json.loads(receipt["result"])

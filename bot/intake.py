@@ -7,7 +7,7 @@ from core import tracing
 from core.errors import BadInput
 from core.messages import MAX_TEXT, Incoming
 from core.text import storable
-from state import outbox, trouble
+from state import conversation, outbox, trouble
 from state.home import Home
 
 
@@ -22,7 +22,7 @@ def receive(home: Home, event: Incoming) -> int:
         said = shortcuts.handle(home, event)
         if said is None:
             home.ledger.update("messages", number, waiting=1)
-            home.ledger.wake("Inbox")
+            conversation.attend(home)
             trouble.stand_in(home)
         elif said:
             outbox.send(home, f"shortcut/{number}", event.channel, "receipt", said, {"previews": False})

@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 import shutil
+import sys
 import tempfile
 from dataclasses import asdict
 from pathlib import Path
@@ -30,9 +31,7 @@ def drill(kills: int, seed: int | None, without: str | None, as_json: bool) -> N
     """
     seed = secrets.randbelow(10**6) if seed is None else seed
     folder = Path(tempfile.mkdtemp(prefix="strix-drill-"))
-    with click.progressbar(
-        length=kills, label=f"Drill with seed {seed}", file=click.get_text_stream("stderr")
-    ) as bar:
+    with click.progressbar(length=kills, label=f"Drill with seed {seed}", file=sys.stderr) as bar:
         try:
             report = asyncio.run(day.run(folder, kills, seed, without, lambda: bar.update(1)))
         except TimeoutError as error:

@@ -13,10 +13,15 @@ from state.home import Home
 from state.ledger import Row
 
 MAX_PER_RUN = 5
+MAX_ACTION = 20_000
 
 
 def ask(home: Home, key: str, run: Row, tool: str, arguments: dict[str, Any], action: str) -> int:
     """Shows the owner the exact action, once; the same call asked for again is the same approval."""
+    if len(action) > MAX_ACTION:
+        raise BadInput(
+            f"This needs approval, and is too long to be read: keep it under {MAX_ACTION:,} characters."
+        )
     frozen = json.dumps(arguments, sort_keys=True)
     with home.ledger.transaction():
         known = home.ledger.value(

@@ -9,6 +9,14 @@ BATCH_CHARACTERS = 150_000
 MESSAGE_CHARACTERS = 40_000  # what the prompt shows of one
 
 
+def attend(home: Home) -> None:
+    """Gets a new message a turn. When nothing is running, going by the Inbox would double the wait."""
+    if runs.running(home, runs.CONVERSATION):
+        home.ledger.wake("Inbox")
+    elif run := open_turn(home):
+        home.ledger.wake("Turn", run["id"], "start")
+
+
 def open_turn(home: Home) -> Row | None:
     """The turn to start for the oldest waiting message, unless the conversation is busy."""
     with home.ledger.transaction():

@@ -11,7 +11,7 @@ from core.clock import local, start_of
 from core.messages import LOCAL, Answerable, Post
 from core.policy import Attention, Hold
 from core.text import one_line
-from state import events, reminders
+from state import events, reminders, runs
 from state.home import Home
 from state.ledger import Row
 
@@ -141,6 +141,8 @@ def mark_sent(home: Home, post: Post, remote_ids: list[str]) -> None:
                 reminders.mark_sent(home, item["occurrence"], item["kind"])
             if item["kind"] == "reminder":
                 tracing.record("strix.reminder.lateness", time.time() - item["due"])
+            elif item["kind"] == "reply" and item["run"]:
+                tracing.record("strix.reply.latency", time.time() - runs.get(home, item["run"])["started"])
 
 
 def mark_undelivered(home: Home, post: Post, error: str) -> None:

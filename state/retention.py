@@ -20,8 +20,9 @@ def prune(home: Home) -> None:
     )
     with ledger.transaction():
         for (run,) in old:
-            for table in ("steps", "receipts", "seen"):
+            for table in ("steps", "receipts", "seen", "clean_steps"):
                 ledger.execute(f"DELETE FROM {table} WHERE run = ?", run)
+            ledger.execute("DELETE FROM edits WHERE key GLOB ? || '/*'", run)
             ledger.update("runs", run, context=None, prefix=None)
         if old:
             ledger.execute(

@@ -43,6 +43,8 @@ def command(db: Path, port: int, ui: bool = True) -> list[str]:
     """The server's command line. It picks free ports for its inner services, so homes do not clash."""
     words = [str(programs.find("temporal")), "server", "start-dev", "--ip", HOST, "--port", str(port)]
     words += ["--db-filename", str(db), "--sqlite-pragma", "journal_mode=WAL"]
+    # A power cut may lose its last moments, but not damage it; the sweep restores them from the ledger.
+    words += ["--sqlite-pragma", "synchronous=NORMAL"]
     words += ["--ui-port", str(port + UI_OFFSET)] if ui else ["--headless"]
     words += ["--log-level", "error", "--disable-config-file", "--disable-config-env"]
     for key, value in TUNING.items():

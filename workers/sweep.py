@@ -59,7 +59,7 @@ def _long_lived(home: Home) -> list[tuple[str, str]]:
         " UNION ALL SELECT 'Job', name, next_at FROM jobs WHERE status = 'open'"
         " UNION ALL SELECT 'Approval', 'a' || id, 0 FROM approvals WHERE NOT settled ORDER BY at NULLS LAST"
     )
-    return [(row[0], row[1]) for row in rows]
+    return [("Inbox", ""), *((row[0], row[1]) for row in rows)]
 
 
 async def _revive(driver: Driver, run: Row) -> None:

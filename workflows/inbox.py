@@ -1,4 +1,4 @@
-"""One for each home: starts a turn for what is waiting. The end of a turn wakes it again."""
+"""One for each home: starts a turn for the messages that had to wait. The end of a turn wakes it."""
 
 from contextlib import suppress
 

@@ -60,7 +60,8 @@ async def _attempt(turn: RunInput) -> Ending:
 
 async def _converse(turn: RunInput) -> str:
     """Returns why code halted the turn, if it did."""
-    await step("load_context", turn, Opening, labels.summary(turn.title))
+    load = quick if turn.kind == "chat" else step  # background work may queue here for long
+    await load("load_context", turn, Opening, labels.summary(turn.title))
     number = 0
     while True:
         workflow.set_current_details(f"Step {number + 1}: asking the model.")

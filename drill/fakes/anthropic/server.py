@@ -59,13 +59,14 @@ class FakeModel:
         self._scripted.extend(replies)
 
     @web.middleware
-    async def _authenticate(self, http: web.Request, handler: Handler) -> web.StreamResponse:
-        key = http.headers.get("x-api-key") or http.headers.get("authorization", "").removeprefix("Bearer ")
+    async def _authenticate(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        headers = request.headers
+        key = headers.get("x-api-key") or headers.get("authorization", "").removeprefix("Bearer ")
         if key != self.key:
             return _failure(error(401, message="invalid API key"))
-        if "anthropic-version" not in http.headers:
+        if "anthropic-version" not in request.headers:
             return self._refuse("anthropic-version: header is required")
-        return await handler(http)
+        return await handler(request)
 
     async def _retrieve_model(self, http: web.Request) -> web.Response:
         model = http.match_info["id"]
