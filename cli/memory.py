@@ -10,7 +10,7 @@ from cli.output import json_option, print_json, print_table
 from cli.progress import progress_bar
 from core.clock import dated, iso
 from core.errors import BadInput, StrixError
-from core.text import one_line, printable
+from core.text import nearest, one_line, printable
 from state import forget as forgetting
 from state import recall as recalling
 from state.blocks import open_blocks
@@ -48,6 +48,7 @@ def recall(
 
     With a filter and no QUERY, list what the filter admits, newest first.
     """
+    _refuse_misspelt_options(query)
     home = Home.open()
     start, end = period(since, until, time.time(), home.zone())
     if rebuild:
@@ -76,6 +77,14 @@ def recall(
         print_json([asdict(hit) for hit in hits])
     else:
         print_table([(hit.date[:10], hit.source, one_line(hit.text, 600)) for hit in hits], "Nothing found.")
+
+
+def _refuse_misspelt_options(query: tuple[str, ...]) -> None:
+    """A query may start with a dash, so click lets unknown options through."""
+    options = [name for parameter in recall.params for name in parameter.opts if name.startswith("--")]
+    for word in query:
+        if word.startswith("--") and (close := nearest(word.partition("=")[0], options, 0.75)):
+            raise BadInput(f"No such option {one_line(word)}. Did you mean {close}?")
 
 
 @click.command()

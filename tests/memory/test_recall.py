@@ -61,6 +61,8 @@ def test_filters(lived, cli):
     listed = cli("recall", "--since", "2025", "--until", "2025", "--source", "journal", "--json")
     assert [hit["date"][:7] for hit in listed] == ["2025-06", "2025-02"]
     assert "is not a date" in cli("recall", "x", "--since", "3/4/25", status=2)
+    assert "Did you mean --since" in cli("recall", "--sinc", "2025", "x", status=2)
+    assert "kayak" in cli("recall", "-kayak OR")
     assert "Say what to look for" in cli("recall", " ", status=2)
 
 
