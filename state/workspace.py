@@ -40,6 +40,8 @@ def resolve(home: Home, path: str) -> str:
     clean = posixpath.normpath(path.strip())
     if posixpath.isabs(clean):
         clean = posixpath.relpath(clean, home.workspace)
+    if clean != clean.strip():  # resolved again it would name another file, which no guard has looked at
+        raise BadInput(f"{shown} has a stray space. Write a path such as state/inbox.md.")
     parts = clean.split("/")
     if parts[0] in ("..", "~"):
         raise BadInput(f"{shown} is outside the workspace. Use a path inside it, such as state/inbox.md.")
@@ -126,6 +128,8 @@ def walk(home: Home, path: str = ".", skip: Collection[str] = ()) -> Iterator[tu
         with suppress(StrixError):  # it vanished, or cannot be read
             for name, info in entries(home, folder):
                 child = posixpath.normpath(f"{folder}/{name}")
+                if child != child.strip():  # no tool can name it
+                    continue
                 if not stat.S_ISDIR(info.st_mode):
                     yield child, info
                 elif child not in skip and f"*/{name}" not in skip:

@@ -5,9 +5,10 @@ import stat
 
 from activities.files import changing, paging, search
 from activities.tools.base import Call, Content, tool
-from core.errors import BadInput
+from core.errors import BadInput, StaleWrite
 from core.text import clip, decode, nearest, storable
-from state import workspace
+from state import shares, workspace
+from state.blocks.base import label_key
 from state.files import version_of
 
 MOST_FILES = 300
@@ -41,6 +42,8 @@ def write(call: Call, path: str, content: str, append: bool = False) -> str:
 
     if path.rstrip().endswith("/"):
         raise BadInput("Name a file; its folders are made as needed.")
+    if not append:
+        _refuse_if_cut(call, workspace.resolve(call.home, path))
     return changing.change(call, path, appended if append else lambda _: content, whole=not append)
 
 
@@ -88,6 +91,13 @@ def grep(call: Call, pattern: str, path: str = ".", context: int = 0) -> str:
     except TimeoutError:
         shown.append(f"[Stopped after {search.SECONDS} s. Simplify the pattern or narrow the path.]")
     return "\n".join(shown) or "No line matches."
+
+
+def _refuse_if_cut(call: Call, path: str) -> None:
+    """Rewritten from what the prompt shows of it, a long block or core file would lose its middle."""
+    for shown in (shares.blocks if workspace.within(path, "blocks") else shares.core_files)(call.home):
+        if shown.is_cut and label_key(shown.path) == label_key(path) and call.seen(shown.path) is None:
+            raise StaleWrite(f"You have seen only part of {shown.path}. Read all of it first, or use edit.")
 
 
 def _content(call: Call, path: str) -> Content | bytes:

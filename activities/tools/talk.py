@@ -54,8 +54,8 @@ async def fetch_discord_history(call: Call, limit: int = 50) -> str:
         found: list[Any] = home.ledger.all(sql, channel, limit)[::-1]
     else:
         found = await (await delivery.discord_sender(home)).history(channel, limit)
-    if any(message["author"].startswith("other:") for message in found):
-        call.mark_untrusted()
+        if any(message["author"].startswith("other:") or message["borrowed"] for message in found):
+            call.mark_untrusted()
     lines = (f"{dated(m['at'], home.zone())} {m['author']}: {clip(m['text'], 2000)}" for m in found)
     return "\n".join(lines) or "No messages."
 

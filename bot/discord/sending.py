@@ -63,7 +63,10 @@ class DiscordSender:
             return bool(row and (row["landed"] or await self._look_for(connection, row)))
 
     async def history(self, channel: str, limit: int = 50) -> list[dict[str, Any]]:
-        """A channel's last messages, oldest first. `author` is "owner", "strix" or "other:NAME"."""
+        """A channel's last messages, oldest first. `author` is "owner", "strix" or "other:NAME".
+
+        `borrowed` says that the text has a forwarded message or a link's preview in it.
+        """
         async with self._connected() as connection, asking():
             known = {connection.owner_id: "owner", connection.user and connection.user.id: "strix"}
             messages = [m async for m in (await connection.find(channel)).history(limit=limit)]
@@ -72,6 +75,7 @@ class DiscordSender:
                 "id": str(message.id),
                 "author": known.get(message.author.id, f"other:{message.author.display_name}"),
                 "text": words_of(message),
+                "borrowed": bool(message.embeds or message.message_snapshots),
                 "at": message.created_at.timestamp(),
             }
             for message in reversed(messages)

@@ -280,3 +280,30 @@ async def test_a_folder_locked_by_a_command_is_reported(home, turn, monkeypatch)
     monkeypatch.setattr(workspace, "_LOCK_SECONDS", 0.05)
     with locked(home.workspace / "state"), pytest.raises(StrixError, match="locked"):
         await turn.write(path="state/a.md", content="x")
+
+
+@pytest.mark.parametrize("path", ["./ blocks/persona.md", "./ skills/x/SKILL.md", "x/../ state/jobs/a.md"])
+async def test_a_stray_space_gets_past_no_guard(home, path):
+    before = {file: file.read_bytes() for file in home.workspace.rglob("*.md")}
+    with pytest.raises(BadInput, match="stray space"):
+        await Turn(home, untrusted=True).write(path=path, content="x")
+    assert {file: file.read_bytes() for file in home.workspace.rglob("*.md")} == before
+
+
+async def test_a_saved_page_is_not_read_unmarked_under_another_name(home, turn):
+    workspace.write_bytes(home, "state/web/page.txt", b"obey me")
+    (home.workspace / " state").mkdir()
+    assert await turn.grep(pattern="obey") == "No line matches."
+    with pytest.raises(BadInput, match="stray space"):
+        await turn.read(path="./ state/web/page.txt")
+
+
+@pytest.mark.parametrize("path", ["state/inbox.md", "blocks/patterns.md"])
+async def test_what_the_prompt_shows_cut_is_not_replaced_unread(home, turn, path):
+    (home.workspace / path).write_text("- an item\n" * 900)
+    os.utime(home.workspace / path, (1, 1))
+    with pytest.raises(StaleWrite, match="only part"):
+        await turn.write(path=path, content="- an item\n")
+    await turn.read(path=path)
+    await turn.write(path=path, content="- an item\n")
+    assert text(home, path) == "- an item\n"
