@@ -9,7 +9,7 @@ from core.errors import BadInput
 from core.text import one_line
 
 STANDARD = ("persona", "bot_values", "limitations", "patterns", "current_focus", "time_zone")
-IDENTITY = ("persona", "bot_values")
+IDENTITY = ("persona", "bot_values", "time_zone")  # guarded; a new zone moves every repeating reminder
 MOST_BLOCKS = 64
 
 

@@ -109,11 +109,9 @@ class FileBlocks:
         return Block(label, value, version_of(value))
 
     def _remember(self, label: str, value: str) -> None:
+        """The ledger's zone is left to `travel.follow_zone`, which moves reminders when it differs."""
         with self.home.ledger.transaction():
             self.home.ledger.execute("REPLACE INTO blocks VALUES (?, ?)", label, value)
-            if label == "time_zone":
-                with suppress(BadInput):
-                    self.home.ledger.put("zone", zone_in(value).key)
 
     def _checked(self, label: str, value: str, present: int = 0) -> str:
         limit = self.home.settings.block_limit
