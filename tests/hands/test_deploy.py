@@ -14,7 +14,8 @@ from drill.stage import until
 from state import locks, reminders, runs
 from state.ledger import format_version
 from tests.support.repository import NEW_STEP, OLD_STEP, git, publish, push
-from workers.deploy import open_workflows, schema
+from workers.deploy import open_workflows, release, schema
+from workers.deploy.restarting import Patience
 
 QUICK = ("deploy", "--watch", "0.5")
 MIGRATION = "CREATE TABLE owls (name TEXT);\nALTER TABLE reminders ADD COLUMN hoots INTEGER;\n"
@@ -123,3 +124,14 @@ def test_a_migration_that_removed_something_is_not_papered_over(home):
     home.ledger.db.executescript("DROP TABLE edits; PRAGMA user_version = 999;")
     with pytest.raises(StrixError, match=r"before-deploy\.db"):
         schema.undo(home)
+
+
+@pytest.mark.offline
+def test_a_ledger_restored_from_the_middle_of_a_deploy_is_not_rolled_back(home, tmp_path, monkeypatch):
+    monkeypatch.setattr(release, "INSTALL", tmp_path)
+    reminders.add(home, "Call the vet", When.at(time.time() + 3600))
+    home.ledger.put(release.UNFINISHED, "0" * 40)
+    with pytest.raises(StrixError, match="not installed from a git checkout"):
+        release.Release(home, print, Patience(1, 0)).deploy()
+    schema.undo(home)
+    assert len(reminders.listing(home)) == 1

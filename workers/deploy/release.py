@@ -27,9 +27,7 @@ class Release:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 raise StrixError("Another deploy is under way. Wait for it to end.") from None
-            if (old := self.home.ledger.get(UNFINISHED)) and not (
-                check_only or locks.holder(self.home.run, "run")
-            ):
+            if (old := self._unfinished()) and not (check_only or locks.holder(self.home.run, "run")):
                 self._roll_back(old, libraries_change=True)
                 raise StrixError(f"A deploy was interrupted and left Strix stopped. {old[:7]} runs again.")
             old, new = self._fetch()
@@ -39,6 +37,10 @@ class Release:
             self._refuse_a_bad_moment(interrupt=now or check_only)
             libraries_change = self._rehearse(new)
             return None if check_only else self._switch(old, new, libraries_change)
+
+    def _unfinished(self) -> str | None:
+        """A restored ledger may speak of another install's deploy, whose copy did not come along."""
+        return self.home.ledger.get(UNFINISHED) if schema.has_copy(self.home) else None
 
     def _fetch(self) -> tuple[str, str]:
         if not (INSTALL / ".git").exists():
@@ -53,7 +55,7 @@ class Release:
         head, new = git(INSTALL, "rev-parse", "HEAD", "@{upstream}").split()
         if (shared := git(INSTALL, "merge-base", head, new)) not in (head, new):
             raise StrixError(f"{INSTALL} has commits that its remote lacks. Push or rebase them first.")
-        return self.home.ledger.get(UNFINISHED) or head, new if shared == head else head
+        return self._unfinished() or head, new if shared == head else head
 
     def _refuse_a_bad_moment(self, interrupt: bool) -> None:
         if not locks.holder(self.home.run, "run"):
@@ -83,7 +85,7 @@ class Release:
 
     def _switch(self, old: str, new: str, libraries_change: bool) -> None:
         ledger = self.home.ledger
-        if resumed := ledger.get(UNFINISHED) is not None:
+        if resumed := self._unfinished() is not None:
             self.tell("Finishing a deploy that was interrupted.")
         else:
             schema.keep_copy(self.home)

@@ -21,7 +21,13 @@ def drop_copy(home: Home) -> None:
     _copy(home).unlink(missing_ok=True)
 
 
+def has_copy(home: Home) -> bool:
+    return _copy(home).exists()
+
+
 def undo(home: Home) -> None:
+    if not has_copy(home):  # SQLite would make an empty one, and every table would count as added
+        return
     with closing(sqlite3.connect(_copy(home))) as copy:
         (version,), before = copy.execute("PRAGMA user_version").fetchone(), _shape(copy)
     try:
