@@ -2,6 +2,7 @@
 
 import importlib.util
 import json
+import sqlite3
 import subprocess
 import sys
 from contextlib import suppress
@@ -13,6 +14,8 @@ from core.images import IMAGE_SUFFIXES
 from core.text import decode
 from state import workspace
 from state.home import Home
+from state.recall.index import Index
+from state.recall.refresh import reread_rows
 
 Block = dict[str, Any]
 
@@ -46,7 +49,7 @@ def content_blocks(home: Home, paths: list[str]) -> list[Block]:
 
 
 def transcript(home: Home, path: str) -> str:
-    """The words in a sound file. They are kept beside it, for search and so that a retry is free."""
+    """The words in a sound file. They are kept beside it, so that a retry is free."""
     with suppress(StrixError, OSError):
         return decode(_read(home, f"{path}.txt")).strip()
     importlib.invalidate_caches()
@@ -55,8 +58,11 @@ def transcript(home: Home, path: str) -> str:
     heard = _convert("voice", _read(home, path), VOICE_SECONDS, home.settings.voice_model)["text"]
     # A voice note has no text of its own; later turns and the no-model reminder read it from here.
     note = "text = '' AND NOT untrusted AND json_extract(attachments, '$[0]') = ?"
-    home.ledger.execute(f"UPDATE messages SET text = ? WHERE {note}", home.settings.redact(heard), path)
+    sql = f"UPDATE messages SET text = ? WHERE {note} RETURNING id"
+    filled = [row["id"] for row in home.ledger.all(sql, home.settings.redact(heard), path)]
     workspace.write_bytes(home, f"{path}.txt", f"{heard}\n".encode())
+    with suppress(StrixError, sqlite3.Error):  # recall has read that message already, while it was empty
+        reread_rows(Index.of(home), "messages", filled)
     return heard
 
 

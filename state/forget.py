@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from core.text import decode
 from state import logbook, scrub, tree, workspace
-from state.blocks import open_blocks, uses_letta
+from state.blocks import open_blocks, path_of, uses_letta
 from state.files import version_of
 from state.git.commits import commit_all
 from state.git.repo import NoGit, Repo
@@ -20,7 +20,9 @@ from state.recall.refresh import refresh, reread_rows
 
 # Columns that hold words. Any other is an id or a state, which is left as it is and reported.
 _SPOKEN = ("text", "quoted", "title", "prompt", "outcome", "detail", "answer", "action")
-_WORDS = (*_SPOKEN, "context", "body", "input", "reply", "summary", "arguments", "result")
+_OF_WORK = ("command", "report", "notes")
+_WORDS = (*_SPOKEN, "context", "body", "input", "reply", "summary", "arguments", "result", *_OF_WORK)
+_ZONE = path_of("time_zone")  # a setting: forgetting a city must not empty it
 _LARGEST_FILE = 1 << 30
 
 
@@ -43,7 +45,7 @@ def find(home: Home, phrase: Phrase) -> Findings:
     if uses_letta(home):
         open_blocks(home).all()
     found = Findings()
-    for path in sorted(_files(home)):
+    for path in sorted(_files(home).keys() - {_ZONE}):
         removed: list[str] = []
         phrase.file_without(tree.read(home.workspace, path, _LARGEST_FILE) or b"", removed)
         found.files += [path] * bool(removed)
@@ -151,6 +153,8 @@ def _copies_here(home: Home, phrase: Phrase) -> list[str]:
         for path in sorted(_files(home))
         if phrase.is_in(PurePosixPath(path).stem.replace("-", " ").replace("_", " "))
     ]
+    if phrase.is_in(decode(tree.read(home.workspace, _ZONE) or b"")):
+        copies.append(f"Your time zone, in {_ZONE}.")
     left = {c.table for c in scrub.cells(home.ledger.db, phrase.clue) if phrase.is_in(c.text)}
     if "letta_blocks" in left:
         copies.append(

@@ -45,7 +45,7 @@ class Logbook:
     def append(self, fields: Entry, key: str | None = None) -> bool:
         """False if an entry with this key is there already."""
         now, mark = time.time(), f"{self.name}:{key}"
-        entry = {"t": iso(now, self.home.zone()), **fields} | ({"key": key} if key else {})
+        entry = {"t": iso(now), **fields} | ({"key": key} if key else {})
         line = Redactor.of(self.home.settings)(jsonl.dump([entry]))
         with writing(self.home):
             if key and self.home.ledger.one("SELECT 1 FROM logged WHERE key = ?", mark):
@@ -96,7 +96,7 @@ class Logbook:
                 )
         except OSError:
             return [], []
-        own = list(filter(_OWN.fullmatch, names))
+        own = [n for n in names if _OWN.fullmatch(n) and n.startswith(f"{self.name}-")]
         return own, sorted(set(names).difference(own))
 
     def _read(self, name: str) -> bytes:

@@ -3,6 +3,7 @@ import io
 import random
 import subprocess
 import sys
+import time
 import wave
 from pathlib import Path
 
@@ -11,9 +12,12 @@ import pytest
 from PIL import Image
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
+from activities import attachments
 from activities.attachments import content_blocks
+from bot import intake
 from bot.discord.downloads import safe_name
-from state import workspace
+from core.messages import Incoming
+from state import recall, workspace
 from state.home import Home
 from tests.support.whisper import tiny_model
 
@@ -175,3 +179,13 @@ def test_silence_noise_and_a_missing_model_invent_no_words(home, show):
     assert "not a sound file" in show("broken.ogg", b"OggS and no more")[0]["text"]
     (home.root / "config.toml").write_text(f"voice_model = '{home.root}'")
     assert "Check voice_model" in show("note.ogg", CLIP.read_bytes())[0]["text"]
+
+
+@offline
+def test_a_voice_note_can_be_recalled_although_it_was_indexed_empty(home, show, monkeypatch):
+    monkeypatch.setattr(attachments, "_convert", lambda *_: {"text": "The spare key is with Ines"})
+    path = "state/attachments/note.ogg"
+    intake.receive(home, Incoming("discord:1", "local", "", time.time(), attachments=[path]))
+    assert recall.search(home, "spare key") == []
+    show(path, b"")
+    assert [hit.source for hit in recall.search(home, "spare key")] == ["chat"]

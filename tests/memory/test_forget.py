@@ -97,3 +97,17 @@ def test_letta_forgets_too_even_across_an_outage(told, make_home, relay):
         "patterns"
     ] == "Slow mornings.\n"
     assert open_blocks(home).get("patterns").value == "Slow mornings.\n"
+
+
+@pytest.mark.offline
+def test_forgetting_a_city_keeps_the_time_zone(home):
+    put(home, "state/family.md", "Sam lives in Berlin.\n")
+    assert "Your time zone, in blocks/time_zone.md." in forget.forget(home, Phrase("Berlin"))
+    assert (text(home, "state/family.md"), text(home, "blocks/time_zone.md")) == ("", "Europe/Berlin\n")
+
+
+@pytest.mark.offline
+def test_a_background_command_and_its_output_are_forgotten(home):
+    home.ledger.insert("commands", run="r", command=f"echo {FACT}", network=0, consented=0, report=FACT)
+    forget.forget(home, Phrase("Quillfeather"))
+    assert holders(home) == []

@@ -153,3 +153,14 @@ def test_a_cut_at_any_byte_costs_at_most_the_entry_that_it_cuts(entries, data):
     cut = written[: data.draw(st.integers(0, len(written)))]
     whole = cut.count(b"\n")
     assert list(jsonl.parse(cut))[:whole] == entries[:whole]
+
+
+def test_an_old_file_named_like_a_month_does_not_hide_new_entries(home):
+    put(home, "state/logs/journal_old-2025-03.jsonl", lines(*THREE))
+    journal.append(home, "k", [], "new", "")
+    assert said(home, 2) == ["café 3", "new"]
+
+
+def test_entries_are_written_in_utc(home):
+    journal.append(home, "k", [], "new", "")
+    assert strictly_parsed(home)[0]["t"].endswith("+00:00")
