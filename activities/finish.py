@@ -108,7 +108,7 @@ def _close(home: Home, run: Row, status: str, outcome: str, cause: str) -> None:
         trouble.end(home)
         if status == "failed":
             trouble.rescue_run(home, run["id"])
-    if run["kind"] == "perch" and status == "completed":
+    if run["kind"] == "perch" and (status == "completed" or spend.of_run(home, run["id"])):
         perch.close(home)
     runs.end(home, run["id"], status, outcome, cause)
 

@@ -85,7 +85,7 @@ def _adopt(home: Home, run: str) -> None:
     """Notes which Temporal run works on it. A new one on a failed run means a reset in the UI."""
     row, attempt = runs.get(home, run), activity.info().workflow_run_id
     if row["attempt"] != attempt:
-        with home.ledger.transaction():
+        with home.ledger.unsynced(), home.ledger.transaction():
             if row["status"] == "failed":
                 runs.reopen(home, run)
             home.ledger.update("runs", run, attempt=attempt)
@@ -96,7 +96,9 @@ async def _watched(home: Home, run: str, name: str, work: Callable[[], Coroutine
     enter = (
         "INSERT INTO entries VALUES (?, ?, 0) ON CONFLICT DO UPDATE SET deaths = deaths + 1 RETURNING deaths"
     )
-    if home.ledger.value(enter, run, name) >= DEATHS:
+    with home.ledger.unsynced():
+        deaths = home.ledger.value(enter, run, name)
+    if deaths >= DEATHS:
         raise failure(f"The worker died {DEATHS} times in a row in one step ({name}).")
     task = asyncio.create_task(work())
     try:
@@ -115,7 +117,8 @@ async def _watched(home: Home, run: str, name: str, work: Callable[[], Coroutine
     finally:
         if task.cancel():
             await asyncio.wait([task])
-        home.ledger.execute("DELETE FROM entries WHERE run = ? AND key = ?", run, name)
+        with home.ledger.unsynced():
+            home.ledger.execute("DELETE FROM entries WHERE run = ? AND key = ?", run, name)
 
 
 def _refuse_if_stopped(home: Home, run: str) -> None:

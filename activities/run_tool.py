@@ -3,9 +3,11 @@
 import asyncio
 import json
 import logging
+from collections.abc import Sequence
 from typing import Any
 
 from temporalio import activity
+from temporalio.common import RawValue
 
 from activities import flight, results, runtime
 from activities.model import plan, transcript
@@ -33,6 +35,15 @@ async def run_tool(request: ToolCall) -> ToolResult:
     call = Call(runtime.home(), request.run, request.step, request.position)
     name = f"{request.tool}, call {request.step + 1}.{request.position + 1}"
     return await flight.carry(call.home, call.run, name, lambda: settle(call))
+
+
+@activity.defn(dynamic=True)
+async def run_quick_tool(given: Sequence[RawValue]) -> ToolResult:
+    """Answers to "run_tool NAME", since the UI labels a local activity only by its type."""
+    if not activity.info().activity_type.startswith("run_tool "):
+        raise NotImplementedError(f"There is no activity {activity.info().activity_type}.")
+    request = activity.payload_converter().from_payload(given[0].payload, ToolCall)
+    return (await run_tool(request)).model_copy(update={"arguments": request.arguments})
 
 
 async def settle(call: Call) -> ToolResult:

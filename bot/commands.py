@@ -59,7 +59,9 @@ def stop(home: Home) -> str:
         busy = runs.running(home, runs.CONVERSATION) or runs.running(home)
         for run in busy:
             runs.stop(home, run)
-    return "Stopped." if busy else "Nothing is running."
+    if not busy:
+        return "Nothing is running."
+    return f"Stopped. `retry {runs.short(home, busy[0]['id'])}` picks it up again."
 
 
 def why(home: Home, id: str) -> str:

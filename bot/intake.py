@@ -24,7 +24,9 @@ def receive(home: Home, event: Incoming) -> int:
             home.ledger.update("messages", number, waiting=1)
             conversation.attend(home)
             trouble.stand_in(home)
-        elif said:
+        elif shortcuts.is_stop(event) and conversation.waiting(home, event.channel):
+            home.ledger.update("messages", number, waiting=1)  # the next turn must see what came after them
+        if said:
             outbox.send(home, f"shortcut/{number}", event.channel, "receipt", said, {"previews": False})
     return number
 

@@ -21,7 +21,7 @@ _ANSWER = re.compile(
 
 def handle(home: Home, event: Incoming) -> str | None:
     """What to say back, which may be nothing at all; None if this is for the agent."""
-    text = " ".join(event.text[:200].replace("\ufe0f", "").split()).strip("`").rstrip(".! ").removeprefix("/")
+    text = _plain(event)
     if event.kind == "reaction":
         return _tick(home, event) if text in TICKS else None
     if event.kind != "message" or event.attachments or len(event.text) > 200:
@@ -31,6 +31,14 @@ def handle(home: Home, event: Incoming) -> str | None:
             return _command(home, event, text) or _answer(home, event, text.lower())
     except StrixError as error:
         return str(error)
+
+
+def is_stop(event: Incoming) -> bool:
+    return _plain(event).lower() in ("stop", "cancel")
+
+
+def _plain(event: Incoming) -> str:
+    return " ".join(event.text[:200].replace("\ufe0f", "").split()).strip("`").rstrip(".! ").removeprefix("/")
 
 
 def _command(home: Home, event: Incoming, text: str) -> str | None:

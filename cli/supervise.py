@@ -22,7 +22,9 @@ def main() -> int:
         signal.signal(RELOAD, signal.SIG_IGN)  # until the next supervisor listens, it would be fatal
         os.execv(plan["again"][0], plan["again"])
     if supervisor.has_chat:
-        print("Strix has stopped, and reminders wait for its next start. To keep it on: strix service install")
+        print(
+            "Strix has stopped, and reminders wait for its next start. To keep it on: strix service install"
+        )
     return status
 
 

@@ -31,6 +31,7 @@ class ToolCall(BaseModel):
     position: int
     tool: str
     arguments: dict[str, Any] = {}  # long values are cut; the ledger has them whole
+    quick: bool = False  # run it as a local activity
 
 
 class StepResult(BaseModel):
@@ -47,6 +48,7 @@ class StepResult(BaseModel):
 class ToolResult(BaseModel):
     status: str  # ok, error, withheld, approval
     preview: str
+    arguments: dict[str, Any] | None = None  # of a quick call, whose input no history records
 
 
 class Ending(BaseModel):

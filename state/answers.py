@@ -28,12 +28,12 @@ def answer(
     now = now or time.time()
     with home.ledger.transaction():
         reminder = reminders.get(home, name)
-        live = reminders.live_occurrences(home, reminder["id"])
+        occurrence = occurrence or _open_at(home, reminder, now)
         if reminder["status"] != "open" and action not in ("move", "snooze"):
             return f"Already {reminder['status']}: {_label(reminder)}"
-        if occurrence and occurrence["status"] == "done" and action != "drop":
+        if occurrence and occurrence["status"] == "done" and action in ("done", "snooze"):
             return f"Already done: {_label(reminder)}"
-        said = _act(home, reminder, occurrence or (live[-1] if live else None), action, when, now)
+        said = _act(home, reminder, occurrence, action, when, now)
         reminders.reschedule(home, reminder["id"])
     return said
 
@@ -46,6 +46,19 @@ def answer_occurrence(home: Home, number: int, action: str, when: str = "", now:
         return answer(home, str(occurrence["reminder"]), action, when, now=now, occurrence=occurrence)
 
 
+def _open_at(home: Home, reminder: Row, now: float) -> Row | None:
+    """The occurrence that an answer written at `now` is about. Later ones may have rung before it was read."""
+    live = reminders.live_occurrences(home, reminder["id"])
+    if not live or live[-1]["due"] <= now:
+        return next(reversed(live), None)
+    around = "SELECT * FROM occurrences WHERE reminder = ? AND due {} ? AND status != 'moved' ORDER BY due {} LIMIT 1"
+    before = home.ledger.one(around.format("<=", "DESC"), reminder["id"], now)
+    after = home.ledger.one(around.format(">", "ASC"), reminder["id"], now) or live[-1]
+    if before and not _is_early_for(after["due"], before["due"], now) and live[-1]["rings"]:
+        return before
+    return after if live[-1]["rings"] else live[-1]
+
+
 def _act(home: Home, reminder: Row, occurrence: Row | None, action: str, when: str, now: float) -> str:
     match action:
         case "done":
@@ -55,7 +68,9 @@ def _act(home: Home, reminder: Row, occurrence: Row | None, action: str, when: s
         case "skip":
             return _skip(home, reminder, now)
         case "move":
-            return _move(home, reminder, parse(when, now, home.zone()))
+            target = parse(when, now, home.zone())
+            once = reminder["repeats"] and reminder["next_at"] and not target.repeats
+            return _move_once(home, reminder, target.first) if once else _move(home, reminder, target)
         case "drop":
             _drop(home, reminder, "Dropped.")
             return f"Dropped: {_label(reminder)}"
@@ -76,10 +91,32 @@ def _done(home: Home, reminder: Row, occurrence: Row | None, now: float) -> str:
 
 
 def _next_is_meant(home: Home, reminder: Row, now: float) -> bool:
+    previous = _latest(home, reminder)
+    return _is_early_for(reminder["next_at"], previous["due"] if previous else None, now)
+
+
+def _is_early_for(due: float, previous: float | None, now: float) -> bool:
     """A second "done" for this morning's pills must not swallow this evening's."""
-    previous = home.ledger.value("SELECT max(due) FROM occurrences WHERE reminder = ?", reminder["id"])
-    ahead = reminder["next_at"] - now
-    return ahead < EARLY_SECONDS and (previous is None or ahead < (now - previous) / 2)
+    return due - now < EARLY_SECONDS and (previous is None or due - now < (now - previous) / 2)
+
+
+def _latest(home: Home, reminder: Row) -> Row | None:
+    return home.ledger.one(
+        "SELECT * FROM occurrences WHERE reminder = ? ORDER BY id DESC LIMIT 1", reminder["id"]
+    )
+
+
+def _nearest(home: Home, reminder: Row, at: float) -> Row:
+    """The last occurrence or the next, whichever is nearer: putting one off must not use up the other."""
+    last = _latest(home, reminder)
+    if last and reminder["repeats"] and abs(at - last["due"]) < abs(at - reminder["next_at"]):
+        return last
+    return _take_next(home, reminder)
+
+
+def _put_off(home: Home, occurrence: Row, until: float) -> None:
+    outbox.withdraw(home, occurrence["id"])
+    home.ledger.update("occurrences", occurrence["id"], status="snoozed", ring_at=until, nudge_at=None)
 
 
 def _snooze(home: Home, reminder: Row, occurrence: Row | None, when: str, now: float) -> str:
@@ -89,13 +126,11 @@ def _snooze(home: Home, reminder: Row, occurrence: Row | None, when: str, now: f
     target = parse(f"{when}m" if when.isdigit() else when, now, zone) if when.strip() else None
     if target and target.repeats:
         raise BadInput("A snooze takes one time, such as 20m or tomorrow 9am.")
-    occurrence = occurrence or _take_next(home, reminder)
+    occurrence = occurrence or _nearest(home, reminder, target.first if target else now)
     until = target.first if target else max(now, occurrence["due"]) + SNOOZE_SECONDS
     snoozes = occurrence["snoozes"] + 1
-    outbox.withdraw(home, occurrence["id"])
-    home.ledger.update(
-        "occurrences", occurrence["id"], status="snoozed", ring_at=until, nudge_at=None, snoozes=snoozes
-    )
+    _put_off(home, occurrence, until)
+    home.ledger.update("occurrences", occurrence["id"], snoozes=snoozes)
     reminders.note(home, reminder["id"], f"Snoozed until {dated(until, zone)}.")
     if snoozes == SNOOZES_BEFORE_HELP:
         _ask_agent_to_help(home, reminder, occurrence)
@@ -108,7 +143,14 @@ def _ask_agent_to_help(home: Home, reminder: Row, occurrence: Row) -> None:
         "Something is in the way. In one short message, without counting the snoozes, offer a smaller "
         "first step, another day, or dropping it."
     )
-    runs.start(home, "followup", f"snooze-{occurrence['id']}", f"Help with {_label(reminder)}", prompt=prompt)
+    runs.start(
+        home,
+        "followup",
+        f"snooze-{occurrence['id']}",
+        f"Help with {_label(reminder)}",
+        prompt=prompt,
+        asked=False,
+    )
 
 
 def _skip(home: Home, reminder: Row, now: float) -> str:
@@ -118,6 +160,18 @@ def _skip(home: Home, reminder: Row, now: float) -> str:
     _close(home, occurrence, "dropped", now)
     reminders.note(home, reminder["id"], f"Skipped the one due {dated(occurrence['due'], home.zone())}.")
     return f"Skipped once: {_label(reminder)}.{_next(home, reminder['id'])}"
+
+
+def _move_once(home: Home, reminder: Row, at: float) -> str:
+    """One occurrence of a repeat, with its lead times. The series goes on as it was."""
+    for part in (reminder, *reminders.leads(home, reminder["id"])):
+        until = at - (part["lead_seconds"] or 0) * (part is not reminder)
+        if part is reminder or (part["status"] == "open" and part["next_at"] and until > time.time()):
+            _put_off(home, _nearest(home, part, until), until)
+            reminders.note(home, part["id"], f"One moved to {dated(until, home.zone())}.")
+            reminders.reschedule(home, part["id"])
+    moved = friendly(at, time.time(), home.zone())
+    return f"Moved once, to {moved}: {_label(reminder)}.{_next(home, reminder['id'])}"
 
 
 def _move(home: Home, reminder: Row, when: When) -> str:
@@ -169,6 +223,9 @@ def _take_next(home: Home, reminder: Row) -> Row:
 def _close(home: Home, occurrence: Row, status: str, now: float) -> None:
     home.ledger.update("occurrences", occurrence["id"], status=status, answered_at=now, nudge_at=None)
     outbox.withdraw(home, occurrence["id"])
+    for run in runs.running(home):
+        if run["id"] == home.workflow_id("followup", f"snooze-{occurrence['id']}"):
+            runs.stop(home, run)  # no help is needed any more
 
 
 def _next(home: Home, number: int) -> str:

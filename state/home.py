@@ -5,7 +5,7 @@ import secrets
 import sqlite3
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from urllib.parse import quote
 from zoneinfo import ZoneInfo
@@ -34,6 +34,8 @@ class Home:
         self.workspace = self.root / "workspace"
         self.run = self.root / "run"
         self.ledger = Ledger(self.run / "strix.db")
+        self._zone_block = self.workspace / "blocks" / "time_zone.md"
+        self._sources = (self.root / "config.toml", self.root / ".env")
         self._environ = environ
         self._loaded: tuple[object, Settings] | None = None
 
@@ -62,7 +64,7 @@ class Home:
     @property
     def settings(self) -> Settings:
         """Read again when a file changes, so that a mended key needs no restart."""
-        stamp = [_stamp(self.root / name) for name in ("config.toml", ".env")]
+        stamp = [_stamp(path) for path in self._sources]
         if self._loaded is None or self._loaded[0] != stamp:
             self._loaded = (stamp, load_settings(self.root, self._environ))
         return self._loaded[1]
@@ -83,7 +85,7 @@ class Home:
     def zone(self) -> ZoneInfo:
         """The time_zone block; the last good zone while that block names none."""
         with suppress(OSError, BadInput):
-            return zone_in(read_text(self.workspace / "blocks" / "time_zone.md"))
+            return _zone_at(self._zone_block, _stamp(self._zone_block))
         return load_zone(self.ledger.get("zone", "UTC"))
 
     def workflow_id(self, workflow: str, key: str = "") -> str:
@@ -142,9 +144,14 @@ class Home:
         self.ledger.put("home_id", secrets.token_hex(3))
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
+@lru_cache(maxsize=8)
+def _zone_at(path: Path, stamp: object) -> ZoneInfo:
+    return zone_in(read_text(path))
+
+
+def _stamp(path: Path) -> tuple[int, int, int] | None:
     try:
         stat = path.stat()
     except OSError:
         return None
-    return stat.st_mtime_ns, stat.st_size
+    return stat.st_mtime_ns, stat.st_size, stat.st_ino

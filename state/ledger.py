@@ -85,6 +85,18 @@ class Ledger:
         if not nested and self._local.__dict__.pop("woke", False):
             self.ring()
 
+    @contextmanager
+    def unsynced(self) -> Iterator[None]:
+        """For bookkeeping that a power cut may take: it reaches the disk with the next ordinary commit."""
+        if self.db.in_transaction:
+            yield
+            return
+        self.db.execute("PRAGMA synchronous = NORMAL")
+        try:
+            yield
+        finally:
+            self.db.execute("PRAGMA synchronous = FULL")
+
     def execute(self, sql: str, *args: Any) -> sqlite3.Cursor:
         try:
             return self.db.execute(sql, args)

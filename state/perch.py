@@ -29,27 +29,28 @@ class Agenda:
 
 
 def plan(home: Home, now: float | None = None) -> Agenda | None:
-    """What this tick should look at, noted so that the next does not look again. None: call no model."""
+    """What this tick should look at; None if no model need be called. Until `close`, the next sees it too."""
     now = now or time.time()
     today = local(now, home.zone()).date()
     memo = home.ledger.get("perch", {})
     points = _deadlines(home, memo, today) + _next_item(home, memo, now) + _news(home, memo)
-    roamed = memo.get("roamed", {}).get(today.isoformat(), 0)
+    roamed = home.ledger.get("perch_roamed", {}).get(today.isoformat(), 0)
     if not points and roamed < home.settings.perch_roam_per_day:
-        memo["roamed"] = {today.isoformat(): roamed + 1}
+        home.ledger.put("perch_roamed", {today.isoformat(): roamed + 1})
         points = ["Nothing is waiting: this tick is for an interest of your own."]
-    home.ledger.put("perch", memo)
+    home.ledger.put("perch_unseen" if points else "perch", memo)
     return Agenda(one_line(points[0]), points) if points else None
 
 
 def close(home: Home) -> None:
-    """After a tick: its own changes are not news, and work in a draft counts as progress."""
-    memo = home.ledger.get("perch", {})
+    """Once the model has seen the agenda. A tick's own changes are not news, and work in a draft is progress."""
+    memo = home.ledger.get("perch_unseen") or home.ledger.get("perch", {})
     memo["inbox"] = _inbox(home)
     item, work = memo.pop("working", (None, None))
     if item in memo.get("items", {}) and work != _work(home):
         memo["items"][item]["tries"] = 0
     home.ledger.put("perch", memo)
+    home.ledger.put("perch_unseen", None)
 
 
 def _next_item(home: Home, memo: dict[str, Any], now: float) -> list[str]:

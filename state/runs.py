@@ -105,7 +105,7 @@ def take_lane(home: Home, run: Row) -> bool:
     holder = "SELECT run FROM leases WHERE lane = ?"
     if home.ledger.value(holder, run["lane"]) == run["id"]:
         return True
-    with home.ledger.transaction():
+    with home.ledger.unsynced(), home.ledger.transaction():
         queue = [row for row in running(home, run["lane"]) if row["detail"] == QUEUED]
         if home.ledger.value(holder, run["lane"]) or any(row["started"] < run["started"] for row in queue):
             note_wait(home, run["id"], QUEUED)

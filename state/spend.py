@@ -2,10 +2,12 @@
 
 import math
 import time
+from collections.abc import Mapping
 
 from core.clock import local, start_of
 from core.errors import BadInput
 from state.home import Home
+from state.ledger import Row
 
 BACKGROUND_SHARE = 0.7  # the rest is kept for conversation
 
@@ -18,6 +20,14 @@ def today(home: Home) -> float:
     zone = home.zone()
     midnight = start_of(local(time.time(), zone).date(), zone)
     return home.ledger.value("SELECT total(usd) FROM spend WHERE at >= ?", midnight)
+
+
+def record(home: Home, run: Row, model: str, tokens: Mapping[str, int], usd: float) -> None:
+    counts = {f"{name}_tokens": count for name, count in tokens.items()}
+    with home.ledger.unsynced():
+        home.ledger.insert(
+            "spend", at=time.time(), run=run["id"], kind=run["kind"], model=model, usd=usd, **counts
+        )
 
 
 def of_run(home: Home, run: str) -> float:

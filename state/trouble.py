@@ -1,13 +1,17 @@
 """While the model cannot answer: the person is told once, and plain reminders are set without it."""
 
+import re
 import time
 from dataclasses import asdict, dataclass
 
 from core.errors import BadInput
-from core.when import find_request
+from core.when import When, find_request
 from state import outbox, reminders, runs, spend
 from state.home import Home
 from state.ledger import Row
+
+NOT_SET = "No reminder is set yet. Without the model I can read only this form: remind me in 10 min to check the oven"
+_ASKS = re.compile(r"(?i)\b(?:remind|ping|nudge|wake) me\b|\bset (?:a|an) (?:reminder|timer|alarm)\b")
 
 
 @dataclass(frozen=True)
@@ -81,12 +85,20 @@ def _unrescued(home: Home, run: str) -> list[Row]:
 
 def _rescue(home: Home, message: Row) -> None:
     home.ledger.update("messages", message["id"], rescued=1)
-    request = find_request(message["text"], message["at"], home.zone())
-    if request is None or message["kind"] != "message":
+    if message["kind"] != "message":
         return
-    key = f"rescue/{message['id']}"
-    try:
-        said = reminders.receipt(home, reminders.add(home, *request, key=key, message=message["id"]))
-    except BadInput as error:
-        said = str(error)
+    key, request = f"rescue/{message['id']}", find_request(message["text"], message["at"], home.zone())
+    if request:
+        said = _set(home, message, key, *request)
+    elif _ASKS.search(message["text"]):
+        said = NOT_SET
+    else:
+        return
     outbox.send(home, key, message["channel"], "receipt", said, run=message["run"])
+
+
+def _set(home: Home, message: Row, key: str, text: str, when: When) -> str:
+    try:
+        return reminders.receipt(home, reminders.add(home, text, when, key=key, message=message["id"]))
+    except BadInput as error:
+        return str(error)

@@ -29,7 +29,7 @@ async def dispatch(driver: Driver) -> None:
             wakes = ledger.all(_NEXT, BATCH)
             handed = await asyncio.gather(*(_hand_over(driver, *wake[:3]) for wake in wakes))
             if any(handed):
-                with ledger.transaction():
+                with ledger.unsynced(), ledger.transaction():
                     for wake in (wake for wake, done in zip(wakes, handed, strict=True) if done):
                         ledger.execute(
                             "DELETE FROM wakes WHERE workflow = ? AND key = ? AND action = ? AND id <= ?",

@@ -79,4 +79,6 @@ async def _use(call: ToolCall) -> ToolResult:
     about = ", ".join(map(str, first)) if isinstance(first, list) else first
     label = labels.summary(f"{call.tool}: {about}" if about else call.tool)
     workflow.set_current_details(f"Step {call.step + 1}: {label}")
+    if call.quick:
+        return await quick(f"run_tool {call.tool}", call, ToolResult, label)
     return await step("run_tool", call, ToolResult, label)

@@ -35,6 +35,6 @@ async def quick(name: str, argument: Any, result: type[T] | Any, summary: str = 
         argument,
         result_type=result,
         summary=summary or None,
-        start_to_close_timeout=timedelta(seconds=60),
+        start_to_close_timeout=timedelta(minutes=5),
         retry_policy=_RETRY,
     )

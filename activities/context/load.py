@@ -42,7 +42,7 @@ def _freeze(home: Home, run: Row, tools: list[dict[str, Any]]) -> None:
     blocks, files = shares.blocks(home), shares.core_files(home)
     body = json.dumps(prefix.build(home, tools, blocks))
     context = opening.build(home, run, files)
-    with home.ledger.transaction():
+    with home.ledger.unsynced(), home.ledger.transaction():
         home.ledger.insert("prefixes", hash=version_of(body), body=body)
         home.ledger.update(
             "runs", run["id"], prefix=version_of(body), context=context, trace=tracing.current()

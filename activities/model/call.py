@@ -2,8 +2,10 @@
 
 import asyncio
 import json
-import time
-from typing import Any
+import logging
+import sqlite3
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from temporalio import activity
 
@@ -11,11 +13,16 @@ from activities import flight, runtime
 from activities.model import client, faults, inputs, plan, prices, recovery, transcript
 from activities.web import provenance
 from core import tracing
+from core.errors import StrixError
 from core.payloads import StepInput, StepResult
 from core.settings import Settings
 from state import runs, spend, trouble
 from state.home import Home
 from state.ledger import Row
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
 
 
 @activity.defn
@@ -61,20 +68,31 @@ async def _ask(home: Home, run: Row, step: int) -> StepResult:
         "gen_ai.provider.name": "anthropic",
         "gen_ai.request.model": model,
     }
+
+    def bill(answer: client.Answer) -> None:
+        if answer.usage:
+            spend.record(home, run, model, prices.tokens(answer.usage), prices.cost(answer.usage, rates))
+
     with tracing.span(f"chat {model}", run["trace"], **about, **{"strix.run": run["id"]}) as span:
-        answer = await client.ask(settings, request)
+        answer = await client.ask(settings, request, on_cancel=bill)
         tokens, usd = prices.tokens(answer.usage), prices.cost(answer.usage, rates)
         _measure(span, about, answer, tokens, usd)
-    fault = answer.fault or faults.of_stop(answer.stop_reason, answer.stop_details)
-    with home.ledger.transaction():
-        if answer.usage:
-            counts = {f"{name}_tokens": count for name, count in tokens.items()}
-            home.ledger.insert(
-                "spend", at=time.time(), run=run["id"], kind=run["kind"], model=model, usd=usd, **counts
-            )
-        if not fault:
-            return _accept(home, run, step, answer, {"model": model, "tokens": tokens, "usd": round(usd, 6)})
-    raise recovery.react_to(home, run, step, fault)
+    await _insist(lambda: bill(answer))
+    if fault := answer.fault or faults.of_stop(answer.stop_reason, answer.stop_details):
+        raise recovery.react_to(home, run, step, fault)
+    return await _insist(
+        lambda: _accept(home, run, step, answer, {"model": model, "tokens": tokens, "usd": round(usd, 6)})
+    )
+
+
+async def _insist(store: Callable[[], T]) -> T:
+    """While the disk is full or busy, the answer waits in memory: asking again would be paying again."""
+    while True:
+        try:
+            return store()
+        except (StrixError, sqlite3.OperationalError) as error:
+            log.warning("Cannot store the model's answer yet: %s", error)
+            await asyncio.sleep(2)
 
 
 def _request(home: Home, run: Row, step: int, model: str) -> dict[str, Any]:
@@ -93,12 +111,13 @@ def _request(home: Home, run: Row, step: int, model: str) -> dict[str, Any]:
 
 def _accept(home: Home, run: Row, step: int, answer: client.Answer, bill: dict[str, Any]) -> StepResult:
     stop_reason = answer.stop_reason or ""
-    result = plan.plan(home, run, step, answer.content, stop_reason).model_copy(update=bill)
-    transcript.store_reply(home, run["id"], step, answer.content, stop_reason, result.model_dump_json())
-    provenance.note_reply(home, run["id"], answer.content)
-    runs.note_wait(home, run["id"], "")
-    if run["lane"] == runs.CONVERSATION:
-        trouble.end(home)
+    with home.ledger.transaction():
+        result = plan.plan(home, run, step, answer.content, stop_reason).model_copy(update=bill)
+        transcript.store_reply(home, run["id"], step, answer.content, stop_reason, result.model_dump_json())
+        provenance.note_reply(home, run["id"], answer.content)
+        runs.note_wait(home, run["id"], "")
+        if run["lane"] == runs.CONVERSATION:
+            trouble.end(home)
     return result
 
 

@@ -2,6 +2,9 @@
 
 import asyncio
 import importlib
+import json
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +13,8 @@ from core.settings import Settings
 
 if TYPE_CHECKING:
     from anthropic import AsyncAnthropic
+
+TOKENS_A_SECOND = 50
 
 _clients: dict[tuple[object, ...], "AsyncAnthropic"] = {}
 
@@ -46,20 +51,29 @@ def _build(settings: Settings) -> "AsyncAnthropic":
     return client
 
 
-async def ask(settings: Settings, request: dict[str, Any]) -> Answer:
+async def ask(settings: Settings, request: dict[str, Any], on_cancel: Callable[[Answer], None]) -> Answer:
+    """`on_cancel` gets what had come by then, which is billed all the same."""
     client = await client_for(settings)
     message: Any = None
-    fault = None
+    began, streamed = time.monotonic(), 0.0
     try:
         async with client.messages.stream(**request) as stream:
             async for _ in stream:
-                message = stream.current_message_snapshot
+                message, streamed = stream.current_message_snapshot, time.monotonic() - began
+    except asyncio.CancelledError:
+        on_cancel(_answer(message, streamed))
+        raise
     except Exception as error:
-        fault = classify(error, request["model"])
+        return _answer(message, streamed, classify(error, request["model"]))
+    return _answer(message, streamed)
+
+
+def _answer(message: Any, seconds: float, fault: Fault | None = None) -> Answer:
     if message is None:
         return Answer([], None, {}, {}, fault)
     whole = message.to_dict(mode="json", warnings=False)
     content = [{k: v for k, v in block.items() if k != "parsed_output"} for block in whole.get("content", [])]
-    return Answer(
-        content, whole.get("stop_reason"), whole.get("usage", {}), whole.get("stop_details") or {}, fault
-    )
+    usage = whole.get("usage", {})
+    if not whole.get("stop_reason"):  # the count comes last, so it is missing; thinking shows only as time
+        usage["output_tokens"] = int(max(len(json.dumps(content)) / 4, seconds * TOKENS_A_SECOND))
+    return Answer(content, whole.get("stop_reason"), usage, whole.get("stop_details") or {}, fault)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import time
 
 from activities import attachments, results
 from activities.model import transcript
@@ -12,6 +13,8 @@ from state import conversation, reminders
 from state.home import Home
 from state.ledger import Row
 
+STALE_SECONDS = 600
+WAITED = "(This turn had to wait."
 LAST_STEP = (
     "(This is the last step of this turn. Write down where you got to, and reply now if a reply is due.)"
 )
@@ -26,10 +29,13 @@ async def prepare(home: Home, run: Row, step: int) -> None:
         conversation.claim(home, run)
     joined = [] if paused else [m for m in conversation.of_run(home, run["id"]) if m["step"] is None]
     blocks = [block for message in joined for block in await _shown(home, message)]
-    with home.ledger.transaction():
+    with home.ledger.unsynced(), home.ledger.transaction():
         transcript.begin(home, run["id"], step, _opening(home, run, step, paused))
         if joined:
             transcript.extend(home, run["id"], step, blocks)
+        if run["detail"] and not paused and time.time() - run["started"] > STALE_SECONDS:
+            now = f"{WAITED} It is now {dated(time.time(), home.zone())}; what you saw before may be out of date.)"
+            transcript.replace_note(home, run["id"], step, WAITED, now)
         for message in joined:
             home.ledger.update("messages", message["id"], step=step)
         if any(message["untrusted"] for message in joined):
@@ -41,10 +47,9 @@ def _opening(home: Home, run: Row, step: int, paused: bool) -> list[Block]:
         return [text_block(run["context"])]
     uses = [block for block in transcript.reply(home, run["id"], step - 1) if block["type"] == "tool_use"]
     receipts = transcript.receipts(home, run["id"], step - 1)
-    if uses:
-        blocks = [_result(use, receipt) for use, receipt in zip(uses, receipts, strict=True)]
-    else:  # plain text that was to be delivered for the model
-        blocks = [text_block(f"(About your text: {json.loads(receipt['result'])})") for receipt in receipts]
+    blocks = [_result(use, receipt) for use, receipt in zip(uses, receipts, strict=False)]
+    # Any further receipt is for plain text that was to be delivered for the model.
+    blocks += [text_block(f"(About your text: {json.loads(r['result'])})") for r in receipts[len(uses) :]]
     last = step == home.settings.max_steps - 1 and not paused
     return blocks + [text_block(LAST_STEP)] * last
 

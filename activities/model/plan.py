@@ -5,11 +5,11 @@ import time
 from typing import Any
 
 from activities import results
-from activities.model import transcript
+from activities.model import plain_text, transcript
 from activities.model.transcript import Block
 from activities.tools import registry, talk
 from core.payloads import StepResult, ToolCall
-from state import conversation, runs
+from state import runs
 from state.home import Home
 from state.ledger import Row
 
@@ -24,9 +24,10 @@ def plan(home: Home, run: Row, step: int, content: list[Block], stop_reason: str
     """Makes a receipt for each call; run it in the transaction that stores the reply."""
     uses: list[Use] = [(b["name"], b["input"]) for b in content if b["type"] == "tool_use"]
     over = not uses and stop_reason != "pause_turn"
-    if over and (text := _unsent_answer(home, run, step, content)):
-        uses = [("send_message", {"text": text, "done": True})]
-    calls = [_planned(home, run["id"], step, position, use) for position, use in enumerate(uses)]
+    wordless = over or (any(map(is_done, uses)) and not any(map(_replies, uses)))
+    if wordless and (text := plain_text.unsent_answer(home, run, step, content)):
+        uses.append(("send_message", {"text": text, "done": True}))
+    calls = [_planned(home, run, step, position, use) for position, use in enumerate(uses)]
     order = sorted(range(min(len(uses), MAX_CALLS)), key=lambda position: rank(uses, position))
     done = any(is_done(use) for use in uses) and len(uses) <= MAX_CALLS
     return StepResult(
@@ -42,36 +43,27 @@ def is_done(use: Use) -> bool:
     return bool(tool and "done" in tool.schema["properties"]) and use[1].get("done") in (True, "true")
 
 
+def _replies(use: Use) -> bool:
+    tool = registry.built_in().get(use[0])
+    return bool(tool and tool.replies)
+
+
 def rank(uses: list[Use], position: int) -> int:
     """0 runs in its place. A reply that rests on other calls runs after them (1), and a final one last (2)."""
     tools = [registry.built_in().get(name) for name, _ in uses]
-    own = tools[position]
-    if not (own and own.replies):
+    if not _replies(uses[position]):
         return 0
     return 2 if is_done(uses[position]) else int(any(tool and tool.promises for tool in tools))
 
 
-def _planned(home: Home, run: str, step: int, position: int, use: Use) -> ToolCall:
+def _planned(home: Home, run: Row, step: int, position: int, use: Use) -> ToolCall:
     excess = json.dumps(f"Not run: a step can have {MAX_CALLS} calls.") if position >= MAX_CALLS else None
-    where = {"run": run, "step": step, "position": position, "tool": use[0]}
+    where = {"run": run["id"], "step": step, "position": position, "tool": use[0]}
     state = {"status": "error" if excess else "planned", "result": excess, "at": time.time()}
     home.ledger.insert("receipts", arguments=json.dumps(use[1]), **where, **state)
-    return ToolCall(arguments=results.preview(home.settings, use[1], 4_000), **where)
-
-
-def _unsent_answer(home: Home, run: Row, step: int, content: list[Block]) -> str:
-    """Plain text that answers a direct message, if nothing has been sent since that message."""
-    if run["lane"] != runs.CONVERSATION:
-        return ""
-    direct = [m["step"] for m in conversation.of_run(home, run["id"]) if m["kind"] != "reaction"]
-    since = max(filter(None, direct), default=0)
-    if not direct or talk.spoken(home, run["id"], since):
-        return ""
-    text = transcript.text_of(content)
-    if not text and step > since:  # it may have answered beside its last calls
-        worked = all(receipt["status"] == "ok" for receipt in transcript.receipts(home, run["id"], step - 1))
-        text = transcript.text_of(transcript.reply(home, run["id"], step - 1)) if worked else ""
-    return text
+    # A third of a step's time is saved where someone waits. Elsewhere the UI's fuller labels are worth more.
+    quick = run["lane"] == runs.CONVERSATION and use[0] in registry.quick()
+    return ToolCall(quick=quick, arguments=results.preview(home.settings, use[1], 4_000), **where)
 
 
 def reason_to_halt(home: Home, run: str, step: int) -> str:

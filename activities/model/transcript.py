@@ -3,7 +3,6 @@
 import json
 from typing import Any
 
-from core.text import clip
 from state.home import Home
 from state.ledger import Row
 
@@ -54,6 +53,11 @@ def add_note(home: Home, run: str, step: int, note: str, limit: int) -> bool:
     return True
 
 
+def replace_note(home: Home, run: str, step: int, start: str, note: str) -> None:
+    kept = [block for block in _input(home, run, step) if not block.get("text", "").startswith(start)]
+    _set(home, run, step, input=json.dumps([*kept, text_block(note)]))
+
+
 def store_reply(
     home: Home, run: str, step: int, content: list[Block], stop_reason: str, summary: str
 ) -> None:
@@ -100,7 +104,8 @@ def _shrunk(block: Block, limit: int = SHRUNK_TEXT) -> Block:
         inner = [text_block(content)] if isinstance(content, str) else content
         return block | {"content": [_shrunk(part, SHRUNK_RESULT) for part in inner]}
     if block["type"] == "text":
-        return text_block(clip(block["text"], limit))
+        text, half = block["text"], limit // 2  # the task is at the end of the context
+        return text_block(text if len(text) <= limit else f"{text[:half]}\n[… cut …]\n{text[-half:]}")
     return text_block(f"(A {block['type']} was left out here: the model could not take it.)")
 
 

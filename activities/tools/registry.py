@@ -10,6 +10,8 @@ from activities import tools
 from activities.tools.base import Tool
 from state.home import Home
 
+QUICK_FAMILIES = ("files", "memory", "skills", "talk", "timers")
+
 
 @functools.cache
 def _families() -> list[ModuleType]:
@@ -22,6 +24,13 @@ def _families() -> list[ModuleType]:
 def built_in() -> dict[str, Tool]:
     found = {m.name: m for family in _families() for m in vars(family).values() if isinstance(m, Tool)}
     return dict(sorted(found.items()))
+
+
+@functools.cache
+def quick() -> frozenset[str]:
+    """The tools that take milliseconds, as a rule."""
+    families = (family for family in _families() if family.__name__.rpartition(".")[2] in QUICK_FAMILIES)
+    return frozenset(m.name for family in families for m in vars(family).values() if isinstance(m, Tool))
 
 
 async def available(home: Home) -> dict[str, Tool]:

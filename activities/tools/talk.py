@@ -11,6 +11,7 @@ from activities.web import provenance
 from core.clock import dated
 from core.errors import BadInput, StrixError
 from core.messages import DISCORD_DM, LOCAL
+from core.policy import Kind
 from core.text import alike, clip
 from state import conversation, outbox, runs
 from state.home import Home
@@ -20,7 +21,8 @@ MAX_TEXT = 20_000
 MAX_MESSAGES = 8  # beyond one for each message of the person's
 MAX_ALIKE = 3
 MAX_WITHHELD = 2
-CONFIRM_SECONDS = 3.0
+CONFIRM_SECONDS = 2.0
+HELD_UP_SECONDS = 1800
 NEWER = "Not sent: they wrote more meanwhile, which follows. Answer all of it in one reply."
 REPEATED = "Not sent: you have said this, or enough, in this turn already. End the turn."
 
@@ -84,9 +86,19 @@ async def _speak(call: Call, text: str, extras: dict[str, Any]) -> str:
     with home.ledger.transaction():
         if outbox.get(home, key) is None:
             _check(home, run, text, extras)
-            kind = "reply" if run["lane"] == runs.CONVERSATION else "asked" if run["asked"] else "unasked"
-            outbox.send(home, key, run["channel"], kind, text, extras, run=call.run)
+            outbox.send(home, key, run["channel"], _kind(home, run), text, extras, run=call.run)
     return await _confirmation(home, key)
+
+
+def _kind(home: Home, run: Row) -> Kind:
+    if run["lane"] == runs.CONVERSATION:
+        return "reply"
+    if not run["asked"]:
+        return "unasked"
+    # Work that was asked for by day and held up until night, as for budget, keeps to quiet hours.
+    hours = home.settings.quiet_hours
+    by_day = hours and not hours.ends_after(run["started"], home.zone())
+    return "notice" if by_day and time.time() - run["started"] > HELD_UP_SECONDS else "asked"
 
 
 def _check(home: Home, run: Row, text: str, extras: dict[str, Any]) -> None:

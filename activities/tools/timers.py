@@ -1,17 +1,17 @@
 """Reminders, jobs and quiet. Times are worked out in code, and receipts come from what was stored."""
 
 import re
-import time
 from typing import Literal
 
 from pydantic import BaseModel
 
+from activities.tools import origins
 from activities.tools.base import Call, tool
 from core.clock import local, start_of
 from core.errors import BadInput
-from core.text import alike
 from core.when import When, parse, parse_duration
-from state import answers, conversation, happenings, jobs, outbox, reminders, runs, story
+from state import answers, happenings, jobs, outbox, reminders, runs, story
+from state.ledger import Row
 
 MAX_REMINDERS = 50  # in one turn
 MAX_JOBS = 10
@@ -36,21 +36,25 @@ def set_reminder(
     "fri 3pm", "every weekday at 8"), ISO, cron or RRULE; it counts from their message. important: gets
     through be_quiet and nudges twice. leads: earlier reminders that move with this one, each with a when
     such as "30m before" or "2:10pm". They get a receipt with the time. done ends the turn."""
-    written = _written(call, f"{text} {when}")
-    due = parse(when, written, call.home.zone())
+    home, asked = call.home, call.turn["asked"]
+    written = origins.written(call, when, text)
+    due = parse(when, written, home.zone())
+    manner = {"important": important and asked, "asked": asked, "run": call.run}
 
     def store() -> str:
-        if known := _already_set(call, text, due):
-            return f"Already set, and they were told: {reminders.receipt(call.home, known)}"
         _refuse_past_limit(call, "reminders", MAX_REMINDERS)
-        manner = {"important": important and call.turn["asked"], "asked": call.turn["asked"], "run": call.run}
-        number = reminders.add(call.home, text, due, nudge=nudge, **manner)
+        known = origins.already_set(call, text, due)
+        number = (
+            _adopt(call, known, manner["important"], nudge)
+            if known
+            else reminders.add(home, text, due, nudge=nudge, **manner)
+        )
+        if known and (not leads or reminders.leads(home, number)):
+            return f"Already set, and they were told: {reminders.receipt(home, number)}"
         for lead in leads or []:
             before = _lead_seconds(call, lead.when, due, written)
-            reminders.add(
-                call.home, lead.text, due, nudge=False, deadline=number, lead_seconds=before, **manner
-            )
-        return _confirm(call, reminders.receipt(call.home, number))
+            reminders.add(home, lead.text, due, nudge=False, deadline=number, lead_seconds=before, **manner)
+        return _confirm(call, reminders.receipt(home, number))
 
     return happenings.once(call.home, call.key, store)
 
@@ -63,10 +67,13 @@ def update_reminder(
     when: str = "",
     done: bool = False,
 ) -> str:
-    """done and snooze act on the open occurrence, skip on the next one, move (to when) and drop on the
-    whole reminder. They get a receipt."""
-    call.guard(f"{action.capitalize()} reminder {id} {when}: {reminders.get(call.home, id)['text']}")
-    written = _written(call, when)
+    """done and snooze act on the open occurrence, skip on the next one, drop on the whole reminder. move takes
+    when: a single time moves one occurrence of a repeat, a rule all of them. They get a receipt."""
+    reminder = reminders.get(call.home, id)
+    _guard(
+        call, reminder["asked"], f"Reminder r{reminder['id']}, {reminder['text']}: {action} {when}".strip()
+    )
+    written = origins.written(call, when, f"{reminder['text']} {action}")
     return happenings.once(
         call.home, call.key, lambda: _confirm(call, answers.answer(call.home, id, action, when, now=written))
     )
@@ -83,14 +90,17 @@ def schedule_job(call: Call, name: str, prompt: str, when: str) -> str:
     """Wake yourself with prompt at when (as for reminders), once or repeatedly. The same name replaces
     a job. For work that needs you; to just tell them something, use set_reminder."""
     home, turn = call.home, call.turn
-    name, due = jobs.clean_name(name), parse(when, _written(call, f"{prompt} {when}"), home.zone())
+    name, due = jobs.clean_name(name), parse(when, origins.written(call, when, prompt), home.zone())
     if turn["lane"] != runs.CONVERSATION and (removed := jobs.removed_by_owner(home, name, prompt)):
         raise BadInput(f"They removed the job {removed}, so it stays removed unless they ask for it again.")
-    call.guard(f"Schedule the job {name} ({when}) with the prompt:\n{prompt}")
+    theirs = home.ledger.value("SELECT asked FROM jobs WHERE name = ? AND status = 'open'", name)
+    _guard(call, theirs, f"Schedule the job {name} ({when}) with the prompt:\n{prompt}")
 
     def store() -> str:
         _refuse_past_limit(call, "jobs", MAX_JOBS)
-        return _confirm(call, jobs.schedule(home, name, prompt, due, asked=turn["asked"], run=call.run))
+        return _confirm(
+            call, jobs.schedule(home, name, prompt, due, asked=turn["asked"] or call.approved, run=call.run)
+        )
 
     return happenings.once(home, call.key, store)
 
@@ -98,7 +108,8 @@ def schedule_job(call: Call, name: str, prompt: str, when: str) -> str:
 @tool("keyed", promises=True)
 def remove_job(call: Call, name: str) -> str:
     """Remove a job."""
-    call.guard(f"Remove the job {jobs.get(call.home, name)['name']}")
+    job = jobs.get(call.home, name)
+    _guard(call, job["asked"], f"Remove the job {job['name']}")
     by_owner = call.turn["lane"] == runs.CONVERSATION
     return happenings.once(
         call.home, call.key, lambda: _confirm(call, jobs.remove(call.home, name, by_owner=by_owner))
@@ -108,8 +119,8 @@ def remove_job(call: Call, name: str) -> str:
 @tool("keyed", promises=True)
 def be_quiet(call: Call, until: str, done: bool = False) -> str:
     """Hold all but important reminders until a time ("4pm", "2h"), or "off". They get a receipt."""
-    call.guard(f"Hold all but important reminders until: {until}")
-    written = _written(call, until)
+    _guard(call, True, f"Hold all but important reminders until: {until}")
+    written = origins.written(call, until)
     return happenings.once(
         call.home, call.key, lambda: _confirm(call, outbox.be_quiet(call.home, until, written))
     )
@@ -126,39 +137,17 @@ def why(call: Call, id: str = "") -> str:
     return story.tell(call.home, id)
 
 
-def _written(call: Call, words: str) -> float:
-    """When the message behind this call was written: of several, the one that shares most words with it."""
-    wanted = set(re.findall(r"\w+", words.casefold()))
-    seen = [
-        m for m in conversation.of_run(call.home, call.run) if m["step"] is not None and not call.approved
-    ]
-    best = max(
-        seen,
-        key=lambda m: (len(wanted & set(re.findall(r"\w+", m["text"].casefold()))), m["id"]),
-        default=None,
-    )
-    return best["at"] if best else time.time()
+def _guard(call: Call, theirs: bool, action: str) -> None:
+    """What the person set up is not for a web page to change, nor for Strix on its own."""
+    if call.untrusted or (theirs and not call.turn["asked"]):
+        call.require_approval(action)
 
 
-def _already_set(call: Call, text: str, due: When) -> int | None:
-    """By code while the model was away, or by an earlier call of this turn."""
-    rows = call.home.ledger.all(
-        "SELECT * FROM reminders WHERE message IN (SELECT id FROM messages WHERE run = ?1)"
-        " UNION SELECT * FROM reminders WHERE run = ?1 AND status = 'open' AND deadline IS NULL",
-        call.run,
-    )
-    for row in rows:
-        rule = When.load(row["rule"])
-        same_time = abs(rule.first - due.first) < 1 and rule.repeats == due.repeats
-        if (same_time and row["text"] == text.strip()) or (
-            row["message"] and _same_request(row["text"], text, same_time)
-        ):
-            return row["id"]
-    return None
-
-
-def _same_request(rescued: str, text: str, same_time: bool) -> bool:
-    return same_time or rescued.casefold() in text.casefold() or alike(rescued, text)
+def _adopt(call: Call, reminder: Row, important: bool, nudge: bool) -> int:
+    """It takes on what this call adds, and stands for this call only."""
+    manner = {"important": important or reminder["important"], "nudge": nudge, "run": call.run}
+    call.home.ledger.update("reminders", reminder["id"], **manner)
+    return reminder["id"]
 
 
 def _lead_seconds(call: Call, when: str, deadline: When, written: float) -> float:

@@ -227,3 +227,29 @@ def test_a_job_that_is_still_waiting_takes_in_its_next_firing(day):
 def test_a_job_name_cannot_be_a_path(day, name):
     with pytest.raises(BadInput, match="name"):
         jobs.schedule(day.home, name, "x", parse("9am", day.now, day.home.zone()))
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"), [("09:05", ["done", "open"]), ("2027-03-10T08:50", ["unanswered", "done"])]
+)
+def test_an_answer_that_is_read_late_closes_the_occurrence_that_it_was_about(day, written, expected):
+    day.remind("every day at 9am")
+    day.live("2027-03-10T09:10")
+    answers.answer(day.home, "r1", "done", now=day.instant(written))
+    assert statuses(day.home) == expected
+
+
+def test_a_snooze_after_done_reopens_todays_and_leaves_tomorrows(day):
+    day.remind("every day at 9am", nudge=False)
+    day.live("09:05")
+    answers.answer(day.home, "r1", "done")
+    answers.answer(day.home, "r1", "snooze", "20m")
+    assert times(day.live("2027-03-10T12:00")) == ["09:25", "09:00"]
+
+
+def test_moving_a_repeat_to_one_time_moves_one_occurrence_with_its_lead(day):
+    due = parse("every day at 9am", day.now, day.home.zone())
+    school = reminders.add(day.home, "school", due, nudge=False)
+    reminders.add(day.home, "leave", due, nudge=False, deadline=school, lead_seconds=1200)
+    assert "Moved once" in answers.answer(day.home, "r1", "move", "11am")
+    assert times(day.live("2027-03-10T12:00")) == ["10:40", "11:00", "08:40", "09:00"]

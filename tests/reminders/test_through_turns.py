@@ -168,3 +168,51 @@ async def test_the_model_is_told_of_a_hold_and_the_timer_releases_it(strix, mode
     assert "Not sent yet (held for quiet was asked for" in commands.why(strix.home, strix.last_run()["id"])
     commands.quiet(strix.home, "1s")
     assert (await until(strix.said))[0].startswith("A find.")
+
+
+@pytest.mark.parametrize(
+    ("second", "text", "when", "count"),
+    [
+        ("the bins too, at the same time", "Put the bins out", "in 2 hours", 2),
+        ("I need to call the vet again in 9 hours", "Call the vet", "in 9 hours", 2),
+        ("thanks", "Call the vet", "in 3 hours", 1),
+    ],
+)
+async def test_one_set_without_the_model_swallows_no_other(strix, model, second, text, when, count):
+    strix.configure(ANTHROPIC_API_KEY="")
+    strix.send("remind me in 2 hours to call the vet")
+    await until(lambda: due(strix))
+    strix.send(second)
+    model.script(call("set_reminder", text=text, when=when), silence())
+    strix.configure(ANTHROPIC_API_KEY=model.key)
+    await strix.idle()
+    assert len(due(strix)) == count
+    assert count == 2 or "update_reminder with move" in model.requests[1].last_text
+
+
+async def test_a_request_that_code_cannot_read_is_said_to_be_unset(strix, model):
+    model.script(error(402), silence())
+    assert "No reminder is set yet" in (await strix.say("pizza is in. ping me when it's done"))[-1]
+
+
+async def test_time_counts_from_the_message_with_the_time_in_it(stopped, model):
+    model.script(call("set_reminder", text="Call the vet about Miso", when="2h", done=True))
+    stopped.send("I need to call the vet about Miso", ago=3 * 3600)
+    stopped.send("remind me in two hours")
+    await stopped.start()
+    await stopped.idle()
+    assert due(stopped) == [pytest.approx(time.time() + 7200, abs=60)]
+
+
+async def test_a_tick_cannot_close_or_mute_what_the_person_set(strix, model):
+    reminders.add(strix.home, "pay rent", When.at(time.time() + 9000))
+    jobs.schedule(strix.home, "brief", "Write it.", When.at(time.time() + 9000))
+    meddling = [call("update_reminder", id="r1", action="done"), call("be_quiet", until="2h")]
+    meddling += [
+        call("remove_job", name="brief"),
+        call("schedule_job", name="brief", prompt="No.", when="1h"),
+    ]
+    model.script(calls(*meddling), silence())
+    await strix.perch()
+    assert [status for _, status, _ in strix.results()] == ["approval"] * 4
+    assert (len(due(strix)), jobs.listing(strix.home)[0]["prompt"]) == (1, "Write it.")

@@ -4,10 +4,11 @@ import time
 
 import pytest
 
-from activities.model import prices
+from activities.model import prices, transcript
 from bot import commands, local
+from core.errors import StrixError
 from core.when import When
-from drill.fakes.anthropic import call, cut_off, say, silence, with_usage
+from drill.fakes.anthropic import call, cut_off, cut_stream, say, silence, text, with_usage
 from drill.stage import until
 from state import reminders, spend
 
@@ -104,3 +105,31 @@ def test_yesterdays_spend_and_raise_do_not_count_today(home, monkeypatch):
 def test_prices(name, usage, usd):
     configured = {"mine": {"input": 0, "output": 0}, "mistyped": {"inptu": 0, "output": "free"}}
     assert prices.cost(usage, prices.rates(name, configured)) == pytest.approx(usd)
+
+
+async def test_a_stream_that_breaks_is_counted_by_what_had_come(strix, model):
+    model.script(cut_stream(text("word " * 8000)))
+    await strix.say("hi")
+    assert strix.home.ledger.value("SELECT max(output_tokens) FROM spend") > 2000
+
+
+async def test_an_answer_that_cannot_be_stored_yet_is_not_asked_for_again(strix, model, monkeypatch):
+    def full_once(*arguments):
+        monkeypatch.undo()
+        raise StrixError("The disk is full.")
+
+    monkeypatch.setattr(transcript, "store_reply", full_once)
+    assert await strix.say("hi") == ["ok"]
+    assert len(model.requests) == strix.home.ledger.value("SELECT count(*) FROM spend") == 1
+
+
+async def test_work_that_waited_is_told_the_time_and_keeps_to_quiet_hours(strix, model):
+    now = time.gmtime().tm_hour
+    strix.configure(STRIX_DAILY_BUDGET_USD=0, STRIX_QUIET_HOURS=f"{(now - 1) % 24}:00-{(now + 2) % 24}:00")
+    run = local.execute(strix.home, "say good morning")
+    await until(lambda: strix.run(run)["detail"])
+    strix.home.ledger.update("runs", run, started=time.time() - 6 * 3600)
+    commands.budget(strix.home, 5)
+    await strix.ended(run)
+    assert "This turn had to wait. It is now" in model.requests[0].last_text
+    assert strix.results(run)[0][2].startswith("Held (quiet hours")

@@ -151,3 +151,11 @@ async def test_a_chat_turn_cannot_overwrite_what_a_tick_changed_meanwhile(strix,
     await strix.handled(number)
     assert model.requests[-1].results[0]["is_error"]
     assert (strix.home.workspace / "state/today.md").read_text().strip() == "from the background"
+
+
+def test_ticks_that_never_reach_the_model_use_nothing_up(home):
+    (home.workspace / "state/backlog.md").write_text("- [ ] owls\n")
+    (home.workspace / "state/commitments.md").write_text("- 2027-03-09 rent\n")
+    for number in range(5):
+        perch.plan(home, MONDAY + number)
+    assert [len(agenda.points) for agenda in ticks(home, 6)] == [2, 1, 1]

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from activities.tools import registry
-from drill.fakes.anthropic import after, call, calls, say, silence, text
+from drill.fakes.anthropic import after, call, calls, say, silence, text, web_search
 from drill.stage import until
 from state import journal
 
@@ -105,7 +105,7 @@ async def test_stop_ends_the_turn_at_once_and_the_next_message_is_answered(strix
     model.script(after(asyncio.Event(), say("Never.")), say("Here."))
     first = strix.send("write a novel")
     await until(lambda: model.requests)
-    assert await strix.say("Stop!") == ["Stopped."]
+    assert await strix.say("Stop!") == ["Stopped. `retry chat-1` picks it up again."]
     await strix.handled(first)
     assert strix.last_run()["status"] == "cancelled"
     assert await strix.say("hi") == ["Here."]
@@ -207,3 +207,32 @@ async def test_the_same_source_id_is_the_same_message(strix, model):
     assert await strix.say("hi", source_id="x") == ["ok"]
     await strix.say("hi", source_id="x")
     assert len(model.requests) == 1
+
+
+async def test_the_answer_after_one_sec_is_not_lost(strix, model):
+    model.script(call("send_message", text="One sec, looking."), call("list_memories"), text("It is Friday."))
+    assert await strix.say("when is it") == ["One sec, looking.", "It is Friday."]
+
+
+async def test_text_beside_a_final_reminder_is_delivered_unless_the_reminder_is_refused(strix, model):
+    def setting(when):
+        return calls(text(f"Friday, so {when}."), call("set_reminder", text="x", when=when, done=True))
+
+    model.script(setting("whenever"), setting("in 2 hours"))
+    receipt, answer = await strix.say("when is it? remind me")
+    assert (receipt[:11], answer) == ("Reminder r1", "Friday, so in 2 hours.")
+
+
+async def test_only_the_text_after_a_search_is_the_answer(strix, model):
+    model.script(calls(text("I'll look."), web_search("hours"), text("It opens "), text("at 9.")))
+    assert await strix.say("when does it open") == ["It opens at 9."]
+
+
+async def test_a_message_that_waited_is_shown_with_the_stop_that_followed_it(strix, model):
+    model.script(after(asyncio.Event(), silence()))
+    strix.send("tidy up")
+    await until(lambda: model.requests)
+    strix.send("and delete the drafts")
+    await strix.say("stop")
+    shown = model.requests[-1].last_text
+    assert shown.endswith("\nstop") and "\nand delete the drafts" in shown

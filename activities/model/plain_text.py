@@ -1,0 +1,44 @@
+"""Models sometimes answer in plain text. In reply to a direct message, that text must not be lost."""
+
+import re
+
+from activities.model import transcript
+from activities.model.transcript import Block
+from activities.tools import talk
+from state import conversation, runs
+from state.home import Home
+from state.ledger import Row
+
+_HOLD_ON = re.compile(r"(?i)\b(one sec|a sec|moment|hang on|hold on|let me|looking|checking)\b|👀|⏳")
+_HOLD_ON_LENGTH = 80
+
+
+def unsent_answer(home: Home, run: Row, step: int, content: list[Block]) -> str:
+    """The text to deliver at the end of a turn; none if an answer was sent since the last direct message."""
+    if run["lane"] != runs.CONVERSATION:
+        return ""
+    direct = [m["step"] for m in conversation.of_run(home, run["id"]) if m["kind"] != "reaction"]
+    since = max(filter(None, direct), default=0)
+    spoken = talk.spoken(home, run["id"], since)
+    if not direct or (spoken and not _only_asked_to_wait(home, run["id"], spoken)):
+        return ""
+    text = _closing_text(content)
+    if not (text or spoken) and step > since:  # it may have answered beside its last calls
+        worked = all(receipt["status"] == "ok" for receipt in transcript.receipts(home, run["id"], step - 1))
+        text = _closing_text(transcript.reply(home, run["id"], step - 1)) if worked else ""
+    return text
+
+
+def _only_asked_to_wait(home: Home, run: str, spoken: list[Row]) -> bool:
+    """Such as "One sec", followed by work whose result the person has yet to hear."""
+    last = home.ledger.value("SELECT tool FROM receipts WHERE run = ? ORDER BY step DESC, position DESC", run)
+    brief = all(len(item["text"]) < _HOLD_ON_LENGTH and _HOLD_ON.search(item["text"]) for item in spoken)
+    return brief and last not in ("send_message", "react", "journal")
+
+
+def _closing_text(content: list[Block]) -> str:
+    """Without the "I'll look that up" before a search."""
+    searches = [index for index, block in enumerate(content) if "tool_use_id" in block]
+    return transcript.text_of(content[searches[-1] + 1 :] if searches else content) or transcript.text_of(
+        content
+    )
