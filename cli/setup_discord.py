@@ -76,7 +76,8 @@ def _advice(bot: "Findings") -> list[str]:
 
 def _send_test_reminder(home: Home) -> None:
     """A real one, by the real path. If no worker runs, this process stands in for it."""
-    number = reminders.add(home, TEST_TEXT, When.at(time.time()), nudge=False, important=True)
+    key = f"{reminders.SETUP_KEY}{time.time_ns()}"
+    number = reminders.add(home, TEST_TEXT, When.at(time.time()), key=key, nudge=False, important=True)
     if not locks.holder(home.run, "worker"):
         lock = locks.take(home.run, "worker")
         try:

@@ -16,7 +16,7 @@ _AN_OPTION = re.compile(r"[$/~].*|[a-z]+|\d+")  # AUTH_MODE=password must not bl
 _SHAPES = [
     re.compile(shape)
     for shape in (
-        rb"sk-(?:ant|proj|let|or)-[\w=-]{20,}",
+        rb"sk-(?<![A-Za-z]sk-)(?:ant|proj|let|or)-(?=[\w=-]*?[A-Za-z0-9]{16})[\w=-]{20,}",  # not risk-or-…
         rb"gh[pousr]_[A-Za-z0-9]{36,}",
         rb"github_pat_\w{40,}",
         rb"AIza[\w-]{35}",

@@ -12,6 +12,7 @@ from state import happenings
 from state.home import Home
 from state.ledger import Row
 
+SETUP_KEY = "setup/"  # starts the key of the test reminder of `strix setup`
 MAX_TEXT = 1_500
 LIVE = "status IN ('open', 'snoozed')"
 

@@ -19,6 +19,7 @@ from state.files import TEMP_PREFIX, naming_full_disk, write_atomic
 from state.git.repo import BRANCH, NoGit, Repo
 from state.home import STARTER, Home
 from state.ledger import format_version, refuse_newer
+from state.reminders import SETUP_KEY
 from state.tree import walk
 
 _USUAL_FOLDERS = (
@@ -81,9 +82,10 @@ def _is_lived_in(home: Home) -> bool:
     """A home that was only created, by `strix setup` or a first start, counts as empty."""
     if home.exists and _is_readable(home):
         with closing(sqlite3.connect(home.ledger.path)) as db:
+            own_reminders = f"reminders WHERE coalesce(key, '') NOT LIKE '{SETUP_KEY}%'"
             if any(
                 db.execute(f"SELECT 1 FROM {t} LIMIT 1").fetchall()
-                for t in ("messages WHERE author = 'owner'", "reminders", "jobs")
+                for t in ("messages WHERE author = 'owner'", own_reminders, "jobs")
             ):
                 return True
     for path in walk(home.workspace).keys() - {"blocks/time_zone.md"}:

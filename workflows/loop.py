@@ -49,8 +49,8 @@ async def _attempt(turn: RunInput) -> Ending:
         return Ending(run=turn.run, status="completed", cause=await _converse(turn))
     except asyncio.CancelledError:
         return Ending(run=turn.run, status="cancelled")
-    except ActivityError as error:
-        cause = error.cause
+    except (ActivityError, ApplicationError, CancelledError) as error:
+        cause = error.cause if isinstance(error, ActivityError) else error  # a local one's is not wrapped
         if isinstance(cause, CancelledError) or (
             isinstance(cause, ApplicationError) and cause.type == "Stopped"
         ):

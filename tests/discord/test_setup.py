@@ -13,7 +13,9 @@ from drill.fakes.anthropic import FakeModel
 from drill.fakes.discord import BOT, GENERAL, OWNER, TOKEN
 from drill.stage import until
 from state import reminders
+from state.backup import backup
 from state.home import Home
+from state.restore import restore
 
 COMMAND = (sys.executable, "-m", "cli", "setup")
 
@@ -99,6 +101,13 @@ async def test_a_newcomer_who_makes_every_mistake_still_gets_a_test_reminder(tmp
     assert home.zone().key == "America/New_York"
     assert [reminder["status"] for reminder in reminders.listing(home)] == ["sent"]
     assert "Done" in discord.controls(discord.posts()[0]["id"])
+
+
+async def test_a_home_that_was_only_set_up_takes_a_restore(tmp_path_factory, tmp_path, environment):
+    other = tmp_path_factory.mktemp("other")
+    backup(Home.open(other / "home", {}), other / "b.tar.gz")
+    assert (await unattended(environment))[0] == 0
+    assert restore(Home(tmp_path, {}), other / "b.tar.gz").reminders == 0
 
 
 async def test_with_no_terminal_it_asks_nothing_and_uses_what_is_set(discord, environment):

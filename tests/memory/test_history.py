@@ -11,6 +11,7 @@ from core.errors import BadInput, StrixError
 from state import journal
 from state.git import history, remote
 from state.merge import merge
+from state.redaction import Redactor
 from tests.support.memory import Turn, git, notices, put, text
 
 pytestmark = pytest.mark.offline
@@ -167,3 +168,16 @@ def test_an_old_log_is_kept_by_turns_and_its_edit_is_found_within_the_minute(hom
     assert git(home, "show", "main:state/logs/journal-2020-01.jsonl") == "first\n"
     upkeep.every_minute(home)
     assert git(home, "show", "main:state/logs/journal-2020-01.jsonl") == "second\n"
+
+
+@pytest.mark.parametrize(
+    ("words", "kept"),
+    [
+        ("https://example.org/risk-or-reward-how-to-pick-a-pension-fund", True),
+        ("state/research/task-proj-kitchen-renovation-second-quote.md", True),
+        ("sk-let-the-cat-out-before-the-plumber-comes", True),
+        ("KEY=sk-ant-api03-" + "aB3dE6gH" * 6, False),
+    ],
+)
+def test_only_what_looks_like_a_key_is_blotted_out(words, kept):
+    assert (Redactor([]).text(words) == words) is kept

@@ -169,8 +169,8 @@ def test_a_typed_answer_needs_no_model(day, typed, answer):
     day.remind("9am")
     day.live("09:00")
     local.say(day.home, typed)
-    said, waiting = day.said(), day.home.ledger.value("SELECT count(*) FROM messages WHERE waiting")
-    assert (answer in said[0] and not waiting) if answer else (said == [] and waiting)
+    said, turns = day.said(), day.home.ledger.value("SELECT count(*) FROM runs WHERE kind = 'chat'")
+    assert (answer in said[0] and not turns) if answer else (said == [] and turns)
 
 
 def test_a_bare_done_is_left_to_the_agent_when_it_could_mean_something_else(day):
