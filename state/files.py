@@ -4,7 +4,8 @@ import errno
 import fcntl
 import hashlib
 import os
-import tempfile
+import secrets
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -37,20 +38,29 @@ def write_atomic(path: Path, content: str | bytes, mode: int | None = None) -> N
     """After any crash or a full disk, the file is the old one or the new one."""
     with naming_full_disk(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-        handle, temporary = tempfile.mkstemp(prefix=TEMP_PREFIX, dir=path.parent)
-        try:
-            with os.fdopen(handle, "wb") as file:
-                file.write(content.encode() if isinstance(content, str) else content)
-                file.flush()
-                os.fchmod(handle, mode or (path.stat().st_mode & 0o777 if path.exists() else 0o644))
-                os.fsync(handle)
-            os.replace(temporary, path)
-        except BaseException:
-            with suppress(OSError):
-                os.unlink(temporary)
-            raise
         with _opened(path.parent) as folder:
-            os.fsync(folder)
+            data = content.encode() if isinstance(content, str) else content
+            replace_in(folder, path.name, data, mode)
+
+
+def replace_in(folder: int, name: str, data: bytes, mode: int | None = None) -> None:
+    """`write_atomic` in an open folder. A plain file keeps its mode; a link is replaced, not written through."""
+    with suppress(OSError):
+        found = os.stat(name, dir_fd=folder).st_mode
+        mode = mode or (found & 0o777 if stat.S_ISREG(found) else None)
+    draft = TEMP_PREFIX + secrets.token_hex(8)
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=folder), "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fchmod(file.fileno(), mode or 0o644)
+            os.fsync(file.fileno())
+        os.replace(draft, name, src_dir_fd=folder, dst_dir_fd=folder)
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(draft, dir_fd=folder)
+        raise
+    os.fsync(folder)
 
 
 def write_checked(path: Path, text: str, expected: str | None) -> str:

@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from state.files import TEMP_PREFIX, naming_full_disk
+from state.files import TEMP_PREFIX, naming_full_disk, replace_in
 
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 _DEEPEST = 32
@@ -136,23 +136,9 @@ def read(root: Path, path: str, limit: int = -1) -> bytes | None:
 def write(root: Path, path: str, data: bytes, mode: int | None = None) -> None:
     """Whole or not at all. A link at `path` is replaced, not written through."""
     folder, _, name = path.rpartition("/")
-    temporary = TEMP_PREFIX + secrets.token_hex(8)
     with naming_full_disk(Path(path)), opened_folder(root, folder, create=True) as parent:
         clear_unless(parent, name, stat.S_ISREG)
-        with suppress(FileNotFoundError):
-            mode = mode or os.stat(name, dir_fd=parent, follow_symlinks=False).st_mode & 0o777
-        try:
-            handle = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode or 0o644, dir_fd=parent)
-            with os.fdopen(handle, "wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(handle)
-            os.replace(temporary, name, src_dir_fd=parent, dst_dir_fd=parent)
-        except BaseException:
-            with suppress(OSError):
-                os.unlink(temporary, dir_fd=parent)
-            raise
-        os.fsync(parent)
+        replace_in(parent, name, data, mode)
 
 
 def remove(root: Path, path: str) -> None:

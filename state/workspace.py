@@ -8,7 +8,6 @@ import errno
 import fcntl
 import os
 import posixpath
-import secrets
 import stat
 import time
 from collections.abc import Callable, Collection, Iterator
@@ -16,7 +15,7 @@ from contextlib import contextmanager, suppress
 
 from core.errors import BadInput, StrixError
 from core.text import nearest, one_line, storable
-from state.files import TEMP_PREFIX, naming_full_disk
+from state.files import TEMP_PREFIX, naming_full_disk, replace_in
 from state.home import Home
 
 MB = 1024 * 1024
@@ -75,7 +74,7 @@ def write_bytes(home: Home, path: str, data: bytes) -> None:
     """Makes the folders it needs. After any crash, the file is the old one or the new one."""
     path = resolve(home, path)
     with _parent(home, path, create=True) as (folder, name):
-        _replace(folder, name, data)
+        replace_in(folder, name, data)
 
 
 def update(home: Home, path: str, change: Callable[[bytes | None], bytes]) -> None:
@@ -88,7 +87,7 @@ def update(home: Home, path: str, change: Callable[[bytes | None], bytes]) -> No
         except FileNotFoundError:
             before = None
         if (after := change(before)) != before:
-            _replace(folder, name, after)
+            replace_in(folder, name, after)
 
 
 def details(home: Home, path: str) -> os.stat_result | None:
@@ -186,26 +185,6 @@ def _read(folder: int, name: str, path: str, limit: int) -> bytes:
             return file.read(info.st_size)
     finally:
         os.close(handle)
-
-
-def _replace(folder: int, name: str, data: bytes) -> None:
-    mode = 0o644
-    with suppress(FileNotFoundError):
-        info = os.stat(name, dir_fd=folder, follow_symlinks=False)
-        mode = info.st_mode & 0o777 if stat.S_ISREG(info.st_mode) else mode
-    draft = TEMP_PREFIX + secrets.token_hex(8)
-    try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=folder), "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fchmod(file.fileno(), mode)
-            os.fsync(file.fileno())
-        os.replace(draft, name, src_dir_fd=folder, dst_dir_fd=folder)
-    except BaseException:
-        with suppress(OSError):
-            os.unlink(draft, dir_fd=folder)
-        raise
-    os.fsync(folder)
 
 
 def _lock(folder: int, path: str) -> None:

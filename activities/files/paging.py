@@ -29,3 +29,7 @@ def page(text: str, offset: int = 1, limit: int | None = None, column: int = 0) 
         return text
     more = f" Continue with offset={last + 1}." if last < total else ""
     return "\n".join([*lines, f"[Lines {first}-{last} of {total}.{more}]"])
+
+
+def has_more(part: str) -> bool:
+    return "Continue with offset=" in part.rpartition("\n")[2]

@@ -15,6 +15,7 @@ from state import happenings, runs, workspace
 from state.ledger import Row
 
 KIND = "change"
+SHOWN_DIFF = 6_000
 MOST_PROPOSALS = 8  # each failure wakes the agent, so without this it could try for ever
 
 
@@ -83,7 +84,9 @@ def _propose(call: Call, change: Row, notes: str) -> str:
         raise BadInput("That change has been given up since.")
     revision = fixed["revision"] if fixed else _commit(repository, change, notes)
     ledger.insert("proposals", key=key, change=change["id"], revision=revision, notes=notes)
-    diff = clip(tree.difference(repository, change["base"], revision, "--stat", "--patch"), 6_000)
+    diff = tree.difference(repository, change["base"], revision, "--stat", "--patch")
+    if len(diff) > SHOWN_DIFF:
+        diff = f"{clip(diff, SHOWN_DIFF)}\nThis is only part of the change. All of it is in workspace/dev/."
     call.guard(f"Publish this as the branch {change['branch']}, if it passes the checks:\n{notes}\n{diff}")
 
     def begin() -> str:

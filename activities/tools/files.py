@@ -13,6 +13,7 @@ from state.files import version_of
 
 MOST_FILES = 300
 MOST_MATCHES = 200
+_PART = "part of "
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 
 
@@ -29,7 +30,9 @@ async def read(call: Call, path: str, offset: int = 1, limit: int | None = None,
         content = (await extract.readable(call.home, content, "application/pdf")).text
     if isinstance(content, list):
         return content
-    return await asyncio.to_thread(paging.page, content, offset, limit, column) if content else "[Empty.]"
+    page = await asyncio.to_thread(paging.page, content, offset, limit, column) if content else ""
+    _note_reading(call, path, content, page, from_the_top=(offset, column) == (1, 0))
+    return page or "[Empty.]"
 
 
 @tool("keyed", promises=True)
@@ -93,11 +96,23 @@ def grep(call: Call, pattern: str, path: str = ".", context: int = 0) -> str:
     return "\n".join(shown) or "No line matches."
 
 
+def _note_reading(call: Call, path: str, text: str, page: str, from_the_top: bool) -> None:
+    """A file counts as seen once it has been paged through to its end."""
+    version, before = version_of(text), call.seen(path)
+    to_the_end = page == text or not paging.has_more(page)
+    is_whole = before == version or (to_the_end and (from_the_top or before == _PART + version))
+    call.saw(path, version if is_whole else _PART + version)
+
+
 def _refuse_if_cut(call: Call, path: str) -> None:
-    """Rewritten from what the prompt shows of it, a long block or core file would lose its middle."""
-    for shown in (shares.blocks if workspace.within(path, "blocks") else shares.core_files)(call.home):
-        if shown.is_cut and label_key(shown.path) == label_key(path) and call.seen(shown.path) is None:
-            raise StaleWrite(f"You have seen only part of {shown.path}. Read all of it first, or use edit.")
+    """Rewritten from a page of it, or from what the prompt shows, a long file would lose the rest."""
+    in_prompt = (shares.blocks if workspace.within(path, "blocks") else shares.core_files)(call.home)
+    cut = next(
+        (shown.path for shown in in_prompt if shown.is_cut and label_key(shown.path) == label_key(path)), None
+    )
+    seen = call.seen(cut or path)
+    if seen.startswith(_PART) if seen else cut:
+        raise StaleWrite(f"You have seen only part of {cut or path}. Read all of it first, or use edit.")
 
 
 def _content(call: Call, path: str) -> Content | bytes:
@@ -114,7 +129,6 @@ def _content(call: Call, path: str) -> Content | bytes:
         return content_blocks(call.home, [path])
     if (text := search.text_of(data)) is None:
         raise BadInput(f"{path} is not text, a PDF or an image. Look into it with bash.")
-    call.saw(path, version_of(text))
     return text
 
 

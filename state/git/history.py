@@ -91,9 +91,17 @@ def _latest_by_agent(home: Home) -> Change:
     for change in recent:
         if change.commit not in undone:
             undone.add(change.undoes)
-            if change.run and _notes(change):
+            if change.run and not _is_gone(home, change):
                 return change
     raise BadInput("Strix has changed nothing that is left to undo.")
+
+
+def _is_gone(home: Home, change: Change) -> bool:
+    """Whether its files are as they were before it, as after an undo by hand."""
+    repo = Repo.of(home)
+    return all(
+        tree.read(home.workspace, path) == repo.file(f"{change.commit}^", path) for path in _notes(change)
+    )
 
 
 def _notes(change: Change) -> list[str]:

@@ -307,3 +307,13 @@ async def test_what_the_prompt_shows_cut_is_not_replaced_unread(home, turn, path
     await turn.read(path=path)
     await turn.write(path=path, content="- an item\n")
     assert text(home, path) == "- an item\n"
+
+
+async def test_a_long_file_is_not_rewritten_from_its_first_page(home, turn):
+    (home.workspace / "notes.md").write_text("a line of notes\n" * 1500)
+    assert "offset=1001" in await turn.read(path="notes.md")
+    with pytest.raises(StaleWrite, match="only part"):
+        await turn.write(path="notes.md", content="tidied\n")
+    await turn.read(path="notes.md", offset=1001)
+    await turn.write(path="notes.md", content="tidied\n")
+    assert text(home, "notes.md") == "tidied\n"

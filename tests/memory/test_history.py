@@ -181,3 +181,10 @@ def test_an_old_log_is_kept_by_turns_and_its_edit_is_found_within_the_minute(hom
 )
 def test_only_what_looks_like_a_key_is_blotted_out(words, kept):
     assert (Redactor([]).text(words) == words) is kept
+
+
+def test_undo_passes_over_a_change_that_was_reverted_by_hand(home):
+    Turn(home, "chat-1").write("state/a.md", "first\n").end()
+    Turn(home, "chat-2").write("state/b.md", "second\n").end()
+    (home.workspace / "state/b.md").unlink()
+    assert history.undo(home).run.endswith("chat-1")
