@@ -36,8 +36,10 @@ async def dispatch(driver: Driver) -> None:
                             *wake,
                         )
             else:
+                # Not wait_for: on Python 3.11 it swallows a cancellation that comes just as the bell rings.
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(rung.wait(), POLL_SECONDS / (4 if wakes else 1))
+                    async with asyncio.timeout(POLL_SECONDS / (4 if wakes else 1)):
+                        await rung.wait()
 
 
 async def _hand_over(driver: Driver, workflow: str, key: str, action: str) -> bool:

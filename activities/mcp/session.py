@@ -59,7 +59,8 @@ class _Session:
             return False
         if self._client.done() and not self._busy:
             try:
-                await self.use(lambda client: asyncio.wait_for(client.list_tools(cache_mode="bypass"), 5))
+                async with asyncio.timeout(5):
+                    await self.use(lambda client: client.list_tools(cache_mode="bypass"))
             except Exception:
                 return False
         return True

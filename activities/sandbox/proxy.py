@@ -57,7 +57,8 @@ class Proxy:
     async def _connect(self, host: str, port: int) -> Streams:
         for address in await self._policy.resolve(host, port):
             with contextlib.suppress(OSError):
-                return await asyncio.wait_for(asyncio.open_connection(str(address), port), CONNECT_SECONDS)
+                async with asyncio.timeout(CONNECT_SECONDS):
+                    return await asyncio.open_connection(str(address), port)
         raise StrixError(f"Could not connect to {host}:{port}.")
 
 
