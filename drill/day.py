@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import cycle
 from pathlib import Path
 
 import aiohttp
@@ -69,6 +70,7 @@ class Day:
         self.asked: list[Asked] = []
         self.accepted: dict[int, float] = {}
         self.unposted: list[Asked] = []
+        self.loses_response = {via: cycle([True, False, False]) for via in ("http", "exec")}
         self.faults: Counter[str] = Counter()
         self.discord_is_down = False
         model.respond = self.script.respond
@@ -125,7 +127,7 @@ class Day:
                     return
                 first = ask.number not in self.accepted
                 self.accepted.setdefault(ask.number, time.time())
-                if first and ask.number % 3 == 0:
+                if first and next(self.loses_response[ask.via]):
                     self.faults["lost HTTP responses"] += 1
                     return
                 self.unposted.pop(0)
