@@ -17,7 +17,7 @@ from state.home import STARTER, Home
 STALLED_AFTER = 3  # ticks without progress
 NEAR_DAYS = 3
 _OPEN_ITEM = re.compile(
-    r"(?m)^[ \t]*(?:[-*+]|\d+[.)])[ \t]+\[[ \t\u00a0]?\][ \t]+(\S.*(?:\n[ \t]+(?![-*+] \[)\S.*)*)"
+    r"(?m)^[ \t]*(?:[-*+]|\d+[.)])[ \t]+\[[ \t]?\][ \t]+(\S.*(?:\n[ \t]+(?![-*+] \[)\S.*)*)"
 )
 _WORK_FOLDERS = ("state/drafts", "state/research")
 
@@ -72,9 +72,8 @@ def _items(home: Home) -> list[str]:
     pruning = [
         f"{path} has outgrown its share of the prompt. Move what is old into other files." for path in cut
     ]
-    return pruning + [
-        item.strip() for item in _OPEN_ITEM.findall(shares.read(home, "state/backlog.md"))[:500]
-    ]
+    backlog = shares.read(home, "state/backlog.md").replace("\u00a0", " ")  # as pasted from a web page
+    return pruning + [item.strip() for item in _OPEN_ITEM.findall(backlog)[:500]]
 
 
 def _deadlines(home: Home, memo: dict[str, Any], today: date) -> list[str]:

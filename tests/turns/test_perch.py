@@ -55,6 +55,7 @@ async def test_an_idle_day_of_real_ticks_makes_one_model_call(strix, model):
         b"# B\n  - [] owls",
         "1. [ ] owls".encode("utf-16"),
         b"- [x] a\n- [ ] owls",
+        "-\u00a0[\u00a0]\u00a0owls".encode(),
     ],
 )
 def test_an_item_that_does_not_move_stops_waking_it_until_it_is_reworded(home, backlog):
