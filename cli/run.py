@@ -63,13 +63,19 @@ def _supervise(home: Home, chat: bool) -> NoReturn:
         "secrets": home.settings.secrets,
         "again": STRIX if chat else [*STRIX, "run", "--lenient"],
     }
-    click.echo(f"Strix is starting in {home.root}. Its runs are at {home.ui_url}")
-    if not home.settings.anthropic_api_key:
-        click.echo(
-            f"Reminders work, but to talk, run `strix setup` or set ANTHROPIC_API_KEY in {home.root / '.env'}."
-        )
+    _greet(home)
     environment = os.environ | {supervise.PLAN: json.dumps(plan), "STRIX_HOME": str(home.root)}
     os.execve(sys.executable, [sys.executable, "-P", "-m", "cli.supervise"], environment)
+
+
+def _greet(home: Home) -> None:
+    root, own = home.root, os.path.expanduser("~")
+    shown = "~" / root.relative_to(own) if root.is_relative_to(own) else root
+    click.echo(f"Strix is starting in {shown}. Its runs are at {home.ui_url}")
+    if not home.settings.anthropic_api_key:
+        click.echo(
+            f"Reminders work, but to talk, run `strix setup` or set ANTHROPIC_API_KEY in {shown}/.env."
+        )
 
 
 def _check_way_is_clear(home: Home) -> None:
