@@ -80,10 +80,6 @@ class Stage:
         self._home = self._home or Home.open(self.root, self.env)
         return self._home
 
-    @property
-    def temporal_address(self) -> str:
-        return self.env.get("TEMPORAL_ADDRESS") or f"127.0.0.1:{self.env['STRIX_TEMPORAL_PORT']}"
-
     def launch(self) -> None:
         with self.output.open("ab") as output:
             self.process = subprocess.Popen(

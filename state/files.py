@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from core.errors import StaleWrite, StrixError
+from core.errors import StrixError
 from core.text import decode
 
 ABSENT = "absent"  # the version of a file that does not exist
@@ -28,10 +28,6 @@ def read_text(path: Path, default: str | None = None) -> str:
         if default is None:
             raise
         return default
-
-
-def version_at(path: Path) -> str:
-    return version_of(read_text(path)) if path.exists() else ABSENT
 
 
 def write_atomic(path: Path, content: str | bytes, mode: int | None = None) -> None:
@@ -61,19 +57,6 @@ def replace_in(folder: int, name: str, data: bytes, mode: int | None = None) -> 
             os.unlink(draft, dir_fd=folder)
         raise
     os.fsync(folder)
-
-
-def write_checked(path: Path, text: str, expected: str | None) -> str:
-    """Writes unless the file is no longer at version `expected`; returns the new version."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    version = version_of(decode(text.encode()))
-    with locked(path.parent):
-        current = version_at(path)
-        if current != version:  # equal when a write is repeated after a crash
-            if expected is not None and current != expected:
-                raise StaleWrite(f"{path.name} changed since you last saw it. Read it again, then redo this.")
-            write_atomic(path, text)
-    return version
 
 
 @contextmanager

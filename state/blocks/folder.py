@@ -57,7 +57,7 @@ class FileBlocks:
     def put(self, label: str, value: str, expected: str | None = None) -> Block:
         """Without the limits, for text that exists already and must not be lost."""
         self.folder.mkdir(exist_ok=True)
-        with locked(self.folder):  # the lock that `files.write_checked` takes
+        with locked(self.folder):
             current = self.find(label)
             if current and current.value != value and expected not in (None, current.version):
                 raise StaleWrite(

@@ -12,7 +12,7 @@ It serves from its own thread, so synchronous and asynchronous callers can both 
                      react(message, emoji), open_thread(parent), command("remind", when=, text=),
                      press(message, "Done"), press(message, "Done…", *labels)
     What goes wrong  fail(status, times=, skip=), lose_response(), hold(stored=) and release(),
-                     expire_nonces(), expire_links(), disconnect(resumable=), go_down() and come_back()
+                     expire_nonces(), disconnect(resumable=), go_down() and come_back()
     world            refused (broken rules), pings, requests, identifies, resumes; and switches such as
                      token, content_intent, in_guild and nonce_seconds (0: only history prevents a double)
 

@@ -193,9 +193,6 @@ class FakeDiscord:
     def expire_nonces(self) -> None:
         self._do(self.world.nonces.clear)
 
-    def expire_links(self) -> None:
-        self.world.links_valid_from += 1
-
     def disconnect(self, code: int = 4000, *, resumable: bool = True) -> None:
         """Nothing said after this reaches the bot until it has connected again."""
         if not resumable:

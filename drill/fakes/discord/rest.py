@@ -297,6 +297,4 @@ async def follow_up(request: web.Request) -> web.Response:
 @routes.get("/attachments/{file}/{name:.*}")
 async def download(request: web.Request) -> web.Response:
     world = request.app[WORLD]
-    if int(request.query["is"]) < world.links_valid_from:
-        return web.Response(status=404, text="This content is no longer available.")
     return web.Response(body=world.files[int(request.match_info["file"])])

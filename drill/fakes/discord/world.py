@@ -103,7 +103,6 @@ class World:
         self.refused: list[str] = []  # requests that broke one of Discord's rules
         self.pings: list[str] = []
         self.identifies = self.resumes = 0
-        self.links_valid_from = 0
         self._last_id = 0
 
     def snowflake(self) -> int:
@@ -182,7 +181,7 @@ class World:
         shown = copy.deepcopy(message)
         for file in shown["attachments"]:
             link = f"{self.url}/attachments/{file['id']}/{quote(file['filename'], safe='')}"
-            file["url"] = file["proxy_url"] = f"{link}?is={self.links_valid_from}"
+            file["url"] = file["proxy_url"] = link
         shown["reactions"] = [
             {"emoji": {"id": None, "name": emoji}, "count": len(users), "me": BOT in users}
             for emoji, users in self.reactions.get(int(message["id"]), {}).items()
