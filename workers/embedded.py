@@ -30,7 +30,11 @@ TUNING = {
     "history.timerProcessorSchedulerWorkerCount": 8,
     "history.visibilityProcessorSchedulerWorkerCount": 8,
     "history.memoryTimerProcessorSchedulerWorkerCount": 8,
-    "history.hostLevelCacheMaxSize": 256,
+    "history.archivalProcessorSchedulerWorkerCount": 1,
+    "history.ReplicationProcessorSchedulerWorkerCount": 1,
+    "history.ReplicationLowPriorityProcessorSchedulerWorkerCount": 1,
+    "history.hostLevelCacheMaxSize": 128,
+    "history.xdcCacheMaxSizeBytes": 65_536,
     "frontend.enableServerVersionCheck": False,
 }
 
@@ -55,4 +59,4 @@ def command(db: Path, port: int, ui: bool = True) -> list[str]:
 def environment() -> dict[str, str]:
     """The server's whole environment: none of the owner's keys, and a collector that keeps the heap small."""
     kept = {name: os.environ[name] for name in ("PATH", "HOME", "TMPDIR") if name in os.environ}
-    return kept | {"GOGC": "50"}
+    return kept | {"GOGC": "30"}
