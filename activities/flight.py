@@ -48,7 +48,8 @@ async def beating(work: Awaitable[T]) -> T:
     """Awaits `work` with heartbeats. Cancelling this leaves the work running."""
     task = asyncio.ensure_future(work)
     while not (await asyncio.wait([task], timeout=0.5))[0]:
-        activity.heartbeat()
+        if not activity.info().is_local:  # those have no heartbeat, and the SDK would log a warning
+            activity.heartbeat()
     return task.result()
 
 
