@@ -25,7 +25,7 @@ SETTINGS = """
 
 A setting goes in the home's `config.toml` by its name, or in `.env` or the environment by its variable; the later of
 these wins. Secrets go only in the last two. A change to either file is read without a restart, except for ports,
-Temporal, telemetry and a Discord token that was set before. The home is `STRIX_HOME` (`~/.strix`). `TEMPORAL_ADDRESS`
+Temporal and telemetry. The home is `STRIX_HOME` (`~/.strix`). `TEMPORAL_ADDRESS`
 and its kin name an [existing cluster](production.md), and `STRIX_CONDA_CHANNEL` a mirror to fetch programs from.
 
 | name | variable | default | meaning |
