@@ -2,13 +2,19 @@
 
 import asyncio
 import json
+import re
+import time
+from datetime import datetime
 
 import pytest
 
+from core.when import When, parse
 from drill.fakes.anthropic import after, call, calls, hang, say, silence
 from drill.stage import until
-from state import conversation
+from state import conversation, reminders
 from workers import connection
+
+DAY = 86_400
 
 
 def said(stage):
@@ -95,3 +101,25 @@ async def test_with_temporals_database_deleted_all_open_work_is_rebuilt_from_the
 
     await until(rebuilt)
     assert sum(text.startswith("⏰") for text in said(stage)) == 1
+
+
+async def test_what_came_due_in_a_long_outage_is_one_digest_and_each_can_be_answered(stage, temporal):
+    stage.env["TEMPORAL_ADDRESS"] = temporal
+    home, due = stage.home, (time.time() - 5 * 3600) // 60 * 60
+    clock = time.strftime("%H:%M", time.gmtime(due))
+    # Stored as they would have been three days ago; nothing has run since.
+    reminders.add(home, "meds", parse(f"every day at {clock}", due - 2 * DAY - 60, home.zone()))
+    for number in range(2, 8):
+        reminders.add(home, f"task {number}", When.at(due))
+    await stage.start()
+    await until(lambda: said(stage))
+    for number in range(1, 7):
+        assert (await stage.cli("done", f"r{number}")).stdout.startswith("Done")
+    (digest,) = said(stage)
+    assert re.findall(rf"\((r\d), late: it was due .*{clock}\)", digest) == [f"r{n}" for n in range(1, 8)]
+    assert (await stage.cli("why", "r1")).stdout.count("Missed the one due") == 2
+    left = {
+        item["id"]: datetime.fromisoformat(item["due"]).timestamp()
+        for item in await listed(stage, "reminders")
+    }
+    assert left == {"r1": due + DAY, "r7": due}

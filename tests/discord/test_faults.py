@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -232,3 +233,23 @@ def test_without_a_token_discord_py_is_not_imported():
         "print({'discord', 'faster_whisper'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+async def test_snoozed_while_it_fires_and_then_killed_it_comes_once_more_at_the_snoozed_time(
+    stage, temporal, discord
+):
+    stage.env["TEMPORAL_ADDRESS"] = temporal
+    discord.world.nonce_seconds = 0
+    await stage.start()
+    send = discord.hold()  # Discord has the post, and Strix has yet to hear so
+    remind_now(stage.home, "Call the vet")
+    await until(send.reached.is_set)
+    snoozed_at = time.time()
+    assert (await stage.cli("snooze", "r1", "10 seconds")).returncode == 0
+    assert stage.kill()
+    discord.release()
+    await stage.start()
+    await until(lambda: len(discord.posts()) >= 2)
+    await all_sent(stage.home)
+    assert ["Call the vet" in text for text in discord.texts()] == [True, True]
+    assert datetime.fromisoformat(discord.posts()[1]["timestamp"]).timestamp() >= snoozed_at + 9
