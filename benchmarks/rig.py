@@ -16,13 +16,14 @@ ALL_ON = {"GEMINI_API_KEY": "unused-Key-1", "STRIX_REPO": str(Path(__file__).par
 @asynccontextmanager
 async def rig(**settings: str) -> AsyncIterator[tuple[Stage, FakeModel]]:
     with tempfile.TemporaryDirectory() as folder:
-        async with FakeModel() as model:
-            keys = {"ANTHROPIC_API_KEY": model.key, "ANTHROPIC_BASE_URL": model.url}
-            async with Stage(
-                Path(folder) / "home", keys | ALL_ON | {"STRIX_DAILY_BUDGET_USD": "1e9"} | settings
-            ) as stage:
-                await stage.start()
-                yield stage, model
+        async with (
+            FakeModel() as model,
+            Stage(
+                Path(folder) / "home", model.env | ALL_ON | {"STRIX_DAILY_BUDGET_USD": "1e9"} | settings
+            ) as stage,
+        ):
+            await stage.start()
+            yield stage, model
 
 
 async def exchange(stage: Stage, text: str) -> float:

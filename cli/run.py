@@ -8,11 +8,10 @@ from typing import Any, NoReturn
 import click
 
 from cli import supervise
+from core.launching import STRIX
 from state import health, locks
 from state.home import Home
 from workers import embedded, ports
-
-STRIX = [sys.executable, "-P", "-m", "cli"]  # -P: the working directory may be the agent's workspace
 
 
 @click.command()

@@ -11,6 +11,7 @@ from cli import setup_discord
 from cli.setup_prompts import is_interactive, obtain, tell
 from core.clock import load_zone, local
 from core.errors import BadInput, StrixError
+from core.launching import STRIX
 from core.settings import Settings
 from state import health
 from state.blocks import open_blocks
@@ -85,7 +86,7 @@ def _zone_named(typed: str) -> ZoneInfo:
 
 def _offer_to_start() -> None:
     if is_interactive() and click.confirm("\nAll set. Start Strix now?", default=True):
-        os.execv(sys.executable, [sys.executable, "-P", "-m", "cli"])
+        os.execv(sys.executable, STRIX)
     click.echo(
         "\nStart Strix with `strix`, or keep it running with `strix service`. Buttons work while it runs."
     )

@@ -51,15 +51,13 @@ async def run(
     folder: Path, kills: int, seed: int, without: str | None, progress: Callable[[], None]
 ) -> Report:
     with FakeDiscord() as discord:
-        async with FakeModel() as model:
-            keys = {"ANTHROPIC_API_KEY": model.key, "ANTHROPIC_BASE_URL": model.url}
-            async with Stage(folder / "home", keys | discord.env | SETTINGS) as stage:
-                day = Day(stage, model, discord, seed)
-                await day.begin(without)
-                for _ in range(kills):
-                    await day.round()
-                    progress()
-                return await day.end()
+        async with FakeModel() as model, Stage(folder / "home", model.env | discord.env | SETTINGS) as stage:
+            day = Day(stage, model, discord, seed)
+            await day.begin(without)
+            for _ in range(kills):
+                await day.round()
+                progress()
+            return await day.end()
 
 
 class Day:

@@ -8,7 +8,6 @@ import secrets
 import signal
 import socket
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
@@ -19,10 +18,10 @@ import aiohttp
 import psutil
 
 from core.config import ENV_NAMES
+from core.launching import STRIX
 from state.home import Home
 from workers.embedded import UI_OFFSET
 
-STRIX = (sys.executable, "-P", "-m", "cli")
 PARTS = ("supervisor", "temporal", "worker", "bot")
 _OWN = ("STRIX_", "TEMPORAL_", "ANTHROPIC_", "OTEL_", "NOTIFY_SOCKET")
 

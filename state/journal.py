@@ -8,6 +8,7 @@ from state.home import Home
 from state.jsonl import Entry
 from state.logbook import Logbook
 
+IN_PROMPT = 40  # the latest entries, which every turn is shown
 LONGEST_FIELD = 4_000  # the whole message stays in the ledger, where recall finds it
 # What an entry says, with the names that open-strix uses and that of a hand-written line.
 _SAYINGS = {

@@ -68,10 +68,8 @@ async def stopped(tmp_path, temporal, model, settings):
         "STRIX_QUIET_HOURS": "off",
         "STRIX_PERCH_MINUTES": "0",
         "TEMPORAL_ADDRESS": temporal,
-        "ANTHROPIC_API_KEY": model.key,
-        "ANTHROPIC_BASE_URL": model.url,
     }
-    running = Running(tmp_path / "home", env | settings)
+    running = Running(tmp_path / "home", env | model.env | settings)
     yield running
     await running.stop()
 
@@ -85,6 +83,5 @@ async def strix(stopped):
 @pytest.fixture
 async def stage(tmp_path, model, settings):
     """The real command with its own Temporal, not yet started."""
-    keys = {"ANTHROPIC_API_KEY": model.key, "ANTHROPIC_BASE_URL": model.url}
-    async with Stage(tmp_path / "home", keys | settings) as prepared:
+    async with Stage(tmp_path / "home", model.env | settings) as prepared:
         yield prepared

@@ -2,14 +2,13 @@
 
 import os
 import plistlib
-import sys
 from pathlib import Path
 
 from core.errors import BadInput
+from core.launching import STRIX
 from state.home import Home
 
-# This interpreter, so that the service is the Strix that installed it. -P keeps the workspace off sys.path.
-COMMAND = [sys.executable, "-P", "-m", "cli", "run", "--lenient"]
+COMMAND = [*STRIX, "run", "--lenient"]
 # A service starts with next to no environment, and these decide which programs and hosts it finds.
 _INHERITED = ("PATH", "XDG_CACHE_HOME", "SSL_CERT_FILE", "SSL_CERT_DIR", "LANG")
 

@@ -13,7 +13,6 @@ from state.home import Home
 from state.ledger import Row
 from state.shares import Shown
 
-JOURNAL_ENTRIES = 40
 CHAT_MESSAGES = 24
 LISTED = 8
 AWAY_SECONDS = 2 * 86_400
@@ -36,7 +35,7 @@ def build(home: Home, run: Row, files: list[Shown]) -> str:
         "Awaiting their approval": [
             f"{a['id']}: {one_line(a['action'])}" for a in approvals.listing(home)[-3:]
         ],
-        "Journal, oldest first": [_entry(home, entry) for entry in journal.last(home, JOURNAL_ENTRIES)],
+        "Journal, oldest first": [_entry(home, entry) for entry in journal.last(home, journal.IN_PROMPT)],
         "Older things that may bear on this": _related(home, run, chat),
         "Recent chat": [_message(home, message, newest=message is chat[-1]) for message in chat],
         "Now": _now(home, run, chat),

@@ -59,7 +59,7 @@ def memory_share(home: Home, text: str) -> float:
     def turn() -> None:
         upkeep.before_turn(home)
         open_blocks(home).all()
-        journal.last(home, 40)
+        journal.last(home, journal.IN_PROMPT)
         recall.related(home, text, time.time() - 1)
         journal.append(home, run, [], text, "")
         upkeep.after_turn(home, run, text)
@@ -84,8 +84,7 @@ async def whole_turn(stage: Stage, text: str) -> float:
 async def whole_turns(homes: list[Home], texts: list[str]) -> list[list[float]]:
     async with AsyncExitStack() as running:
         model = await running.enter_async_context(FakeModel())
-        settings = {"ANTHROPIC_API_KEY": model.key, "ANTHROPIC_BASE_URL": model.url}
-        settings |= {"STRIX_DAILY_BUDGET_USD": "1000", "STRIX_PERCH_MINUTES": "0"}
+        settings = model.env | {"STRIX_DAILY_BUDGET_USD": "1000", "STRIX_PERCH_MINUTES": "0"}
         stages = [await running.enter_async_context(Stage(home.root, settings)) for home in homes]
         for stage in stages:
             await stage.start()

@@ -10,7 +10,7 @@ from typing import TypeVar
 from core.clock import iso
 from core.errors import BadInput, StrixError
 from core.text import clip, decode, storable
-from state import tree
+from state import journal, tree
 from state.home import Home
 from state.recall import background, meaning, words
 from state.recall.index import Index
@@ -23,7 +23,6 @@ KINDS = ("journal", "chat", "reminder", "file")
 LONGEST_QUERY = 2_000
 _IN_EVERY_PROMPT = ("blocks/", "state/inbox.md", "state/today.md", "state/commitments.md")
 _RELATED_ITEMS, _RELATED_PEOPLE, _PERSON_CHARACTERS = 4, 2, 800
-_ENTRIES_IN_PROMPT = 40
 _RELATED_SCORE = 3.0  # about one word that at most one item in twenty has
 _RELATED_SIMILARITY = 0.4
 _MEANING_WEIGHT = 0.8
@@ -113,7 +112,7 @@ def _talk_since(index: Index, before: float) -> set[int]:
     """What the prompt shows already: the chat from then on, and as much of the journal as it has room for."""
     recent = index.all("SELECT id, kind FROM items WHERE at >= ? ORDER BY at DESC LIMIT 300", before)
     entries = [id for id, kind in recent if kind == "journal"]
-    return {id for id, kind in recent if kind == "chat"}.union(entries[:_ENTRIES_IN_PROMPT])
+    return {id for id, kind in recent if kind == "chat"}.union(entries[: journal.IN_PROMPT])
 
 
 def _ranked(index: Index, text: str, scope: Scope, limit: int) -> list[Found]:

@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
+from core.launching import STRIX
 from drill import tally
-from drill.stage import STRIX
 from drill.tally import Arrival, Asked
 
 

@@ -31,7 +31,7 @@ def part(stage, name):
 
 
 async def test_two_homes_share_a_server_one_as_separate_processes(tmp_path, temporal, model):
-    shared = {"TEMPORAL_ADDRESS": temporal, "ANTHROPIC_API_KEY": model.key, "ANTHROPIC_BASE_URL": model.url}
+    shared = model.env | {"TEMPORAL_ADDRESS": temporal}
     model.respond = lambda request: say("apple" if "fruit-a" in json.dumps(request.body) else "pear")
     async with Stage(tmp_path / "a", shared) as apart, Stage(tmp_path / "b", shared) as whole:
         whole.launch()

@@ -9,10 +9,10 @@ import pytest
 
 from drill.fakes.anthropic import call, say
 from drill.stage import Stage, until
+from tests.support.repository import git
 
 ROOT = Path(__file__).parents[2]
 UV = [sys.executable, "-m", "uv", "--quiet"]
-GIT = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
 
 
 def run(*command, cwd):
@@ -30,7 +30,7 @@ def source(tmp_path_factory):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, folder / name)
     for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "Snapshot"]):
-        run(*GIT, *words, cwd=folder)
+        git(folder, *words)
     return folder
 
 
@@ -51,7 +51,7 @@ async def test_an_installed_strix_answers_and_reminds(way, source, venv, tmp_pat
     pinned = ["--constraint", source / "constraints.txt", "--reinstall-package", "durable-strix"]
     run(*UV, "pip", "install", "--python", venv, *pinned, target, cwd=tmp_path)
 
-    settings = {"ANTHROPIC_API_KEY": model.key, "ANTHROPIC_BASE_URL": model.url, "PYTHONPATH": ""}
+    settings = model.env | {"PYTHONPATH": ""}
     settings["PYTHONDONTWRITEBYTECODE"] = ""  # uv compiles nothing, and each process would do it again
     settings |= {"TEMPORAL_ADDRESS": temporal} if way == "git" else {}
     model.script(

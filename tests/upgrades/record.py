@@ -83,15 +83,16 @@ async def save_histories(client, folder):
 async def main(folder):
     (folder / "histories").mkdir(parents=True)
     with tempfile.TemporaryDirectory() as scratch:
-        async with FakeModel() as model:
-            keys = {"ANTHROPIC_API_KEY": model.key, "ANTHROPIC_BASE_URL": model.url}
-            async with Stage(Path(scratch) / "home", keys | {"STRIX_TIME_ZONE": "Europe/Berlin"}) as stage:
-                await stage.start()
-                await live_a_day(stage, model)
-                client = await connection.connect(stage.home)
-                await run_changes(client)
-                await asyncio.sleep(2)  # for the list of workflows to catch up
-                await save_histories(client, folder / "histories")
+        async with (
+            FakeModel() as model,
+            Stage(Path(scratch) / "home", model.env | {"STRIX_TIME_ZONE": "Europe/Berlin"}) as stage,
+        ):
+            await stage.start()
+            await live_a_day(stage, model)
+            client = await connection.connect(stage.home)
+            await run_changes(client)
+            await asyncio.sleep(2)  # for the list of workflows to catch up
+            await save_histories(client, folder / "histories")
         stage.home.ledger.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         with tarfile.open(folder / "home.tar.gz", "w:gz") as archive:
             for name in KEPT:

@@ -1,6 +1,5 @@
 """The story of a deploy. Everything is imported before the files change, so that one version tells it."""
 
-import fcntl
 import sys
 import tempfile
 from collections.abc import Callable
@@ -10,6 +9,7 @@ from activities.changes import environment
 from activities.changes.git import export, git
 from core.errors import StrixError
 from state import events, locks, runs
+from state.files import lock_file
 from state.home import Home
 from workers.deploy import open_workflows, restarting, schema
 
@@ -22,11 +22,9 @@ class Release:
         self.home, self.tell, self.patience = home, tell, patience
 
     def deploy(self, *, check_only: bool = False, now: bool = False) -> None:
-        with (self.home.run / "deploy.lock").open("w") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise StrixError("Another deploy is under way. Wait for it to end.") from None
+        with lock_file(self.home.run / "deploy.lock", wait=False) as held:
+            if not held:
+                raise StrixError("Another deploy is under way. Wait for it to end.")
             if (old := self._unfinished()) and not (check_only or locks.holder(self.home.run, "run")):
                 self._roll_back(old, libraries_change=True)
                 raise StrixError(f"A deploy was interrupted and left Strix stopped. {old[:7]} runs again.")

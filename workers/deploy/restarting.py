@@ -3,13 +3,13 @@
 import http.client
 import os
 import subprocess
-import sys
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass
 
 from core.errors import StrixError
+from core.launching import STRIX
 from state import health, locks
 from state.home import Home
 from workers import service
@@ -69,7 +69,7 @@ def _start(home: Home, tell: Callable[[str], None]) -> None:
         return
     with (home.run / "logs" / "start.log").open("w") as log:
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "cli", "run"],
+            [*STRIX, "run"],
             env=os.environ | {"STRIX_HOME": str(home.root)},
             stdin=subprocess.DEVNULL,
             stdout=log,

@@ -54,6 +54,11 @@ class FakeModel:
     async def __aexit__(self, *_: object) -> None:
         await self.stop()
 
+    @property
+    def env(self) -> dict[str, str]:
+        """The settings that point Strix here."""
+        return {"ANTHROPIC_API_KEY": self.key, "ANTHROPIC_BASE_URL": self.url}
+
     def script(self, *replies: Reply) -> None:
         """Queue the answers to the next requests."""
         self._scripted.extend(replies)

@@ -1,0 +1,6 @@
+"""How Strix starts itself."""
+
+import sys
+
+# This interpreter, so that it is the same install. -P: the working directory may be the agent's workspace.
+STRIX = (sys.executable, "-P", "-m", "cli")
