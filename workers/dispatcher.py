@@ -44,7 +44,7 @@ async def dispatch(driver: Driver) -> None:
 
 async def _hand_over(driver: Driver, workflow: str, key: str, action: str) -> bool:
     try:
-        await driver.drive(workflow, key, action)
+        return await driver.drive(workflow, key, action)
     except RPCError as error:
         if error.status != RPCStatusCode.INVALID_ARGUMENT:
             return False

@@ -6,12 +6,13 @@ from typing import Any
 
 from temporalio.client import Client
 from temporalio.common import WorkflowIDConflictPolicy
+from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError, RPCStatusCode
 
 from core.errors import BadInput
 from core.payloads import RunInput, Subject
 from core.text import clip, one_line
-from state import approvals, jobs, reminders
+from state import approvals, jobs, reminders, runs
 from state.home import Home
 from workflows import labels
 from workflows.steps import TASK_TIMEOUT
@@ -24,26 +25,36 @@ class Driver:
         self.home, self.client = home, client
         self.label = home.id if searchable else None
 
-    async def drive(self, workflow: str, key: str, action: str) -> None:
+    async def drive(self, workflow: str, key: str, action: str) -> bool:
+        """False if it must be asked again."""
+        if action == "start":
+            return await self.start(key)
         if action == "wake":
             await self.wake(workflow, key)
-        elif action == "start":
-            await self.start(key)
         else:
             await self.cancel(key)
+        return True
 
     async def wake(self, workflow: str, key: str = "") -> None:
         subject = Subject(key=key, title=one_line(self._title(workflow, key), 200))
         identity = self.home.workflow_id(workflow, key)
-        await self._start(workflow, subject, identity, workflow.lower(), subject.title, start_signal="wake")
+        signal = {"start_signal": "wake", "id_conflict_policy": WorkflowIDConflictPolicy.USE_EXISTING}
+        await self._start(workflow, subject, identity, workflow.lower(), subject.title, **signal)
 
-    async def start(self, name: str) -> None:
+    async def start(self, name: str) -> bool:
+        """Whether the run is taken care of."""
         run = self.home.ledger.one("SELECT * FROM runs WHERE id = ? AND status = 'running'", name)
-        if run is not None:
-            turn = RunInput(run=name, title=run["title"], prompt=clip(run["prompt"], 4_000), kind=run["kind"])
+        if run is None:
+            return True
+        turn = RunInput(run=name, title=run["title"], prompt=clip(run["prompt"], 4_000), kind=run["kind"])
+        try:
             await self._start(
                 run["workflow"], turn, name, run["kind"], run["title"], request_eager_start=True
             )
+        except WorkflowAlreadyStartedError:
+            # After a quick retry, that may be the workflow that ended the run, about to close.
+            return runs.get(self.home, name)["attempt"] is not None
+        return True
 
     async def cancel(self, name: str) -> None:
         if not self.home.ledger.value("SELECT stopped FROM runs WHERE id = ?", name):
@@ -62,7 +73,6 @@ class Driver:
             argument,
             id=identity,
             task_queue=self.home.task_queue,
-            id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
             task_timeout=TASK_TIMEOUT,
             static_summary=labels.summary(title),
             search_attributes=labels.at_start(self.label, kind),

@@ -1,5 +1,8 @@
 """A failed run is readable in Temporal, and carries on from its failed step however it is retried."""
 
+import asyncio
+import dataclasses
+import functools
 import uuid
 
 import pytest
@@ -8,13 +11,14 @@ from temporalio.api.enums.v1 import EventType
 from temporalio.api.workflowservice.v1 import ResetWorkflowExecutionRequest
 from temporalio.client import WorkflowFailureError
 
+from activities import finish, flight
 from activities.model import recovery
 from bot import commands, local
 from core.errors import BadInput
-from drill.fakes.anthropic import call, calls, error, hang, say, silence, text
+from drill.fakes.anthropic import after, call, calls, error, hang, say, silence, text
 from drill.stage import until
 from state import events, runs, story
-from workers import sweep
+from workers import sweep, worker
 from workers.driver import Driver
 
 
@@ -133,3 +137,45 @@ async def test_a_run_that_is_ended_in_the_ui_frees_its_lane(strix, model, how):
     model.script(say("Next."))
     await strix.execute("next")
     assert strix.said() == ["Next."]
+
+
+@pytest.mark.parametrize(("ending", "last_step"), [("failed", "was_reset"), ("cancelled", "finish")])
+async def test_a_retry_just_before_the_workflow_closes_does_not_wait_for_the_sweep(
+    strix, model, monkeypatch, ending, last_step
+):
+    answered, offered, may_close = asyncio.Event(), asyncio.Event(), asyncio.Event()
+    real_step, real_start = getattr(finish, last_step), Driver.start
+
+    @functools.wraps(real_step)
+    async def lingering(argument):
+        result = await real_step(argument)
+        answered.set()
+        await flight.beating(may_close.wait())
+        return result
+
+    async def start(driver, name):
+        taken = await real_start(driver, name)
+        offered.set()
+        return taken
+
+    await strix.stop()
+    definition = getattr(real_step, "__temporal_activity_definition")
+    setattr(lingering, "__temporal_activity_definition", dataclasses.replace(definition, fn=lingering))
+    monkeypatch.setattr(finish, last_step, lingering)
+    monkeypatch.setattr(worker, "MINUTE", worker.HOUR)
+    await strix.start()
+    first = error(400, message="bad luck") if ending == "failed" else after(may_close, say("Done."))
+    model.script(first, say("Done."))
+    run = local.execute(strix.home, "write the report")
+    await until(lambda: model.requests)
+    if ending == "cancelled":
+        runs.stop(strix.home, strix.run(run))
+    await until(answered.is_set)
+    assert strix.run(run)["status"] == ending
+
+    monkeypatch.setattr(Driver, "start", start)
+    runs.retry(strix.home, run)
+    await until(offered.is_set)
+    may_close.set()
+    assert (await strix.ended(run))["status"] == "completed"
+    assert strix.said().count("Done.") == 1
