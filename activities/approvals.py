@@ -1,19 +1,20 @@
 """Acting on the owner's answer to an approval."""
 
 import json
-import time
 
 from temporalio import activity
 
-from activities import flight, run_tool, runtime
+from activities import durable, run_tool, runtime
 from activities.model import transcript
 from activities.tools.base import Call
+from core import clock
 from core.errors import BadInput
 from core.payloads import NextWake, Subject
 from core.text import clip, one_line
-from state import approvals, journal, runs
 from state.home import Home
-from state.ledger import Row
+from state.ledger.connection import Row
+from state.memory import journal
+from state.runs import approvals, runs
 
 
 @activity.defn
@@ -29,7 +30,7 @@ async def settle_approval(subject: Subject) -> NextWake:
             details=f"Waiting for `strix approve {subject.key}` or `strix deny {subject.key}`.\n{action}"
         )
     if not approval["settled"]:
-        await flight.join(home.id, subject.key, lambda: _settle(home, approval))
+        await durable.join(home.id, subject.key, lambda: _settle(home, approval))
     return NextWake(details=f"It was {approval['status']}.\n{action}", finished=True)
 
 
@@ -55,7 +56,7 @@ async def _settle(home: Home, approval: Row) -> None:
 
 async def _run(home: Home, approval: Row) -> str:
     call = Call(home, approval["run"], -approval["id"], 0, approved=True)
-    stored = {"tool": approval["tool"], "arguments": approval["arguments"], "at": time.time()}
+    stored = {"tool": approval["tool"], "arguments": approval["arguments"], "at": clock.now()}
     home.ledger.insert("receipts", run=call.run, step=call.step, position=0, status="planned", **stored)
     await run_tool.settle(call)
     content = json.loads(transcript.receipts(home, call.run, call.step)[0]["result"])

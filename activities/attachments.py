@@ -12,10 +12,10 @@ from typing import Any
 from core.errors import StrixError
 from core.images import IMAGE_SUFFIXES
 from core.text import decode
-from state import workspace
+from state.files import workspace
 from state.home import Home
-from state.recall.index import Index
-from state.recall.refresh import reread_rows
+from state.memory.recall.index import Index
+from state.memory.recall.refresh import reread_rows
 
 Block = dict[str, Any]
 

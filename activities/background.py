@@ -2,14 +2,15 @@
 
 from temporalio import activity
 
-from activities import flight, followup, runtime
+from activities import durable, followup, runtime
 from activities.sandbox import shell
 from core.errors import StrixError
 from core.payloads import RunInput
 from core.text import clip
-from state import runs, workspace
+from state.files import workspace
 from state.home import Home
-from state.ledger import Row
+from state.ledger.connection import Row
+from state.runs import runs
 
 INTERRUPTED = "Strix restarted while it ran, which ended it. It was not run again; look at what it had done."
 REPORT_TAIL = 4_000
@@ -23,7 +24,7 @@ def log_path(home: Home, run: str) -> str:
 @activity.defn
 async def run_command(given: RunInput) -> str:
     home = runtime.home()
-    await flight.carry(home, given.run, "the command", lambda: _run_once(home, given.run))
+    await durable.carry(home, given.run, "the command", lambda: _run_once(home, given.run))
     return _command(home, given.run)["report"][-500:]
 
 

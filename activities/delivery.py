@@ -2,19 +2,18 @@
 
 import asyncio
 import importlib
-import time
 from typing import TYPE_CHECKING
 
 from temporalio import activity
 
-from activities import flight, runtime
-from core import tracing
+from activities import durable, runtime
+from core import clock, tracing
 from core.clock import dated
 from core.errors import Undeliverable, Unreachable
 from core.messages import Post
 from core.payloads import NextWake, Subject
-from state import posts
 from state.home import Home
+from state.messaging import posts
 
 if TYPE_CHECKING:
     from bot.discord.sending import DiscordSender
@@ -27,7 +26,7 @@ _senders: dict[str, "DiscordSender"] = {}
 @activity.defn
 async def deliver(outbox: Subject) -> NextWake:
     home = runtime.home()
-    return await flight.join(home.id, "deliver", lambda: _deliver(home))
+    return await durable.join(home.id, "deliver", lambda: _deliver(home))
 
 
 async def discord_sender(home: Home) -> "DiscordSender":
@@ -55,7 +54,7 @@ async def _deliver(home: Home) -> NextWake:
     if not blocked:
         held = f"Holding messages until {dated(release, home.zone())}." if release else "Nothing is waiting."
         return NextWake(details=held, at=release)
-    now = time.time()
+    now = clock.now()
     stuck_since = min(
         (item["due"] for p in posts.unsent(home) for item in posts.items_of(home, p.id)), default=now
     )

@@ -6,13 +6,17 @@ import logging
 
 from temporalio import activity
 
-from activities import flight, runtime, upkeep
+from activities import durable, runtime, upkeep
 from activities.tools import talk
 from core.payloads import Ending, Outcome, RunInput
 from core.text import one_line
-from state import conversation, events, journal, outbox, perch, runs, spend, travel, trouble
+from state.day import perch
 from state.home import Home
-from state.ledger import Row
+from state.ledger.connection import Row
+from state.memory import events, journal
+from state.messaging import conversation, outage, outbox
+from state.runs import runs, spend
+from state.schedule import zone_changes
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +24,7 @@ log = logging.getLogger(__name__)
 @activity.defn
 async def finish(ending: Ending) -> Outcome:
     home = runtime.home()
-    return await flight.join(ending.run, "finish", lambda: asyncio.to_thread(_finish, home, ending))
+    return await durable.join(ending.run, "finish", lambda: asyncio.to_thread(_finish, home, ending))
 
 
 @activity.defn
@@ -59,7 +63,7 @@ def _write_down(home: Home, run: Row, outcome: str, cause: str, said: list[str])
         if outcome in ("failed", "halted"):
             message = f"{runs.short(home, run['id'])} {outcome}: {cause}"
             events.log(home, "error", message, key=f"{run['id']}/{run['attempt']}", run=run["id"])
-        travel.follow_zone(home)
+        zone_changes.follow_zone(home)
     except Exception:
         log.exception("Could not write the journal.")
     upkeep.after_turn(home, run["id"], run["title"])
@@ -105,9 +109,9 @@ def _close(home: Home, run: Row, status: str, outcome: str, cause: str) -> None:
     if status == "cancelled":
         home.ledger.update("runs", run["id"], stopped=1)  # when it was cancelled in the UI
     if run["lane"] == runs.CONVERSATION:
-        trouble.end(home)
+        outage.end(home)
         if status == "failed":
-            trouble.rescue_run(home, run["id"])
+            outage.rescue_run(home, run["id"])
     if run["kind"] == "perch" and (status == "completed" or spend.of_run(home, run["id"])):
         perch.close(home)
     runs.end(home, run["id"], status, outcome, cause)

@@ -5,9 +5,9 @@ from temporalio import activity
 from activities.runtime import home as current_home
 from activities.tools.base import Call
 from core.payloads import Ending
-from state import runs
-from state.files import version_of
+from state.files.atomic import version_of
 from state.home import Home
+from state.runs import runs
 
 
 def start(call: Call, kind: str, workflow: str, title: str, prompt: str) -> str:

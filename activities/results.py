@@ -6,7 +6,7 @@ from typing import Any
 from core.errors import StrixError
 from core.settings import Settings
 from core.text import clip
-from state import workspace
+from state.files import workspace
 from state.home import Home
 
 FOLDER = "state/results"

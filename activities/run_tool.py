@@ -9,7 +9,7 @@ from typing import Any
 from temporalio import activity
 from temporalio.common import RawValue
 
-from activities import flight, results, runtime
+from activities import durable, results, runtime
 from activities.model import plan, transcript
 from activities.tools import registry
 from activities.tools.base import Call, Content, NeedsApproval, Tool, Withheld
@@ -18,8 +18,9 @@ from core.clock import span
 from core.errors import BadInput, StrixError
 from core.payloads import ToolCall, ToolResult
 from core.text import nearest, storable
-from state import approvals, events, runs
-from state.ledger import Row
+from state.ledger.connection import Row
+from state.memory import events
+from state.runs import approvals, runs
 
 RESULT_LIMIT = 24_000
 UNKNOWN = (
@@ -34,7 +35,7 @@ log = logging.getLogger(__name__)
 async def run_tool(request: ToolCall) -> ToolResult:
     call = Call(runtime.home(), request.run, request.step, request.position)
     name = f"{request.tool}, call {request.step + 1}.{request.position + 1}"
-    return await flight.carry(call.home, call.run, name, lambda: settle(call))
+    return await durable.carry(call.home, call.run, name, lambda: settle(call))
 
 
 @activity.defn(dynamic=True)

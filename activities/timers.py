@@ -6,8 +6,8 @@ from activities import runtime
 from core.clock import dated
 from core.errors import BadInput
 from core.payloads import NextWake, Subject
-from state import happenings, jobs, reminders, ringing
 from state.home import Home
+from state.schedule import firing, history, jobs, reminders
 
 GONE = NextWake(details="It is not in the ledger, as after a restore of an older backup.", finished=True)
 
@@ -15,7 +15,7 @@ GONE = NextWake(details="It is not in the ledger, as after a restore of an older
 @activity.defn
 def advance_reminder(subject: Subject) -> NextWake:
     home = runtime.home()
-    ringing.ring_due(home)
+    firing.ring_due(home)
     try:
         reminder = reminders.get(home, subject.key)
     except BadInput:
@@ -42,5 +42,5 @@ def advance_job(subject: Subject) -> NextWake:
 def _details(home: Home, subject: str, text: str, at: float | None, idle: str) -> str:
     zone = home.zone()
     state = f"Next: {dated(at, zone)} ({zone.key})" if at else idle
-    lately = [f"- {dated(row['at'], zone)}: {row['text']}" for row in happenings.last(home, subject, 4)]
+    lately = [f"- {dated(row['at'], zone)}: {row['text']}" for row in history.last(home, subject, 4)]
     return "\n".join([state, "", text[:500], "", *lately])

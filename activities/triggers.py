@@ -5,8 +5,10 @@ from temporalio import activity
 from activities import runtime
 from core import tracing
 from core.payloads import RunInput, Subject, Tick
-from state import conversation, perch, runs, spend
+from state.day import perch
 from state.home import Home
+from state.messaging import conversation
+from state.runs import runs, spend
 
 TICK_PROMPT = "Load the perch-time skill, then take the most pressing of these:\n"
 

@@ -7,14 +7,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from core.errors import StrixError
-from state import notices
-from state.blocks import uses_letta
-from state.git import remote, turns
-from state.git.repo import Repo
 from state.home import Home
-from state.recall import background, meaning
-from state.recall.index import Index
-from state.recall.refresh import refresh
+from state.memory.blocks import uses_letta
+from state.memory.git import remote, turns
+from state.memory.git.repo import Repo
+from state.memory.recall import background, meaning
+from state.memory.recall.index import Index
+from state.memory.recall.refresh import refresh
+from state.messaging import notices
 
 _PACK_SECONDS = 3600
 _FEW_ITEMS = 200
@@ -75,7 +75,7 @@ def _embed(home: Home) -> None:
 
 
 def _sync_letta(home: Home) -> None:
-    from state.blocks.letta import LettaBlocks
+    from state.memory.blocks.letta import LettaBlocks
 
     LettaBlocks(home).sync(insist=True)
 

@@ -13,7 +13,7 @@ from temporalio.client import Client
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from drill.stage import free_port, until
-from state import programs
+from state.host import programs
 
 
 @activity.defn

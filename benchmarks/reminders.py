@@ -9,7 +9,7 @@ import time
 from benchmarks.rig import exchange, percentile, rig
 from core.when import When
 from drill.stage import Stage, until
-from state import reminders
+from state.schedule import reminders
 from workers import connection
 
 MEASURED = 300

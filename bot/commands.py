@@ -1,16 +1,20 @@
 """What the owner can do without the model. Each returns the text to show, or raises StrixError."""
 
-import time
 from datetime import datetime
 from typing import Any
 
+from core import clock
 from core.clock import friendly, local
 from core.text import clip, one_line
 from core.when import parse
-from state import answers, approvals, happenings, outbox, runs, shares, spend, story
-from state import reminders as stored
-from state.files import read_text
+from state.files.atomic import read_text
 from state.home import STARTER, Home
+from state.memory import prompt_budget
+from state.messaging import outbox
+from state.reports import explain
+from state.runs import approvals, runs, spend
+from state.schedule import actions, history
+from state.schedule import reminders as stored
 
 SHOWN = 25
 
@@ -32,10 +36,10 @@ def reminders(home: Home) -> str:
 
 def today(home: Home) -> str:
     zone = home.zone()
-    day = local(time.time(), zone).date().isoformat()
+    day = local(clock.now(), zone).date().isoformat()
     coming = [_line(home, item) for item in stored.upcoming(home, SHOWN) if item["due"].startswith(day)]
     waiting = [_line(home, item) for item in stored.awaiting(home, 3) if not item["repeats"]]
-    notes = shares.read(home, "state/today.md").strip()
+    notes = prompt_budget.read(home, "state/today.md").strip()
     untouched = notes == read_text(STARTER / "workspace/state/today.md").strip()
     return (
         "\n".join([*[clip(notes, 1000)] * (not untouched), *waiting, *coming]).strip()
@@ -44,13 +48,13 @@ def today(home: Home) -> str:
 
 
 def _line(home: Home, item: dict[str, Any]) -> str:
-    due = friendly(datetime.fromisoformat(item["due"]).timestamp(), time.time(), home.zone())
+    due = friendly(datetime.fromisoformat(item["due"]).timestamp(), clock.now(), home.zone())
     facts = [due, item["repeats"], item["status"] != "scheduled" and item["status"]]
     return f"{item['id']} {one_line(item['text'])} ({', '.join(filter(None, facts))})"
 
 
 def quiet(home: Home, until: str, at: float | None = None) -> str:
-    return outbox.be_quiet(home, until, at or time.time())
+    return outbox.be_quiet(home, until, at or clock.now())
 
 
 def stop(home: Home) -> str:
@@ -65,7 +69,7 @@ def stop(home: Home) -> str:
 
 
 def why(home: Home, id: str) -> str:
-    return story.tell(home, id) if id.strip() else story.overview(home)
+    return explain.tell(home, id) if id.strip() else explain.overview(home)
 
 
 def retry(home: Home, id: str) -> str:
@@ -79,7 +83,7 @@ def budget(home: Home, usd: float | None) -> str:
 
 
 def press(home: Home, occurrence: int, action: str, *, key: str, when: str = "") -> str:
-    return happenings.once(home, key, lambda: answers.answer_occurrence(home, occurrence, action, when))
+    return history.once(home, key, lambda: actions.answer_occurrence(home, occurrence, action, when))
 
 
 def consent(home: Home, approval: str, approve: bool) -> str:

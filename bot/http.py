@@ -12,8 +12,8 @@ from bot import local
 from core.clock import iso
 from core.errors import BadInput, StrixError
 from core.messages import LOCAL
-from state import conversation
 from state.home import Home
+from state.messaging import conversation
 
 MAX_BODY = 1_000_000
 MAX_ID = 200

@@ -7,8 +7,8 @@ from core import tracing
 from core.errors import BadInput
 from core.messages import MAX_TEXT, Incoming
 from core.text import storable
-from state import conversation, outbox, trouble
 from state.home import Home
+from state.messaging import conversation, outage, outbox
 
 
 def receive(home: Home, event: Incoming) -> int:
@@ -23,7 +23,7 @@ def receive(home: Home, event: Incoming) -> int:
         if said is None:
             home.ledger.update("messages", number, waiting=1)
             conversation.attend(home)
-            trouble.stand_in(home)
+            outage.stand_in(home)
         elif shortcuts.is_stop(event) and conversation.waiting(home, event.channel):
             home.ledger.update("messages", number, waiting=1)  # the next turn must see what came after them
         if said:

@@ -5,13 +5,13 @@ import secrets
 import time
 
 from bot import intake
-from core import tracing
+from core import clock, tracing
 from core.errors import BadInput
 from core.messages import LOCAL, Incoming
 from core.text import storable
-from state import runs
-from state.files import version_of
+from state.files.atomic import version_of
 from state.home import Home
+from state.runs import runs
 
 MAX_PROMPT = 100_000
 
@@ -19,7 +19,7 @@ MAX_PROMPT = 100_000
 def say(home: Home, text: str, id: str | None = None) -> int:
     if not text.strip():
         raise BadInput("The message is empty.")
-    return intake.receive(home, Incoming(f"local:{id or secrets.token_hex(12)}", LOCAL, text, time.time()))
+    return intake.receive(home, Incoming(f"local:{id or secrets.token_hex(12)}", LOCAL, text, clock.now()))
 
 
 def execute(home: Home, prompt: str, id: str | None = None) -> str:

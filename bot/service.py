@@ -7,8 +7,8 @@ from aiohttp import web
 
 from bot.http import Api
 from core.errors import StrixError
-from state import health
 from state.home import Home
+from state.host import health
 
 if TYPE_CHECKING:
     from bot.discord.gateway import DiscordBot

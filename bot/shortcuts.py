@@ -6,9 +6,10 @@ from contextlib import suppress
 from bot import commands
 from core.errors import BadInput, StrixError
 from core.messages import Incoming
-from state import answers, runs
 from state.home import Home
-from state.ledger import Row
+from state.ledger.connection import Row
+from state.runs import runs
+from state.schedule import actions
 
 TICKS = frozenset("✅☑✔")
 CLOCK_SKEW = 2.0  # between Discord's clock and ours
@@ -68,11 +69,11 @@ def _answer(home: Home, event: Incoming, text: str) -> str | None:
     lead, rest = match["until"], match["when"] or ""
     when = f"at {rest}" if lead and rest.isdigit() else rest  # a lone number would mean minutes
     if name := match["before"] or match["after"]:
-        return answers.answer(home, name, action, when, now=event.at)
+        return actions.answer(home, name, action, when, now=event.at)
     meant = _occurrences(home, event)
     if len(meant) == 1:
         with suppress(BadInput), home.ledger.transaction():  # "snooze until after lunch" needs the agent
-            return answers.answer_occurrence(home, meant[0]["id"], action, when, event.at)
+            return actions.answer_occurrence(home, meant[0]["id"], action, when, event.at)
     return None
 
 
@@ -80,7 +81,7 @@ def _tick(home: Home, event: Incoming) -> str | None:
     meant = _occurrences(home, event)
     if len(meant) != 1:
         return None
-    answers.answer_occurrence(home, meant[0]["id"], "done", now=event.at)
+    actions.answer_occurrence(home, meant[0]["id"], "done", now=event.at)
     return ""
 
 

@@ -3,7 +3,6 @@
 import asyncio
 import shutil
 import textwrap
-import time
 from contextlib import suppress
 
 from prompt_toolkit import PromptSession, print_formatted_text
@@ -12,13 +11,16 @@ from prompt_toolkit.patch_stdout import patch_stdout
 from prompt_toolkit.styles import Style
 
 from bot import commands, local
+from core import clock
 from core.clock import local as local_time
 from core.errors import StrixError
 from core.messages import LOCAL
 from core.text import printable
-from state import conversation, health, runs
 from state.home import Home
-from state.ledger import Row
+from state.host import health
+from state.ledger.connection import Row
+from state.messaging import conversation
+from state.runs import runs
 
 BACKLOG = 8
 HELP = (
@@ -59,7 +61,7 @@ async def _chat(home: Home) -> None:
 
 
 def _act(home: Home, line: str) -> None:
-    from state import status
+    from state.reports import status
 
     views = {
         "/reminders": commands.reminders,
@@ -95,7 +97,7 @@ def _show(home: Home, message: Row) -> None:
     ).wrap  # links stay whole
     lines = [part for line in printable(message["text"]).split("\n") for part in wrap(line) or [""]]
     text = ("\n" + " " * len(name)).join(lines)
-    old = time.time() - message["at"] > 60
+    old = clock.now() - message["at"] > 60
     stamp = f"  {local_time(message['at'], home.zone()):%a %H:%M}" if old else ""
     print_formatted_text(
         FormattedText([(f"class:{message['author']}", name), ("", text), ("class:dim", stamp)]), style=STYLE

@@ -3,8 +3,8 @@
 import click
 
 from cli.output import json_option, print_json, print_table
-from state import approvals as stored
 from state.home import Home
+from state.runs import approvals as stored
 
 
 @click.command()

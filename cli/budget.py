@@ -2,8 +2,8 @@
 
 import click
 
-from state import spend
 from state.home import Home
+from state.runs import spend
 
 
 @click.command()

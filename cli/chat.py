@@ -6,11 +6,14 @@ import time
 import click
 
 from bot import local
+from core import clock
 from core.errors import StrixError
 from core.messages import LOCAL
 from core.text import printable
-from state import conversation, health, runs, trouble
 from state.home import Home
+from state.host import health
+from state.messaging import conversation, outage
+from state.runs import runs
 
 POLL_SECONDS = 0.02
 RECHECK_SECONDS = 25  # the worker tries the model again within this
@@ -70,12 +73,12 @@ def _progress(home: Home, number: int) -> tuple[bool, str]:
 
 def _blocked(home: Home, number: int) -> tuple[bool, str]:
     """An outage is waited out; what only the person can mend is not."""
-    found = trouble.current(home)
+    found = outage.current(home)
     if not found or found.kind == "outage":
         return False, ""
     if home.ledger.one("SELECT 1 FROM reminders WHERE message = ?", number):
         return True, ""
     at = home.ledger.value("SELECT at FROM messages WHERE id = ?", number)
-    if found.since < at and trouble.may_be_over(home, found) and time.time() - at < RECHECK_SECONDS:
+    if found.since < at and outage.may_be_over(home, found) and clock.now() - at < RECHECK_SECONDS:
         return False, ""
     return True, f"Not answered yet. {found.text}"

@@ -6,15 +6,15 @@ import shlex
 import shutil
 import sqlite3
 import sys
-import time
 from contextlib import closing
 
+from core import clock
 from core.clock import host_zone, load_zone, local, zone_in
 from core.errors import BadInput, StrixError
-from state import health, locks, programs
-from state.files import read_text
+from state.files.atomic import read_text
 from state.home import Home
-from state.ledger import format_version, refuse_newer
+from state.host import health, locks, programs
+from state.ledger.connection import format_version, refuse_newer
 from workers import ports, service
 
 LEAST_FREE_BYTES = 200 * 2**20
@@ -77,7 +77,7 @@ def zone(home: Home) -> str:
             raise StrixError(f"{block}: {error} Until then the last good zone is used.") from None
     else:
         found = load_zone(home.settings.time_zone) if home.settings.time_zone else host_zone()
-    return f"{found.key}, where it is {local(time.time(), found):%H:%M} now."
+    return f"{found.key}, where it is {local(clock.now(), found):%H:%M} now."
 
 
 def running(home: Home) -> str:

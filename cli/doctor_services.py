@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 from cli.doctor_machine import Advice, remembered
 from core.errors import BadInput, StrixError
-from state import locks, programs
 from state.home import Home
+from state.host import locks, programs
 from workers import embedded, telemetry
 
 
@@ -77,11 +77,11 @@ def discord(home: Home) -> str:
 
 
 def letta(home: Home) -> str | None:
-    from state.blocks import uses_letta
+    from state.memory.blocks import uses_letta
 
     if not uses_letta(home):
         return None
-    from state.blocks.letta_api import LettaApi
+    from state.memory.blocks.letta_api import LettaApi
 
     api = LettaApi(home.settings, f"strix-{remembered(home, 'home_id')}")
     return f"{api.server} holds {len(api.blocks())} blocks of this home."

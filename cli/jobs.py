@@ -4,8 +4,8 @@ import click
 
 from cli.output import json_option, print_json, print_table
 from core.text import one_line
-from state import jobs as stored
 from state.home import Home
+from state.schedule import jobs as stored
 
 
 @click.command()

@@ -1,19 +1,20 @@
 """`strix mcp`: recall, blocks and reminders for the person's other agents, over standard input and output."""
 
 import functools
-import time
 from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any, Literal
 
 import click
 
+from core import clock
 from core.errors import BadInput, StrixError
 from core.when import parse
-from state import answers, blocks, reminders
-from state import recall as memory
-from state.blocks.base import label_key
 from state.home import Home
+from state.memory import blocks
+from state.memory import recall as memory
+from state.memory.blocks.base import label_key
+from state.schedule import actions, reminders
 
 INSTRUCTIONS = (
     "Strix is this person's assistant. Use recall before asking what they may have told it, "
@@ -54,14 +55,14 @@ class Offer:
 
     def set_reminder(self, text: str, when: str, important: bool = False) -> str:
         """Have Strix remind the person. when: "in 20m", "every weekday at 8", ISO 8601 or cron."""
-        due = parse(when, time.time(), self._home.zone())
+        due = parse(when, clock.now(), self._home.zone())
         return reminders.receipt(self._home, reminders.add(self._home, text, due, important=important))
 
     def update_reminder(
         self, id: str, action: Literal["done", "snooze", "move", "drop"], when: str = ""
     ) -> str:
         """Answer a reminder, such as r12. snooze and move take when."""
-        return answers.answer(self._home, id, action, when)
+        return actions.answer(self._home, id, action, when)
 
 
 @click.command()

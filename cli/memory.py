@@ -1,26 +1,26 @@
 """`strix recall`, `strix forget` and `strix memory`."""
 
 import sys
-import time
 from dataclasses import asdict
 
 import click
 
 from cli.output import json_option, print_json, print_table
 from cli.progress import progress_bar
+from core import clock
 from core.clock import dated, iso
 from core.errors import BadInput, StrixError
 from core.text import nearest, one_line, printable
-from state import forget as forgetting
-from state import recall as recalling
-from state.blocks import open_blocks
-from state.git import history, remote
-from state.git.turns import commit_outside_edits
 from state.home import Home
-from state.phrase import Phrase
-from state.recall import meaning
-from state.recall.index import Index
-from state.recall.periods import period
+from state.memory import forget as forgetting
+from state.memory import recall as recalling
+from state.memory.blocks import open_blocks
+from state.memory.git import history, remote
+from state.memory.git.turns import commit_outside_edits
+from state.memory.recall import meaning
+from state.memory.recall.index import Index
+from state.memory.recall.periods import period
+from state.memory.sentences import Phrase
 
 _SHOWN_SENTENCES = 30
 
@@ -50,7 +50,7 @@ def recall(
     """
     _refuse_misspelt_options(query)
     home = Home.open()
-    start, end = period(since, until, time.time(), home.zone())
+    start, end = period(since, until, clock.now(), home.zone())
     if rebuild:
         with progress_bar("Indexing") as progress:
             count = recalling.rebuild(home, progress)

@@ -1,17 +1,19 @@
 """Reminders from the command line. They go straight to the ledger, so Strix need not be running."""
 
-import time
 from datetime import datetime
 
 import click
 
 from cli.output import json_option, print_json, print_table
+from core import clock
 from core.clock import friendly
 from core.text import one_line, printable
 from core.when import parse
-from state import answers, health, outbox
-from state import reminders as stored
 from state.home import Home
+from state.host import health
+from state.messaging import outbox
+from state.schedule import actions
+from state.schedule import reminders as stored
 
 
 @click.command()
@@ -21,7 +23,7 @@ from state.home import Home
 @click.option("--no-nudge", is_flag=True, help="Send it once and leave it at that.")
 def remind(when: str, text: tuple[str, ...], important: bool, no_nudge: bool) -> None:
     """Set a reminder, such as: strix remind "in 20m" "take the bread out"."""
-    now, home = time.time(), Home.open()
+    now, home = clock.now(), Home.open()
     number = stored.add(
         home, " ".join(text), parse(when, now, home.zone()), important=important, nudge=not no_nudge
     )
@@ -38,7 +40,7 @@ def reminders(as_json: bool) -> None:
     found = stored.listing(home)
     if as_json:
         return print_json(found)
-    now, zone = time.time(), home.zone()
+    now, zone = clock.now(), home.zone()
     rows = [
         (
             item["id"],
@@ -55,7 +57,7 @@ def reminders(as_json: bool) -> None:
 @click.argument("id")
 def done(id: str) -> None:
     """Mark a reminder done. A repeating one comes again at its next time."""
-    click.echo(printable(answers.answer(Home.open(), id, "done")))
+    click.echo(printable(actions.answer(Home.open(), id, "done")))
 
 
 @click.command()
@@ -63,14 +65,14 @@ def done(id: str) -> None:
 @click.argument("when", nargs=-1)
 def snooze(id: str, when: tuple[str, ...]) -> None:
     """Have a reminder come again at WHEN, or in 15 minutes."""
-    click.echo(printable(answers.answer(Home.open(), id, "snooze", " ".join(when))))
+    click.echo(printable(actions.answer(Home.open(), id, "snooze", " ".join(when))))
 
 
 @click.command()
 @click.argument("id")
 def drop(id: str) -> None:
     """Drop a reminder, with its repeats and lead times."""
-    click.echo(printable(answers.answer(Home.open(), id, "drop")))
+    click.echo(printable(actions.answer(Home.open(), id, "drop")))
 
 
 @click.command()
@@ -78,4 +80,4 @@ def drop(id: str) -> None:
 def quiet(until: tuple[str, ...]) -> None:
     """Hold all but important reminders until a time such as 4pm or 2h; `off` ends that."""
     home = Home.open()
-    click.echo(outbox.be_quiet(home, " ".join(until), time.time()))
+    click.echo(outbox.be_quiet(home, " ".join(until), clock.now()))

@@ -9,8 +9,8 @@ import click
 
 from cli import supervise
 from core.launching import STRIX
-from state import health, locks
 from state.home import Home
+from state.host import health, locks
 from workers import embedded, ports
 
 

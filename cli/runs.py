@@ -8,9 +8,10 @@ import click
 from cli.output import json_option, print_json, print_table
 from core.errors import StrixError
 from core.text import one_line, printable
-from state import health, story
-from state import runs as stored
 from state.home import Home
+from state.host import health
+from state.reports import explain
+from state.runs import runs as stored
 
 SHOWN = 30
 
@@ -41,7 +42,7 @@ def runs(failed: bool, limit: int | None, as_json: bool) -> None:
 @click.argument("id")
 def why(id: str) -> None:
     """Tell the story of a run, a reminder (r12), an approval (a3) or a job, with its link."""
-    click.echo(printable(story.tell(Home.open(), id)))
+    click.echo(printable(explain.tell(Home.open(), id)))
 
 
 @click.command()

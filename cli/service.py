@@ -7,9 +7,9 @@ import click
 
 from core.config import ENV_NAMES, with_variables
 from core.errors import StrixError
-from state import locks
-from state.files import read_text, write_atomic
+from state.files.atomic import read_text, write_atomic
 from state.home import Home
+from state.host import locks
 from workers.service import manager
 
 _OTHER_SETTINGS = r"(?:TEMPORAL|OTEL)_\w+|STRIX_CONDA_CHANNEL"

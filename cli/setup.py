@@ -2,20 +2,20 @@
 
 import os
 import sys
-import time
 from zoneinfo import ZoneInfo, available_timezones
 
 import click
 
 from cli import setup_discord
 from cli.setup_prompts import is_interactive, obtain, tell
+from core import clock
 from core.clock import load_zone, local
 from core.errors import BadInput, StrixError
 from core.launching import STRIX
 from core.settings import Settings
-from state import health
-from state.blocks import open_blocks
 from state.home import Home
+from state.host import health
+from state.memory.blocks import open_blocks
 
 KEYS_PAGE = "https://platform.claude.com/settings/keys"
 
@@ -75,7 +75,7 @@ def _zone(home: Home) -> None:
             tell(str(error))
     if zone.key != home.zone().key:
         open_blocks(home).set("time_zone", zone.key)
-    tell(f"{zone.key}, where it is {local(time.time(), zone):%H:%M} now.")
+    tell(f"{zone.key}, where it is {local(clock.now(), zone):%H:%M} now.")
 
 
 def _zone_named(typed: str) -> ZoneInfo:

@@ -8,11 +8,14 @@ from typing import TYPE_CHECKING
 import click
 
 from cli.setup_prompts import is_interactive, obtain, save, tell
+from core import clock
 from core.errors import BadInput, StrixError, Undeliverable, Unreachable
 from core.settings import Settings
 from core.when import When
-from state import answers, locks, posts, reminders, ringing
 from state.home import Home
+from state.host import locks
+from state.messaging import posts
+from state.schedule import actions, firing, reminders
 
 if TYPE_CHECKING:
     from bot.discord.checks import Findings
@@ -77,7 +80,7 @@ def _advice(bot: "Findings") -> list[str]:
 def _send_test_reminder(home: Home) -> None:
     """A real one, by the real path. If no worker runs, this process stands in for it."""
     key = f"{reminders.SETUP_KEY}{time.time_ns()}"
-    number = reminders.add(home, TEST_TEXT, When.at(time.time()), key=key, nudge=False, important=True)
+    number = reminders.add(home, TEST_TEXT, When.at(clock.now()), key=key, nudge=False, important=True)
     if not locks.holder(home.run, "worker"):
         lock = locks.take(home.run, "worker")
         try:
@@ -90,7 +93,7 @@ def _send_test_reminder(home: Home) -> None:
             raise Unreachable("The test reminder has not gone out yet. `strix status` says what is stuck.")
         time.sleep(0.1)
     if post["status"] != "sent":
-        answers.answer(home, f"r{number}", "drop")
+        actions.answer(home, f"r{number}", "drop")
         raise Undeliverable(f"{post['error']} Then run `strix setup` again.")
 
 
@@ -104,7 +107,7 @@ async def _deliver_what_is_due(home: Home) -> None:
     from bot.discord.sending import DiscordSender
 
     sender = DiscordSender(home)
-    ringing.ring_due(home)
+    firing.ring_due(home)
     try:
         for post in posts.unsent(home):
             try:

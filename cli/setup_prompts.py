@@ -12,7 +12,7 @@ from core.config import FIELDS, env_name, with_variables
 from core.errors import BadInput
 from core.settings import Settings
 from core.text import printable
-from state.files import read_text, write_atomic
+from state.files.atomic import read_text, write_atomic
 from state.home import Home
 
 T = TypeVar("T")

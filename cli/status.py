@@ -4,7 +4,7 @@ import click
 
 from core.text import printable
 from state.home import Home
-from state.status import report
+from state.reports.status import report
 
 
 @click.command()

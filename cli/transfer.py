@@ -13,14 +13,14 @@ import click
 from cli.progress import progress_bar
 from core.errors import BadInput, StrixError
 from core.text import printable, storable
-from state import backup as backups
-from state import locks
-from state import restore as restoring
-from state.files import read_text
+from state.files.atomic import read_text
 from state.home import Home
+from state.host import locks
+from state.transfer import backup as backups
+from state.transfer import restore as restoring
 
 if TYPE_CHECKING:
-    from state.importing import Report
+    from state.transfer.importing import Report
 
 _PATH = click.Path(path_type=Path)
 _LISTED = 40
@@ -33,9 +33,9 @@ _LISTED = 40
 @click.option("--json", "as_json", is_flag=True, help="Print the report as one JSON object.")
 def import_(path: Path, dry_run: bool, letta_agent: str, as_json: bool) -> None:
     """Bring in a home of open-strix or of the original Strix. A second run adds only what is new."""
-    from state.importing import import_home
-    from state.recall.index import Index
-    from state.recall.refresh import refresh
+    from state.memory.recall.index import Index
+    from state.memory.recall.refresh import refresh
+    from state.transfer.importing import import_home
 
     with _home(to_keep=not dry_run) as home, progress_bar("Importing") as progress:
         report = import_home(home, path, dry_run=dry_run, letta_agent=letta_agent, progress=progress)

@@ -1,7 +1,6 @@
 """`strix usage`: what the model cost, by day and by kind of run."""
 
 import shutil
-import time
 from collections import Counter
 from datetime import date, timedelta
 from typing import Any
@@ -9,9 +8,10 @@ from typing import Any
 import click
 
 from cli.output import json_option, print_json, print_table
+from core import clock
 from core.clock import local, start_of
-from state import spend
 from state.home import Home
+from state.runs import spend
 
 Usage = dict[str, Any]
 
@@ -29,7 +29,7 @@ FROM spend WHERE at >= ? AND at < ? GROUP BY kind"""
 def usage(days: int, as_json: bool) -> None:
     """Chart what the model cost, by day and by kind of run."""
     home = Home.open()
-    today = local(time.time(), home.zone()).date()
+    today = local(clock.now(), home.zone()).date()
     period = [today - timedelta(days=back) for back in reversed(range(days))]
     rows = [row for day in period for row in _of_day(home, day)]
     if as_json:

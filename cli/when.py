@@ -1,12 +1,12 @@
 """`strix when`: what a phrase or cron line means. It needs nothing running and creates no home."""
 
-import time
 from datetime import datetime
 from itertools import islice
 from zoneinfo import ZoneInfo
 
 import click
 
+from core import clock
 from core.clock import host_zone, iso, load_zone
 from core.errors import BadInput
 from core.when import parse
@@ -22,7 +22,7 @@ REPEATS_SHOWN = 5
 def when(expr: tuple[str, ...], now: str | None, zone: str | None, count: int | None) -> None:
     """Show what a time phrase, cron line or RFC 5545 rule means, one ISO 8601 time a line."""
     place = load_zone(zone) if zone else _own_zone()
-    meaning = parse(" ".join(expr), _instant(now, place) if now else time.time(), place)
+    meaning = parse(" ".join(expr), _instant(now, place) if now else clock.now(), place)
     click.echo("\n".join(iso(at, place) for at in islice(meaning.times(place), count or REPEATS_SHOWN)))
 
 

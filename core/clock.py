@@ -1,12 +1,32 @@
-"""Zones, and times as people read them. The ledger keeps instants as Unix seconds."""
+"""The one clock, zones, and times as people read them. The ledger keeps instants as Unix seconds."""
 
 import functools
 import re
+import time as system
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, date, datetime, time
 from zoneinfo import ZoneInfo, available_timezones
 
 from core.errors import BadInput
 from core.text import nearest, one_line
+
+_sources: list[Callable[[], float]] = []
+
+
+def now() -> float:
+    """What time it is for the person. For how long something took, use `time.monotonic`."""
+    return _sources[-1]() if _sources else system.time()
+
+
+@contextmanager
+def using(source: Callable[[], float]) -> Iterator[None]:
+    """Has `now` read `source` in this whole process, so that a fortnight can be played in seconds."""
+    _sources.append(source)
+    try:
+        yield
+    finally:
+        _sources.remove(source)
 
 
 @functools.cache

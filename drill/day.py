@@ -18,7 +18,7 @@ from drill.fakes.anthropic import FakeModel
 from drill.fakes.discord import FakeDiscord
 from drill.stage import Stage, until
 from drill.tally import Arrival, Asked, Line
-from state import runs
+from state.runs import runs
 
 # Each takes a safeguard away from outside, by a trigger in the throw-away ledger.
 SABOTAGE = {

@@ -24,7 +24,7 @@ from pathlib import Path
 
 import psutil
 
-from state.programs import cache_dir, environment
+from state.host.programs import cache_dir, environment
 
 VERSION = "0.16.8"  # the last release of `letta` that is the server
 # Its dependencies are not pinned, and newer ones break it.

@@ -14,8 +14,8 @@ from core.clock import host_zone, load_zone, zone_in
 from core.config import load_settings
 from core.errors import BadInput, StrixError
 from core.settings import Settings
-from state.files import locked, read_text, write_atomic
-from state.ledger import Ledger, refuse_newer
+from state.files.atomic import locked, read_text, write_atomic
+from state.ledger.connection import Ledger, refuse_newer
 
 STARTER = Path(__file__).parent / "starter"
 _FOLDERS = ("people", "research", "drafts", "jobs", "images", "attachments", "logs")

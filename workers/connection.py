@@ -18,7 +18,7 @@ from temporalio.service import RPCError, RPCStatusCode
 from core.errors import BadInput, StrixError
 from core.text import one_line
 from state.home import Home
-from state.retention import DAYS
+from state.runs.retention import DAYS
 from workers import embedded, failures
 from workflows import labels
 

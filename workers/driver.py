@@ -12,8 +12,9 @@ from temporalio.service import RPCError, RPCStatusCode
 from core.errors import BadInput
 from core.payloads import RunInput, Subject
 from core.text import clip, one_line
-from state import approvals, jobs, reminders, runs
 from state.home import Home
+from state.runs import approvals, runs
+from state.schedule import jobs, reminders
 from workflows import labels
 from workflows.steps import TASK_TIMEOUT
 

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from core.settings import Settings
-from state import programs
+from state.host import programs
 
 HOST = "127.0.0.1"
 UI_OFFSET = 1000

@@ -5,8 +5,8 @@ import signal
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from state import locks
 from state.home import Home
+from state.host import locks
 from workers import logs, telemetry
 
 

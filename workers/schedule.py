@@ -1,6 +1,5 @@
 """The Temporal Schedule that starts perch ticks."""
 
-import time
 from datetime import timedelta
 
 from temporalio.client import (
@@ -15,6 +14,7 @@ from temporalio.client import (
     ScheduleUpdateInput,
 )
 
+from core import clock
 from core.payloads import RunInput
 from workers.driver import RPC_TIMEOUT, Driver
 from workflows import labels
@@ -43,7 +43,7 @@ def _schedule(driver: Driver) -> Schedule:
     home = driver.home
     every = timedelta(seconds=max(1, round(home.settings.perch_minutes * 60)))
     # Counted from now, so that a new home is not visited by a tick in its first minutes.
-    offset = timedelta(seconds=int(time.time() - 1) % every.total_seconds())
+    offset = timedelta(seconds=int(clock.now() - 1) % every.total_seconds())
     return Schedule(
         action=ScheduleActionStartWorkflow(
             "Perch",

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from core.errors import StrixError
-from state.files import version_of
+from state.files.atomic import version_of
 from state.home import Home, default_root
 from workers import service_units
 

@@ -1,13 +1,13 @@
 """Drives each unfinished row that has no running workflow. On an empty Temporal this rebuilds them all."""
 
-import time
-
 from temporalio.client import WorkflowExecutionStatus
 from temporalio.service import RPCError, RPCStatusCode
 
-from state import events, runs
+from core import clock
 from state.home import Home
-from state.ledger import Row
+from state.ledger.connection import Row
+from state.memory import events
+from state.runs import runs
 from workers.driver import RPC_TIMEOUT, Driver
 
 OVERDUE_SECONDS = 0.5
@@ -45,7 +45,7 @@ async def sweep_runs(driver: Driver) -> None:
 
 async def wake_overdue(driver: Driver) -> None:
     """Every second: Temporal's timers stand still while a laptop sleeps, and lag after a restart."""
-    ledger, cutoff = driver.home.ledger, time.time() - OVERDUE_SECONDS
+    ledger, cutoff = driver.home.ledger, clock.now() - OVERDUE_SECONDS
     due = "SELECT id FROM reminders INDEXED BY reminders_wake WHERE status = 'open' AND wake_at < ? LIMIT 1"
     if number := ledger.value(due, cutoff):
         await driver.wake("Reminder", f"r{number}")  # one rings all that are due

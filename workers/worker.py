@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
@@ -11,12 +10,16 @@ from temporalio.client import Client
 from temporalio.service import RPCError
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
-from activities import delivery, flight, runtime, upkeep
+from activities import delivery, durable, runtime, upkeep
 from activities.model import client as model_client
 from activities.model import prices
-from state import health, outbox, retention, travel
-from state.files import version_of
+from core import clock
+from state.files.atomic import version_of
 from state.home import Home
+from state.host import health
+from state.messaging import outbox
+from state.runs import retention
+from state.schedule import zone_changes
 from workers import connection, registry, schedule, sweep
 from workers.dispatcher import dispatch
 from workers.driver import Driver
@@ -39,7 +42,7 @@ async def serve(home: Home) -> None:
             group.create_task(_forever("watch", Watch(driver, group, warming).look, 1))
             group.create_task(_forever("upkeep", lambda: asyncio.to_thread(_keep_house, home), MINUTE))
     finally:
-        await flight.ground(home)
+        await durable.ground(home)
         await delivery.close(home)
         health.report_worker(home, False)
 
@@ -101,7 +104,7 @@ class Watch:
         health.report_worker(self.home, self.warming.done())
 
     async def _sweep_if_due(self) -> None:
-        now = time.time()
+        now = clock.now()
         if now - self.swept_all > HOUR and (self.rebuilding is None or self.rebuilding.done()):
             self.swept_all = self.swept_runs = now
             self.rebuilding = self.group.create_task(self._sweep_all())
@@ -116,11 +119,11 @@ class Watch:
             await asyncio.to_thread(retention.prune, self.home)
         except Exception as error:
             log.warning("The sweep will be tried again: %s", error)
-            self.swept_all = time.time() - HOUR + 3
+            self.swept_all = clock.now() - HOUR + 3
 
 
 def _keep_house(home: Home) -> None:
-    travel.follow_zone(home)
+    zone_changes.follow_zone(home)
     if problems := "\n".join(home.settings.problems):
         outbox.notice(home, f"settings/{version_of(problems)}", f"A setting is being ignored:\n{problems}")
     upkeep.every_minute(home)

@@ -3,8 +3,8 @@
 from temporalio import workflow
 
 from core.payloads import NextWake, Subject
+from workflows.ledger_loop import Waking
 from workflows.steps import step
-from workflows.waking import Waking
 
 
 @workflow.defn

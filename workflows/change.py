@@ -5,7 +5,7 @@ from datetime import timedelta
 from temporalio import workflow
 
 from core.payloads import RunInput
-from workflows.errand import recorded, step
+from workflows.background_work import recorded, step
 
 
 @workflow.defn

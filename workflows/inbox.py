@@ -7,8 +7,8 @@ from temporalio.exceptions import WorkflowAlreadyStartedError
 
 from core.payloads import NextWake, RunInput, Subject
 from workflows import labels
+from workflows.ledger_loop import Waking
 from workflows.steps import TASK_TIMEOUT, quick
-from workflows.waking import Waking
 
 
 @workflow.defn

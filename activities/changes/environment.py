@@ -12,7 +12,7 @@ from pathlib import Path
 
 from activities.changes.git import remove
 from core.errors import BadInput, StrixError
-from state.files import read_text, version_of
+from state.files.atomic import read_text, version_of
 
 SECONDS = 1800
 _READY = ".ready"

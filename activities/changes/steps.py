@@ -5,15 +5,16 @@ from pathlib import Path
 
 from temporalio import activity
 
-from activities import flight, followup, runtime
+from activities import durable, followup, runtime
 from activities.changes import environment, tree
 from activities.changes.git import export, git
 from activities.changes.repository import Repository
 from core.errors import BadInput, StrixError
 from core.payloads import RunInput
-from state import outbox, runs
 from state.home import Home
-from state.ledger import Row
+from state.ledger.connection import Row
+from state.messaging import outbox
+from state.runs import runs
 
 # Where a change could weaken the very checks that it passed.
 _CHECKS = (
@@ -31,7 +32,7 @@ async def prepare_change(given: RunInput) -> None:
     home = runtime.home()
     change = _current(home, "SELECT * FROM changes WHERE run = ?", given.run)
     if not change["base"]:
-        await flight.carry(home, given.run, "preparing", lambda: asyncio.to_thread(_prepare, home, change))
+        await durable.carry(home, given.run, "preparing", lambda: asyncio.to_thread(_prepare, home, change))
     with home.ledger.transaction():
         runs.end(home, given.run, "completed", "prepared")
         prompt = f"dev/ is ready. Make this change as the self-modify skill says:\n{given.prompt}"
@@ -46,7 +47,7 @@ async def check_change(given: RunInput) -> str:
     home = runtime.home()
     change = _proposed(home, given.run)
     subject = (Repository(home), change["revision"], Path(change["python"]), activity.client())
-    verdict = await flight.carry(home, given.run, "the checks", lambda: checks.run(*subject))
+    verdict = await durable.carry(home, given.run, "the checks", lambda: checks.run(*subject))
     if not verdict.passed:
         raise StrixError(f"Nothing was pushed; mend dev/ and propose again. {verdict.report}")
     home.ledger.execute("UPDATE proposals SET passed = ? WHERE run = ?", verdict.report, given.run)
@@ -60,7 +61,7 @@ async def push_change(given: RunInput) -> str:
     if not change["passed"]:
         raise StrixError("Only a commit that has passed the checks is pushed.")
     where = (change["revision"], change["branch"], change["base_branch"])
-    await flight.carry(home, given.run, "the push", lambda: asyncio.to_thread(Repository(home).push, *where))
+    await durable.carry(home, given.run, "the push", lambda: asyncio.to_thread(Repository(home).push, *where))
     home.ledger.update("changes", change["id"], pushed=change["revision"])
     return change["branch"]
 
@@ -74,7 +75,7 @@ async def open_pull_request(given: RunInput) -> str:
     if name := github.repository_name(home.settings, await asyncio.to_thread(repository.remote)):
         fields = {"head": change["branch"], "base": change["base_branch"], "title": change["title"]}
         body = await asyncio.to_thread(_description, repository, change)
-        url = await flight.carry(
+        url = await durable.carry(
             home,
             given.run,
             "the pull request",

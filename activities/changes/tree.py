@@ -10,7 +10,7 @@ from pathlib import Path
 from activities.changes.git import export, git, remove
 from activities.changes.repository import Repository
 from core.errors import BadInput
-from state import workspace
+from state.files import workspace
 
 MOST_FILES = 10_000
 MOST_BYTES = 50 * workspace.MB

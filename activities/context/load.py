@@ -6,29 +6,31 @@ from typing import Any
 
 from temporalio import activity
 
-from activities import flight, results, runtime, upkeep
+from activities import durable, results, runtime, upkeep
 from activities.context import opening, prefix
 from activities.model.call import model_for
 from activities.tools import registry
 from core import tracing
 from core.payloads import Opening, RunInput
-from state import conversation, runs, shares
-from state.files import version_of
+from state.files.atomic import version_of
 from state.home import Home
-from state.ledger import Row
+from state.ledger.connection import Row
+from state.memory import prompt_budget
+from state.messaging import conversation
+from state.runs import runs
 
 
 @activity.defn
 async def load_context(turn: RunInput) -> Opening:
     home = runtime.home()
-    return await flight.carry(home, turn.run, "loading the context", lambda: _load(home, turn.run))
+    return await durable.carry(home, turn.run, "loading the context", lambda: _load(home, turn.run))
 
 
 async def _load(home: Home, name: str) -> Opening:
     run = runs.get(home, name)
     if run["context"] is None and run["status"] == "running":
         if not runs.take_lane(home, run):  # first, so that it sees what the run before it wrote
-            raise flight.waiting(runs.QUEUED, 0.5)
+            raise durable.waiting(runs.QUEUED, 0.5)
         about = {"gen_ai.operation.name": "invoke_agent", "strix.run": name, "strix.kind": run["kind"]}
         with tracing.span("invoke_agent Strix", run["trace"], **about):
             await asyncio.to_thread(_freeze, home, run, await registry.definitions(home))
@@ -39,7 +41,7 @@ async def _load(home: Home, name: str) -> Opening:
 
 def _freeze(home: Home, run: Row, tools: list[dict[str, Any]]) -> None:
     upkeep.before_turn(home)
-    blocks, files = shares.blocks(home), shares.core_files(home)
+    blocks, files = prompt_budget.blocks(home), prompt_budget.core_files(home)
     body = json.dumps(prefix.build(home, tools, blocks))
     context = opening.build(home, run, files)
     with home.ledger.unsynced(), home.ledger.transaction():

@@ -1,17 +1,20 @@
 """The changing part of a turn's context. Every section is bounded, so the prompt does not grow with the home."""
 
 import json
-import time
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
+from core import clock
 from core.clock import dated, local, span
 from core.text import clip, one_line
-from state import approvals, conversation, jobs, journal, recall, reminders, runs
 from state.home import Home
-from state.ledger import Row
-from state.shares import Shown
+from state.ledger.connection import Row
+from state.memory import journal, recall
+from state.memory.prompt_budget import Shown
+from state.messaging import conversation
+from state.runs import approvals, runs
+from state.schedule import jobs, reminders
 
 CHAT_MESSAGES = 24
 LISTED = 8
@@ -75,7 +78,7 @@ def _message(home: Home, message: Row, newest: bool) -> str:
 
 
 def _now(home: Home, run: Row, chat: list[Row]) -> list[str]:
-    now, zone = time.time(), home.zone()
+    now, zone = clock.now(), home.zone()
     at = local(now, zone)
     lines = [f"It is {at:%A %Y-%m-%d %H:%M} in {zone.key}."]
     if (quiet := home.ledger.get("quiet_until", 0)) > now:

@@ -4,9 +4,9 @@ import functools
 from importlib.resources import files
 from typing import Any
 
-from state import skills
 from state.home import Home
-from state.shares import Shown
+from state.memory import skills
+from state.memory.prompt_budget import Shown
 
 
 @functools.cache

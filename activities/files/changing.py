@@ -7,9 +7,10 @@ from activities.files.search import text_of
 from activities.tools.base import Call
 from core.errors import BadInput, StaleWrite
 from core.text import decode, storable
-from state import blocks, skills, workspace
-from state.blocks.base import label_key
-from state.files import ABSENT, version_of
+from state.files import workspace
+from state.files.atomic import ABSENT, version_of
+from state.memory import blocks, skills
+from state.memory.blocks.base import label_key
 
 LARGEST_TEXT = 8 * workspace.MB
 _OTHERS = {

@@ -13,7 +13,7 @@ from typing import Any
 
 from core.errors import BadInput, StrixError
 from core.text import decode
-from state import workspace
+from state.files import workspace
 from state.home import Home
 
 SECONDS = 10

@@ -2,14 +2,14 @@
 
 import asyncio
 import json
-import time
 from typing import Any
 
 from activities.mcp import session
 from activities.mcp.config import Server
+from core import clock
 from core.errors import StrixError
-from state import outbox
 from state.home import Home
+from state.messaging import outbox
 
 FIRST_WAIT_SECONDS = 10
 FRESH_SECONDS = 6 * 3600
@@ -22,7 +22,7 @@ _asking: dict[tuple[str, str, str], asyncio.Task[None]] = {}
 async def tools(home: Home, name: str, server: Server) -> list[dict[str, Any]]:
     known = "SELECT * FROM mcp_servers WHERE name = ? AND config = ?"
     row = home.ledger.one(known, name, server.fingerprint)
-    if not row or time.time() - row["checked"] > (RETRY_SECONDS if row["problem"] else FRESH_SECONDS):
+    if not row or clock.now() - row["checked"] > (RETRY_SECONDS if row["problem"] else FRESH_SECONDS):
         key = (home.id, name, server.fingerprint)
         if key not in _asking or _asking[key].done():
             _asking[key] = asyncio.create_task(_refresh(home, name, server, row["tools"] if row else "[]"))
@@ -44,7 +44,7 @@ async def _refresh(home: Home, name: str, server: Server, last: str) -> None:
         listed, problem = last, str(error)
         if last == "[]":
             report(home, name, server.fingerprint, problem)
-    row = (name, server.fingerprint, listed, problem, time.time())
+    row = (name, server.fingerprint, listed, problem, clock.now())
     home.ledger.execute("REPLACE INTO mcp_servers VALUES (?, ?, ?, ?, ?)", *row)
 
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from core.errors import BadInput
 from core.text import nearest
-from state.files import version_of
+from state.files.atomic import version_of
 
 
 class Server(BaseModel):

@@ -9,16 +9,17 @@ from typing import Any, TypeVar
 
 from temporalio import activity
 
-from activities import flight, runtime
+from activities import durable, runtime
 from activities.model import client, faults, inputs, plan, prices, recovery, transcript
 from activities.web import provenance
 from core import tracing
 from core.errors import StrixError
 from core.payloads import StepInput, StepResult
 from core.settings import Settings
-from state import runs, spend, trouble
 from state.home import Home
-from state.ledger import Row
+from state.ledger.connection import Row
+from state.messaging import outage
+from state.runs import runs, spend
 
 T = TypeVar("T")
 
@@ -28,7 +29,7 @@ log = logging.getLogger(__name__)
 @activity.defn
 async def call_model(step: StepInput) -> StepResult:
     home = runtime.home()
-    return await flight.carry(
+    return await durable.carry(
         home, step.run, f"model call {step.step + 1}", lambda: _step(home, step.run, step.step)
     )
 
@@ -51,7 +52,7 @@ async def _step(home: Home, name: str, step: int) -> StepResult:
             return StepResult(ends=True, halted="the budget for background work is spent")
         raise recovery.over_budget(home, run)
     if not runs.take_lane(home, run):
-        raise flight.waiting(runs.QUEUED, 0.5)
+        raise durable.waiting(runs.QUEUED, 0.5)
     await inputs.prepare(home, run, step)
     if not settings.anthropic_api_key:
         raise recovery.react_to(home, run, step, faults.NO_KEY)
@@ -117,7 +118,7 @@ def _accept(home: Home, run: Row, step: int, answer: client.Answer, bill: dict[s
         provenance.note_reply(home, run["id"], answer.content)
         runs.note_wait(home, run["id"], "")
         if run["lane"] == runs.CONVERSATION:
-            trouble.end(home)
+            outage.end(home)
     return result
 
 

@@ -1,11 +1,11 @@
 """The ways in which a model call fails, sorted by what helps."""
 
-import time
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import Any, Literal
 
+from core import clock
 from core.text import one_line
 
 # outage: waiting helps. no key, key, credit, model: only the person can help. shrink, strip: a smaller transcript
@@ -101,7 +101,7 @@ def _of_status(status: int, said: str, headers: Any, model: str) -> Fault:
 
 
 def _retry_after(header: str | None) -> float:
-    for read in (float, lambda date: parsedate_to_datetime(date).timestamp() - time.time()):
+    for read in (float, lambda date: parsedate_to_datetime(date).timestamp() - clock.now()):
         with suppress(TypeError, ValueError):
             return min(max(0.0, read(header or "")), 86_400)
     return 0

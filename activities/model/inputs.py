@@ -2,16 +2,17 @@
 
 import asyncio
 import json
-import time
 
 from activities import attachments, results
 from activities.model import transcript
 from activities.model.transcript import Block, text_block
+from core import clock
 from core.clock import dated
 from core.text import clip
-from state import conversation, reminders
 from state.home import Home
-from state.ledger import Row
+from state.ledger.connection import Row
+from state.messaging import conversation
+from state.schedule import reminders
 
 STALE_SECONDS = 600
 WAITED = "(This turn had to wait."
@@ -33,8 +34,8 @@ async def prepare(home: Home, run: Row, step: int) -> None:
         transcript.begin(home, run["id"], step, _opening(home, run, step, paused))
         if joined:
             transcript.extend(home, run["id"], step, blocks)
-        if run["detail"] and not paused and time.time() - run["started"] > STALE_SECONDS:
-            now = f"{WAITED} It is now {dated(time.time(), home.zone())}; what you saw before may be out of date.)"
+        if run["detail"] and not paused and clock.now() - run["started"] > STALE_SECONDS:
+            now = f"{WAITED} It is now {dated(clock.now(), home.zone())}; what you saw before may be out of date.)"
             transcript.replace_note(home, run["id"], step, WAITED, now)
         for message in joined:
             home.ledger.update("messages", message["id"], step=step)

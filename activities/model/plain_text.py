@@ -5,9 +5,10 @@ import re
 from activities.model import transcript
 from activities.model.transcript import Block
 from activities.tools import talk
-from state import conversation, runs
 from state.home import Home
-from state.ledger import Row
+from state.ledger.connection import Row
+from state.messaging import conversation
+from state.runs import runs
 
 _HOLD_ON = re.compile(r"(?i)\b(one sec|a sec|moment|hang on|hold on|let me|looking|checking)\b|👀|⏳")
 _HOLD_ON_LENGTH = 80

@@ -1,17 +1,17 @@
 """From a model's reply to the calls that the workflow runs, and the limits that end a turn."""
 
 import json
-import time
 from typing import Any
 
 from activities import results
 from activities.model import plain_text, transcript
 from activities.model.transcript import Block
 from activities.tools import registry, talk
+from core import clock
 from core.payloads import StepResult, ToolCall
-from state import runs
 from state.home import Home
-from state.ledger import Row
+from state.ledger.connection import Row
+from state.runs import runs
 
 MAX_CALLS = 60
 MAX_REPEATS = 10
@@ -59,7 +59,7 @@ def rank(uses: list[Use], position: int) -> int:
 def _planned(home: Home, run: Row, step: int, position: int, use: Use) -> ToolCall:
     excess = json.dumps(f"Not run: a step can have {MAX_CALLS} calls.") if position >= MAX_CALLS else None
     where = {"run": run["id"], "step": step, "position": position, "tool": use[0]}
-    state = {"status": "error" if excess else "planned", "result": excess, "at": time.time()}
+    state = {"status": "error" if excess else "planned", "result": excess, "at": clock.now()}
     home.ledger.insert("receipts", arguments=json.dumps(use[1]), **where, **state)
     # A third of a step's time is saved where someone waits. Elsewhere the UI's fuller labels are worth more.
     quick = run["lane"] == runs.CONVERSATION and use[0] in registry.quick()

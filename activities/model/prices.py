@@ -12,8 +12,8 @@ from importlib.metadata import version
 from typing import Any
 
 from core.errors import StrixError
-from state import programs
-from state.files import write_atomic
+from state.files.atomic import write_atomic
+from state.host import programs
 
 # A rate is dollars a million tokens, in tiers of [prompt size from which it holds, price].
 Rates = dict[str, list[list[float]]]

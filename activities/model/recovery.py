@@ -2,12 +2,13 @@
 
 from temporalio.exceptions import ApplicationError
 
-from activities.flight import failure, waiting
+from activities.durable import failure, waiting
 from activities.model import transcript
 from activities.model.faults import NO_KEY, Fault
-from state import outbox, runs, spend, trouble
 from state.home import Home
-from state.ledger import Row
+from state.ledger.connection import Row
+from state.messaging import outage, outbox
+from state.runs import runs, spend
 
 TELL_AFTER = 4  # failures; a blip is not worth a message
 TRIES = {"perch": 6}  # in the background; a conversation waits however long it takes
@@ -44,9 +45,9 @@ def react_to(home: Home, run: Row, step: int, fault: Fault) -> ApplicationError:
 
 def _wait_in_conversation(home: Home, run: Row, fault: Fault, cause: str, failures: int) -> ApplicationError:
     if fault.kind != "outage":
-        trouble.begin(home, fault.kind, f"{cause} {KEPT.format('once that is mended')}")
+        outage.begin(home, fault.kind, f"{cause} {KEPT.format('once that is mended')}")
     elif failures >= TELL_AFTER or fault.slow or fault.retry_after > 10:
-        trouble.begin(home, "outage", f"{cause} {KEPT.format('when the model is back')}")
+        outage.begin(home, "outage", f"{cause} {KEPT.format('when the model is back')}")
     return _wait(home, run, cause, 2 if fault is NO_KEY else max(fault.retry_after, _backoff(failures, 20)))
 
 
@@ -57,8 +58,8 @@ def over_budget(home: Home, run: Row) -> ApplicationError:
     with home.ledger.transaction():
         if run["lane"] == runs.CONVERSATION:
             told = f"{spent} {KEPT.format('when there is budget again')} {more}"
-            trouble.begin(home, "budget", told, key=f"{spend.day(home)}/{cap}")
-        elif run["asked"] and not trouble.was_told(home, f"{spend.day(home)}/{cap}"):
+            outage.begin(home, "budget", told, key=f"{spend.day(home)}/{cap}")
+        elif run["asked"] and not outage.was_told(home, f"{spend.day(home)}/{cap}"):
             kept = f"What is left of today's ${cap:.2f} model budget is kept for talking."
             text = f"{kept if spend.allows(home, background=False) else spent} “{run['title']}” waits. {more}"
             outbox.notice(home, f"budget/{spend.day(home)}/{cap}", text)

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from state.home import Home
-from state.ledger import Row
+from state.ledger.connection import Row
 
 Block = dict[str, Any]
 THINKING = ("thinking", "redacted_thinking")

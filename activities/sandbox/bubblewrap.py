@@ -16,7 +16,7 @@ from activities.sandbox import proxy
 from activities.sandbox.process import MB, Limits, Outcome, run_capped
 from activities.web.addresses import AddressPolicy
 from core.errors import StrixError
-from state import programs
+from state.host import programs
 
 SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
 # Named one by one: /etc as a whole holds keys and passwords, which a Strix run as root could read.

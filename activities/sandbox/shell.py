@@ -9,8 +9,9 @@ from typing import BinaryIO
 from activities.sandbox import bubblewrap, tripwire
 from activities.sandbox.process import Limits, Outcome
 from activities.web.addresses import AddressPolicy
-from state import skills, workspace
+from state.files import workspace
 from state.home import Home
+from state.memory import skills
 
 # The last three are here so that no file can be moved out from under the tripwire.
 READ_ONLY = ("blocks", "skills", "state/jobs", "state/logs", *tripwire.FOLDERS)

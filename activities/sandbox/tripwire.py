@@ -10,7 +10,7 @@ import os
 import struct
 import sys
 
-from state import workspace
+from state.files import workspace
 from state.home import Home
 
 FOLDERS = (workspace.ATTACHMENTS, workspace.PAGES, workspace.RESULTS)

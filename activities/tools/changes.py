@@ -11,8 +11,10 @@ from activities.sandbox import bubblewrap
 from activities.tools.base import Call, tool
 from core.errors import BadInput, StrixError
 from core.text import clip, one_line, storable
-from state import happenings, runs, workspace
-from state.ledger import Row
+from state.files import workspace
+from state.ledger.connection import Row
+from state.runs import runs
+from state.schedule import history
 
 KIND = "change"
 SHOWN_DIFF = 6_000
@@ -63,7 +65,7 @@ def _start(call: Call, last: Row | None, text: str) -> str:
         home.ledger.insert("changes", run=run, title=title, branch=BRANCHES + slug)
         return "dev/ is being prepared, and you are woken when it is ready. End this turn."
 
-    return happenings.once(home, call.key, begin)
+    return history.once(home, call.key, begin)
 
 
 def _diff(call: Call, change: Row) -> str:
@@ -94,7 +96,7 @@ def _propose(call: Call, change: Row, notes: str) -> str:
         ledger.execute("UPDATE proposals SET run = ? WHERE key = ?", run, key)
         return "The checks have begun. The person gets the link; if one fails, you are woken."
 
-    return happenings.once(call.home, call.key, begin)
+    return history.once(call.home, call.key, begin)
 
 
 def _commit(repository: Repository, change: Row, notes: str) -> str:
@@ -117,7 +119,7 @@ def _discard(call: Call, change: Row) -> str:
         call.home.ledger.update("changes", change["id"], discarded=1)
         return f"Discarded {change['title']!r}. A branch that was pushed stays."
 
-    return happenings.once(call.home, call.key, close)
+    return history.once(call.home, call.key, close)
 
 
 def _busy(call: Call) -> list[Row]:

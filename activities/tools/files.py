@@ -7,9 +7,10 @@ from activities.files import changing, paging, search
 from activities.tools.base import Call, Content, tool
 from core.errors import BadInput, StaleWrite
 from core.text import clip, decode, nearest, storable
-from state import shares, workspace
-from state.blocks.base import label_key
-from state.files import version_of
+from state.files import workspace
+from state.files.atomic import version_of
+from state.memory import prompt_budget
+from state.memory.blocks.base import label_key
 
 MOST_FILES = 300
 MOST_MATCHES = 200
@@ -106,7 +107,9 @@ def _note_reading(call: Call, path: str, text: str, page: str, from_the_top: boo
 
 def _refuse_if_cut(call: Call, path: str) -> None:
     """Rewritten from a page of it, or from what the prompt shows, a long file would lose the rest."""
-    in_prompt = (shares.blocks if workspace.within(path, "blocks") else shares.core_files)(call.home)
+    in_prompt = (prompt_budget.blocks if workspace.within(path, "blocks") else prompt_budget.core_files)(
+        call.home
+    )
     cut = next(
         (shown.path for shown in in_prompt if shown.is_cut and label_key(shown.path) == label_key(path)), None
     )

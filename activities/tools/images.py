@@ -2,16 +2,17 @@
 
 import asyncio
 import re
-import time
 from pathlib import Path
 
 from activities.sandbox import helper
 from activities.tools import talk
 from activities.tools.base import Call, tool
+from core import clock
 from core.errors import BadInput, StrixError
 from core.text import storable
-from state import spend, workspace
-from state.files import version_of
+from state.files import workspace
+from state.files.atomic import version_of
+from state.runs import spend
 
 LARGEST_UPLOAD = 10 * workspace.MB  # Discord's limit
 LONGEST_SOURCE = 20_000
@@ -50,7 +51,7 @@ async def generate_image(call: Call, prompt: str) -> str:
     image = await gemini.generate(settings, storable(prompt))
     tokens = dict.fromkeys(("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens"), 0)
     cost = {"model": settings.gemini_model, "usd": settings.gemini_image_usd, **tokens}
-    home.ledger.insert("spend", at=time.time(), run=call.run, kind="image", **cost)
+    home.ledger.insert("spend", at=clock.now(), run=call.run, kind="image", **cost)
     return await _save(call, prompt[:40], image)
 
 

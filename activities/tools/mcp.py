@@ -11,8 +11,8 @@ from activities.mcp import catalogue, config, session
 from activities.tools.base import Call, Tool
 from core.errors import BadInput, StrixError
 from core.text import clip, storable
-from state import workspace
-from state.files import version_of
+from state.files import workspace
+from state.files.atomic import version_of
 from state.home import Home
 
 

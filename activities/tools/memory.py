@@ -1,17 +1,17 @@
 """Memory tools: blocks, the journal, the event log and recall."""
 
 import math
-import time
 
 from activities.tools.base import Call, tool
+from core import clock
 from core.errors import BadInput, StaleWrite
 from core.text import one_line
-from state import events
-from state import journal as journals
-from state import recall as memory
-from state.blocks import IDENTITY, Block, open_blocks, path_of
-from state.blocks.base import label_key
-from state.recall.periods import period
+from state.memory import events
+from state.memory import journal as journals
+from state.memory import recall as memory
+from state.memory.blocks import IDENTITY, Block, open_blocks, path_of
+from state.memory.blocks.base import label_key
+from state.memory.recall.periods import period
 
 
 @tool("read")
@@ -76,7 +76,7 @@ def recall(call: Call, query: str, topic: str = "", since: str = "", until: str 
     home = call.home
     if not 1 <= limit <= 50:
         raise BadInput("limit must be from 1 to 50.")
-    start, end = period(since, until, time.time(), home.zone())
+    start, end = period(since, until, clock.now(), home.zone())
     asked = home.ledger.value(
         "SELECT min(at) FROM messages WHERE run = ?", call.run
     )  # the question is no answer

@@ -1,14 +1,15 @@
 """Which of a turn's messages a call comes from. After an outage, one turn can hold messages hours apart."""
 
 import re
-import time
 
 from activities.tools.base import Call
+from core import clock
 from core.errors import BadInput
 from core.text import alike
 from core.when import When
-from state import conversation, reminders
-from state.ledger import Row
+from state.ledger.connection import Row
+from state.messaging import conversation
+from state.schedule import reminders
 
 _FILLER = frozenset("a an and at by for in is it me my of on the to".split())  # noqa: SIM905
 SAME_TIME_SECONDS = 60  # the model may round a time that it worked out itself
@@ -22,7 +23,7 @@ def written(call: Call, when: str, text: str = "") -> float:
         return _shared(when, message), asks, _shared(text, message), message["id"]
 
     best = max(_seen(call), key=likelihood, default=None)
-    return best["at"] if best else time.time()
+    return best["at"] if best else clock.now()
 
 
 def already_set(call: Call, text: str, due: When) -> Row | None:

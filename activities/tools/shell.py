@@ -9,8 +9,9 @@ from activities.sandbox import bubblewrap, shell
 from activities.tools.base import Call, tool
 from core.errors import BadInput
 from core.text import storable
-from state import runs, workspace
-from state.files import version_of
+from state.files import workspace
+from state.files.atomic import version_of
+from state.runs import runs
 
 LONGEST_COMMAND = 100_000  # bytes; the kernel takes no argument past 128 KiB
 MOST_IN_BACKGROUND = 3

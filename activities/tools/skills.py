@@ -5,8 +5,9 @@ import shlex
 from activities.files import paging, search
 from activities.tools.base import Call, tool
 from core.errors import BadInput
-from state import skills, workspace
+from state.files import workspace
 from state.home import Home
+from state.memory import skills
 
 FOLDER = "$SKILL_DIR"  # stands for the skill's own folder in its text
 MOST_FILES = 50

@@ -8,14 +8,16 @@ from typing import Any
 from activities import delivery
 from activities.tools.base import Call, Withheld, tool
 from activities.web import provenance
+from core import clock
 from core.clock import dated
 from core.errors import BadInput, StrixError
 from core.messages import DISCORD_DM, LOCAL
 from core.policy import Kind
 from core.text import alike, clip
-from state import conversation, outbox, runs
 from state.home import Home
-from state.ledger import Row
+from state.ledger.connection import Row
+from state.messaging import conversation, outbox
+from state.runs import runs
 
 MAX_TEXT = 20_000
 MAX_MESSAGES = 8  # beyond one for each message of the person's
@@ -98,7 +100,7 @@ def _kind(home: Home, run: Row) -> Kind:
     # Work that was asked for by day and held up until night, as for budget, keeps to quiet hours.
     hours = home.settings.quiet_hours
     by_day = hours and not hours.ends_after(run["started"], home.zone())
-    return "notice" if by_day and time.time() - run["started"] > HELD_UP_SECONDS else "asked"
+    return "notice" if by_day and clock.now() - run["started"] > HELD_UP_SECONDS else "asked"
 
 
 def _check(home: Home, run: Row, text: str, extras: dict[str, Any]) -> None:

@@ -10,8 +10,11 @@ from activities.tools.base import Call, tool
 from core.clock import local, start_of
 from core.errors import BadInput
 from core.when import When, parse, parse_duration
-from state import answers, happenings, jobs, outbox, reminders, runs, story
-from state.ledger import Row
+from state.ledger.connection import Row
+from state.messaging import outbox
+from state.reports import explain
+from state.runs import runs
+from state.schedule import actions, history, jobs, reminders
 
 MAX_REMINDERS = 50  # in one turn
 MAX_JOBS = 10
@@ -56,7 +59,7 @@ def set_reminder(
             reminders.add(home, lead.text, due, nudge=False, deadline=number, lead_seconds=before, **manner)
         return _confirm(call, reminders.receipt(home, number))
 
-    return happenings.once(call.home, call.key, store)
+    return history.once(call.home, call.key, store)
 
 
 @tool("keyed", promises=True)
@@ -74,15 +77,15 @@ def update_reminder(
         call, reminder["asked"], f"Reminder r{reminder['id']}, {reminder['text']}: {action} {when}".strip()
     )
     written = origins.written(call, when, f"{reminder['text']} {action}")
-    return happenings.once(
-        call.home, call.key, lambda: _confirm(call, answers.answer(call.home, id, action, when, now=written))
+    return history.once(
+        call.home, call.key, lambda: _confirm(call, actions.answer(call.home, id, action, when, now=written))
     )
 
 
 @tool("read")
 def find_reminders(call: Call, query: str = "") -> str:
     """Reminders with these words, open or closed, and when each was sent and answered."""
-    return story.of_reminders(call.home, query)
+    return explain.of_reminders(call.home, query)
 
 
 @tool("keyed", promises=True)
@@ -102,7 +105,7 @@ def schedule_job(call: Call, name: str, prompt: str, when: str) -> str:
             call, jobs.schedule(home, name, prompt, due, asked=turn["asked"] or call.approved, run=call.run)
         )
 
-    return happenings.once(home, call.key, store)
+    return history.once(home, call.key, store)
 
 
 @tool("keyed", promises=True)
@@ -111,7 +114,7 @@ def remove_job(call: Call, name: str) -> str:
     job = jobs.get(call.home, name)
     _guard(call, job["asked"], f"Remove the job {job['name']}")
     by_owner = call.turn["lane"] == runs.CONVERSATION
-    return happenings.once(
+    return history.once(
         call.home, call.key, lambda: _confirm(call, jobs.remove(call.home, name, by_owner=by_owner))
     )
 
@@ -121,7 +124,7 @@ def be_quiet(call: Call, until: str, done: bool = False) -> str:
     """Hold all but important reminders until a time ("4pm", "2h"), or "off". They get a receipt."""
     _guard(call, True, f"Hold all but important reminders until: {until}")
     written = origins.written(call, until)
-    return happenings.once(
+    return history.once(
         call.home, call.key, lambda: _confirm(call, outbox.be_quiet(call.home, until, written))
     )
 
@@ -131,10 +134,10 @@ def why(call: Call, id: str = "") -> str:
     """The story of a run, a reminder (r12) or a job, including what was held or failed. With no id:
     recent runs and the jobs."""
     if not id.strip():
-        return story.overview(call.home)
-    if story.repeats_outside_words(call.home, id):
+        return explain.overview(call.home)
+    if explain.repeats_outside_words(call.home, id):
         call.mark_untrusted()
-    return story.tell(call.home, id)
+    return explain.tell(call.home, id)
 
 
 def _guard(call: Call, theirs: bool, action: str) -> None:

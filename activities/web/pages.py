@@ -1,13 +1,13 @@
 """Long documents in pages. The text is kept for a while, so that page 2 continues the same page 1."""
 
-import time
 from contextlib import suppress
 from pathlib import Path
 
 from activities.files.paging import PAGE
+from core import clock
 from core.errors import BadInput
-from state import workspace
-from state.files import read_text, version_of, write_atomic
+from state.files import workspace
+from state.files.atomic import read_text, version_of, write_atomic
 from state.home import Home
 
 KEPT_SECONDS = 3600
@@ -32,7 +32,7 @@ def keep(home: Home, url: str, text: str) -> None:
 
 def kept(home: Home, url: str) -> str | None:
     with suppress(FileNotFoundError):
-        if _place(home, url).stat().st_mtime > time.time() - KEPT_SECONDS:
+        if _place(home, url).stat().st_mtime > clock.now() - KEPT_SECONDS:
             return read_text(_place(home, url))
     return None
 
@@ -69,5 +69,5 @@ def _place(home: Home, url: str) -> Path:
 def _prune(folder: Path, seconds: float) -> None:
     for path in folder.glob("*"):
         with suppress(OSError):
-            if path.lstat().st_mtime < time.time() - seconds:
+            if path.lstat().st_mtime < clock.now() - seconds:
                 path.unlink()

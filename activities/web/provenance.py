@@ -5,12 +5,12 @@ existed before the model wrote it cannot hold one, so only those are fetched una
 """
 
 import re
-import time
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from core import clock
 from state.home import Home
 
 SKILL_HOSTS = ("public.api.bsky.app", "bsky.app", "news.smol.ai")
@@ -33,7 +33,7 @@ def links_in(text: str, pattern: re.Pattern[str] = _LINK) -> Iterator[str]:
 
 
 def vouch(home: Home, urls: Iterable[str]) -> None:
-    now = time.time()
+    now = clock.now()
     rows = [(key, now) for url in islice(urls, LINKS_PER_PAGE) if (key := _key(url))]
     with home.ledger.transaction():
         home.ledger.db.executemany("REPLACE INTO known_urls VALUES (?, ?)", rows)

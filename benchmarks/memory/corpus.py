@@ -6,9 +6,10 @@ import time
 from collections.abc import Iterator
 
 from core.clock import iso
-from state import jsonl, logbook
+from state.files import jsonl
+from state.files.jsonl import Entry
 from state.home import Home
-from state.jsonl import Entry
+from state.memory import monthly_logs
 
 YEAR = 365 * 86_400
 PEOPLE = "Ines,Priya,Tomas,Leo,Mum,Dad,my brother,my manager,the landlord,the dentist,the accountant,the vet"
@@ -60,4 +61,4 @@ def vocabulary() -> list[str]:
 def write_journal(home: Home, entries: Iterator[Entry] | list[Entry]) -> None:
     """A file a month, as an import leaves it."""
     for month, batch in itertools.groupby(entries, key=lambda entry: entry["t"][:7]):
-        (home.workspace / logbook.FOLDER / f"journal-{month}.jsonl").write_bytes(jsonl.dump(batch))
+        (home.workspace / monthly_logs.FOLDER / f"journal-{month}.jsonl").write_bytes(jsonl.dump(batch))

@@ -14,8 +14,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.memory import corpus
-from state import logbook, recall
 from state.home import Home
+from state.memory import monthly_logs, recall
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 KINDS = ("words", "forms", "meaning")
@@ -44,7 +44,7 @@ def questions() -> list[dict[str, str]]:
 
 def grep(home: Home, question: str) -> list[str]:
     """As a careful person greps: for the word of the question that matches least, newest first."""
-    files = sorted((home.workspace / logbook.FOLDER).iterdir())
+    files = sorted((home.workspace / monthly_logs.FOLDER).iterdir())
     searches = (["grep", "-ihF", word, *files] for word in re.findall(r"\w{3,}", question))
     matches = (
         subprocess.run(search, capture_output=True, text=True).stdout.splitlines() for search in searches

@@ -20,10 +20,10 @@ from activities import upkeep
 from benchmarks.memory import corpus, quality
 from drill.fakes.anthropic import FakeModel
 from drill.stage import Stage, until
-from state import journal, recall
-from state.blocks import open_blocks
-from state.git.repo import Repo
 from state.home import Home
+from state.memory import journal, recall
+from state.memory.blocks import open_blocks
+from state.memory.git.repo import Repo
 
 WARM_UP = 5
 

@@ -11,7 +11,7 @@ from bot.discord.connection import Refused, asking
 from core.clock import local
 from core.errors import Unreachable
 from core.text import one_line
-from state import workspace
+from state.files import workspace
 from state.home import Home
 
 FOLDER = "state/attachments"

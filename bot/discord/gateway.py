@@ -12,8 +12,8 @@ from bot.discord.connection import BAD_TOKEN, NO_INTENT, PORTAL, BadToken, Conne
 from bot.discord.session import Session
 from core.errors import StrixError, Undeliverable, Unreachable
 from core.settings import Settings
-from state import outbox
 from state.home import Home
+from state.messaging import outbox
 
 log = logging.getLogger(__name__)
 

@@ -6,7 +6,6 @@ Ledger writes go to a thread: the loop must stay free for heartbeats, and for pr
 import asyncio
 import logging
 import sqlite3
-import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
@@ -16,10 +15,11 @@ import discord
 from bot import intake
 from bot.discord import downloads, reading
 from bot.discord.connection import Connection, Refused, asking
+from core import clock
 from core.errors import BadInput, StrixError, Undeliverable
 from core.messages import DISCORD_DM, Incoming
-from state import outbox
 from state.home import Home
+from state.messaging import outbox
 
 log = logging.getLogger(__name__)
 
@@ -93,7 +93,7 @@ class Listener:
         at, text = message.edited_at.timestamp(), reading.own_words(message, self.bot)
         before = self.last_text(message.id)
         if self.home.settings.redact(text) == before or (
-            before is None and time.time() - at > RECENT_EDIT_SECONDS
+            before is None and clock.now() - at > RECENT_EDIT_SECONDS
         ):
             return
         channel, remote_id = await self.connection.name_of(message.channel.id), str(message.id)
@@ -114,7 +114,7 @@ class Listener:
         quoted, untrusted = reading.quote(message, (self.owner, self.bot))
         source_id = f"discord:{message.id}:{emoji}:{times}"
         channel = await self.connection.name_of(message.channel.id)
-        event = Incoming(source_id, channel, emoji, time.time(), "reaction", refers_to=str(message.id))
+        event = Incoming(source_id, channel, emoji, clock.now(), "reaction", refers_to=str(message.id))
 
         def store() -> None:
             with self.home.ledger.transaction():

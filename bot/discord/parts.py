@@ -13,7 +13,7 @@ from core.errors import StrixError
 from core.images import IMAGE_SUFFIXES, fit
 from core.messages import Answerable, Post
 from core.text import clip, storable
-from state import workspace
+from state.files import workspace
 from state.home import Home
 
 MOST_MESSAGES = 12  # a longer text is easier to read as a file

@@ -22,7 +22,7 @@ from bot.discord.reading import words_of
 from core.errors import Undeliverable
 from core.messages import Post
 from state.home import Home
-from state.ledger import Row
+from state.ledger.connection import Row
 
 UPLOAD_SECONDS = 180
 BAD_TOKEN_SECONDS = 600

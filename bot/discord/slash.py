@@ -11,8 +11,9 @@ from bot import commands
 from bot.discord.connection import Connection, asking
 from bot.discord.interactions import attempt, in_time, is_from, say
 from core.errors import Undeliverable, Unreachable
-from state import outbox, status
 from state.home import Home
+from state.messaging import outbox
+from state.reports import status
 
 
 class Slash(app_commands.CommandTree[Connection]):

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from bot.discord.connection import Connection, Refused, asking
 from core.errors import Undeliverable, Unreachable
-from state import runs
 from state.home import Home
+from state.runs import runs
 
 LOOK_SECONDS = 0.3
 TYPING_SECONDS = 8  # Discord shows it for ten

@@ -11,7 +11,8 @@ import pytest
 from core.when import When, parse
 from drill.fakes.anthropic import after, call, calls, hang, say, silence
 from drill.stage import until
-from state import conversation, reminders
+from state.messaging import conversation
+from state.schedule import reminders
 from workers import connection
 
 DAY = 86_400

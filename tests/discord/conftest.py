@@ -6,8 +6,9 @@ import pytest
 from core.when import When
 from drill.fakes.discord import FakeDiscord
 from drill.stage import until
-from state import posts, reminders, ringing
 from state.home import Home
+from state.messaging import posts
+from state.schedule import firing, reminders
 
 
 @pytest.fixture
@@ -86,7 +87,7 @@ def deliver(home, sender):
     """Does the worker's part: rings what is due, and sends what waits."""
 
     async def deliver():
-        ringing.ring_due(home)
+        firing.ring_due(home)
         for post in posts.unsent(home):
             posts.mark_sent(home, post, await sender.deliver(post))
 

@@ -7,7 +7,8 @@ import pytest
 from bot.discord import gateway
 from drill.fakes.discord import BOT, DM, GENERAL, RANDOM, STRANGER, THREAD
 from drill.stage import until
-from state import outbox, posts, reminders
+from state.messaging import outbox, posts
+from state.schedule import reminders
 
 
 async def test_a_first_start_replays_nothing(discord, bot, configure):

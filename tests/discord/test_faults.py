@@ -19,7 +19,10 @@ from core.when import When
 from drill.fakes.anthropic import after, call, error, say
 from drill.fakes.discord import BOT, GENERAL, STRANGER, STRANGERS_DM, THREAD
 from drill.stage import until
-from state import approvals, posts, reminders, workspace
+from state.files import workspace
+from state.messaging import posts
+from state.runs import approvals
+from state.schedule import reminders
 from tests.support.whisper import tiny_model
 
 

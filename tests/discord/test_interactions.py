@@ -8,7 +8,9 @@ import pytest
 
 from drill.fakes.discord import GENERAL, STRANGER
 from drill.stage import until
-from state import approvals, posts, reminders, runs, spend
+from state.messaging import posts
+from state.runs import approvals, runs, spend
+from state.schedule import reminders
 
 PRIVATE = 1 << 6
 

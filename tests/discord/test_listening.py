@@ -5,7 +5,7 @@ import json
 from drill.fakes.discord import BOT, GENERAL, RANDOM, STRANGER, STRANGERS_DM, THREAD
 from drill.fakes.discord.world import BOT_ROLE
 from drill.stage import until
-from state import runs
+from state.runs import runs
 
 
 async def test_it_hears_the_owners_dms_mentions_replies_and_chosen_channels(discord, bot, configure):

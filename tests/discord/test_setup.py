@@ -12,10 +12,10 @@ from dotenv import dotenv_values
 from drill.fakes.anthropic import FakeModel
 from drill.fakes.discord import BOT, GENERAL, OWNER, TOKEN
 from drill.stage import until
-from state import reminders
-from state.backup import backup
 from state.home import Home
-from state.restore import restore
+from state.schedule import reminders
+from state.transfer.backup import backup
+from state.transfer.restore import restore
 
 COMMAND = (sys.executable, "-m", "cli", "setup")
 

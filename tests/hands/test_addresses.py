@@ -7,7 +7,7 @@ import pytest
 from activities.web import provenance
 from activities.web.addresses import AddressPolicy
 from core.settings import Settings
-from state import runs
+from state.runs import runs
 from tests.support.hands import Turn, configure
 
 pytestmark = pytest.mark.offline

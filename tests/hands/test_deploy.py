@@ -11,8 +11,10 @@ import pytest
 from core.errors import StrixError
 from core.when import When
 from drill.stage import until
-from state import locks, reminders, runs
-from state.ledger import format_version
+from state.host import locks
+from state.ledger.connection import format_version
+from state.runs import runs
+from state.schedule import reminders
 from tests.support.repository import NEW_STEP, OLD_STEP, git, publish, push
 from workers.deploy import open_workflows, release, schema
 from workers.deploy.restarting import Patience

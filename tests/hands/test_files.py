@@ -10,7 +10,7 @@ from activities import results
 from activities.files import paging, search
 from activities.tools.base import NeedsApproval
 from core.errors import BadInput, StaleWrite, StrixError
-from state import workspace
+from state.files import workspace
 from tests.support.hands import Turn
 
 pytestmark = pytest.mark.offline
@@ -275,7 +275,7 @@ async def test_a_pattern_that_would_never_end_is_stopped(home, turn, monkeypatch
 
 
 async def test_a_folder_locked_by_a_command_is_reported(home, turn, monkeypatch):
-    from state.files import locked
+    from state.files.atomic import locked
 
     monkeypatch.setattr(workspace, "_LOCK_SECONDS", 0.05)
     with locked(home.workspace / "state"), pytest.raises(StrixError, match="locked"):

@@ -4,7 +4,7 @@ import json
 
 from drill.fakes.anthropic import call, calls, say, web_search
 from drill.stage import until
-from state import approvals
+from state.runs import approvals
 
 NOTE = "the-safe-code-is-4711"
 

@@ -9,7 +9,8 @@ from PIL import Image
 
 from activities.tools import registry
 from core.errors import BadInput, StrixError
-from state import spend, workspace
+from state.files import workspace
+from state.runs import spend
 from tests.support.hands import configure
 
 KEY = "gemini-key-123456"

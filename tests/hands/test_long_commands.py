@@ -6,7 +6,7 @@ import psutil
 
 from drill.fakes.anthropic import call, calls, say, silence
 from drill.stage import until
-from state import runs
+from state.runs import runs
 from tests.support.hands import command_line, gone
 
 WAIT = "until [ -e go ]; do sleep 0.05; done"

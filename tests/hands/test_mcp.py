@@ -19,7 +19,9 @@ from activities.tools.base import NeedsApproval
 from core.errors import BadInput, StrixError
 from drill.fakes.anthropic import call as use
 from drill.fakes.anthropic import say
-from state import journal, reminders, workspace
+from state.files import workspace
+from state.memory import journal
+from state.schedule import reminders
 from tests.support.hands import Turn, configure, notices
 
 SERVER = str(Path(__file__).parent.parent / "support" / "mcp_server.py")

@@ -12,7 +12,7 @@ from core.errors import BadInput, StrixError
 from core.settings import Settings
 from drill.fakes.anthropic import call, calls, say, silence
 from drill.stage import until
-from state import approvals, runs
+from state.runs import approvals, runs
 from tests.support.hands import Turn, configure
 from tests.support.repository import NEW_STEP, OLD_STEP, git, publish
 

@@ -8,7 +8,9 @@ import time
 import pytest
 
 from core.when import When
-from state import events, jobs, workspace
+from state.files import workspace
+from state.memory import events
+from state.schedule import jobs
 
 
 async def script(turn, skill):

@@ -9,7 +9,8 @@ from activities.tools import skills as skill_tools
 from activities.tools.base import Tool
 from cli.main import COMMANDS
 from core.errors import BadInput
-from state import skills, workspace
+from state.files import workspace
+from state.memory import skills
 from tests.support.hands import notices
 
 pytestmark = pytest.mark.offline

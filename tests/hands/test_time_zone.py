@@ -7,8 +7,8 @@ import pytest
 from activities.tools.base import NeedsApproval
 from core.clock import local
 from core.when import parse
-from state import reminders, travel
-from state.blocks import open_blocks
+from state.memory.blocks import open_blocks
+from state.schedule import reminders, zone_changes
 from tests.support.hands import Turn
 
 pytestmark = pytest.mark.offline
@@ -23,7 +23,7 @@ async def test_a_daily_reminder_follows_the_new_clock(home, turn, by_hand):
     else:
         await turn.get_memory(label="time_zone")
         await turn.set_memory(label="time_zone", value="America/New_York")
-    travel.follow_zone(home)
+    zone_changes.follow_zone(home)
     due = local(home.ledger.value("SELECT next_at FROM reminders"), home.zone())
     assert (home.zone().key, due.hour) == ("America/New_York", 8)
 

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from state.blocks import letta_api
-from state.files import lock_file
+from state.files.atomic import lock_file
 from state.home import Home
-from state.recall.index import Index
+from state.memory.blocks import letta_api
+from state.memory.recall.index import Index
 
 ROOT = Path(__file__).parents[2]
 KEY = "sk-test-4f9c2b7e1d0a"

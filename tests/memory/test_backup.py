@@ -11,9 +11,13 @@ from contextlib import closing
 import pytest
 
 from core.when import parse
-from state import backup, jobs, journal, ledger, locks, recall, reminders
 from state.home import Home
-from state.restore import restore
+from state.host import locks
+from state.ledger import connection
+from state.memory import journal, recall
+from state.schedule import jobs, reminders
+from state.transfer import backup
+from state.transfer.restore import restore
 from tests.support.memory import Turn, git, put, say, snapshot, text
 
 pytestmark = pytest.mark.offline
@@ -144,11 +148,11 @@ def test_a_backup_overwrites_only_a_backup(archive, lived, cli, tmp_path):
     assert thesis.read_text() == "years of work"
 
 
-@pytest.mark.parametrize("version", [number for number, _ in ledger.migrations()[:-1]])
+@pytest.mark.parametrize("version", [number for number, _ in connection.migrations()[:-1]])
 def test_each_older_format_is_migrated_with_its_rows(make_home, monkeypatch, version):
-    older = [step for step in ledger.migrations() if step[0] <= version]
+    older = [step for step in connection.migrations() if step[0] <= version]
     with monkeypatch.context() as patch:
-        patch.setattr(ledger, "migrations", lambda: older)
+        patch.setattr(connection, "migrations", lambda: older)
         say(old := make_home(), "from an older Strix")
         assert old.ledger.value("PRAGMA user_version") == version
     home, schema = make_home(), "SELECT name, sql FROM sqlite_master ORDER BY name"

@@ -9,9 +9,9 @@ from letta_client import Letta
 
 from activities import upkeep
 from core.errors import BadInput, StaleWrite
-from state.blocks import letta_api, open_blocks
-from state.blocks.base import MOST_BLOCKS, STANDARD
-from state.files import version_of
+from state.files.atomic import version_of
+from state.memory.blocks import letta_api, open_blocks
+from state.memory.blocks.base import MOST_BLOCKS, STANDARD
 from tests.support.memory import edit_in_letta, in_letta, notices, put, remote_blocks, text
 
 

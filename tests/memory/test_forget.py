@@ -4,9 +4,10 @@ import time
 import pytest
 
 from core.when import When
-from state import forget, journal, recall, reminders
-from state.blocks import open_blocks
-from state.phrase import Phrase
+from state.memory import forget, journal, recall
+from state.memory.blocks import open_blocks
+from state.memory.sentences import Phrase
+from state.schedule import reminders
 from tests.support.memory import Turn, git, put, say, text
 
 FACT = "I see Dr. Quillfeather on Fridays"

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from state import programs
+from state.host import programs
 
 SCENE = """
 import json, sys
@@ -13,10 +13,12 @@ from contextlib import suppress
 from pathlib import Path
 from activities import upkeep
 from core.errors import StrixError
-from state import backup, journal, recall
-from state.blocks import open_blocks
-from state.git import history
-from state.git.repo import Repo
+from state.transfer import backup
+from state.memory import journal
+from state.memory import recall
+from state.memory.blocks import open_blocks
+from state.memory.git import history
+from state.memory.git.repo import Repo
 from state.home import Home
 
 disk = Path(sys.argv[1])

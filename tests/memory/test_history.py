@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from activities import upkeep
 from core.errors import BadInput, StrixError
-from state import journal
-from state.git import history, remote
-from state.merge import merge
-from state.redaction import Redactor
+from state.files.merge import merge
+from state.files.redaction import Redactor
+from state.memory import journal
+from state.memory.git import history, remote
 from tests.support.memory import Turn, git, notices, put, text
 
 pytestmark = pytest.mark.offline

@@ -7,10 +7,11 @@ from datetime import UTC, datetime
 import pytest
 from letta_client import Letta
 
-from state import jobs, journal, recall
-from state.blocks import open_blocks
-from state.importing import import_home, schedules
-from state.programs import cache_dir
+from state.host.programs import cache_dir
+from state.memory import journal, recall
+from state.memory.blocks import open_blocks
+from state.schedule import jobs
+from state.transfer.importing import import_home, schedules
 from tests.support.memory import entry, git, lines, put, snapshot, text
 
 offline = pytest.mark.offline

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from state import events, journal, jsonl, logbook, recall
+from state.files import jsonl
+from state.memory import events, journal, monthly_logs, recall
 from tests.support.memory import entry, lines, put
 
 pytestmark = pytest.mark.offline
@@ -47,7 +48,7 @@ def test_parallel_writers_lose_nothing(home):
 
 
 def test_the_last_entries_and_search_span_files(home, monkeypatch):
-    monkeypatch.setattr(logbook, "PART_BYTES", 1000)
+    monkeypatch.setattr(monthly_logs, "PART_BYTES", 1000)
     put(home, "state/logs/journal-2025-03.jsonl", lines(*THREE))
     put(home, "state/logs/journal.jsonl", lines(entry("2025-03-02T12:00:00Z", "café from a plain file")))
     for number in range(37):

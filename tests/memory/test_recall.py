@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 
 from activities import upkeep
 from core.when import When
-from state import journal, recall, reminders
-from state.recall import meaning, refresh
-from state.recall.index import Index
+from state.memory import journal, recall
+from state.memory.recall import meaning, refresh
+from state.memory.recall.index import Index
+from state.schedule import reminders
 from tests.support.memory import entry, lines, notices, put, say
 
 offline = pytest.mark.offline

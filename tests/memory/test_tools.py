@@ -6,7 +6,7 @@ import pytest
 from activities.tools import memory
 from activities.tools.base import NeedsApproval, Tool
 from core.errors import BadInput, StaleWrite
-from state import events, journal
+from state.memory import events, journal
 from tests.support.memory import Turn, say, text
 
 pytestmark = pytest.mark.offline

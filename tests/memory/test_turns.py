@@ -7,11 +7,13 @@ import time
 from core.when import When
 from drill.fakes.anthropic import after, call, calls, say, silence
 from drill.stage import until
-from state import backup, forget, jobs, reminders
-from state.git import history
 from state.home import Home
-from state.phrase import Phrase
-from state.restore import restore
+from state.memory import forget
+from state.memory.git import history
+from state.memory.sentences import Phrase
+from state.schedule import jobs, reminders
+from state.transfer import backup
+from state.transfer.restore import restore
 from tests.support.memory import edit_in_letta, entry, lines, put, text
 from tests.support.running import Running
 

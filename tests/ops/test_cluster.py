@@ -12,8 +12,8 @@ import pytest
 from core.errors import StrixError
 from drill.fakes.anthropic import say
 from drill.stage import Stage, until
-from state import programs
 from state.home import Home
+from state.host import programs
 from tests.support.temporal_gate import Gate
 from workers import connection
 

@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from core.config import load_settings
-from state import programs
+from state.host import programs
 from workers import embedded
 
 ROOT = Path(__file__).parents[2]

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from core.errors import StrixError
-from state import programs
+from state.host import programs
 
 pytestmark = pytest.mark.offline
 

@@ -7,8 +7,12 @@ import time
 import pytest
 
 from core.when import When, parse
-from state import health, jobs, locks, outbox, posts, reminders, runs, status, trouble
 from state.home import Home
+from state.host import health, locks
+from state.messaging import outage, outbox, posts
+from state.reports import status
+from state.runs import runs
+from state.schedule import jobs, reminders
 
 pytestmark = pytest.mark.offline
 
@@ -65,7 +69,7 @@ def test_status_names_what_is_stuck_and_fits_one_discord_message(tmp_path):
         posts.compose(home)
     posts.mark_undelivered(home, posts.unsent(home)[-1], f"Discord refused it {long}")
     home.ledger.execute("UPDATE outbox SET claimed_at = claimed_at - 300")
-    trouble.begin(home, "key", f"The key sk-ant-0123456789 was rejected {long}")
+    outage.begin(home, "key", f"The key sk-ant-0123456789 was rejected {long}")
     report = status.report(home)
     for wanted in ("strix retry perch-29", "job-0: Waiting for budget", "Undelivered", "not reached Discord"):
         assert wanted in report

@@ -6,7 +6,7 @@ import pytest
 from aiohttp.test_utils import TestClient, TestServer
 
 from bot.http import Api
-from state import runs
+from state.runs import runs
 
 
 @pytest.fixture

@@ -4,7 +4,8 @@ from datetime import datetime
 import pytest
 
 from core.when import parse
-from state import conversation, jobs, posts, reminders, ringing
+from state.messaging import conversation, posts
+from state.schedule import firing, jobs, reminders
 
 
 class Day:
@@ -42,7 +43,7 @@ class Day:
         return [message["text"] for message in messages if message["author"] == "strix"]
 
     def _tick(self):
-        ringing.ring_due(self.home)
+        firing.ring_due(self.home)
         for job in jobs.listing(self.home):
             jobs.fire_if_due(self.home, job["name"])
         posts.compose(self.home)

@@ -3,7 +3,9 @@
 import pytest
 
 from bot import commands
-from state import answers, outbox, reminders, story
+from state.messaging import outbox
+from state.reports import explain
+from state.schedule import actions, reminders
 
 pytestmark = pytest.mark.offline
 
@@ -27,13 +29,13 @@ def test_at_night_a_reminder_arrives_while_nudges_and_unasked_messages_wait_for_
     ((at, digest),) = day.live("2027-03-10T12:00")
     assert at == "08:00"
     assert "Still here if you want it: meds" in digest and "A find (from yesterday at 23:45)" in digest
-    assert "Held a nudge: quiet hours" in story.tell(day.home, "r1")
+    assert "Held a nudge: quiet hours" in explain.tell(day.home, "r1")
 
 
 def test_a_held_nudge_is_withdrawn_when_its_reminder_is_answered(day):
     day.remind("11pm")
     day.live("23:45")
-    answers.answer(day.home, "r1", "done")
+    actions.answer(day.home, "r1", "done")
     assert day.live("2027-03-10T12:00") == []
 
 

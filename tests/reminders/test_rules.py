@@ -5,7 +5,10 @@ import pytest
 from bot import commands, local
 from core.errors import BadInput
 from core.when import parse
-from state import answers, jobs, outbox, reminders, runs, story, travel
+from state.messaging import outbox
+from state.reports import explain
+from state.runs import runs
+from state.schedule import actions, jobs, reminders, zone_changes
 
 pytestmark = pytest.mark.offline
 
@@ -57,18 +60,18 @@ def test_seven_in_one_outage_are_one_digest_and_each_can_be_answered(day):
     (digest,) = day.jump("12:00")
     assert all(f"task {n} (r{n}, late: it was due today at 08:0{n})" in digest for n in range(1, 8))
     for name in names[1:]:
-        answers.answer(day.home, name, "done")
+        actions.answer(day.home, name, "done")
     assert [item["id"] for item in reminders.listing(day.home)] == ["r1"]
 
 
 def test_done_and_snooze_act_on_one_occurrence_and_drop_on_the_series(day):
     name = day.remind("every day at 9am", nudge=False)
     assert times(day.live("2027-03-10T10:00")) == ["09:00", "09:00"]
-    answers.answer(day.home, name, "snooze", "20m")
+    actions.answer(day.home, name, "snooze", "20m")
     assert times(day.live("2027-03-10T12:00")) == ["10:20"]
-    assert "Next: tomorrow at 09:00" in answers.answer(day.home, name, "done")
+    assert "Next: tomorrow at 09:00" in actions.answer(day.home, name, "done")
     assert times(day.live("2027-03-11T12:00")) == ["09:00"]
-    answers.answer(day.home, name, "drop")
+    actions.answer(day.home, name, "drop")
     assert day.live("2027-03-20T00:00") == []
     assert statuses(day.home) == ["unanswered", "done", "dropped"]
 
@@ -76,11 +79,11 @@ def test_done_and_snooze_act_on_one_occurrence_and_drop_on_the_series(day):
 def test_a_second_done_does_not_swallow_the_next_dose_but_an_early_one_counts(day):
     name = day.remind("every day at 9am and 9pm", nudge=False)
     day.live("09:05")
-    answers.answer(day.home, name, "done")
-    assert "Nothing is open" in answers.answer(day.home, name, "done")
+    actions.answer(day.home, name, "done")
+    assert "Nothing is open" in actions.answer(day.home, name, "done")
     assert times(day.live("2027-03-10T08:45")) == ["21:00"]
-    answers.answer(day.home, name, "done")
-    answers.answer(day.home, name, "done")
+    actions.answer(day.home, name, "done")
+    actions.answer(day.home, name, "done")
     assert times(day.live("2027-03-10T23:00")) == ["21:00"]
 
 
@@ -88,11 +91,11 @@ def test_the_record_says_when_each_was_sent_and_answered(day):
     name = day.remind("every day at 9am", "take meds")
     day.remind("10am", "bins")
     day.live("09:07")
-    answers.answer(day.home, name, "done")
-    record = story.of_reminders(day.home, "my meds")
+    actions.answer(day.home, name, "done")
+    record = explain.of_reminders(day.home, "my meds")
     assert "Tue 9 Mar 2027 09:00  Sent." in record and "Done at Tue 9 Mar 2027 09:07" in record
     assert "bins" not in record
-    assert "No reminder" in story.of_reminders(day.home, "100%_'; --")
+    assert "No reminder" in explain.of_reminders(day.home, "100%_'; --")
 
 
 def test_the_fourth_snooze_wakes_the_agent_once(day):
@@ -100,14 +103,14 @@ def test_the_fourth_snooze_wakes_the_agent_once(day):
     day.live("09:00")
     woken = []
     for _ in range(6):
-        answers.answer(day.home, name, "snooze")
+        actions.answer(day.home, name, "snooze")
         woken.append(len(runs.running(day.home)))
     assert woken == [0, 0, 0, 1, 1, 1]
     assert "tax form" in runs.running(day.home)[0]["prompt"]
 
 
 def test_snoozing_what_is_not_due_yet_never_brings_it_forward(day):
-    answers.answer(day.home, day.remind("3pm", nudge=False), "snooze")
+    actions.answer(day.home, day.remind("3pm", nudge=False), "snooze")
     assert times(day.live("20:00")) == ["15:15"]
 
 
@@ -117,9 +120,9 @@ def test_lead_times_move_and_close_with_their_deadline(day):
     for text, minutes in (("wrap up", 50), ("leave", 30)):
         reminders.add(day.home, text, due, nudge=False, deadline=dentist, lead_seconds=minutes * 60)
     assert times(day.live("14:15")) == ["14:10"]
-    assert "wrap up today at 16:10; leave today at 16:30" in answers.answer(day.home, "r1", "move", "5pm")
+    assert "wrap up today at 16:10; leave today at 16:30" in actions.answer(day.home, "r1", "move", "5pm")
     assert times(day.live("16:20")) == ["16:10"]
-    answers.answer(day.home, "r1", "drop")
+    actions.answer(day.home, "r1", "drop")
     assert (day.live("23:00"), reminders.listing(day.home)) == ([], [])
 
 
@@ -137,7 +140,7 @@ def test_after_travel_repeats_follow_the_wall_clock_and_one_offs_keep_their_inst
     day.remind("every day at 20:00 UTC", "standup", nudge=False)
     day.live("10:00")
     (day.home.workspace / "blocks/time_zone.md").write_text(zone)
-    travel.follow_zone(day.home)
+    zone_changes.follow_zone(day.home)
     assert times(day.live("2027-03-10T21:00")) == ["20:00", utc, "18:00", "20:00"]
 
 
@@ -220,7 +223,7 @@ def test_a_job_that_is_still_waiting_takes_in_its_next_firing(day):
     day.jump("09:00")
     day.jump("10:00")
     assert len(runs.running(day.home)) == 1
-    assert "merged into job-tidy-" in story.tell(day.home, "tidy")
+    assert "merged into job-tidy-" in explain.tell(day.home, "tidy")
 
 
 @pytest.mark.parametrize("name", ["../up", "", "a/b", "x" * 65, ".hidden"])
@@ -235,15 +238,15 @@ def test_a_job_name_cannot_be_a_path(day, name):
 def test_an_answer_that_is_read_late_closes_the_occurrence_that_it_was_about(day, written, expected):
     day.remind("every day at 9am")
     day.live("2027-03-10T09:10")
-    answers.answer(day.home, "r1", "done", now=day.instant(written))
+    actions.answer(day.home, "r1", "done", now=day.instant(written))
     assert statuses(day.home) == expected
 
 
 def test_a_snooze_after_done_reopens_todays_and_leaves_tomorrows(day):
     day.remind("every day at 9am", nudge=False)
     day.live("09:05")
-    answers.answer(day.home, "r1", "done")
-    answers.answer(day.home, "r1", "snooze", "20m")
+    actions.answer(day.home, "r1", "done")
+    actions.answer(day.home, "r1", "snooze", "20m")
     assert times(day.live("2027-03-10T12:00")) == ["09:25", "09:00"]
 
 
@@ -251,5 +254,5 @@ def test_moving_a_repeat_to_one_time_moves_one_occurrence_with_its_lead(day):
     due = parse("every day at 9am", day.now, day.home.zone())
     school = reminders.add(day.home, "school", due, nudge=False)
     reminders.add(day.home, "leave", due, nudge=False, deadline=school, lead_seconds=1200)
-    assert "Moved once" in answers.answer(day.home, "r1", "move", "11am")
+    assert "Moved once" in actions.answer(day.home, "r1", "move", "11am")
     assert times(day.live("2027-03-10T12:00")) == ["10:40", "11:00", "08:40", "09:00"]

@@ -9,8 +9,8 @@ from bot import commands
 from core.when import When
 from drill.fakes.anthropic import call, calls, error, say, silence
 from drill.stage import until
-from state import answers, jobs, reminders
-from workflows import waking
+from state.schedule import actions, jobs, reminders
+from workflows import ledger_loop
 
 
 def due(strix):
@@ -101,11 +101,11 @@ async def test_the_prompt_does_not_grow_with_the_number_of_reminders(stopped, mo
 
 
 async def test_a_reminder_that_is_woken_for_years_keeps_a_short_history(strix, monkeypatch):
-    monkeypatch.setattr(waking, "EVENTS_PER_RUN", 10)
+    monkeypatch.setattr(ledger_loop, "EVENTS_PER_RUN", 10)
     reminders.add(strix.home, "tea", When.at(time.time()))
     for rings in range(1, 4):
         await until(lambda rings=rings: len(strix.said()) == rings)
-        answers.answer(strix.home, "r1", "snooze", "1s")
+        actions.answer(strix.home, "r1", "snooze", "1s")
     await until(lambda: len(strix.said()) == 4)
     handle = (await strix.client()).get_workflow_handle(strix.home.workflow_id("Reminder", "r1"))
     started = (await handle.fetch_history()).events[0].workflow_execution_started_event_attributes

@@ -10,8 +10,8 @@ from aiohttp import web
 
 from activities.tools import registry
 from activities.tools.base import Call
-from state import runs
 from state.home import Home
+from state.runs import runs
 
 _numbers = itertools.count()
 

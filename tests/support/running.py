@@ -8,8 +8,10 @@ from contextlib import suppress
 from bot import intake, local
 from core.messages import LOCAL, Incoming
 from drill.stage import until
-from state import conversation, health, runs
 from state.home import Home
+from state.host import health
+from state.messaging import conversation
+from state.runs import runs
 from workers import connection, worker
 
 

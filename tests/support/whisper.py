@@ -8,7 +8,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from state.programs import cache_dir
+from state.host.programs import cache_dir
 
 SOURCE = "openai/whisper-tiny"
 

@@ -10,7 +10,8 @@ from core.errors import StrixError
 from core.when import When
 from drill.fakes.anthropic import call, cut_off, cut_stream, say, silence, text, with_usage
 from drill.stage import until
-from state import reminders, spend
+from state.runs import spend
+from state.schedule import reminders
 
 FOUR_DOLLARS = {"input_tokens": 1_000_000}
 

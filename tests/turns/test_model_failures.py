@@ -22,7 +22,8 @@ from drill.fakes.anthropic import (
     web_search,
 )
 from drill.stage import until
-from state import events, reminders
+from state.memory import events
+from state.schedule import reminders
 
 WRITE = call("write", path="state/notes.md", content="half of something")
 

@@ -10,7 +10,10 @@ from bot import local
 from core.when import When
 from drill.fakes.anthropic import after, call, say, silence
 from drill.stage import until
-from state import events, perch, reminders, runs
+from state.day import perch
+from state.memory import events
+from state.runs import runs
+from state.schedule import reminders
 
 MONDAY = datetime(2027, 3, 8, tzinfo=UTC).timestamp()
 TICK = 2 * 3600

@@ -8,7 +8,7 @@ import pytest
 from activities.tools import registry
 from drill.fakes.anthropic import after, call, calls, say, silence, text, web_search
 from drill.stage import until
-from state import journal
+from state.memory import journal
 
 
 async def test_a_plain_reply_takes_one_small_model_call(strix, model):

@@ -2,7 +2,8 @@ import os
 import time
 
 from drill.fakes.anthropic import call, error, say
-from state import retention, story
+from state.reports import explain
+from state.runs import retention
 
 
 async def test_old_transcripts_go_while_messages_and_retryable_runs_stay(strix, model):
@@ -20,7 +21,7 @@ async def test_old_transcripts_go_while_messages_and_retryable_runs_stay(strix, 
     retention.prune(strix.home)
     assert [row[0] for row in ledger.all("SELECT DISTINCT run FROM steps")] == [strix.last_run()["id"]]
     assert not overflow.exists()
-    assert "You wrote: the boiler" in story.tell(strix.home, "chat-1")
+    assert "You wrote: the boiler" in explain.tell(strix.home, "chat-1")
     await strix.say(f"retry {strix.last_run()['id']}")
     await strix.idle()
     assert strix.said()[-1] == "ok"

@@ -11,13 +11,15 @@ from temporalio.api.enums.v1 import EventType
 from temporalio.api.workflowservice.v1 import ResetWorkflowExecutionRequest
 from temporalio.client import WorkflowFailureError
 
-from activities import finish, flight
+from activities import durable, finish
 from activities.model import recovery
 from bot import commands, local
 from core.errors import BadInput
 from drill.fakes.anthropic import after, call, calls, error, hang, say, silence, text
 from drill.stage import until
-from state import events, runs, story
+from state.memory import events
+from state.reports import explain
+from state.runs import runs
 from workers import sweep, worker
 from workers.driver import Driver
 
@@ -98,7 +100,7 @@ async def test_a_failed_tick_is_found_by_filter_and_its_history_is_legible(strix
         "an interest of your own",
     ):
         assert expected in payloads
-    told = story.tell(strix.home, handle.id)
+    told = explain.tell(strix.home, handle.id)
     for expected in (
         "Step 1: Starting.",
         "Step 3: no answer",
@@ -150,7 +152,7 @@ async def test_a_retry_just_before_the_workflow_closes_does_not_wait_for_the_swe
     async def lingering(argument):
         result = await real_step(argument)
         answered.set()
-        await flight.beating(may_close.wait())
+        await durable.beating(may_close.wait())
         return result
 
     async def start(driver, name):

@@ -7,13 +7,16 @@ from pathlib import Path
 import pytest
 
 from drill.stage import until
-from state import approvals, jobs, journal, outbox, reminders, runs
-from state.blocks import open_blocks
 from state.home import Home
-from state.ledger import format_version
+from state.ledger.connection import format_version
+from state.memory import journal
+from state.memory.blocks import open_blocks
+from state.messaging import outbox
+from state.runs import approvals, runs
+from state.schedule import jobs, reminders
 from tests.support.running import Running
 from workers import registry, replay
-from workflows import waking
+from workflows import ledger_loop
 
 RECORDINGS = sorted(path.parent for path in Path(__file__).parent.glob("*/home.tar.gz"))
 each = pytest.mark.parametrize("recording", RECORDINGS, ids=lambda path: path.name)
@@ -32,7 +35,7 @@ async def test_every_history_replays(recording):
 
 
 async def test_the_replay_notices_a_changed_workflow(monkeypatch):
-    monkeypatch.setattr(waking, "EVENTS_PER_RUN", 0)
+    monkeypatch.setattr(ledger_loop, "EVENTS_PER_RUN", 0)
     assert any("reminder" in name for name in await replay.failures(RECORDINGS[0] / "histories"))
 
 

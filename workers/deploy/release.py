@@ -8,9 +8,11 @@ from pathlib import Path
 from activities.changes import environment
 from activities.changes.git import export, git
 from core.errors import StrixError
-from state import events, locks, runs
-from state.files import lock_file
+from state.files.atomic import lock_file
 from state.home import Home
+from state.host import locks
+from state.memory import events
+from state.runs import runs
 from workers.deploy import open_workflows, restarting, schema
 
 INSTALL = Path(__file__).resolve().parents[2]

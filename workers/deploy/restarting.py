@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 from core.errors import StrixError
 from core.launching import STRIX
-from state import health, locks
 from state.home import Home
+from state.host import health, locks
 from workers import service
 from workers.supervisor import RELOAD
 

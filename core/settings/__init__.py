@@ -1,0 +1,60 @@
+"""Every setting: its name, default and meaning, in a file for each area. The reference page is generated from them."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+
+from core.settings.attention import AttentionSettings
+from core.settings.channels import ChannelSettings
+from core.settings.day import DaySettings
+from core.settings.host import HostSettings
+from core.settings.memory import MemorySettings
+from core.settings.model import ModelSettings
+from core.settings.sources import SourceSettings
+from core.settings.tools import ToolSettings
+from core.settings.web import WebSettings
+
+_SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|_HEADERS$")
+_SHORTEST_SECRET = 8  # a shorter placeholder, such as "none", would blot out ordinary words
+
+
+@dataclass(frozen=True)
+class Settings(  # a dataclass takes the fields of its last base first
+    ToolSettings,
+    MemorySettings,
+    SourceSettings,
+    DaySettings,
+    AttentionSettings,
+    WebSettings,
+    ChannelSettings,
+    ModelSettings,
+    HostSettings,
+):
+    # Not settings: the environment laid over .env, and what was wrong with any source.
+    environ: Mapping[str, str] = field(default_factory=dict, repr=False)
+    problems: tuple[str, ...] = ()
+
+    @cached_property
+    def secrets(self) -> tuple[str, ...]:
+        """Longest first, so that no secret survives as the rest of another."""
+        values = {value for name, value in self.environ.items() if _is_secret(name, value)}
+        values |= {getattr(self, f.name) for f in fields(self) if f.metadata.get("secret")}
+        values |= set(re.findall(r"://[^/@\s]*?([^/@:\s]+)@", f"{self.git_remote} {self.repo}"))
+        return tuple(sorted((v for v in values if len(v) >= _SHORTEST_SECRET), key=len, reverse=True))
+
+    def redact(self, text: str) -> str:
+        for secret in self.secrets:
+            text = text.replace(secret, "[secret]")
+        return text
+
+    @property
+    def main_channel(self) -> str:
+        """Where reminders and background messages go."""
+        return "discord:dm" if self.discord_token else "local"
+
+
+def _is_secret(name: str, value: str) -> bool:
+    # A plain word or number under such a name is an option (PYTHON_KEYRING_BACKEND, MAX_TOKENS).
+    plain = value.isdigit() or value.startswith(("/", "keyring.")) or (value.isalpha() and value.islower())
+    return bool(_SECRET_NAME.search(name)) and not plain

@@ -1,0 +1,18 @@
+"""When Strix speaks, and when it keeps quiet."""
+
+from dataclasses import dataclass
+
+from core.quiet import QuietHours
+from core.settings.fields import setting
+
+_NIGHT = QuietHours.parse("22:00-08:00")
+
+
+@dataclass(frozen=True)
+class AttentionSettings:
+    quiet_hours: QuietHours | None = setting(_NIGHT, "a daily window, or `off`")  # noqa: RUF009
+    unasked_per_day: int = setting(3, "messages a day that you did not ask for", low=0)
+    nudge_minutes: float = setting(30.0, "wait before a nudge; important: 0.5 and 1.5 times it", low=0.01)
+    late_seconds: float = setting(15.0, "delay past which a reminder is labelled late", low=1)
+    perch_minutes: float = setting(120.0, "time between perch ticks; 0 turns them off", low=0)
+    perch_roam_per_day: int = setting(1, "ticks a day that may call the model with nothing waiting", low=0)

@@ -1,0 +1,19 @@
+"""Where Strix listens, and where its telemetry goes."""
+
+from dataclasses import dataclass
+
+from core.settings.fields import setting
+
+
+@dataclass(frozen=True)
+class HostSettings:
+    time_zone: str = setting("", "IANA zone of a new home (the host's); later, the `time_zone` block")
+    port: int = setting(8787, "HTTP port", low=1, high=65535)
+    host: str = setting("127.0.0.1", "HTTP address; change it only inside a container")
+    temporal_port: int = setting(7233, "embedded Temporal; its web UI is 1000 higher", low=1, high=64535)
+    temporal_ui_url: str = setting("", "web UI of an existing cluster, for links")
+
+    otlp_endpoint: str = setting(
+        "", "where traces and metrics go (nowhere)", env="OTEL_EXPORTER_OTLP_ENDPOINT"
+    )
+    trace_content: bool = setting(False, "put message text in traces")

@@ -1,0 +1,10 @@
+"""The web app."""
+
+from dataclasses import dataclass
+
+from core.settings.fields import setting
+
+
+@dataclass(frozen=True)
+class WebSettings:
+    public_url: str = setting("", "the web app's address behind a proxy or private network (loopback only)")

@@ -1,0 +1,1 @@
+"""The person's day as data, and what a perch tick should look at."""

@@ -1,0 +1,1 @@
+"""This machine: locks, health and the programs that Strix needs."""

@@ -1,0 +1,1 @@
+"""The SQLite ledger: its connection, migrations, wakes and do-once keys."""

@@ -1,0 +1,163 @@
+"""The SQLite ledger: the record of everything. Temporal only drives what is written here."""
+
+import json
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any, Literal
+
+from core.errors import StrixError
+
+Row = sqlite3.Row
+WakeAction = Literal["wake", "start", "cancel"]
+
+
+def migrations() -> list[tuple[int, Path]]:
+    return sorted((int(path.name[:3]), path) for path in (Path(__file__).parents[1] / "schema").glob("*.sql"))
+
+
+def format_version() -> int:
+    """The newest home format that this code reads."""
+    return migrations()[-1][0]
+
+
+def refuse_newer(path: Path) -> None:
+    with closing(sqlite3.connect(path, timeout=30)) as db:
+        (found,) = db.execute("PRAGMA user_version").fetchone()
+    if found > format_version():
+        raise StrixError(
+            f"This home has format {found}, from a newer Strix; this one reads up to "
+            f"{format_version()}. Nothing was changed. Upgrade Strix to open it."
+        )
+
+
+class Ledger:
+    """Safe to share between threads. Never await inside a transaction."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.bell = path.with_name("bell")
+        self._local = threading.local()
+
+    @property
+    def db(self) -> sqlite3.Connection:
+        if not hasattr(self._local, "db"):
+            db = sqlite3.connect(self.path, timeout=30, isolation_level=None)
+            db.row_factory = Row
+            db.execute("PRAGMA synchronous = FULL")  # "stored" must hold across a power cut too
+            db.execute("PRAGMA secure_delete = ON")
+            self._local.db = db
+        return self._local.db
+
+    def close(self) -> None:
+        """Closes this thread's connection."""
+        if db := self._local.__dict__.pop("db", None):
+            db.close()
+
+    def migrate(self) -> None:
+        if self.value("PRAGMA user_version") == format_version():
+            return
+        self.db.execute("PRAGMA journal_mode = WAL")
+        with self.transaction():
+            current = self.value("PRAGMA user_version")
+            for number, path in migrations():
+                if number > current:
+                    for statement in _statements(path.read_text(encoding="utf-8")):
+                        self.db.execute(statement)
+                    self.db.execute(f"PRAGMA user_version = {number}")
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing; a nested one rolls back alone and commits with the outermost."""
+        nested = self.db.in_transaction
+        self.execute("SAVEPOINT nested" if nested else "BEGIN IMMEDIATE")
+        try:
+            yield
+            self.execute("RELEASE nested" if nested else "COMMIT")
+        except BaseException:
+            if self.db.in_transaction:
+                for undo in ("ROLLBACK TO nested", "RELEASE nested") if nested else ("ROLLBACK",):
+                    self.db.execute(undo)
+            raise
+        if not nested and self._local.__dict__.pop("woke", False):
+            self.ring()
+
+    @contextmanager
+    def unsynced(self) -> Iterator[None]:
+        """For bookkeeping that a power cut may take: it reaches the disk with the next ordinary commit."""
+        if self.db.in_transaction:
+            yield
+            return
+        self.db.execute("PRAGMA synchronous = NORMAL")
+        try:
+            yield
+        finally:
+            self.db.execute("PRAGMA synchronous = FULL")
+
+    def execute(self, sql: str, *args: Any) -> sqlite3.Cursor:
+        try:
+            return self.db.execute(sql, args)
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE):
+                raise StrixError("The disk is full, so nothing was stored. Free some space.") from error
+            raise
+
+    def all(self, sql: str, *args: Any) -> list[Row]:
+        return self.execute(sql, *args).fetchall()
+
+    def one(self, sql: str, *args: Any) -> Row | None:
+        return next(iter(self.all(sql, *args)), None)
+
+    def value(self, sql: str, *args: Any) -> Any:
+        row = self.one(sql, *args)
+        return row[0] if row else None
+
+    def insert(self, table: str, **values: Any) -> int | None:
+        """The new row's id, or None if a unique column says that it is there already."""
+        marks = ", ".join("?" * len(values))
+        sql = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({marks}) ON CONFLICT DO NOTHING"
+        cursor = self.execute(sql, *values.values())
+        return cursor.lastrowid if cursor.rowcount else None
+
+    def update(self, table: str, id: int | str, **values: Any) -> None:
+        columns = ", ".join(f"{name} = ?" for name in values)
+        self.execute(f"UPDATE {table} SET {columns} WHERE id = ?", *values.values(), id)
+
+    def get(self, key: str, default: Any = None) -> Any:
+        stored = self.value("SELECT value FROM meta WHERE key = ?", key)
+        return default if stored is None else json.loads(stored)
+
+    def put(self, key: str, value: Any) -> None:
+        self.execute("REPLACE INTO meta VALUES (?, ?)", key, json.dumps(value))
+
+    def wake(self, workflow: str, key: str = "", action: WakeAction = "wake") -> None:
+        """Has the worker drive a workflow once this transaction commits, now or after any crash.
+
+        `wake` signals the workflow of (type, key), starting it if need be. `start` and `cancel`
+        act on the run whose id is `key`.
+        """
+        with self.transaction():
+            self.insert("wakes", workflow=workflow, key=key, action=action)
+            self._local.woke = True
+
+    def ring(self) -> None:
+        """Only saves time: the worker also looks at the wakes by itself."""
+        with suppress(OSError):
+            bell = os.open(self.bell, os.O_WRONLY | os.O_NONBLOCK)
+            try:
+                os.write(bell, b".")
+            finally:
+                os.close(bell)
+
+
+def _statements(script: str) -> Iterator[str]:
+    # executescript would commit first, and a crash could then leave half a migration.
+    pending = ""
+    for line in script.splitlines(keepends=True):
+        pending += line
+        if sqlite3.complete_statement(pending):
+            yield pending
+            pending = ""

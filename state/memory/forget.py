@@ -1,0 +1,188 @@
+"""Removes a fact from the files, the ledger and the index, and says where copies remain."""
+
+import secrets
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from core.text import decode
+from state.files import tree, workspace
+from state.files.atomic import version_of
+from state.home import Home
+from state.ledger import scrub
+from state.memory import monthly_logs
+from state.memory.blocks import open_blocks, path_of, uses_letta
+from state.memory.git.commits import commit_all
+from state.memory.git.repo import NoGit, Repo
+from state.memory.git.rewrite import rewrite
+from state.memory.git.turns import commit_outside_edits
+from state.memory.recall.index import Index
+from state.memory.recall.refresh import refresh, reread_rows
+from state.memory.sentences import Phrase
+
+# Columns that hold words. Any other is an id or a state, which is left as it is and reported.
+_SPOKEN = ("text", "quoted", "title", "prompt", "outcome", "detail", "answer", "action")
+_OF_WORK = ("command", "report", "notes")
+_WORDS = (*_SPOKEN, "context", "body", "input", "reply", "summary", "arguments", "result", *_OF_WORK)
+_ZONE = path_of("time_zone")  # a setting: forgetting a city must not empty it
+_LARGEST_FILE = 1 << 30
+
+
+@dataclass
+class Findings:
+    sentences: list[tuple[str, str]] = field(default_factory=list)  # where, and the sentence that goes
+    files: list[str] = field(default_factory=list)
+    cells: dict[scrub.Cell, str] = field(default_factory=dict)
+
+    def __bool__(self) -> bool:
+        return bool(self.files or self.cells)
+
+    @property
+    def tables(self) -> Counter[str]:
+        return Counter(cell.table for cell in self.cells)
+
+
+def find(home: Home, phrase: Phrase) -> Findings:
+    """What `forget` would remove."""
+    if uses_letta(home):
+        open_blocks(home).all()
+    found = Findings()
+    for path in sorted(_files(home).keys() - {_ZONE}):
+        removed: list[str] = []
+        phrase.file_without(tree.read(home.workspace, path, _LARGEST_FILE) or b"", removed)
+        found.files += [path] * bool(removed)
+        found.sentences += [(path, sentence) for sentence in dict.fromkeys(removed)]
+    for cell in scrub.cells(home.ledger.db, phrase.clue):
+        is_block = cell[:2] == ("blocks", "value")
+        if cell.column in _WORDS or is_block:
+            cleaned = phrase.note_without(cell.text) if is_block else phrase.value_without(cell.text)
+            if cleaned != cell.text:
+                found.cells[cell] = cleaned
+                if cell.table in ("messages", "reminders", "jobs"):
+                    found.sentences += [(cell.table, sentence) for sentence in phrase.sentences(cell.text)]
+    return found
+
+
+def forget(home: Home, phrase: Phrase, *, history: bool = False) -> list[str]:
+    """Returns the copies that remain, each with what the person can do about it."""
+    has_git = _try_git(home)
+    found = find(home, phrase)
+    remaining = _emptied_promises(home, found)
+    for path in found.files:
+        _clean_file(home, path, phrase)
+    _clean_ledger_and_index(home, found)
+    if has_git:
+        commit_all(home, "Forget something")
+    if has_git and history:
+        repo = Repo.of(home)
+        with repo.writing():
+            rewrite(repo, repo, phrase.file_without)
+    return (
+        remaining + _copies_here(home, phrase) + _copies_elsewhere(home, in_history=has_git and not history)
+    )
+
+
+def _try_git(home: Home) -> bool:
+    try:
+        commit_outside_edits(home)
+    except NoGit:
+        return False
+    return True
+
+
+def _files(home: Home) -> tree.Listing:
+    return tree.walk(home.workspace, skip=workspace.DEV.__eq__, repositories=True)
+
+
+def _clean_file(home: Home, path: str, phrase: Phrase) -> None:
+    if not path.startswith(f"{monthly_logs.FOLDER}/"):
+        workspace.update(home, path, lambda data: phrase.file_without(data or b""))
+        return
+    with monthly_logs.writing(home):
+        if data := tree.read(home.workspace, path):
+            tree.write(home.workspace, path, phrase.file_without(data))
+
+
+def _clean_ledger_and_index(home: Home, found: Findings) -> None:
+    ledger = home.ledger
+    rows = {table: _ids(home, found, table, "text") for table in ("messages", "reminders")}
+    with ledger.transaction():
+        _retire_prefixes(home, found)
+        scrub.replace(ledger.db, found.cells)
+    open_blocks(home).all()  # takes the change to Letta
+    ledger.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    try:
+        index = Index.of(home)
+        refresh(index)
+        for table, ids in rows.items():
+            reread_rows(index, table, ids)
+        index.purge()
+    except BaseException:
+        Index.discard(home)  # a second run would no longer know which rows to read again
+        raise
+
+
+def _retire_prefixes(home: Home, found: Findings) -> None:
+    """A frozen prompt is stored under its hash. Once edited, it must not be taken for the whole one."""
+    for cell in found.cells:
+        if cell.table == "prefixes":
+            old, new = version_of(cell.text), secrets.token_hex(8)
+            home.ledger.execute("UPDATE prefixes SET hash = ? WHERE hash = ?", new, old)
+            home.ledger.execute("UPDATE runs SET prefix = ? WHERE prefix = ?", new, old)
+
+
+def _ids(home: Home, found: Findings, table: str, column: str, where: str = "true") -> list[int]:
+    texts = {cell.text for cell in found.cells if cell[:2] == (table, column)}
+    rows = home.ledger.execute(f"SELECT id, {column} FROM {table} WHERE {where}") if texts else ()
+    return [id for id, text in rows if text in texts]
+
+
+def _emptied_promises(home: Home, found: Findings) -> list[str]:
+    """Forgetting words is no consent to drop a reminder."""
+    reminders = _ids(home, found, "reminders", "text", "status = 'open'")
+    jobs = _ids(home, found, "jobs", "prompt", "status = 'open'")
+    names = [home.ledger.value("SELECT name FROM jobs WHERE id = ?", id) for id in jobs]
+    return [
+        f"Reminder r{id} still comes, without those words. `strix drop r{id}` ends it." for id in reminders
+    ] + [
+        f"Job {name} still runs, without those words. `strix jobs --remove {name}` ends it." for name in names
+    ]
+
+
+def _copies_here(home: Home, phrase: Phrase) -> list[str]:
+    copies = [
+        f"The name of {path}: rename or delete that file."
+        for path in sorted(_files(home))
+        if phrase.is_in(PurePosixPath(path).stem.replace("-", " ").replace("_", " "))
+    ]
+    if phrase.is_in(decode(tree.read(home.workspace, _ZONE) or b"")):
+        copies.append(f"Your time zone, in {_ZONE}.")
+    left = {c.table for c in scrub.cells(home.ledger.db, phrase.clue) if phrase.is_in(c.text)}
+    if "letta_blocks" in left:
+        copies.append(
+            "Letta, and the ledger's note of what it holds: both are cleaned when Letta is next reached."
+        )
+    if others := sorted(left - {"letta_blocks"}):
+        copies.append(f"Names or ids in the ledger's tables {', '.join(others)}.")
+    copies += [f"The home that a restore set aside, {old}." for old in sorted(home.root.glob("replaced-*"))]
+    for log in sorted(home.run.rglob("*.log*")):
+        if phrase.is_in(decode(log.read_bytes())):
+            copies.append(f"The log {log}: delete it.")
+    if home.ledger.one("SELECT 1 FROM runs WHERE status = 'running' AND lane != ''"):
+        copies.append(
+            "A turn is under way, and may write it down again: run this once more when it has ended."
+        )
+    return copies
+
+
+def _copies_elsewhere(home: Home, *, in_history: bool) -> list[str]:
+    copies = ["Earlier versions in memory.git: run this again with --history to rewrite them."] * in_history
+    if home.settings.git_remote:
+        copies.append("The git remote: after --history, `strix memory push --force` replaces what it holds.")
+    if uses_letta(home):
+        copies.append("Any earlier versions of blocks that Letta keeps.")
+    return [
+        *copies,
+        "Temporal's history of the runs that saw it, until its retention ends.",
+        "Your backups; pictures, voice notes and PDFs; Discord; and the model's provider.",
+    ]

@@ -1,0 +1,203 @@
+"""Brings the index up to date, reading only what changed."""
+
+import functools
+import json
+import os
+import re
+import zlib
+from collections.abc import Callable, Iterator
+from typing import BinaryIO
+
+from core.text import decode
+from state.files import jsonl, tree
+from state.files.atomic import read_text
+from state.files.redaction import Redactor
+from state.home import STARTER
+from state.memory import monthly_logs
+from state.memory.monthly_logs import FOLDER as LOGS
+from state.memory.recall import items
+from state.memory.recall.index import Index, Origin
+
+Progress = Callable[[int, int], None]  # done, of how much
+
+TURN_BYTES = 300_000  # what a turn reads at most; the rest is left to the background
+_BATCH_BYTES = 2 << 20
+_BATCH_ROWS = 1_000
+_LARGEST_NOTE = 2 << 20
+_LOG = re.compile(rf"{LOGS}/(journal|chat)[^/]*\.jsonl")
+# Others' words are among these, and recall puts what it finds into turns that are trusted.
+_NOT_SEARCHED = (*tree.SCRATCH, "state/attachments", "state/images", "skills")
+_TABLES = {"messages": items.of_message, "reminders": items.of_reminder}
+
+
+def refresh(
+    index: Index, *, hurried: bool = False, in_turn: bool = False, progress: Progress | None = None
+) -> bool:
+    """Whether the index is now complete. A hurried call waits for nobody and leaves big work undone."""
+    stamps = dict(index.all("SELECT name, stamp FROM origins"))
+    trusted = monthly_logs.of_past_months(stamps) if in_turn else set()
+    present = _searchable(index, trusted)
+    changed = [path for path, found in present.items() if stamps.get(path) != tree.stamp(found)]
+    changed += [
+        name for name in stamps if name not in present and name not in trusted and name not in _TABLES
+    ]
+    costs = {path: _cost(index, path, present.get(path)) for path in sorted(changed)}
+    chosen = _affordable(costs) if hurried else list(costs)
+    total, done = sum(costs.values()), 0
+    for path in chosen:
+        more = True
+        while more:
+            with index.writing(wait=not hurried) as held:
+                if not held:
+                    return False
+                with index.transaction():
+                    read, more = _read_file(index, path, present.get(path), hurried)
+            if more and hurried:
+                return False
+            if progress:
+                progress(done := min(total, done + read), total)
+    complete = [_read_table(index, table, hurried) for table in _TABLES]
+    return all(complete) and len(chosen) == len(costs)
+
+
+def _searchable(index: Index, trusted: set[str]) -> tree.Listing:
+    def skip(path: str) -> bool:
+        if path in trusted:
+            return True
+        is_other_log = path.startswith(f"{LOGS}/") and path.endswith(".jsonl") and not _LOG.fullmatch(path)
+        return is_other_log or path in _NOT_SEARCHED
+
+    return tree.walk(index.home.workspace, skip=skip)
+
+
+def _cost(index: Index, path: str, found: os.stat_result | None) -> int:
+    position = index.origin(path).position
+    if found is None:
+        return position
+    return abs(found.st_size - position) if _LOG.fullmatch(path) else min(found.st_size, _LARGEST_NOTE)
+
+
+def _affordable(costs: dict[str, int]) -> list[str]:
+    spent = 0
+    return sorted(
+        path for path in sorted(costs, key=costs.__getitem__) if (spent := spent + costs[path]) <= TURN_BYTES
+    )
+
+
+def _read_file(index: Index, path: str, found: os.stat_result | None, hurried: bool) -> tuple[int, bool]:
+    """One batch: the bytes read, and whether more are left."""
+    try:
+        file = tree.open_file(index.home.workspace, path)
+    except OSError:
+        index.drop("origin = ?", path)
+        index.all("DELETE FROM origins WHERE name = ?", path)
+        return 0, False
+    with file:
+        found = os.fstat(file.fileno())
+        if _LOG.fullmatch(path):
+            return _read_log(index, path, file, found, hurried)
+        _read_note(index, path, file, found)
+        return found.st_size, False
+
+
+def _read_note(index: Index, path: str, file: BinaryIO, found: os.stat_result) -> None:
+    """Pieces that did not change keep their date, and their embedding."""
+    stamp = tree.settled_stamp(found)
+    data = file.read(_LARGEST_NOTE)
+    text = "" if b"\0" in data and not jsonl.is_wide(data) else decode(data)
+    text = Redactor.of(index.home.settings).text(text)
+    fresh = {item.text: item for item in items.of_note(path, found.st_mtime, text)}
+    for boilerplate in items.of_note(path, 0, _starter_files().get(path, "")):
+        fresh.pop(boilerplate.text, None)
+    for id, old in index.all("SELECT id, text FROM items WHERE origin = ?", path):
+        if fresh.pop(old, None) is None:
+            index.drop("id = ?", id)
+    index.add(path, fresh.values())
+    index.mark(path, Origin(stamp, len(data)))
+
+
+@functools.cache
+def _starter_files() -> dict[str, str]:
+    folder = STARTER / "workspace"
+    return {path.relative_to(folder).as_posix(): read_text(path) for path in folder.rglob("*.md")}
+
+
+def _read_log(
+    index: Index, path: str, file: BinaryIO, found: os.stat_result, hurried: bool
+) -> tuple[int, bool]:
+    origin, stamp = index.origin(path), tree.settled_stamp(found)
+    wide = jsonl.is_wide(file.read(4))
+    partway = f"partway {tree.stamp(found)}"
+    if origin.stamp != partway:
+        if hurried and found.st_size > 8 * TURN_BYTES:
+            return 0, True
+        if wide or not _only_grew(file, origin):
+            if hurried and found.st_size > TURN_BYTES:
+                return 0, True
+            index.drop("origin = ?", path)
+            origin = Origin()
+    file.seek(origin.position)
+    data = file.read() if wide else file.read(_BATCH_BYTES) + file.readline(_BATCH_BYTES)
+    entries = jsonl.timed(
+        jsonl.parse(Redactor.of(index.home.settings)(data)), index.home.zone(), found.st_mtime
+    )
+    index.add(path, (item for at, entry in entries for item in items.of_entry(path, at, entry)))
+    position = origin.position + len(data)
+    more = bool(data) and position < found.st_size
+    index.mark(path, Origin(partway if more else stamp, position, zlib.crc32(data, origin.checksum)))
+    return len(data), more
+
+
+def _only_grew(file: BinaryIO, origin: Origin) -> bool:
+    """Whether what was read before is unchanged, and its last line has not been carried on."""
+    checksum, last = 0, b"\n"
+    for chunk in _chunks(file, origin.position):
+        checksum, last = zlib.crc32(chunk, checksum), chunk[-1:]
+    return checksum == origin.checksum and (last == b"\n" or file.read(1) in (b"", b"\r", b"\n"))
+
+
+def _chunks(file: BinaryIO, length: int) -> Iterator[bytes]:
+    file.seek(0)
+    while chunk := file.read(min(length - file.tell(), 1 << 20)):
+        yield chunk
+
+
+def _read_table(index: Index, table: str, hurried: bool) -> bool:
+    ledger = index.home.ledger
+    while (ledger.value(f"SELECT max(id) FROM {table}") or 0) > index.origin(table).position:
+        with index.writing(wait=not hurried) as held:
+            if not held:
+                return False
+            with index.transaction():
+                sql = f"SELECT * FROM {table} WHERE id > ? ORDER BY id LIMIT ?"
+                if rows := ledger.all(sql, index.origin(table).position, _BATCH_ROWS):
+                    index.add(table, (item for row in rows for item in _TABLES[table](row)))
+                    index.mark(table, Origin(position=rows[-1]["id"]))
+        if hurried:
+            return len(rows) < _BATCH_ROWS
+    return True
+
+
+def reread_rows(index: Index, table: str, ids: list[int]) -> None:
+    """For rows of the ledger that were changed in place. Items are tied to their row by its time."""
+    at = "at" if table == "messages" else "created"
+    times = f"SELECT {at} FROM {table} WHERE id IN (SELECT value FROM json_each(?))"
+    with index.writing(), index.transaction():
+        sql = f"SELECT * FROM {table} WHERE id <= ? AND {at} IN ({times})"
+        rows = index.home.ledger.all(sql, index.origin(table).position, json.dumps(ids))
+        for instant in {row[at] for row in rows}:
+            index.drop("at = ? AND +origin = ?", instant, table)
+        index.add(table, (item for row in rows for item in _TABLES[table](row)))
+
+
+def reread_reminders(index: Index) -> None:
+    """An open reminder can be reworded after it was indexed."""
+    sql = "SELECT text FROM items WHERE at = ? AND source = ?"
+    reworded = [
+        row["id"]
+        for row in index.home.ledger.all("SELECT * FROM reminders WHERE status = 'open'")
+        for item in items.of_reminder(row)
+        if index.value(sql, item.at, item.source) != item.text
+    ]
+    if reworded:
+        reread_rows(index, "reminders", reworded)

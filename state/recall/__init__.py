@@ -1,5 +1,0 @@
-"""Recall: ranked search over the journal, conversations, reminders and notes."""
-
-from state.recall.finding import KINDS, Hit, rebuild, related, search
-
-__all__ = ["KINDS", "Hit", "rebuild", "related", "search"]

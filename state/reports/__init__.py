@@ -1,0 +1,1 @@
+"""What Strix says about itself, read from the ledger alone."""

@@ -1,0 +1,1 @@
+"""What has a time: reminders, their occurrences and jobs."""

@@ -1,0 +1,1 @@
+"""Moving a home: backup, restore and import."""
