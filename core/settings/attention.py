@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from core.quiet import QuietHours
-from core.settings.fields import setting
+from core.settings.declaring import setting
 
 _NIGHT = QuietHours.parse("22:00-08:00")
 

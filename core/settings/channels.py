@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from core.settings.fields import setting
+from core.settings.declaring import setting
 
 
 @dataclass(frozen=True)

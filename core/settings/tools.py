@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from core.settings.fields import setting, table
+from core.settings.declaring import setting, table
 
 
 @dataclass(frozen=True)
