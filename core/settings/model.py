@@ -6,12 +6,22 @@ from typing import Any
 
 from core.settings.declaring import setting, table
 
+OPENAI = "openai:"  # before a model's name: its server speaks Chat Completions
+
 
 @dataclass(frozen=True)
 class ModelSettings:
     anthropic_api_key: str = setting("", "the model key", env="ANTHROPIC_API_KEY", secret=True)
     anthropic_base_url: str = setting("", "another Anthropic-compatible endpoint", env="ANTHROPIC_BASE_URL")
-    model: str = setting("claude-opus-5-6", "the model")
+    anthropic_workspace_id: str = setting(
+        "", "for a key that is not scoped to a workspace", env="ANTHROPIC_WORKSPACE_ID"
+    )
+    openai_api_key: str = setting("", "the key for an `openai:` model", env="OPENAI_API_KEY", secret=True)
+    openai_base_url: str = setting(
+        "", "any server that speaks Chat Completions (OpenAI's)", env="OPENAI_BASE_URL"
+    )
+    model: str = setting("claude-opus-5-6", "the model: Anthropic's name for it, or `openai:NAME`")
+    fallback_model: str = setting("", "answers while the first is unavailable (none)")
     background_model: str = setting("", "a cheaper model for ticks and jobs (the same)")
     effort: str = setting(
         "", "how hard the model thinks (its own default)", choices=("low", "medium", "high", "xhigh", "max")
@@ -19,6 +29,27 @@ class ModelSettings:
     max_tokens: int = setting(16_000, "output limit of one model call", low=256, high=128_000)
     max_steps: int = setting(30, "model calls in one turn", low=2, high=200)
     model_idle_seconds: float = setting(90.0, "silence after which a model call is tried again", low=0.1)
+    model_call_seconds: float = setting(600.0, "limit on one whole model call", low=0.1)
     cache_ttl: str = setting("1h", "prompt cache lifetime", choices=("5m", "1h"))
     daily_budget_usd: float = setting(5.0, "spending cap per local day", low=0)
     prices: Mapping[str, Any] = table("`[prices.MODEL]` with `input`, `output`, `cache_read` in $/MTok")
+
+    @property
+    def has_model(self) -> bool:
+        """Whether the chosen model's provider is set up. It does not say that the model answers."""
+        return not self.missing_for(self.model)
+
+    @property
+    def missing_model(self) -> str:
+        """What to tell the person while `has_model` is false."""
+        return self.missing_for(self.model)
+
+    def missing_for(self, model: str) -> str:
+        """What must be set before this model can be asked; empty if nothing."""
+        if not model.startswith(OPENAI):
+            needed = "" if self.anthropic_api_key else "ANTHROPIC_API_KEY"
+        elif self.openai_api_key or self.openai_base_url:  # a local server needs no key
+            needed = ""
+        else:
+            needed = "OPENAI_API_KEY (or OPENAI_BASE_URL, for a local model)"
+        return needed and f"There is no model key. Run `strix setup`, or set {needed} in the home's .env."
