@@ -1,12 +1,18 @@
-"""The HTTP interface, for scripts on this machine."""
+"""The HTTP interface, for scripts on this machine.
+
+A feature adds routes with a `bot/<feature>/routes.py` that has `mount(app, home)`. They need the bearer token,
+unless `mount` returns a middleware, which then guards them in its place.
+"""
 
 import asyncio
 import hmac
+import importlib
 import json
 from collections.abc import Callable
+from pathlib import Path
 
 from aiohttp import web
-from aiohttp.typedefs import Handler
+from aiohttp.typedefs import Handler, Middleware
 
 from bot import local
 from core.clock import iso
@@ -27,9 +33,19 @@ class Api:
         self.app.router.add_get("/messages", self._list_messages)
         self.app.router.add_post("/messages", self._post_message)
         self.app.router.add_post("/exec", self._post_exec)
+        self._own_guards: dict[web.AbstractResource | None, Middleware] = {}
+        for path in sorted(Path(__file__).parent.glob("*/routes.py")):
+            self._mount(f"bot.{path.parent.name}.routes")
+
+    def _mount(self, module: str) -> None:
+        before = set(self.app.router.resources())
+        if guard := importlib.import_module(module).mount(self.app, self.home):
+            self._own_guards |= dict.fromkeys(set(self.app.router.resources()) - before, guard)
 
     @web.middleware
     async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        if guard := self._own_guards.get(request.match_info.route.resource):
+            return await guard(request, handler)
         if request.path != "/health" and not self._is_owner(request):
             return _error(
                 401,
