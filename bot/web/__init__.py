@@ -1,0 +1,1 @@
+"""The web app: pages for the owner, served by the bot process."""

@@ -1,0 +1,65 @@
+"""Sign-in links, and the browsers that used one."""
+
+import hashlib
+import secrets
+from dataclasses import dataclass
+
+from core import clock
+from state.home import Home
+
+LINK_MINUTES = 30
+
+
+@dataclass(frozen=True)
+class Device:
+    id: int
+    name: str
+    created: float
+
+
+def new_code(home: Home) -> str:
+    """The secret of a link that works once."""
+    code, now = secrets.token_urlsafe(24), clock.now()
+    with home.ledger.transaction():
+        home.ledger.execute("DELETE FROM web_links WHERE expires < ?", now)
+        home.ledger.insert("web_links", hash=_hash(code), expires=now + LINK_MINUTES * 60)
+    return code
+
+
+def redeem(home: Home, code: str, name: str) -> str | None:
+    """Uses a link up, and returns the new device's cookie; None if the link is used, old or made up."""
+    cookie, now = secrets.token_urlsafe(32), clock.now()
+    with home.ledger.transaction():
+        sql = "DELETE FROM web_links WHERE hash = ? AND expires >= ?"
+        if not home.ledger.execute(sql, _hash(code), now).rowcount:
+            return None
+        home.ledger.insert("web_devices", hash=_hash(cookie), name=name, created=now)
+    return cookie
+
+
+def device_with(home: Home, cookie: str) -> int | None:
+    return home.ledger.value("SELECT id FROM web_devices WHERE hash = ?", _hash(cookie))
+
+
+def devices(home: Home) -> list[Device]:
+    return [Device(*row) for row in home.ledger.all("SELECT id, name, created FROM web_devices ORDER BY id")]
+
+
+def sign_out(home: Home, device: int) -> None:
+    home.ledger.execute("DELETE FROM web_devices WHERE id = ?", device)
+
+
+def sign_out_all(home: Home) -> int:
+    """Also cancels unused links. Returns how many devices there were."""
+    with home.ledger.transaction():
+        home.ledger.execute("DELETE FROM web_links")
+        return home.ledger.execute("DELETE FROM web_devices").rowcount
+
+
+def ledger_version(home: Home) -> int:
+    """Differs once anyone else has written to the ledger. Compare only values from the same thread."""
+    return home.ledger.value("PRAGMA data_version")
+
+
+def _hash(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
