@@ -5,33 +5,18 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal
 
 from core.errors import StrixError
+from state.ledger import migrations, records
+from state.ledger.migrations import format_version as format_version
+from state.ledger.migrations import refuse_newer as refuse_newer
+from state.ledger.records import R
 
 Row = sqlite3.Row
 WakeAction = Literal["wake", "start", "cancel"]
-
-
-def migrations() -> list[tuple[int, Path]]:
-    return sorted((int(path.name[:3]), path) for path in (Path(__file__).parents[1] / "schema").glob("*.sql"))
-
-
-def format_version() -> int:
-    """The newest home format that this code reads."""
-    return migrations()[-1][0]
-
-
-def refuse_newer(path: Path) -> None:
-    with closing(sqlite3.connect(path, timeout=30)) as db:
-        (found,) = db.execute("PRAGMA user_version").fetchone()
-    if found > format_version():
-        raise StrixError(
-            f"This home has format {found}, from a newer Strix; this one reads up to "
-            f"{format_version()}. Nothing was changed. Upgrade Strix to open it."
-        )
 
 
 class Ledger:
@@ -49,6 +34,9 @@ class Ledger:
             db.row_factory = Row
             db.execute("PRAGMA synchronous = FULL")  # "stored" must hold across a power cut too
             db.execute("PRAGMA secure_delete = ON")
+            db.execute(
+                "PRAGMA cache_size = -256"
+            )  # KiB; each thread has a connection, and the system caches too
             self._local.db = db
         return self._local.db
 
@@ -62,12 +50,7 @@ class Ledger:
             return
         self.db.execute("PRAGMA journal_mode = WAL")
         with self.transaction():
-            current = self.value("PRAGMA user_version")
-            for number, path in migrations():
-                if number > current:
-                    for statement in _statements(path.read_text(encoding="utf-8")):
-                        self.db.execute(statement)
-                    self.db.execute(f"PRAGMA user_version = {number}")
+            migrations.apply(self.db)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -111,6 +94,12 @@ class Ledger:
     def one(self, sql: str, *args: Any) -> Row | None:
         return next(iter(self.all(sql, *args)), None)
 
+    def records(self, kind: type[R], sql: str, *args: Any) -> list[R]:
+        return records.read(kind, self.all(sql, *args))
+
+    def record(self, kind: type[R], sql: str, *args: Any) -> R | None:
+        return next(iter(self.records(kind, sql, *args)), None)
+
     def value(self, sql: str, *args: Any) -> Any:
         row = self.one(sql, *args)
         return row[0] if row else None
@@ -143,6 +132,10 @@ class Ledger:
             self.insert("wakes", workflow=workflow, key=key, action=action)
             self._local.woke = True
 
+    def version(self) -> int:
+        """Differs, in one thread, whenever another connection has written since it was last read."""
+        return self.value("PRAGMA data_version")
+
     def ring(self) -> None:
         """Only saves time: the worker also looks at the wakes by itself."""
         with suppress(OSError):
@@ -151,13 +144,3 @@ class Ledger:
                 os.write(bell, b".")
             finally:
                 os.close(bell)
-
-
-def _statements(script: str) -> Iterator[str]:
-    # executescript would commit first, and a crash could then leave half a migration.
-    pending = ""
-    for line in script.splitlines(keepends=True):
-        pending += line
-        if sqlite3.complete_statement(pending):
-            yield pending
-            pending = ""
