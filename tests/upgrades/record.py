@@ -1,4 +1,4 @@
-"""Records a small home, and a history of every workflow type: `python -m tests.upgrades.record NAME`."""
+"""Records a small home, and histories of every workflow type: `python -m tests.upgrades.record NAME`."""
 
 import asyncio
 import json
@@ -10,16 +10,18 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from temporalio import activity
+from temporalio.client import WorkflowExecutionStatus
 from temporalio.common import RawValue
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from core.payloads import RunInput
-from drill.fakes.anthropic import FakeModel, call, calls, error, hang, say, silence
+from drill.fakes.anthropic import FakeModel, after, call, calls, error, hang, say, silence
 from drill.stage import Stage, until
 from workers import connection
 from workflows.change import PrepareChange, ProposeChange
 
 KEPT = ("config.toml", "workspace", "memory.git", "run/strix.db")
+LONG_LIVED = ("Approval", "Inbox", "Job", "Reminder")
 
 
 async def live_a_day(stage, model):
@@ -54,6 +56,66 @@ async def live_a_day(stage, model):
     await until(lambda: model.requests[-1].step == 1 and "half done" in model.requests[-1].text)
 
 
+async def tell(stage, text):
+    await stage.http("POST", "/messages", json={"text": text})
+
+
+async def answer_approvals_and_fire_a_job(stage, model):
+    def ended(kind):
+        return stage.home.ledger.value("SELECT count(*) FROM runs WHERE kind = ? AND ended", kind)
+
+    for name, verb in (("a1", "deny"), ("a2", "approve")):
+        model.script(call("bash", command=f"echo {verb}", network=True))
+        await stage.cli("say", "try the network")
+        await stage.cli(verb, name)
+    await until(lambda: ended("followup"))
+    job = call("schedule_job", name="once", prompt="Look.", when="in 3 seconds")
+    model.script(calls(job, say("Set.")))
+    await stage.cli("say", "look in a moment")
+    await until(lambda: ended("job"))
+
+
+async def make_a_message_wait(stage, model):
+    """It comes during a turn that then fails, so the inbox has to start the next."""
+    gate = asyncio.Event()
+    model.script(after(gate, error(400)), say("Here."))
+    await tell(stage, "the first")
+    await until(lambda: "the first" in model.requests[-1].last_text)
+    await tell(stage, "the second")
+    gate.set()
+    await heard(stage, "Here.")
+
+
+async def heard(stage, words, times=1):
+    async def often_enough():
+        return sum(words in said for said in await stage.said()) >= times
+
+    await until(often_enough)
+
+
+async def answer_reminders(stage, client):
+    """r1 is snoozed and done, r2 is nudged and left open, r3 is snoozed until it continues as new."""
+    await stage.cli("remind", "--no-nudge", "in 1 second", "kettle")
+    await heard(stage, "⏰ kettle")
+    await stage.cli("snooze", "r1", "in 2 seconds")
+    await heard(stage, "⏰ kettle", 2)
+    await stage.cli("done", "r1")
+    await stage.cli("remind", "in 1 second", "laundry")
+    await until(
+        lambda: stage.home.ledger.one("SELECT 1 FROM outbox WHERE kind = 'nudge' AND post IS NOT NULL")
+    )
+    await stage.cli("remind", "--no-nudge", "in 1 second", "forms")
+    await heard(stage, "⏰ forms")
+    (first,) = [run async for run in client.list_workflows() if run.id.endswith("reminder-r3")]
+    handle = client.get_workflow_handle(first.id, run_id=first.run_id)
+    for hours in range(1, 500):
+        if (await handle.describe()).status == WorkflowExecutionStatus.CONTINUED_AS_NEW:
+            return
+        await tell(stage, f"snooze r3 {hours}h")
+        await asyncio.sleep(0.3)  # snoozes that come together would be one wake
+    raise RuntimeError("r3 never continued as new.")
+
+
 async def run_changes(client):
     """Their histories depend only on the workflows' code, so stand-ins do for git and GitHub."""
 
@@ -72,12 +134,32 @@ async def run_changes(client):
             )
 
 
-async def save_histories(client, folder):
-    async for execution in client.list_workflows():
-        text = (await client.get_workflow_handle(execution.id).fetch_history()).to_json()
+async def save_histories(client, folder, kinds=None):
+    await asyncio.sleep(2)  # for the list of workflows to catch up
+    async for run in client.list_workflows():
+        if kinds and run.workflow_type not in kinds:
+            continue
+        text = (await client.get_workflow_handle(run.id, run_id=run.run_id).fetch_history()).to_json()
         history = json.loads(re.sub(r"\b\d+@[\w.-]+", "worker", text))  # process ids and the host's name
-        name = re.sub(r"[^\w-]", "", execution.id)
-        (folder / f"{name}.json").write_text(json.dumps({"id": execution.id, "history": history}) + "\n")
+        name = re.sub(r"[^\w-]", "", run.id)
+        if run.status == WorkflowExecutionStatus.CONTINUED_AS_NEW:
+            name += f"-until-{run.run_id[-4:]}"
+        (folder / f"{name}.json").write_text(json.dumps({"id": run.id, "history": history}) + "\n")
+
+
+async def record_stories(folder):
+    """Long-lived workflows past their first sleep. They get a home of their own, which is not kept."""
+    with tempfile.TemporaryDirectory() as scratch:
+        async with (
+            FakeModel() as model,
+            Stage(Path(scratch) / "home", model.env | {"STRIX_NUDGE_MINUTES": "0.03"}) as stage,
+        ):
+            await stage.start()
+            client = await connection.connect(stage.home)
+            await answer_approvals_and_fire_a_job(stage, model)
+            await make_a_message_wait(stage, model)
+            await answer_reminders(stage, client)
+            await save_histories(client, folder, LONG_LIVED)
 
 
 async def main(folder):
@@ -91,12 +173,12 @@ async def main(folder):
             await live_a_day(stage, model)
             client = await connection.connect(stage.home)
             await run_changes(client)
-            await asyncio.sleep(2)  # for the list of workflows to catch up
             await save_histories(client, folder / "histories")
         stage.home.ledger.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         with tarfile.open(folder / "home.tar.gz", "w:gz") as archive:
             for name in KEPT:
                 archive.add(stage.root / name, name)
+    await record_stories(folder / "histories")
 
 
 if __name__ == "__main__":
