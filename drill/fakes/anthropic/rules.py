@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import Any
 
 from jsonschema import Draft202012Validator, SchemaError
+from referencing.jsonschema import DRAFT202012
 
 from drill.fakes.anthropic.cache import LIFETIMES, breakpoints
 from drill.fakes.anthropic.replies import Json
@@ -33,6 +34,7 @@ _TOOL_OPTIONAL = _names(
     "allowed_callers cache_control defer_loading description eager_input_streaming input_examples strict type"
 )
 _SERVER_TOOL = re.compile(r"web_search_(20250305|20260209|20260318)|web_fetch_(20250910|20260(209|309|318))")
+_PROPERTY_NAME = "^[a-zA-Z0-9_.-]{1,64}$"
 _EFFORTS = (None, "low", "medium", "high", "xhigh", "max")
 _MEDIA = {
     "image/jpeg": b"\xff\xd8",
@@ -119,10 +121,21 @@ def _check_schema(where: str, schema: Json, strict: bool) -> None:
     combined = schema.keys() & {"oneOf", "allOf", "anyOf"}
     _require(not combined, f"{where}: does not support oneOf, allOf, or anyOf at the top level")
     _require(not (strict and '"nullable":' in json.dumps(schema)), f"{where}: nullable is not supported")
+    invalid = f"{where}: JSON schema is invalid. It must match JSON Schema draft 2020-12"
+    _require("2020-12" in str(schema.get("$schema", "2020-12")), invalid)
     try:
         Draft202012Validator.check_schema(schema)
     except SchemaError as error:
-        raise Refused(f"{where}: JSON schema is invalid: {error.message}") from error
+        raise Refused(f"{invalid}: {error.message}") from error
+    _check_property_names(where, schema)
+
+
+def _check_property_names(where: str, schema: Any) -> None:
+    names = schema.get("properties", ()) if isinstance(schema, dict) else ()
+    fit = all(re.fullmatch(_PROPERTY_NAME, name) for name in names)
+    _require(fit, f"{where}.properties: Property keys should match pattern '{_PROPERTY_NAME}'")
+    for inner in DRAFT202012.subresources_of(schema):
+        _check_property_names(where, inner)
 
 
 def _check_messages(messages: list[Json]) -> None:
