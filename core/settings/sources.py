@@ -1,8 +1,14 @@
-"""Calendars and watched pages."""
+"""Calendars, watched pages and cues."""
 
 from dataclasses import dataclass
+
+from core.settings.declaring import setting
 
 
 @dataclass(frozen=True)
 class SourceSettings:
-    pass
+    calendar_minutes: float = setting(10.0, "time between reads of each calendar", low=0.02, high=1440)
+    watch_least_minutes: float = setting(5.0, "shortest time between looks at a watched page", low=0.02)
+    cue_hours: float = setting(
+        24.0, "wait for a cue, if the reminder names no fallback", low=0.001, high=8760
+    )

@@ -1,0 +1,72 @@
+"""Reminders whose time hangs on something else: a calendar event (`30m before e12`) or a cue (`cue:home`)."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from core import clock
+from core.errors import BadInput
+from core.text import one_line
+from core.when import When, parse, parse_duration
+from state.day import events
+from state.home import Home
+from state.sources import cues, ties
+
+_EVENT = r"(?:(?P<length>.+?) )??(?:(?P<side>before|after|at) )?(?:event )?(?P<event>e[0-9]+)"
+_CUE = r"cue ?: ?(?P<name>.*?)(?:,? (?:or|by|else) (?:by )?(?P<fallback>.+))?"
+
+
+@dataclass(frozen=True)
+class Anchor:
+    when: When  # as things stand; for a cue, the fallback
+    describe: str
+    attach: Callable[[Home, int], None]  # call with the reminder's number, in the transaction that stores it
+    ends_at: float | None = None  # it is of no use after this
+
+
+def read(home: Home, phrase: str) -> Anchor | None:
+    """None for an ordinary time phrase."""
+    words = " ".join(phrase[:300].lower().split())
+    if found := re.fullmatch(_CUE, words):
+        return _at_cue(home, cues.clean(found["name"]), found["fallback"])
+    if found := re.fullmatch(_EVENT, words):
+        return _at_event(home, events.get(home, found["event"]), found["length"], found["side"])
+    return None
+
+
+def _at_cue(home: Home, name: str, fallback: str | None) -> Anchor:
+    now = clock.now()
+    when = parse(fallback, now, home.zone()) if fallback else When.at(now + home.settings.cue_hours * 3600)
+    if when.repeats:
+        raise BadInput(f"A cue takes one fallback time, such as: cue:{name} or 8pm.")
+    return Anchor(when, cues.describe(name), lambda home, reminder: cues.attach(home, reminder, name))
+
+
+def _at_event(home: Home, event: events.Event, length: str | None, side: str | None) -> Anchor:
+    if length and side not in ("before", "after"):
+        raise BadInput(f"Say before or after, such as: 30m before {event.name}.")
+    if side == "before" and not length:
+        raise BadInput(f"Say how long before, such as: 30m before {event.name}.")
+    offset = ties.Offset(parse_duration(length) if length else 0, "after" if side == "after" else "before")
+    at, zone = offset.time(event), home.zone()
+    if event.cancelled:
+        raise BadInput(f"{one_line(event.title)} ({event.name}) is no longer in the calendar.")
+    if at <= clock.now():
+        raise BadInput(f"That time has passed: {one_line(event.title)} is {event.starts(zone)}.")
+    return Anchor(
+        When.at(at),
+        offset.describe(event, zone),
+        lambda home, reminder: ties.attach(home, reminder, event, offset),
+        offset.ends_at(event),
+    )
+
+
+def describe(home: Home, reminder: int) -> str:
+    """What a reminder hangs on, as it stands now, or ''."""
+    return ties.describe(home, reminder) or cues.waits_for(home, reminder)
+
+
+def detach(home: Home, reminder: int) -> None:
+    """For when the person gives it a time of their own."""
+    ties.detach(home, reminder)
+    cues.detach(home, reminder)
