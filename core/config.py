@@ -7,6 +7,7 @@ import os
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import Field, fields
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,6 @@ from core.text import decode, nearest, one_line
 FIELDS = {f.name: f for f in fields(Settings) if "doc" in f.metadata}
 _TRUE, _FALSE = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
 _STRAIGHT_QUOTES = str.maketrans("“”‘’\u00a0", "\"\"'' ")
-_MOST_BAD_LINES = 20
 _DISCORD_ID = re.compile(r"(?:<[#@]!?|https://[\w.]*discord(?:app)?\.com/channels/[^/]+/)?([0-9]{1,19})[>/]?")
 
 Entry = tuple[str, str, Any]  # where it was written, the setting, its raw value
@@ -124,27 +124,29 @@ def _strayed_into_table(path: Path, key: str, raw: Any) -> Iterator[str]:
 
 
 def _read_toml(path: Path, problems: list[str]) -> dict[str, Any]:
-    """One bad line costs only itself: a running Strix must not fall back to the default spending cap."""
-    lines = _read(path, problems).split("\n")
-    for attempt in range(_MOST_BAD_LINES):
-        try:
-            return _parse_toml("\n".join(lines))
-        except tomllib.TOMLDecodeError as error:
-            if not attempt:
-                problems.append(f'{path} is not valid TOML: {error}. Write a setting as name = "value".')
-            if at := re.search(r"at line (\d+)", str(error)):
-                lines[int(at[1]) - 1] = ""
-            else:
-                lines = "\n".join(lines).rstrip().split("\n")[:-1]
-    return {}
-
-
-def _parse_toml(text: str) -> dict[str, Any]:
+    text = _read(path, problems)
+    with suppress(tomllib.TOMLDecodeError):
+        return tomllib.loads(text)
+    # Word processors curl quotes, and lines get pasted over from .env.
+    text = re.sub(r"(?m)^[ \t]*export\s+(?=\w)", "", text.translate(_STRAIGHT_QUOTES))
     try:
         return tomllib.loads(text)
-    except tomllib.TOMLDecodeError:
-        # Word processors curl quotes, and lines get pasted over from .env.
-        return tomllib.loads(re.sub(r"(?m)^\s*export\s+(?=\w)", "", text.translate(_STRAIGHT_QUOTES)))
+    except tomllib.TOMLDecodeError as error:
+        problems.append(f'{path} is not valid TOML: {error}. Write a setting as name = "value".')
+        return _read_leniently(text)
+
+
+def _read_leniently(text: str) -> dict[str, Any]:
+    """The settings above the first table, read as INI, whose parser steps over a bad line.
+
+    A typo must not put a running Strix back on the default spending cap.
+    """
+    import configparser
+
+    ini = configparser.RawConfigParser(delimiters="=", inline_comment_prefixes="#", strict=False)
+    with suppress(configparser.ParsingError):  # raised after all the good lines are read
+        ini.read_file(["[top]", *(line.strip() for line in text.split("\n"))])
+    return {key: re.sub(r"""^\[|\]$|["']""", "", value) for key, value in ini.items("top")}
 
 
 def _convert(setting: Field[Any], raw: Any) -> Any:
@@ -156,7 +158,9 @@ def _convert(setting: Field[Any], raw: Any) -> Any:
     if isinstance(setting.default, tuple):
         items = raw if isinstance(raw, list) else str(raw).replace(",", " ").split()
         return tuple(_word(str(item).strip(), meta) for item in items)
-    text = str(raw).strip()
+    text = ", ".join(map(str, raw)) if isinstance(raw, list) and "parse" in meta else str(raw).strip()
+    if "parse" in meta:
+        return _word(text, meta)
     if setting.name == "quiet_hours":
         return QuietHours.parse(text)
     if setting.name == "discord_token":
@@ -170,7 +174,7 @@ def _convert(setting: Field[Any], raw: Any) -> Any:
     return _number(text, setting) if setting.type in (int, float) else _word(text, meta)
 
 
-def _word(text: str, meta: Mapping[str, Any]) -> str:
+def _word(text: str, meta: Mapping[str, Any]) -> Any:
     if "choices" in meta:
         if text.lower() not in meta["choices"]:
             raise ValueError(f"it must be one of {', '.join(meta['choices'])}")
@@ -181,7 +185,7 @@ def _word(text: str, meta: Mapping[str, Any]) -> str:
         return found[1]
     if meta.get("secret") and not (text.isascii() and text.isprintable()):
         raise ValueError("it holds a character that no key has; copy it again")
-    return text
+    return meta.get("parse", str)(text)
 
 
 def _number(text: str, setting: Field[Any]) -> float:

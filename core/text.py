@@ -2,40 +2,35 @@
 
 import codecs
 import difflib
+import json
 import re
 from collections.abc import Iterable
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_WIDE = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")  # how UTF-16 and UTF-32 begin
+
+
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    """For the bad bytes alone: a guess at the whole file's encoding would garble a journal for one torn line."""
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("windows-1252", _as_windows_1252)
 
 
 def decode(data: bytes, *, strict: bool = False) -> str:
     """Text with LF line ends, whatever editor saved it.
 
-    Bytes that are not UTF-8 are read as Windows-1252; with `strict` they, and NUL, raise ValueError.
+    Bytes that are not Unicode are read as Windows-1252; with `strict` they, and NUL, raise ValueError.
     """
-    encoding = next((name for bom, name in _BOMS if data.startswith(bom)), "utf-8-sig")
+    encoding = json.detect_encoding(data) if data.startswith(_WIDE) else "utf-8-sig"
     try:
-        text = data.decode(encoding)
+        text = data.decode(encoding, "strict" if strict else "windows-1252")
     except UnicodeDecodeError as error:
-        if strict:
-            raise ValueError("it is not valid text") from error
-        text = _salvage(data, encoding)
+        raise ValueError("it is not valid text") from error
     if strict and "\0" in text:
         raise ValueError("it holds NUL bytes")
     return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _salvage(data: bytes, encoding: str) -> str:
-    if encoding != "utf-8-sig":
-        return data.decode(encoding, errors="replace")
-    # Byte by byte, so that one stray byte does not garble the UTF-8 around it.
-    text = data.decode(encoding, errors="surrogateescape")
-    return re.sub("[\udc80-\udcff]", lambda m: bytes([ord(m[0]) - 0xDC00]).decode("cp1252", "replace"), text)
 
 
 def storable(text: str) -> str:
