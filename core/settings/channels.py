@@ -14,3 +14,23 @@ class ChannelSettings:
     discord_gateway_url: str = setting("", "another Discord gateway, for proxies and tests")
     attachment_limit_mb: float = setting(25.0, "largest attachment that is saved", low=0)
     voice_model: str = setting("base", "faster-whisper model name or folder")
+    ntfy_url: str = setting("", "the full address of an ntfy topic (no push)", secret=True)
+    ntfy_token: str = setting("", "that topic's access token", env="NTFY_TOKEN", secret=True)
+    push: str = setting(
+        "", "reminders to push: `important` or `all` (`all` with no Discord)", choices=("important", "all")
+    )
+    push_words: bool = setting(True, 'false pushes "Something is due" in place of the words')
+    standby: str = setting(
+        "important",
+        "reminders that the push server rings while Strix is off: `important`, `all` or `off`",
+        choices=("important", "all", "off"),
+    )
+    standby_seconds: float = setting(
+        120.0,
+        "how long after its time the push server rings a reminder that Strix has not",
+        low=1,
+        high=86_400,
+    )
+    down_hours: float = setting(
+        6.0, "the phone is told when Strix has been off this long; 0 for a laptop", low=0, high=48
+    )
