@@ -9,7 +9,7 @@ import click
 
 from cli.setup_prompts import is_interactive, obtain, save, tell
 from core import clock
-from core.errors import BadInput, StrixError, Undeliverable, Unreachable
+from core.errors import StrixError, Undeliverable, Unreachable
 from core.settings import Settings
 from core.when import When
 from state.home import Home
@@ -40,7 +40,7 @@ def connect(home: Home) -> None:
             "discord_channels needs Message Content Intent: turn it on under Bot in the developer portal."
         )
         bot = _examine(home.settings)
-    for line in _advice(bot):
+    for line in bot.advice:
         tell(line)
     save(home, owner_id=str(bot.owner_id))
     tell(f"It obeys only {bot.owner_name} ({bot.owner_id}). To change that, edit STRIX_OWNER_ID in .env.")
@@ -50,31 +50,14 @@ def connect(home: Home) -> None:
 
 def _examine(settings: Settings) -> "Findings":
     from bot.discord import checks
-    from bot.discord.connection import BadToken
 
-    try:
-        return asyncio.run(checks.examine(settings))
-    except BadToken:
-        raise BadInput(
-            "Discord rejected that token. It is under Bot, not the public key or client secret."
-        ) from None
+    return asyncio.run(checks.examine(settings))
 
 
 def _wait_for(task: str) -> None:
     if not is_interactive():
         raise StrixError(f"{task} Then run `strix setup` again.")
     click.prompt(f"   {task}\n   Press Enter when that is done", "", show_default=False)
-
-
-def _advice(bot: "Findings") -> list[str]:
-    advice = [f"It cannot see channel {channel} of discord_channels." for channel in bot.unseen_channels]
-    if not bot.may_read_content:
-        advice.append("Message Content Intent is off. DMs and mentions work; discord_channels would need it.")
-    if bot.is_public:
-        advice.append(
-            "Anyone can invite it, though it would not obey them. Turn off Public Bot to stop that."
-        )
-    return advice
 
 
 def _send_test_reminder(home: Home) -> None:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import discord
 
-from bot.discord.connection import Connection, Refused, asking
+from bot.discord.connection import BadToken, Connection, Refused, asking
+from core.errors import BadInput
 from core.settings import Settings
 
 PERMISSIONS = discord.Permissions(
@@ -29,20 +30,43 @@ class Findings:
     is_public: bool
     unseen_channels: list[str]
 
+    @property
+    def advice(self) -> list[str]:
+        advice = [f"It cannot see channel {channel} of discord_channels." for channel in self.unseen_channels]
+        if not self.may_read_content:
+            advice.append(
+                "Message Content Intent is off. DMs and mentions work; discord_channels would need it."
+            )
+        if self.is_public:
+            advice.append(
+                "Anyone can invite it, though it would not obey them. To stop that, set Install Link to None "
+                "under Installation, then turn off Public Bot under Bot."
+            )
+        return advice
+
+
+class WrongToken(BadToken, BadInput):
+    """The token was just pasted, so the person can be asked for another."""
+
 
 async def examine(settings: Settings) -> Findings:
-    """Raises BadToken, Unreachable, or Refused if the owner's id is nobody's."""
+    """Raises WrongToken, Unreachable, or Refused if the owner's id is nobody's."""
     async with Connection(settings) as connection:
-        await connection.sign_in()
+        try:
+            await connection.sign_in()
+        except BadToken:
+            raise WrongToken(
+                "Discord rejected that token. It is under Bot, not the public key or client secret."
+            ) from None
         assert connection.user
         async with asking():
-            owner = (await connection.create_dm(discord.Object(connection.owner_id))).recipient
+            owner = await connection.fetch_user(connection.owner_id)  # a DM is refused until it is invited
             servers = [guild.name async for guild in connection.fetch_guilds(with_counts=False)]
         return Findings(
             name=connection.user.name,
             invite=discord.utils.oauth_url(connection.about.id, permissions=PERMISSIONS),
             owner_id=connection.owner_id,
-            owner_name=owner.name if owner else str(connection.owner_id),
+            owner_name=owner.name,
             servers=servers,
             may_read_content=connection.may_read_content,
             is_public=connection.about.bot_public,

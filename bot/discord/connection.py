@@ -24,15 +24,17 @@ NO_INTENT = (
     f"Strix cannot read discord_channels: turn on Message Content Intent under Bot at {PORTAL}. "
     "Direct messages and mentions work meanwhile."
 )
+NO_SHARED_SERVER = 50278
 _REFUSALS = {
     10003: "the channel no longer exists",
     10008: "the message no longer exists",
+    10013: "STRIX_OWNER_ID is not a Discord user; correct it or leave it out",
     10014: "it does not know that emoji",
     50001: "the bot cannot see that channel; give it View Channel there",
     50007: "you do not accept direct messages from the bot; allow them in the server's Privacy Settings",
     50013: "the bot lacks a permission in that channel; `strix setup` prints a link that grants it",
     50033: "STRIX_OWNER_ID is not a Discord user; correct it or leave it out",
-    50278: "you and the bot share no server; `strix setup` prints the invite link",
+    NO_SHARED_SERVER: "you and the bot share no server; `strix setup` prints the invite link",
 }
 _USUAL_API, _USUAL_GATEWAY = Route.BASE, DiscordWebSocket.DEFAULT_GATEWAY
 

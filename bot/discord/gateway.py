@@ -8,7 +8,17 @@ from contextlib import suppress
 
 import discord
 
-from bot.discord.connection import BAD_TOKEN, NO_INTENT, PORTAL, BadToken, Connection, asking, identity
+from bot.discord.connection import (
+    BAD_TOKEN,
+    NO_INTENT,
+    NO_SHARED_SERVER,
+    PORTAL,
+    BadToken,
+    Connection,
+    Refused,
+    asking,
+    identity,
+)
 from bot.discord.session import Session
 from core.errors import StrixError, Undeliverable, Unreachable
 from core.settings import Settings
@@ -74,13 +84,19 @@ class DiscordBot:
                 else:
                     await self._give_up(settings, _CLOSED.get(closed.code, _OUTDATED.format(closed.code)))
             except (BadToken, Undeliverable) as error:
-                await self._give_up(settings, str(error))
+                if isinstance(error, Refused) and error.code == NO_SHARED_SERVER:  # an invite ends that
+                    await self._wait_out(str(error))
+                else:
+                    await self._give_up(settings, str(error))
             except Exception as error:
                 if not isinstance(error, Unreachable):
                     log.exception("The Discord session failed.")
-                await self._report("Discord cannot be reached. Strix keeps trying, and messages wait.")
-                self._pause = min(2 * self._pause or 0.25, LONGEST_PAUSE)
-                await asyncio.sleep(self._pause)
+                await self._wait_out("Discord cannot be reached. Strix keeps trying, and messages wait.")
+
+    async def _wait_out(self, trouble: str) -> None:
+        await self._report(trouble)
+        self._pause = min(2 * self._pause or 0.25, LONGEST_PAUSE)
+        await asyncio.sleep(self._pause)
 
     async def _serve(self, settings: Settings) -> None:
         """Returns when the settings call for a new session."""

@@ -39,13 +39,17 @@ class Listener:
         chosen = self.home.settings.discord_channels
         if not chosen or str(channel) in chosen:
             return bool(chosen)
+        return str(await self._parent_of(channel)) in chosen
+
+    async def _parent_of(self, channel: int) -> int | None:
+        """The channel that a thread is in; None for what is no thread."""
         if channel not in self.parents:
             found = self.connection.get_channel(channel)
             with suppress(Refused):
                 async with asking():
                     found = found or await self.connection.fetch_channel(channel)
             self.parents[channel] = found.parent_id if isinstance(found, discord.Thread) else None
-        return str(self.parents[channel]) in chosen
+        return self.parents[channel]
 
     async def hears_all_of(self, channel: int) -> bool:
         if await self.connection.name_of(channel) == DISCORD_DM:
@@ -140,15 +144,24 @@ class Listener:
         if message.message_snapshots:
             forwarded = "\n".join(map(reading.words_of, message.message_snapshots))
             return replace(event, text=event.text or "[forwarded]", quoted=forwarded, untrusted=True)
-        reference = message.reference
-        if not (reference and reference.message_id):
+        if (reference := message.reference) and reference.message_id:
+            shown = reference.resolved or await self.fetch(reference.channel_id, reference.message_id)
+            if not isinstance(shown, discord.Message):
+                return replace(event, refers_to=str(reference.message_id), quoted="[a deleted message]")
+        elif not (shown := await self._top_of_thread(message)):
             return event
-        replied = reference.resolved or await self.fetch(reference.channel_id, reference.message_id)
-        quoted, untrusted = "[a deleted message]", False
-        if isinstance(replied, discord.Message):
-            quoted, untrusted = reading.quote(replied, (self.owner, self.bot))
-        untrusted |= event.untrusted
-        return replace(event, refers_to=str(reference.message_id), quoted=quoted, untrusted=untrusted)
+        quoted, untrusted = reading.quote(shown, (self.owner, self.bot))
+        paths = [] if shown.author.id == self.bot else (await downloads.save_all(self.home, shown))[0]
+        untrusted = untrusted or event.untrusted or bool(paths)
+        files = event.attachments + paths
+        return replace(event, refers_to=str(shown.id), quoted=quoted, attachments=files, untrusted=untrusted)
+
+    async def _top_of_thread(self, message: discord.Message) -> discord.Message | None:
+        """The message that a thread was opened on has the thread's id. A forum keeps it inside the thread."""
+        thread = message.channel.id
+        if message.id == thread or not (parent := await self._parent_of(thread)):
+            return None
+        return await self.fetch(parent, thread) or await self.fetch(thread, thread)
 
     @asynccontextmanager
     async def owning_up(self, message: discord.Message) -> AsyncIterator[None]:

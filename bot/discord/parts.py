@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import PurePosixPath
 
+from bot.discord import tables
 from bot.discord.controls import MENU_SIZE
 from bot.discord.splitting import split
 from core.errors import StrixError
@@ -38,7 +39,7 @@ class Part:
 
 
 def plan(home: Home, post: Post) -> list[Part]:
-    parts = _text_parts(storable(post.text))
+    parts = _text_parts(tables.as_lists(storable(post.text)))
     for number, part in enumerate(_file_part(home, f"f{n}", path) for n, path in enumerate(post.files)):
         if number == 0 and part.upload and parts and not parts[-1].upload:
             parts[-1] = replace(parts[-1], upload=part.upload)  # the text is its caption

@@ -18,7 +18,7 @@ import discord
 from bot.discord import controls
 from bot.discord.connection import BAD_TOKEN, BadToken, Connection, Refused, asking
 from bot.discord.parts import Part, fingerprint, plan
-from bot.discord.reading import words_of
+from bot.discord.reading import is_borrowed, words_of
 from core.errors import Undeliverable
 from core.messages import Post
 from state.home import Home
@@ -75,7 +75,7 @@ class DiscordSender:
                 "id": str(message.id),
                 "author": known.get(message.author.id, f"other:{message.author.display_name}"),
                 "text": words_of(message),
-                "borrowed": bool(message.embeds or message.message_snapshots),
+                "borrowed": is_borrowed(message),
                 "at": message.created_at.timestamp(),
             }
             for message in reversed(messages)

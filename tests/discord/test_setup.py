@@ -57,7 +57,7 @@ class Terminal:
 async def test_a_newcomer_who_makes_every_mistake_still_gets_a_test_reminder(tmp_path, discord, environment):
     del environment["DISCORD_TOKEN"]
     (tmp_path / ".env").write_text("# my note\nOTHER=kept\n")
-    discord.world.in_guild = False
+    discord.world.in_guild, discord.world.public = False, True
     terminal = Terminal()
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal.theirs)
     async with FakeModel() as model:
@@ -86,6 +86,7 @@ async def test_a_newcomer_who_makes_every_mistake_still_gets_a_test_reminder(tmp
             os.close(terminal.theirs)
 
     assert f"client_id={BOT}&scope=bot+applications.commands&permissions=274878024768" in terminal.screen
+    assert terminal.screen.index("Install Link to None") < terminal.screen.index("turn off Public Bot")
     assert model.key not in terminal.screen
     assert TOKEN not in terminal.screen
     assert model.requests == []

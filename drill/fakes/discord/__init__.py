@@ -9,7 +9,7 @@ It serves from its own thread, so synchronous and asynchronous callers can both 
 
     What arrived     posts(channel), texts(channel), uploads(post), controls(message)
     What people do   say(text, channel, author=, files=, reply_to=, voice=) -> id, edit, pin, delete,
-                     react(message, emoji), open_thread(parent), command("remind", when=, text=),
+                     react(message, emoji), open_thread(parent, on=), command("remind", when=, text=),
                      press(message, "Done"), press(message, "Done…", *labels)
     What goes wrong  fail(status, times=, skip=), lose_response(), hold(stored=) and release(),
                      expire_nonces(), disconnect(resumable=), go_down() and come_back()

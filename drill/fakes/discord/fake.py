@@ -131,8 +131,9 @@ class FakeDiscord:
     def react(self, message: int | str, emoji: str, *, by: int = OWNER, add: bool = True) -> None:
         self._do(lambda: self.world.react(self.world.messages[int(message)], emoji, by, add=add))
 
-    def open_thread(self, parent: int) -> int:
-        thread = self._do(self.world.snowflake)
+    def open_thread(self, parent: int, on: int | str | None = None) -> int:
+        """A thread that is opened on a message takes that message's id."""
+        thread = int(on or self._do(self.world.snowflake))
         self._do(lambda: self.world.threads.update({thread: parent}))
         return thread
 

@@ -16,6 +16,7 @@ from drill.fakes.discord.world import (
     EPHEMERAL,
     GENERAL,
     GUILD,
+    NAMES,
     OWNER,
     PRIVATE,
     RANDOM,
@@ -122,10 +123,17 @@ async def me(request: web.Request) -> web.Response:
     return respond(user(BOT))
 
 
+@routes.get(API + r"/users/{user:\d+}")
+async def get_user(request: web.Request) -> web.Response:
+    if int(request.match_info["user"]) not in NAMES:
+        raise Refusal(404, 10013, "Unknown User")
+    return respond(user(int(request.match_info["user"])))
+
+
 @routes.get(API + "/oauth2/applications/@me")
 async def application(request: web.Request) -> web.Response:
     about = {"id": str(BOT), "name": "Strix", "description": "", "icon": None, "verify_key": "0"}
-    about |= {"bot_public": False, "bot_require_code_grant": False, "owner": user(OWNER)}
+    about |= {"bot_public": request.app[WORLD].public, "bot_require_code_grant": False, "owner": user(OWNER)}
     if request.app[WORLD].team:
         team = {"id": str(STRANGER), "name": "Team", "icon": None, "members": [], "owner_user_id": str(OWNER)}
         about |= {"team": team, "owner": user(STRANGER)}
@@ -159,6 +167,8 @@ async def archived_threads(request: web.Request) -> web.Response:
 @routes.post(API + "/users/@me/channels")
 async def open_dm(request: web.Request) -> web.Response:
     recipient = int((await request.json())["recipient_id"])
+    if not request.app[WORLD].in_guild:
+        raise Refusal(403, 50278, "Cannot send messages to this user due to having no mutual guilds")
     for channel, person in PRIVATE.items():
         if person == recipient:
             return respond(request.app[WORLD].channel(channel))
@@ -223,6 +233,8 @@ async def edit_message(request: web.Request) -> web.Response:
     (world, message), (body, _) = _message(request), await _read(request)
     if not message["author"]["bot"]:
         raise Refusal(403, 50005, "Cannot edit a message authored by another user")
+    if int(message["channel_id"]) in world.archived:
+        raise Refusal(400, 50083, "Thread is archived")
     rules.check_message(body, {}, editing=True)
     world.update(message, body)
     return respond(world.show(message))
@@ -248,8 +260,7 @@ async def who_reacted(request: web.Request) -> web.Response:
 @routes.put(API + f"/applications/{BOT}/commands")
 async def set_commands(request: web.Request) -> web.Response:
     world, commands = request.app[WORLD], await request.json()
-    for command in commands:
-        rules.check_command(command)
+    rules.check_commands(commands)
     world.commands = [c | {"id": str(world.snowflake()), "application_id": str(BOT)} for c in commands]
     return respond(world.commands)
 

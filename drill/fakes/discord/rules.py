@@ -67,8 +67,16 @@ def _check_select(menu: Json) -> None:
         _sized(option["value"], 100, "option value")
 
 
+def check_commands(commands: list[Json]) -> None:
+    require(len(commands) <= 100, "at most 100 commands")
+    require(len({command["name"] for command in commands}) == len(commands), "name: must be unique")
+    for command in commands:
+        check_command(command)
+
+
 def check_command(command: Json) -> None:
     options = command.get("options", [])
+    require(len({option["name"] for option in options}) == len(options) <= 25, "options: 25 unique names")
     for part in (command, *options):
         require(re.fullmatch(r"[-_a-z0-9]{1,32}", part["name"]), "name: lower case, at most 32")
         _sized(part["description"], 100, "description")

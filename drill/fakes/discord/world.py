@@ -85,6 +85,7 @@ class World:
         self.reachable = True
         self.content_intent = True  # the switch in the developer portal
         self.in_guild = True
+        self.public = False  # the Public Bot switch
         self.close_code: int | None = None  # how the gateway answers an IDENTIFY, if not with READY
         self.interaction_seconds = 3.0
         self.nonce_seconds = 120.0
@@ -154,7 +155,7 @@ class World:
             "mention_roles": re.findall(r"<@&(\d+)>", content),
         }
         message |= {"mention_everyone": False, "pinned": False, "tts": False, "embeds": []}
-        extras = ("message_reference", "message_snapshots", "sticker_items", "webhook_id")
+        extras = ("message_reference", "message_snapshots", "sticker_items", "webhook_id", "embeds", "poll")
         return message | {key: body[key] for key in extras if key in body}
 
     def create(self, channel_id: int, author: int, body: Json, files: dict[str, bytes]) -> Json:
@@ -219,4 +220,5 @@ def without_content(message: Json) -> Json:
     people = [message["author"], *message["mentions"]]
     if int(message["channel_id"]) in PRIVATE or any(person["id"] == str(BOT) for person in people):
         return message
-    return message | {"content": "", "attachments": [], "components": []}
+    kept = {key: value for key, value in message.items() if key != "poll"}
+    return kept | {"content": "", "attachments": [], "components": [], "embeds": []}
