@@ -2,7 +2,16 @@
 
 from core.when.durations import parse_duration
 from core.when.model import When
-from core.when.reading import parse, parse_until
-from core.when.requests import find_request
+from core.when.reading import parse, parse_days, parse_until
+from core.when.requests import asks_for_reminder, find_capture, find_request
 
-__all__ = ["When", "find_request", "parse", "parse_duration", "parse_until"]
+__all__ = [
+    "When",
+    "asks_for_reminder",
+    "find_capture",
+    "find_request",
+    "parse",
+    "parse_days",
+    "parse_duration",
+    "parse_until",
+]

@@ -18,6 +18,7 @@ from core.when.parts import EXAMPLES, read_parts
 from core.when.repeats import is_repeat, read_repeat
 from core.when.rfc5545 import is_rfc5545, read_rfc5545
 from core.when.rules import DAY, Rule, instant_of
+from core.when.spans import read_span
 from core.when.words import plain, tidy
 from core.when.zones import split_zone, stored_zone
 
@@ -54,6 +55,13 @@ def parse_until(text: str, now: float, zone: ZoneInfo) -> float:
         readings = (instant_of(today, seconds + turn * 12 * HOUR, zone) for turn in range(4))
         return next(reading for reading in readings if reading > now)
     return when.first
+
+
+def parse_days(phrase: str, now: float, zone: ZoneInfo) -> tuple[float, float]:
+    """The start (never before `now`) and end of a stretch of days. A named last day is included."""
+    with _naming(phrase):
+        start, end = read_span(plain(_tidied(phrase).replace(" - ", " to ")), now, zone)
+        return start, _ahead(end, now + 1, zone)
 
 
 @contextmanager
