@@ -1,0 +1,133 @@
+"""Routine files: state/routines/NAME.md, a list item for each step, read as people type them."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from core.errors import BadInput, StrixError
+from core.text import decode, nearest, one_line
+from core.when import parse_duration
+from state.files import workspace
+from state.home import Home
+
+FOLDER = "state/routines"
+MAX_BYTES = 64 * 1024
+MAX_STEPS = 100
+MAX_STEP_TEXT = 300
+LONGEST_STEP = 8 * 3600
+
+_BOX = r"(?:\[[ xX]?\]|[☐☑☒✅])"
+_MARK = r"(?:[-+](?!\d)|\*(?=\s)|[•◦‣·–—]|(?i:step )?\(?\d{1,3}(?:[.):](?!\d)| -(?=\s)))"  # noqa: RUF001
+_ITEM = re.compile(rf"(\s*)(?:{_MARK}\s*{_BOX}?|{_BOX})\s*(.*)")
+_UNIT = r"(?:h(?:ou)?rs?|h|min(?:ute)?s?|m|sec(?:ond)?s?|s)(?![a-z])\.?"
+_NUMBER = r"\d+(?:[.,]\d+)?"
+# Of a range such as "5-10 min", the longer end counts.
+_LENGTH = rf"(?:~|about |approx\.? )? ?(?:\d+ ?(?:-|–|to) ?)?((?:{_NUMBER} ?{_UNIT} ?)+(?:\d\d)?)"  # noqa: RUF001
+_BREAK = r"[\s,:;|@–—-]"  # noqa: RUF001
+_TIMED = [
+    re.compile(pattern, re.I)
+    for pattern in (
+        rf"[(\[] ?{_LENGTH}[)\]]",
+        r"\(((?:half an|an?) (?:hour|minute))\)",
+        rf"(?:{_BREAK}+|\bfor )[*_]*{_LENGTH}[*_]*$",
+        rf"^{_LENGTH}[:,|–—-]+ ",  # noqa: RUF001
+    )
+]
+_LEAVING = re.compile(
+    r"(?i)\W*(?:be )?(?:out(?: of)?(?: the)?(?: door| house)?|leave(?: the house| home)?|finish(?:ed)?|done)"
+    r"\W+(?:by|at)\W+(\d[^*_)]*?)\W*"
+)
+
+
+@dataclass(frozen=True)
+class Step:
+    text: str
+    seconds: float | None = None
+
+
+@dataclass(frozen=True)
+class Routine:
+    name: str
+    steps: list[Step]
+    leave_by: str = ""  # a time of day, as written
+
+
+def names(home: Home) -> list[str]:
+    return sorted(_paths(home))
+
+
+def read(home: Home, name: str) -> Routine:
+    """Raises BadInput that names the file, the line and the fix."""
+    paths = _paths(home)
+    known = {_key(found): found for found in paths}
+    wanted = _key(name)
+    found = name if name in paths else known.get(wanted) or known.get(wanted.removesuffix(" routine"))
+    if found is None:
+        close = nearest(wanted, known)
+        hint = f"Did you mean {known[close]}?" if close else f"Write its steps as a list in {FOLDER}/NAME.md."
+        others = f" There are: {one_line(', '.join(sorted(paths)), 200)}." if paths and not close else ""
+        raise BadInput(f"There is no routine {one_line(name)!r}. {hint}{others}")
+    text = decode(workspace.read_bytes(home, paths[found], MAX_BYTES))
+    try:
+        return from_text(found, text)
+    except BadInput as error:
+        raise BadInput(f"{paths[found]}: {error}") from None
+
+
+def from_text(name: str, text: str) -> Routine:
+    """Headings and prose are passed over, but for a line such as "Out of the door by 08:10"."""
+    if "\0" in text:
+        raise BadInput("It is not a text file. Save it as plain text.")
+    steps: list[Step] = []
+    leave_by = ""
+    for number, line in enumerate(_lines(text), 1):
+        item = _ITEM.fullmatch(line)
+        words = " ".join((item[2] if item else line).split())
+        if len(words) < 80 and (leaving := _LEAVING.fullmatch(words)):
+            leave_by = leaving[1]
+        if item and re.search(r"[^-*_\s]", words) and not re.fullmatch("~~.*~~", words):
+            steps.append(_step(words, number))
+    if not steps:
+        raise BadInput('It has no steps. Write each on a line of its own, such as "- Shower (10m)".')
+    if len(steps) > MAX_STEPS:
+        raise BadInput(f"It has {len(steps)} steps, and a routine can have {MAX_STEPS}. Split it in two.")
+    return Routine(name, steps, leave_by)
+
+
+def _lines(text: str) -> list[str]:
+    """With front matter and comments blanked, so that the other lines keep their numbers."""
+    hidden = r"(?s)\A---\n\w+:.*?\n---\n|<!--.*?(?:-->|\Z)"
+    return re.sub(hidden, lambda found: "\n" * found[0].count("\n"), text.replace("\u200b", "")).split("\n")
+
+
+def _step(words: str, number: int) -> Step:
+    if len(words) > MAX_STEP_TEXT:
+        raise BadInput(f"Line {number} has {len(words)} characters, and a step can have {MAX_STEP_TEXT}.")
+    timed = next(filter(None, (pattern.search(words) for pattern in _TIMED)), None)
+    if timed is None or re.fullmatch(r"\s\d{3,} ?m", timed[0]):  # "Swim 400m" is a distance
+        return Step(words)
+    seconds = 0.0
+    with suppress(BadInput):
+        seconds = parse_duration(timed[1].replace(",", ".").strip(". "))
+    if not 0 < seconds <= LONGEST_STEP:
+        raise BadInput(
+            f'Line {number}: a step cannot take "{timed[1].strip()}". Give 1s to 8h, as in "(10m)".'
+        )
+    rest = f"{words[: timed.start()].strip()} {words[timed.end() :].strip()}".strip(" .").removesuffix(" for")
+    return Step(rest or words, seconds)
+
+
+def _paths(home: Home) -> dict[str, str]:
+    with suppress(StrixError, OSError):
+        files = (PurePosixPath(path) for path, _ in workspace.walk(home, FOLDER))
+        return {
+            file.stem: str(file)
+            for file in files
+            if file.suffix.lower() in (".md", ".txt") and not file.name.startswith(".")
+        }
+    return {}
+
+
+def _key(name: str) -> str:
+    return " ".join(re.sub(r"(?i)\.md$|[-_]", " ", name[:200]).casefold().split())

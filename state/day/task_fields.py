@@ -1,0 +1,98 @@
+"""Reads what a person or a model says about a task into the columns that keep it."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from core import clock
+from core.errors import BadInput
+from core.text import one_line, storable
+from core.when import parse, parse_duration
+from state.day.tasks import END_OF_DAY
+from state.home import Home
+
+MAX_TEXT = 500
+MAX_STEPS = 30
+MAX_MINUTES = 100 * 60
+_CLEARING = ("", "none", "no", "never", "off")
+
+
+def read(home: Home, given: Mapping[str, Any]) -> dict[str, Any]:
+    """A field that is None is left as it is; an empty one, or "none" for a time, is cleared."""
+    if unknown := given.keys() - _READERS.keys():
+        raise BadInput(f"A task has no {one_line(min(unknown))!r}. It has {', '.join(_READERS)}.")
+    return {
+        "planned" if name == "on" else name: _READERS[name](home, value)
+        for name, value in given.items()
+        if value is not None
+    }
+
+
+def line(home: Home, text: str) -> str:
+    if len(text) > MAX_TEXT:
+        raise BadInput(f"This can have {MAX_TEXT} characters, and has {len(text):,}: {one_line(text, 40)}")
+    return " ".join(home.settings.redact(storable(text)).split())
+
+
+def deadline(home: Home, phrase: str) -> float | None:
+    """A day with no time lasts to its end."""
+    if phrase.strip().lower() in _CLEARING:
+        return None
+    now, zone, when = clock.now(), home.zone(), None
+    with suppress(BadInput):  # as it is when the phrase has a time of its own
+        when = parse(f"{phrase} at {END_OF_DAY}:59", now, zone)
+    when = when or parse(phrase, now, zone)
+    if when.repeats:
+        raise BadInput(f'"{one_line(phrase)}" repeats, and a task is done once. Set a reminder for that.')
+    return when.first
+
+
+def day(home: Home, phrase: str) -> str | None:
+    instant = deadline(home, phrase)
+    return None if instant is None else clock.local(instant, home.zone()).date().isoformat()
+
+
+def minutes(value: int | str) -> int | None:
+    """From 20, "20" or "1h30"."""
+    words = str(value).strip().lower()
+    if words in _CLEARING:
+        return None
+    try:
+        number = float(words)
+    except ValueError:
+        number = parse_duration(words) / 60
+    if not 0 < number <= MAX_MINUTES:
+        raise BadInput(f"Minutes must be from 1 to {MAX_MINUTES}, not {one_line(words, 20)}.")
+    return max(1, round(number))
+
+
+def energy(value: str) -> str:
+    word = value.strip().lower()
+    if word not in ("", "low", "high"):
+        raise BadInput(f"Energy is low or high, not {one_line(value)!r}.")
+    return word
+
+
+def _text(home: Home, text: str) -> str:
+    if not (text := line(home, text)):
+        raise BadInput("A task needs a text: say what is to be done.")
+    return text
+
+
+def _steps(home: Home, steps: list[str] | str) -> str:
+    listed = steps.splitlines() if isinstance(steps, str) else steps
+    if len(listed) > MAX_STEPS:
+        raise BadInput(f"A task can have {MAX_STEPS} steps, and this has {len(listed)}. Make it two tasks.")
+    return "\n".join(filter(None, (line(home, step) for step in listed)))
+
+
+_READERS: dict[str, Callable[[Home, Any], Any]] = {
+    "text": _text,
+    "first_step": line,
+    "steps": _steps,
+    "minutes": lambda _, value: minutes(value),
+    "energy": lambda _, value: energy(value),
+    "project": line,
+    "on": day,
+    "due": deadline,
+}
