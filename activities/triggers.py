@@ -10,7 +10,7 @@ from state.home import Home
 from state.messaging import conversation
 from state.runs import runs, spend
 
-TICK_PROMPT = "Load the perch-time skill, then take the most pressing of these:\n"
+TICK_PROMPT = "Load the perch-time skill, then do this one thing:\n"
 
 
 @activity.defn
@@ -35,7 +35,7 @@ def open_tick(tick: RunInput) -> Tick:
 
 def _decide(home: Home, run: str) -> None:
     obstacle = _obstacle(home, run)
-    agenda = None if obstacle else perch.plan(home)
+    agenda = None if obstacle else perch.plan(home, run=run)
     if agenda is None:
         runs.end(home, run, "completed", "idle", obstacle or "Nothing is waiting, so no model was called.")
         return

@@ -1,13 +1,18 @@
-"""Whether a perch tick has anything to do. This is decided in code, so that an idle day costs nothing."""
+"""The one thing that a perch tick is for. This is decided in code, so that an idle day costs nothing.
 
+A memo in the ledger says what has been handled. `plan` drafts the memo as it will be once its one thing is,
+and `close` keeps that draft, so whatever else was waiting still waits.
+"""
+
+import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
 from core import clock
-from core.clock import local
 from core.errors import StrixError
 from core.text import one_line
 from state.files import workspace
@@ -17,10 +22,14 @@ from state.memory import events, prompt_budget
 
 STALLED_AFTER = 3  # ticks without progress
 NEAR_DAYS = 3
+PASSED_DAYS = 14  # a deadline older than this is left to rest
 _OPEN_ITEM = re.compile(
     r"(?m)^[ \t]*(?:[-*+]|\d+[.)])[ \t]+\[[ \t]?\][ \t]+(\S.*(?:\n[ \t]+(?![-*+] \[)\S.*)*)"
 )
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _WORK_FOLDERS = ("state/drafts", "state/research")
+
+Memo = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -29,24 +38,41 @@ class Agenda:
     points: list[str]
 
 
-def plan(home: Home, now: float | None = None) -> Agenda | None:
-    """What this tick should look at; None if no model need be called. Until `close`, the next sees it too."""
+@dataclass(frozen=True)
+class _Work:
+    kind: str
+    point: str
+    handled: Memo  # what the memo gains once a tick has had this
+    urgent: bool = False
+
+
+def plan(home: Home, now: float | None = None, run: str = "") -> Agenda | None:
+    """What this tick should do; None if no model need be called. Until `close`, the next is given it too."""
     now = now or clock.now()
-    today = local(now, home.zone()).date()
-    memo = home.ledger.get("perch", {})
-    points = _deadlines(home, memo, today) + _next_item(home, memo, now) + _news(home, memo)
-    roamed = home.ledger.get("perch_roamed", {}).get(today.isoformat(), 0)
-    if not points and roamed < home.settings.perch_roam_per_day:
-        home.ledger.put("perch_roamed", {today.isoformat(): roamed + 1})
-        points = ["Nothing is waiting: this tick is for an interest of your own."]
-    home.ledger.put("perch_unseen" if points else "perch", memo)
-    return Agenda(one_line(points[0]), points) if points else None
+    today = clock.local(now, home.zone()).date()
+    memo: Memo = home.ledger.get("perch", {})
+    memo["sorted"] = sorted(
+        _inbox(home).intersection(memo.get("sorted", ()))
+    )  # a line that comes back is news
+    home.ledger.put("perch", memo)
+    waiting = [*_deadlines(home, memo, today), *_news(home, memo), *_next_item(home, memo, now)]
+    served = memo.get("served", {})
+    # The kinds take turns, so that a chatty day or a long list of deadlines starves nothing.
+    work = min(waiting, key=lambda w: (not w.urgent, 0 if w.urgent else served.get(w.kind, 0)), default=None)
+    work = work or _roaming(home, today)
+    draft = work and memo | work.handled | {"served": served | {work.kind: now}, "given": [work.kind, run]}
+    home.ledger.put("perch_unseen", draft)
+    return work and Agenda(one_line(work.point), [work.point])
 
 
 def close(home: Home) -> None:
-    """Once the model has seen the agenda. A tick's own changes are not news, and work in a draft is progress."""
-    memo = home.ledger.get("perch_unseen") or home.ledger.get("perch", {})
-    memo["inbox"] = _inbox(home)
+    """Once the model has had the agenda. Work in a draft is progress, and its own sorting is not news."""
+    memo: Memo | None = home.ledger.get("perch_unseen")
+    if not memo:
+        return
+    kind, run = memo.pop("given", ("", ""))
+    own = _written_by(home, run) if kind == "inbox" else set()
+    memo["sorted"] = sorted({*memo.get("sorted", ()), *own} & _inbox(home))
     item, work = memo.pop("working", (None, None))
     if item in memo.get("items", {}) and work != _work(home):
         memo["items"][item]["tries"] = 0
@@ -54,18 +80,26 @@ def close(home: Home) -> None:
     home.ledger.put("perch_unseen", None)
 
 
-def _next_item(home: Home, memo: dict[str, Any], now: float) -> list[str]:
+def _roaming(home: Home, today: date) -> _Work | None:
+    roamed = home.ledger.get("perch_roamed", {}).get(today.isoformat(), 0)
+    if roamed >= home.settings.perch_roam_per_day:
+        return None
+    home.ledger.put("perch_roamed", {today.isoformat(): roamed + 1})
+    return _Work("roam", "Nothing is waiting: this tick is for an interest of your own.", {})
+
+
+def _next_item(home: Home, memo: Memo, now: float) -> Iterator[_Work]:
     """The item that has waited longest. A change to its words makes it a new one."""
-    items = {version_of(text): text for text in _items(home)}
-    memo["items"] = {key: memo.get("items", {}).get(key, {"tries": 0, "at": 0}) for key in items}
-    fresh = [key for key, state in memo["items"].items() if state["tries"] < STALLED_AFTER]
+    texts = {version_of(text): text for text in _items(home)}
+    items = {key: memo.get("items", {}).get(key, {"tries": 0, "at": 0}) for key in texts}
+    fresh = [key for key, state in items.items() if state["tries"] < STALLED_AFTER]
     if not fresh:
-        return []
-    key = min(fresh, key=lambda key: memo["items"][key]["at"])
-    memo["items"][key] = {"tries": memo["items"][key]["tries"] + 1, "at": now}
-    memo["working"] = (key, _work(home))
+        return
+    key = min(fresh, key=lambda key: items[key]["at"])
+    items[key] = {"tries": items[key]["tries"] + 1, "at": now}
     last = " (It has not moved in two ticks. Split it, drop it, or it will rest.)"
-    return [f"Backlog: {items[key][:2000]}{last * (memo['items'][key]['tries'] == STALLED_AFTER)}"]
+    point = f"Backlog: {texts[key][:2000]}{last * (items[key]['tries'] == STALLED_AFTER)}"
+    yield _Work("backlog", point, {"items": items, "working": (key, _work(home))})
 
 
 def _items(home: Home) -> list[str]:
@@ -79,51 +113,78 @@ def _items(home: Home) -> list[str]:
     return pruning + [item.strip() for item in _OPEN_ITEM.findall(backlog)[:500]]
 
 
-def _deadlines(home: Home, memo: dict[str, Any], today: date) -> list[str]:
-    """Each wakes one tick a day."""
-    lines = prompt_budget.read(home, "state/commitments.md").splitlines()
-    near = [
-        one_line(line, 300) for line in lines if not re.search(r"\[[xX]\]|~~", line) and _is_near(line, today)
-    ]
-    seen = memo.get("deadlines", {}).get(today.isoformat(), [])
-    dates = {line: " ".join(re.findall(r"\d{4}-\d\d-\d\d", line)) + line[:30] for line in near}
-    memo["deadlines"] = {today.isoformat(): sorted({*seen, *dates.values()})}
-    return [f"Near deadline: {line.lstrip('-* ')}" for line in near if dates[line] not in seen][:10]
+def _deadlines(home: Home, memo: Memo, today: date) -> Iterator[_Work]:
+    """Soonest first. A near one is given once a day, and one that has passed is given once."""
+    dated = sorted(_commitments(home, today), key=lambda entry: (entry[0] < 0, abs(entry[0])))
+    keys = {key for _, key, _ in dated}
+    given = {key: days for key, days in memo.get("raised", {}).items() if key in keys}
+    for days, key, line in dated:
+        if key in given and (given[key] == days or given[key] < 0):
+            continue
+        point = f"Near deadline: {line}"
+        if days < 0:
+            point = (
+                f"Passed deadline: {line} (Unless it was met, ask once, without blame: move it or let it go?)"
+            )
+        yield _Work("deadline", point, {"raised": given | {key: days}}, urgent=days < 0 or key not in given)
 
 
-def _is_near(line: str, today: date) -> bool:
-    for written in re.findall(r"\d{4}-\d\d-\d\d", line):
+def _commitments(home: Home, today: date) -> Iterator[tuple[int, str, str]]:
+    """Open lines that are near or have just passed: the days left, a key that outlives a note, and the line."""
+    for whole in prompt_budget.read(home, "state/commitments.md").splitlines():
+        if re.search(r"\[[xX]\]|~~", whole):
+            continue
+        left = _days_left(whole, today)
+        days = min((days for days in left if days >= 0), default=max(left, default=None))
+        if days is not None and -PASSED_DAYS <= days <= NEAR_DAYS:
+            line = one_line(whole, 300).lstrip("-* ")
+            words = re.split(r" [(\[]| [-–—] |[;.] ", _DATE.sub("", line).strip(" :-[]"))[0]
+            yield days, version_of(f"{today.toordinal() + days} {words}"), line
+
+
+def _days_left(line: str, today: date) -> list[int]:
+    left = []
+    for written in _DATE.findall(line):
         with suppress(ValueError):
-            if 0 <= (date.fromisoformat(written) - today).days <= NEAR_DAYS:
-                return True
-    return False
+            left.append((date.fromisoformat(written) - today).days)
+    return left
 
 
-def _news(home: Home, memo: dict[str, Any]) -> list[str]:
-    said = home.ledger.value(
-        "SELECT id FROM messages WHERE author = 'owner' AND run IS NOT NULL ORDER BY id DESC LIMIT 1"
-    )
+def _news(home: Home, memo: Memo) -> Iterator[_Work]:
     # A tick's own errors would wake the next, and so on for ever.
     errors = [e for e in events.last(home, 30) if e["type"] == "error" and "-perch-" not in str(e.get("run"))]
     error = one_line(f"{errors[-1].get('t')} {errors[-1]['message']}", 300) if errors else None
-    news = {
-        "said": (
-            said,
-            "They have written since the last tick: is anything from it still to be written down?",
-        ),
-        "inbox": (_inbox(home), "state/inbox.md has changed: sort it."),
-        "error": (error, f"New error in your log: {error}"),
-    }
-    points = [point for name, (mark, point) in news.items() if mark and mark != memo.get(name)]
-    memo.update({name: mark for name, (mark, _) in news.items()})
-    return points
+    if error and error != memo.get("error"):
+        yield _Work("error", f"New error in your log: {error}", {"error": error})
+    lines = _inbox(home)
+    if lines - set(memo.get("sorted", ())):
+        yield _Work("inbox", "state/inbox.md has changed: sort it.", {"sorted": sorted(lines)})
+    said = home.ledger.value(
+        "SELECT id FROM messages WHERE author = 'owner' AND run IS NOT NULL ORDER BY id DESC LIMIT 1"
+    )
+    if said and said != memo.get("said"):
+        point = "They have written since you last looked: is anything from it still to be written down?"
+        yield _Work("said", point, {"said": said})
 
 
-def _inbox(home: Home) -> str | None:
-    """None while it holds no more than a new home's does."""
-    text = prompt_budget.read(home, "state/inbox.md")
+def _inbox(home: Home) -> set[str]:
+    """Marks of the lines that a new home's lacks."""
     empty = read_text(STARTER / "workspace" / "state" / "inbox.md")
-    return version_of(text) if set(text.split("\n")) - set(empty.split("\n")) else None
+    return _marks(prompt_budget.read(home, "state/inbox.md")) - _marks(empty)
+
+
+def _written_by(home: Home, run: str) -> set[str]:
+    """Marks of the lines that a tick put in the inbox with its file tools."""
+    calls = [
+        json.loads(row[0]) for row in home.ledger.all("SELECT arguments FROM receipts WHERE run = ?", run)
+    ]
+    ours = [call for call in calls if str(call.get("path", "")).endswith("inbox.md")]
+    return _marks("\n".join(str(call.get("content") or call.get("new")) for call in ours))
+
+
+def _marks(text: str) -> set[str]:
+    """Hashes, so that the memo holds no words that would have to be forgotten."""
+    return {version_of(line.strip()) for line in text.split("\n")}
 
 
 def _work(home: Home) -> str:

@@ -18,20 +18,20 @@ MAX_STEP_TEXT = 300
 LONGEST_STEP = 8 * 3600
 
 _BOX = r"(?:\[[ xX]?\]|[☐☑☒✅])"
-_MARK = r"(?:[-+](?!\d)|\*(?=\s)|[•◦‣·–—]|(?i:step )?\(?\d{1,3}(?:[.):](?!\d)| -(?=\s)))"  # noqa: RUF001
+_MARK = r"(?:[-+](?!\d)|\*(?=\s)|[•◦‣·–—]|(?i:step )?\(?\d{1,3}(?:[.):](?!\d)| -(?=\s)))"
 _ITEM = re.compile(rf"(\s*)(?:{_MARK}\s*{_BOX}?|{_BOX})\s*(.*)")
 _UNIT = r"(?:h(?:ou)?rs?|h|min(?:ute)?s?|m|sec(?:ond)?s?|s)(?![a-z])\.?"
 _NUMBER = r"\d+(?:[.,]\d+)?"
 # Of a range such as "5-10 min", the longer end counts.
-_LENGTH = rf"(?:~|about |approx\.? )? ?(?:\d+ ?(?:-|–|to) ?)?((?:{_NUMBER} ?{_UNIT} ?)+(?:\d\d)?)"  # noqa: RUF001
-_BREAK = r"[\s,:;|@–—-]"  # noqa: RUF001
+_LENGTH = rf"(?:~|about |approx\.? )? ?(?:\d+ ?(?:-|–|to) ?)?((?:{_NUMBER} ?{_UNIT} ?)+(?:\d\d)?)"
+_BREAK = r"[\s,:;|@–—-]"
 _TIMED = [
     re.compile(pattern, re.I)
     for pattern in (
         rf"[(\[] ?{_LENGTH}[)\]]",
         r"\(((?:half an|an?) (?:hour|minute))\)",
         rf"(?:{_BREAK}+|\bfor )[*_]*{_LENGTH}[*_]*$",
-        rf"^{_LENGTH}[:,|–—-]+ ",  # noqa: RUF001
+        rf"^{_LENGTH}[:,|–—-]+ ",
     )
 ]
 _LEAVING = re.compile(

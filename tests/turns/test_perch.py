@@ -85,9 +85,61 @@ def test_work_in_a_draft_keeps_an_item_alive_and_items_take_turns(home):
 def test_a_deadline_wakes_one_tick_a_day_while_it_is_near(home):
     lines = "- 2027-03-14 tax return\n- [x] 2027-03-09 rent\n- 2027-02-30 nonsense\n- 2027-01-01 long gone\n"
     (home.workspace / "state/commitments.md").write_text(lines)
-    assert [agenda.points for agenda in ticks(home, 14 * 12)] == [
-        ["Near deadline: 2027-03-14 tax return"]
-    ] * 4
+    *near, passed = ticks(home, 28 * 12)
+    assert [agenda.points for agenda in near] == [["Near deadline: 2027-03-14 tax return"]] * 4
+    assert passed.title.startswith("Passed deadline: 2027-03-14 tax return")
+
+
+def test_a_deadline_that_passed_is_raised_once_even_if_the_tick_adds_a_note_to_it(home):
+    path = home.workspace / "state/commitments.md"
+    path.write_text("- 2027-03-07 send the form\n")
+    (agenda,) = ticks(home, 1)
+    assert "move it or let it go" in agenda.points[0]
+    path.write_text("- 2027-03-07 send the form (asked them on Monday)\n")
+    assert not ticks(home, 14 * 12)
+
+
+def test_a_tick_is_given_one_thing_and_the_rest_come_at_the_next(home):
+    (home.workspace / "state/commitments.md").write_text(
+        "- 2027-03-10 school trip money for Ada\n- 2027-03-10 school trip money for Bo\n- 2027-03-09 rent\n"
+    )
+    (home.workspace / "state/inbox.md").write_text("- stamps\n")
+    (home.workspace / "state/backlog.md").write_text("- [ ] owls\n")
+    given = [agenda.points for agenda in ticks(home, 5)]
+    for (point,), word in zip(given, ("rent", "Ada", "Bo", "inbox.md", "owls"), strict=True):
+        assert word in point
+
+
+async def test_chat_neither_uses_up_nor_starves_the_backlog(strix, model):
+    model.respond = lambda request: silence()
+    (strix.home.workspace / "state/backlog.md").write_text("- [ ] owls\n")
+    titles = []
+    for _ in range(7):
+        await strix.say("thx")
+        titles += [agenda.title[:9] for agenda in ticks(strix.home, 1, time.time())]
+    assert titles == ["They have", "Backlog: "] * 3 + ["They have"]
+
+
+@pytest.mark.parametrize("meanwhile", ["", "- call the vet\n"])
+async def test_a_line_added_to_the_inbox_during_a_tick_is_news_but_the_ticks_own_is_not(
+    strix, model, meanwhile
+):
+    path = strix.home.workspace / "state/inbox.md"
+    path.write_text("- stamps\n")
+    gate = asyncio.Event()
+    model.script(call("write", path="state/inbox.md", content="All sorted.\n"), after(gate, silence()))
+    tick = asyncio.create_task(strix.perch())
+    await until(lambda: len(model.requests) == 2)
+    path.write_text(path.read_text() + meanwhile)
+    gate.set()
+    await tick
+    assert len(ticks(strix.home, 3)) == bool(meanwhile)
+
+
+def test_a_line_that_comes_back_to_the_inbox_is_news_again(home):
+    for text, expected in (("- milk\n", 1), ("", 0), ("- milk\n", 1)):
+        (home.workspace / "state/inbox.md").write_text(text)
+        assert len(ticks(home, 2)) == expected
 
 
 def test_each_kind_of_news_wakes_one_tick(home):
@@ -162,4 +214,4 @@ def test_ticks_that_never_reach_the_model_use_nothing_up(home):
     (home.workspace / "state/commitments.md").write_text("- 2027-03-09 rent\n")
     for number in range(5):
         perch.plan(home, MONDAY + number)
-    assert [len(agenda.points) for agenda in ticks(home, 6)] == [2, 1, 1]
+    assert [agenda.title[:4] for agenda in ticks(home, 6)] == ["Near", "Back", "Back", "Back"]
