@@ -1,13 +1,16 @@
 """Routine files: state/routines/NAME.md, a list item for each step, read as people type them."""
 
 import re
+import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePosixPath
+from zoneinfo import ZoneInfo
 
+from core import clock
 from core.errors import BadInput, StrixError
 from core.text import decode, nearest, one_line
-from core.when import parse_duration
+from core.when import parse_duration, parse_until
 from state.files import workspace
 from state.home import Home
 
@@ -18,8 +21,8 @@ MAX_STEP_TEXT = 300
 LONGEST_STEP = 8 * 3600
 
 _BOX = r"(?:\[[ xX]?\]|[☐☑☒✅])"
-_MARK = r"(?:[-+](?!\d)|\*(?=\s)|[•◦‣·–—]|(?i:step )?\(?\d{1,3}(?:[.):](?!\d)| -(?=\s)))"
-_ITEM = re.compile(rf"(\s*)(?:{_MARK}\s*{_BOX}?|{_BOX})\s*(.*)")
+_MARK = r"(?:[-+]|\*(?=\s)|[•◦‣·–—]|(?i:step )?\(?\d{1,3}(?:[.):](?!\d)| -(?=\s)))"
+_ITEM = re.compile(rf"\s*(?:{_MARK}\s*{_BOX}?|{_BOX})\s*(.*)")
 _UNIT = r"(?:h(?:ou)?rs?|h|min(?:ute)?s?|m|sec(?:ond)?s?|s)(?![a-z])\.?"
 _NUMBER = r"\d+(?:[.,]\d+)?"
 # Of a range such as "5-10 min", the longer end counts.
@@ -35,8 +38,8 @@ _TIMED = [
     )
 ]
 _LEAVING = re.compile(
-    r"(?i)\W*(?:be )?(?:out(?: of)?(?: the)?(?: door| house)?|leave(?: the house| home)?|finish(?:ed)?|done)"
-    r"\W+(?:by|at)\W+(\d[^*_)]*?)\W*"
+    r"(?i)\b(?:out(?: of)?(?: the)?(?: door| house)?|leave(?: the house| home)?|finish(?:ed)?|done)"
+    r"\W+(?:by|at)\W+(\d{1,4}(?:[:.]\d\d)?(?: ?[ap]\.?m\b)?)"
 )
 
 
@@ -83,9 +86,10 @@ def from_text(name: str, text: str) -> Routine:
     leave_by = ""
     for number, line in enumerate(_lines(text), 1):
         item = _ITEM.fullmatch(line)
-        words = " ".join((item[2] if item else line).split())
-        if len(words) < 80 and (leaving := _LEAVING.fullmatch(words)):
-            leave_by = leaving[1]
+        words = " ".join((item[1] if item else line).split())
+        # Within a step, as in "take the bins out by 7", it is about that step alone.
+        if leaving := (_LEAVING.match if item else _LEAVING.search)(words):
+            leave_by = _time_of_day(leaving[1], number)
         if item and re.search(r"[^-*_\s]", words) and not re.fullmatch("~~.*~~", words):
             steps.append(_step(words, number))
     if not steps:
@@ -96,9 +100,13 @@ def from_text(name: str, text: str) -> Routine:
 
 
 def _lines(text: str) -> list[str]:
-    """With front matter and comments blanked, so that the other lines keep their numbers."""
+    """Without front matter and comments, and with wrapped items joined. Every line keeps its number."""
     hidden = r"(?s)\A---\n\w+:.*?\n---\n|<!--.*?(?:-->|\Z)"
-    return re.sub(hidden, lambda found: "\n" * found[0].count("\n"), text.replace("\u200b", "")).split("\n")
+    lines = re.sub(hidden, lambda found: "\n" * found[0].count("\n"), text.replace("\u200b", "")).split("\n")
+    for at in range(len(lines) - 1, 0, -1):
+        if lines[at][:1].isspace() and lines[at - 1].strip() and not _ITEM.fullmatch(lines[at]):
+            lines[at - 1], lines[at] = lines[at - 1] + lines[at], ""
+    return lines
 
 
 def _step(words: str, number: int) -> Step:
@@ -118,6 +126,14 @@ def _step(words: str, number: int) -> Step:
     return Step(rest or words, seconds)
 
 
+def _time_of_day(words: str, number: int) -> str:
+    try:
+        parse_until(words, clock.now(), ZoneInfo("UTC"))
+    except BadInput:
+        raise BadInput(f'Line {number}: "{words}" is not a time of day. Write one such as 08:10.') from None
+    return words
+
+
 def _paths(home: Home) -> dict[str, str]:
     with suppress(StrixError, OSError):
         files = (PurePosixPath(path) for path, _ in workspace.walk(home, FOLDER))
@@ -130,4 +146,5 @@ def _paths(home: Home) -> dict[str, str]:
 
 
 def _key(name: str) -> str:
-    return " ".join(re.sub(r"(?i)\.md$|[-_]", " ", name[:200]).casefold().split())
+    name = unicodedata.normalize("NFC", name[:200])  # macOS names files with their accents apart
+    return " ".join(re.sub(r"(?i)\.md$|[-_]", " ", name).casefold().split())

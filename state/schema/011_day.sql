@@ -31,3 +31,35 @@ CREATE TABLE timings (
     expected REAL NOT NULL,
     took REAL NOT NULL
 );
+
+-- Focus sessions and walks through a routine. One is on at a time.
+CREATE TABLE day_sessions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,     -- shown as s3
+    kind TEXT NOT NULL,                       -- focus, routine
+    title TEXT NOT NULL,
+    channel TEXT NOT NULL,
+    status TEXT NOT NULL DEFAULT 'running',   -- running, ringing, resting; done, stopped, lapsed
+    task INTEGER,
+    steps TEXT NOT NULL DEFAULT '[]',         -- JSON: a routine's steps, as they were when it began
+    position INTEGER NOT NULL DEFAULT 0,      -- the step of a routine, or the stretch of a focus
+    seconds REAL,                             -- the length that a focus was asked for
+    started REAL NOT NULL,
+    step_started REAL NOT NULL,
+    timed INTEGER NOT NULL DEFAULT 1,         -- they were there when this step began
+    ends_at REAL,                             -- of this step, stretch or break
+    check_at REAL,                            -- the check at the middle
+    leave_by REAL,
+    wake_at REAL
+);
+CREATE INDEX day_sessions_on ON day_sessions (id) WHERE status IN ('running', 'ringing', 'resting');
+
+-- What starts by itself: the morning plan, the review and routines.
+CREATE TABLE day_schedules (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL,                       -- plan, review, routine
+    name TEXT NOT NULL,
+    rule TEXT NOT NULL,
+    leave_by TEXT NOT NULL DEFAULT '',
+    since REAL NOT NULL,                      -- it next starts at the rule's first time after this
+    UNIQUE (kind, name)
+);
