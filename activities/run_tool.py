@@ -20,7 +20,8 @@ from core.payloads import ToolCall, ToolResult
 from core.text import nearest, storable
 from state.ledger.connection import Row
 from state.memory import events
-from state.runs import approvals, runs
+from state.runs import approvals
+from state.trust import allowances
 
 RESULT_LIMIT = 24_000
 UNKNOWN = (
@@ -77,9 +78,7 @@ async def _outcome(call: Call, receipt: Row) -> tuple[str, Content]:
         try:
             return "ok", await _run(call, await _tool(call, receipt["tool"]), arguments)
         except NeedsApproval as need:
-            number = approvals.ask(
-                call.home, call.key, runs.get(call.home, call.run), receipt["tool"], arguments, str(need)
-            )
+            number = await asyncio.to_thread(_ask, call, receipt["tool"], arguments, need)
             return (
                 "approval",
                 f"Awaiting approval (a{number}). They were asked; a new turn will bring the result.",
@@ -93,6 +92,14 @@ async def _outcome(call: Call, receipt: Row) -> tuple[str, Content]:
         cause = call.home.settings.redact(f"{receipt['tool']} failed: {type(error).__name__}: {error}")
         events.log(call.home, "error", cause[:1000], key=call.key, run=call.run)
         return "error", cause
+
+
+def _ask(call: Call, tool: str, arguments: dict[str, Any], need: NeedsApproval) -> int:
+    with call.home.ledger.transaction():
+        number = approvals.ask(call.home, call.key, call.turn, tool, arguments, str(need))
+        if need.always:
+            allowances.offer(call.home, number, need.always)
+    return number
 
 
 async def _tool(call: Call, name: str) -> Tool:

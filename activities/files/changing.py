@@ -7,7 +7,7 @@ from activities.files.search import text_of
 from activities.tools.base import Call
 from core.errors import BadInput, StaleWrite
 from core.text import decode, storable
-from state.files import workspace
+from state.files import store, workspace
 from state.files.atomic import ABSENT, version_of
 from state.memory import blocks, skills
 from state.memory.blocks.base import label_key
@@ -34,8 +34,8 @@ def change(call: Call, path: str, rewrite: Rewrite, *, whole: bool) -> str:
         _text(path, workspace.read_bytes(call.home, path)) if workspace.details(call.home, path) else None
     )
     text, knew = _planned(call, path, present, rewrite, whole), False
-    if workspace.within(path, "skills"):
-        _guard(call, path, present, text)
+    if workspace.within(path, "skills") and text != present and call.may_be_steered:
+        call.guard(_action(path, present, text))
 
     def apply(data: bytes | None) -> bytes:
         nonlocal text, knew
@@ -56,28 +56,25 @@ def _change_block(call: Call, path: str, rewrite: Rewrite, whole: bool) -> str:
     """Through the store, which keeps the limit on size and tells Letta."""
     if path.count("/") != 1 or not path.endswith(".md"):
         raise BadInput("blocks/ holds only files named LABEL.md. Put other files in state/.")
-    store, key = blocks.open_blocks(call.home), label_key(path.partition("/")[2])
-    block = next((block for block in store.all() if label_key(block.label) == key), None)
+    kept, key = blocks.open_blocks(call.home), label_key(path.partition("/")[2])
+    block = next((block for block in kept.all() if label_key(block.label) == key), None)
     path, present = blocks.path_of(block.label if block else key), block.value if block else None
     text, knew = _planned(call, path, present, rewrite, whole), _knows(call, path, present)
-    if key in blocks.IDENTITY:
-        _guard(call, path, present, text)
+    if text != present:
+        call.guard_block(key, _action(path, present, text))
     _note_intent(call, present, text)
-    saved = store.set(block.label, text, block.version) if block else store.create(key, text)
+    saved = kept.set(block.label, text, block.version) if block else kept.create(key, text)
     if whole or knew:
         call.saw(path, saved.version)
     return f"Saved {path} ({len(saved.value)}/{call.home.settings.block_limit} characters)."
 
 
-def _guard(call: Call, path: str, present: str | None, text: str) -> None:
-    if text != present and call.untrusted:
-        call.guard(f"Change {path}:\n{_difference(present or '', text)}")
+def _action(path: str, present: str | None, text: str) -> str:
+    return f"Change {path}:\n{_difference(present or '', text)}"
 
 
 def _note_intent(call: Call, present: str | None, text: str) -> None:
-    call.home.ledger.execute(
-        "REPLACE INTO edits VALUES (?, ?, ?)", call.key, _version(present), _version(text)
-    )
+    store.note_edit(call.home, call.key, store.Edit(_version(present), _version(text)))
 
 
 def _difference(before: str, after: str) -> str:
@@ -86,10 +83,10 @@ def _difference(before: str, after: str) -> str:
 
 
 def _planned(call: Call, path: str, present: str | None, rewrite: Rewrite, whole: bool) -> str:
-    if earlier := call.home.ledger.one("SELECT before, after FROM edits WHERE key = ?", call.key):
-        if present is not None and _version(present) == earlier["after"]:
+    if earlier := store.edit(call.home, call.key):
+        if present is not None and _version(present) == earlier.after:
             return present
-        if _version(present) != earlier["before"]:
+        if _version(present) != earlier.before:
             raise StaleWrite(f"{path} changed while Strix restarted. Read it to see if your change is there.")
     text = decode(call.home.settings.redact(storable(rewrite(present))).encode())
     if whole and text != present and not _knows(call, path, present):
@@ -124,5 +121,5 @@ def _skill_warning(call: Call, path: str, text: str) -> str:
     try:
         skills.parse(text, call.home.workspace / "skills" / parts[1])
     except BadInput as problem:
-        return f" This skill is broken, and is skipped until you mend it. {problem}"
+        return f" This skill is broken, and is skipped until you fix it. {problem}"
     return " The skill is listed from the next turn on."

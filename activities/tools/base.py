@@ -14,16 +14,28 @@ from pydantic import ConfigDict, ValidationError, create_model
 
 from core.errors import BadInput
 from core.settings import Settings
+from state.files import store
 from state.home import Home
+from state.memory.blocks.base import label_key
+from state.runs import runs
+from state.trust import exposure
+from state.trust.allowances import Allowance, is_granted
 
 # How a call may be repeated after a crash. read: freely. keyed: it is idempotent on `call.key`.
 # once: never; the model is told that the outcome is unknown.
 Repeat = Literal["read", "keyed", "once"]
 Content = str | list[dict[str, Any]]  # text, or Anthropic content blocks
 
+LASTING_BLOCKS = ("persona", "bot_values", "limitations")
+EVERYDAY_BLOCKS = ("current_focus", "patterns")
+
 
 class NeedsApproval(Exception):
-    """Carries the exact action, as the owner will read it."""
+    """Carries the exact action, as the owner will read it, and what they may allow for good."""
+
+    def __init__(self, action: str = "", always: Allowance | None = None) -> None:
+        super().__init__(action)
+        self.always = always
 
 
 class Withheld(Exception):
@@ -54,26 +66,49 @@ class Call:
     def untrusted(self) -> bool:
         return bool(self.turn["untrusted"])
 
+    @property
+    def may_be_steered(self) -> bool:
+        """Whether outside words may be behind this call: read in this turn, or hidden in the home earlier."""
+        return self.untrusted or exposure.is_guarded(self.home)
+
     def mark_untrusted(self) -> None:
-        """Call before returning words that are not the owner's: a page, an attachment, an MCP result."""
-        self.home.ledger.update("runs", self.run, untrusted=1)
+        """Marks the turn. Call before reaching for words that are not the owner's: an error can quote them."""
+        with self.home.ledger.transaction():
+            if not self.may_be_steered:
+                exposure.note_clean_step(self.home, self.run, self.step)
+            self.home.ledger.update("runs", self.run, untrusted=1)
 
-    def require_approval(self, action: str) -> None:
+    def require_approval(self, action: str, always: Allowance | None = None) -> None:
         """Call before any effect. On consent the tool is called again with the same arguments."""
-        if not self.approved:
-            raise NeedsApproval(action)
+        if not self.approved and not (always and is_granted(self.home, always)):
+            raise NeedsApproval(action, always)
 
-    def guard(self, action: str) -> None:
-        """For changes to who Strix is: they need approval once the turn has read outside words."""
-        if self.untrusted:
+    def guard(self, action: str, always: Allowance | None = None) -> None:
+        """For what lasts or leaves the machine: it asks in a marked turn, and in any turn of an exposed home."""
+        if self.may_be_steered:
+            self.require_approval(action, always)
+
+    def guard_schedule(self, action: str) -> None:
+        """For a job, or what the owner set up: it asks in a marked turn, and in an exposed home's background."""
+        if self.untrusted or self.turn["lane"] != runs.CONVERSATION:
+            self.guard(action)
+
+    def guard_block(self, label: str, action: str) -> None:
+        """For making or changing a block, all of which are in every prompt."""
+        key = label_key(label)
+        if key.startswith(LASTING_BLOCKS):  # persona_2 would read as more persona
+            self.guard(action)
+        elif key == "time_zone":  # a new zone moves every repeating reminder
+            self.guard_schedule(action)
+        elif self.untrusted and key not in EVERYDAY_BLOCKS:
             self.require_approval(action)
 
     def saw(self, path: str, version: str) -> None:
         """Notes the version of a workspace file, such as blocks/persona.md, that the model now knows."""
-        self.home.ledger.execute("REPLACE INTO seen VALUES (?, ?, ?)", self.run, path, version)
+        store.note_seen(self.home, self.run, path, version)
 
     def seen(self, path: str) -> str | None:
-        return self.home.ledger.value("SELECT version FROM seen WHERE run = ? AND path = ?", self.run, path)
+        return store.seen(self.home, self.run, path)
 
 
 @dataclass(frozen=True)

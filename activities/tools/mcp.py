@@ -14,6 +14,7 @@ from core.text import clip, storable
 from state.files import workspace
 from state.files.atomic import version_of
 from state.home import Home
+from state.trust.allowances import Allowance
 
 
 async def offered(home: Home) -> list[Tool]:
@@ -39,13 +40,9 @@ def _tool(name: str, server: config.Server, listed: dict[str, Any]) -> Tool:
         if server.approval == "always":
             call.require_approval(action)
         elif server.approval == "auto" and not listed["reads"]:
-            call.guard(action)
-        try:
-            result = await session.use(
-                call.home, name, server, lambda c: c.call_tool(listed["name"], arguments)
-            )
-        finally:
-            call.mark_untrusted()  # an error can quote the server too
+            call.guard(action, Allowance("tool", f"{name}/{listed['name']}"))
+        call.mark_untrusted()
+        result = await session.use(call.home, name, server, lambda c: c.call_tool(listed["name"], arguments))
         text = "\n".join(_text(call, block) for block in result.content)
         text = storable(text or json.dumps(result.structured_content or "Done.", ensure_ascii=False))
         if result.is_error:

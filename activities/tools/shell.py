@@ -30,6 +30,8 @@ async def bash(call: Call, command: str, network: bool = False, background: bool
         call.require_approval(f"Run{how} with no sandbox, so with all your files and the network:\n{command}")
     elif network:
         call.require_approval(f"Run{how} with internet access; it can read all of the workspace:\n{command}")
+    if network and not background:
+        await asyncio.to_thread(call.mark_untrusted)
     wanted = shell.Command(command, call.home.settings.shell_seconds, network, unconfined)
     return _start(call, wanted) if background else await _run(call, wanted)
 

@@ -9,6 +9,7 @@ import re
 import socket
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from urllib.parse import SplitResult, urlsplit
 
 import psutil
 
@@ -35,13 +36,16 @@ class AddressPolicy:
     """Whether an exception may open this machine itself."""
     closed_ports: frozenset[int] = frozenset()
     """Ports that no exception opens: those of Temporal, which has no login, and of Strix."""
+    closed_urls: tuple[str, ...] = ()
+    """Servers that are closed under any name, though they may be public: the web app's and the push topic's."""
 
     @classmethod
     def of(cls, settings: Settings, *, this_machine: bool = True) -> "AddressPolicy":
         ports = {settings.port, settings.temporal_port, settings.temporal_port + 1000}
         for address in (settings.environ.get("TEMPORAL_ADDRESS", ""), settings.temporal_ui_url):
             ports.update(map(int, re.findall(r":(\d+)(?:/|$)", address)))
-        return cls(settings.private_hosts, this_machine, frozenset(ports))
+        urls = tuple(filter(None, (settings.public_url, getattr(settings, "ntfy_url", ""))))
+        return cls(settings.private_hosts, this_machine, frozenset(ports), urls)
 
     def refusal(self, host: str, address: Address, port: int) -> str | None:
         """Why `host`, found at `address`, may not be called; None if it may."""
@@ -59,15 +63,37 @@ class AddressPolicy:
 
     async def resolve(self, host: str, port: int) -> list[Address]:
         """The addresses of `host`, if every one of them may be called."""
-        try:
-            found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
-        except (OSError, UnicodeError) as error:
-            raise StrixError(f"Could not find the host {host} ({error}). Check the address.") from error
-        addresses = list(dict.fromkeys(ip_address(info[4][0]) for info in found))
+        addresses = await _look_up(host, port)
+        for url in self.closed_urls:
+            if await _is_server_of(urlsplit(url), host, addresses, port):
+                raise Refused(
+                    f"Refused: {host} serves Strix's web app or push topic, and is never reachable."
+                )
         for address in addresses:
             if reason := self.refusal(host, address, port):
                 raise Refused(f"Refused: {reason}")
         return addresses
+
+
+async def _look_up(host: str, port: int) -> list[Address]:
+    try:
+        found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError) as error:
+        raise StrixError(f"Could not find the host {host} ({error}). Check the address.") from error
+    return list(dict.fromkeys(ip_address(info[4][0]) for info in found))
+
+
+async def _is_server_of(url: SplitResult, host: str, addresses: list[Address], port: int) -> bool:
+    name = (url.hostname or "").rstrip(".")
+    if port not in ({80, 443} if url.port in (None, 80, 443) else {url.port}):
+        return False
+    if host.lower().rstrip(".") == name:
+        return True
+    try:
+        theirs, wanted = (set(map(_unwrapped, found)) for found in (await _look_up(name, port), addresses))
+    except StrixError:  # a name that only the phone's network knows
+        return False
+    return bool(theirs & wanted) or all(any(map(_is_this_machine, side)) for side in (theirs, wanted))
 
 
 def _unwrapped(address: Address) -> Address:

@@ -1,9 +1,11 @@
 """One GET, with every hop checked before anything connects to it."""
 
 import asyncio
+import re
 import socket
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from urllib.parse import quote, urljoin, urlsplit
 
 import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
@@ -11,7 +13,7 @@ from yarl import URL
 
 from activities.web.addresses import Address, AddressPolicy
 from core.errors import BadInput, StrixError
-from core.text import one_line
+from core.text import one_line, storable
 
 LARGEST_BODY = 20 * 1024 * 1024
 MOST_REDIRECTS = 8
@@ -22,6 +24,10 @@ _HEADERS = {
 }
 
 
+class TooLarge(StrixError):
+    """The answer passed the limit on its size."""
+
+
 @dataclass(frozen=True)
 class Download:
     url: str  # after redirects
@@ -29,11 +35,12 @@ class Download:
     media_type: str
     charset: str
     body: bytes
+    headers: Mapping[str, str] = field(default_factory=dict)  # their names match in any case
 
 
 def parse(text: str) -> URL:
     """As people and models write it: perhaps in <>, perhaps with no scheme."""
-    text = text.strip().removeprefix("<").removesuffix(">")
+    text = storable(text).strip().removeprefix("<").removesuffix(">")
     shown = repr(one_line(text))
     try:
         url = URL(text if "://" in text else f"https://{text}").with_fragment(None)
@@ -44,19 +51,37 @@ def parse(text: str) -> URL:
         raise BadInput(f"{shown} cannot be fetched. Give an http or https address of under 4,096 characters.")
     if url.user or url.password:
         raise BadInput("An address may not hold a user name or password.")
-    return url
+    return _as_written(url, text if "://" in text else f"//{text}")
 
 
-async def get(url: URL, policy: AddressPolicy, on_redirect: Callable[[URL], None] | None = None) -> Download:
+def _as_written(url: URL, text: str) -> URL:
+    """Without yarl's tidying of %2F and the like, which breaks a signed address."""
+    parts, unsafe = urlsplit(text), re.compile(r"[^\w!$%&'()*+,./:;=?@\[\]~-]", re.ASCII)
+    path, query = (unsafe.sub(lambda m: quote(m[0]), part) for part in (parts.path, parts.query))
+    return URL.build(
+        scheme=url.scheme, authority=url.raw_authority, path=path, query_string=query, encoded=True
+    )
+
+
+async def get(
+    url: URL,
+    policy: AddressPolicy,
+    on_redirect: Callable[[URL], None] | None = None,
+    *,
+    headers: Mapping[str, str] | None = None,
+) -> Download:
+    sent = _HEADERS | dict(headers or {})
     try:
         async with asyncio.timeout(SECONDS):
             cookies = aiohttp.CookieJar()  # some sites set one and redirect to themselves
             for _ in range(MOST_REDIRECTS + 1):
-                if isinstance(answer := await _hop(url, policy, cookies), Download):
+                if isinstance(answer := await _hop(url, policy, cookies, sent), Download):
                     return answer
+                if answer.origin() != url.origin():
+                    sent = {name: value for name, value in sent.items() if name.lower() != "authorization"}
                 url = answer
                 if on_redirect:
-                    on_redirect(url)
+                    await asyncio.to_thread(on_redirect, url)
     except TimeoutError:
         raise StrixError(f"{url.host} did not answer within {SECONDS:g} seconds. Try again later.") from None
     except aiohttp.ClientError as error:
@@ -66,7 +91,7 @@ async def get(url: URL, policy: AddressPolicy, on_redirect: Callable[[URL], None
 
 async def body_of(response: aiohttp.ClientResponse, limit: int = LARGEST_BODY) -> bytes:
     """Counts bytes after decompression, and gives up as soon as there are too many."""
-    too_large = StrixError(f"The answer is larger than {limit // 2**20} MB, so it was not read.")
+    too_large = TooLarge(f"The answer is larger than {limit // 2**20} MB, so it was not read.")
     if (response.content_length or 0) > limit:
         raise too_large
     body = bytearray()
@@ -77,20 +102,24 @@ async def body_of(response: aiohttp.ClientResponse, limit: int = LARGEST_BODY) -
     return bytes(body)
 
 
-async def _hop(url: URL, policy: AddressPolicy, cookies: aiohttp.CookieJar) -> Download | URL:
+async def _hop(
+    url: URL, policy: AddressPolicy, cookies: aiohttp.CookieJar, headers: dict[str, str]
+) -> Download | URL:
     addresses = await policy.resolve(url.raw_host or "", url.port or 0)
     connector = aiohttp.TCPConnector(resolver=_Pinned(addresses))
     async with (
         aiohttp.ClientSession(connector=connector, cookie_jar=cookies, max_field_size=65536) as session,
-        session.get(url, headers=_HEADERS, allow_redirects=False) as response,
+        session.get(url, headers=headers, allow_redirects=False) as response,
     ):
         if response.status in (301, 302, 303, 307, 308) and (location := response.headers.get("Location")):
             try:
-                return parse(str(url.join(URL(location))))
+                return parse(urljoin(str(url), location))
             except (ValueError, BadInput):
                 raise StrixError(f"{url.host} redirects to something that is not a web address.") from None
         body = await body_of(response)
-        return Download(str(url), response.status, response.content_type, response.charset or "", body)
+        return Download(
+            str(url), response.status, response.content_type, response.charset or "", body, response.headers
+        )
 
 
 def _cause(error: aiohttp.ClientError) -> str:

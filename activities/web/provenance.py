@@ -1,21 +1,26 @@
 """Where an address came from.
 
-A turn that has read outside words may have been told to put a note's content into a URL. An address that
-existed before the model wrote it cannot hold one, so only those are fetched unasked or shown with previews.
+A model that has met outside words may have been told to put a note's content into an address, or into the way
+it spells one. An address that existed before the model wrote it cannot hold a note, so only those are fetched
+unasked or shown with previews, and only as they were spelt then.
 """
 
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote, unquote_plus, urlsplit
 
-from core import clock
+from activities.tools.base import Call
 from state.home import Home
+from state.runs import runs
+from state.schedule import jobs
+from state.trust import allowances, exposure, known_addresses
+from state.trust.allowances import Allowance
 
 SKILL_HOSTS = ("public.api.bsky.app", "bsky.app", "news.smol.ai")
 LINKS_PER_PAGE = 5_000
-REMEMBERED_SECONDS = 60 * 86_400
+REMEMBERED_SECONDS = known_addresses.REMEMBERED_SECONDS
 OWNER_MESSAGES = 2_000
 
 _LINK = re.compile(r"https?://[^\s<>]+", re.IGNORECASE)
@@ -32,41 +37,59 @@ def links_in(text: str, pattern: re.Pattern[str] = _LINK) -> Iterator[str]:
         yield link
 
 
-def vouch(home: Home, urls: Iterable[str]) -> None:
-    now = clock.now()
-    rows = [(key, now) for url in islice(urls, LINKS_PER_PAGE) if (key := _key(url))]
-    with home.ledger.transaction():
-        home.ledger.db.executemany("REPLACE INTO known_urls VALUES (?, ?)", rows)
-        home.ledger.execute("DELETE FROM known_urls WHERE at < ?", now - REMEMBERED_SECONDS)
+def vouch(home: Home, urls: Iterable[str], asked: str = "") -> None:
+    """Notes addresses that came from outside. Any that only echo what the model `asked` are its own."""
+    asked = unquote_plus(asked).casefold()
+    keys = {url.partition("#")[0]: key for url in islice(urls, LINKS_PER_PAGE) if (key := _key(url))}
+    known_addresses.add(home, {u: k for u, k in keys.items() if unquote_plus(k).casefold() not in asked})
+
+
+def cleared(call: Call, url: str, verb: str = "Fetch") -> str:
+    """The address to use where the model wrote `url`. Asks for approval if the model composed it."""
+    if is_free(call):
+        return url
+    if spelling := as_supplied(call.home, call.run, url):
+        return spelling
+    if not on_allowed_host(call.home, url):
+        action = f"{verb} this address, which came from neither you nor a page:\n{url}"
+        # A name with * in it would be read as a pattern once it is allowed.
+        plain = re.fullmatch(r"[a-z0-9.:-]+", _host(url))
+        call.require_approval(action, Allowance("host", plain[0]) if plain else None)
+    return url
+
+
+def is_free(call: Call) -> bool:
+    """Whether the owner agreed to this call, or the model wrote it before it could have met outside words."""
+    return call.approved or not call.may_be_steered or exposure.is_clean_step(call.home, call.run, call.step)
 
 
 def supplied(home: Home, run: str, url: str) -> bool:
-    """Whether the owner, a fetched page or a search result gave exactly this address."""
+    """Whether the owner, a fetched page or a search result gave this address, in this very spelling."""
+    return as_supplied(home, run, url) == url.partition("#")[0]
+
+
+def as_supplied(home: Home, run: str, url: str) -> str | None:
+    """The address as the owner, a fetched page or a search result wrote it; None if none of them did."""
     if not (key := _key(url)):
-        return False
-    if home.ledger.value("SELECT 1 FROM known_urls WHERE url = ?", key):
-        return True
-    said = home.ledger.all(
-        """SELECT text FROM messages WHERE id > (SELECT max(id) FROM messages) - ?2
-               AND author = 'owner' AND instr(lower(text), ?1)
-           UNION ALL SELECT prompt FROM runs WHERE id = ?3 AND kind IN ('job', 'exec')""",
-        _host(url).removeprefix("www."),
-        OWNER_MESSAGES,
-        run,
-    )
-    return any(_key(link) == key for (text,) in said for link in links_in(text, _SPOKEN_LINK))
+        return None
+    scheme = "http" if url.lower().startswith("http:") else "https"  # where the owner named none
+    said = (link for text in _owners_words(home, run, url) for link in links_in(text, _SPOKEN_LINK))
+    found = [link if _LINK.match(link) else f"{scheme}://{link}" for link in said if _key(link) == key]
+    found = [link.partition("#")[0] for link in found] + known_addresses.spellings(home, key)
+    return min(found, key=lambda spelling: spelling != url.partition("#")[0], default=None)
 
 
 def on_allowed_host(home: Home, url: str) -> bool:
     host = _host(url) if _key(url) else ""
-    allowed = map(_host, (*SKILL_HOSTS, *home.settings.allowed_hosts))
+    granted = (allowance.name for allowance in allowances.granted(home) if allowance.kind == "host")
+    allowed = (*map(_host, (*SKILL_HOSTS, *home.settings.allowed_hosts)), *granted)
     return bool(host) and any(host == a or (a.startswith("*.") and host.endswith(a[1:])) for a in allowed)
 
 
 def previews_allowed(home: Home, run: str, text: str) -> bool:
-    """A preview is a fetch, made by Discord."""
+    """A preview is a fetch, made by the chat service."""
     links = list(islice(links_in(text), 51))
-    if not links or not home.ledger.value("SELECT untrusted FROM runs WHERE id = ?", run):
+    if not links or not (runs.get(home, run)["untrusted"] or exposure.is_guarded(home)):
         return True
     return len(links) <= 50 and all(_previewable(home, run, link) for link in links)
 
@@ -80,6 +103,24 @@ def note_reply(home: Home, run: str, content_blocks: list[dict[str, Any]]) -> No
             hit for block in results if isinstance(block.get("content"), list) for hit in block["content"]
         ]
         vouch(home, (hit["url"] for hit in hits if isinstance(hit.get("url"), str)))
+
+
+def _owners_words(home: Home, run: str, url: str) -> list[str]:
+    """Those that may hold the address. A job's prompt is not among them if the model wrote it."""
+    said = home.ledger.all(
+        """SELECT text FROM messages WHERE id > (SELECT max(id) FROM messages) - ?2
+               AND author = 'owner' AND instr(lower(text), ?1) ORDER BY id DESC""",
+        _host(url).removeprefix("www."),
+        OWNER_MESSAGES,
+    )
+    turn = runs.get(home, run)
+    job = (
+        jobs.get(home, turn["source"].removeprefix("job:"))
+        if turn["kind"] == "job" and turn["source"]
+        else None
+    )
+    theirs = turn["kind"] in ("exec", "job") and not (job and job["run"])
+    return [text for (text,) in said] + [turn["prompt"]] * theirs
 
 
 def _previewable(home: Home, run: str, link: str) -> bool:

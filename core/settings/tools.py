@@ -17,6 +17,7 @@ class ToolSettings:
     shell_seconds: float = setting(120.0, "time limit of a foreground command", low=1, high=1800)
     shell_memory_mb: int = setting(1024, "memory limit of a command", low=64)
     background_hours: float = setting(12.0, "time limit of a background command", low=0.0001, high=168)
+    guard_later_turns: bool = setting(True, "keep asking for what lasts or leaves, once a page was read")
     allowed_hosts: tuple[str, ...] = setting((), "more hosts that may be fetched without approval")
     private_hosts: tuple[str, ...] = setting((), "private or loopback hosts that `web_fetch` may reach")
     provider_search: bool = setting(True, "offer Anthropic's web search to Claude models")

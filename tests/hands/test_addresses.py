@@ -56,8 +56,10 @@ def say(home, text, author="owner"):
     [
         ("No link at all.", True),
         ("See https://page.test/a?b=1.", True),
-        ("[it](https://page.test/a?b=1), and **https://page.test/Owl_(bird)**", True),
-        ("http://www.said.test/x/ and https://bare.test", True),
+        ("[it](https://page.test/a?b=1), and **https://page.test/Owl_%28bird%29**", True),
+        ("https://page.test/Owl_(bird)", False),
+        ("https://said.test/x and https://bare.test", True),
+        ("http://www.said.test/x/", False),
         ("https://bsky.app/profile/anyone https://a.wild.test/anything", True),
         ("https://page.test/a?b=1&note=private", False),
         ("https://page.test/a?b=1)private", False),
@@ -77,6 +79,8 @@ def test_previews_only_for_addresses_that_the_model_did_not_make(home, text, pre
     say(home, "read https://said.test/x, or bare.test!")
     say(home, "https://ours.test/private", author="strix")
     assert provenance.previews_allowed(home, Turn(home, untrusted=True).run, text) == previews
+    assert provenance.previews_allowed(home, Turn(home).run, text) == previews
+    configure(home, STRIX_GUARD_LATER_TURNS="off")
     assert provenance.previews_allowed(home, Turn(home).run, text)
 
 

@@ -149,6 +149,7 @@ async def test_a_name_is_looked_up_once_and_that_answer_is_used(home, turn, priv
         return [(socket.AF_INET, socket.SOCK_STREAM, 6, "", ("127.0.0.1", port))]
 
     monkeypatch.setattr(socket, "getaddrinfo", look_up)
+    configure(home, STRIX_ALLOWED_HOSTS="wiki.test")
     with pytest.raises(Refused):
         await turn.web_fetch(url=f"http://wiki.test:{private.port}/")
     configure(home, STRIX_PRIVATE_HOSTS="wiki.test")
@@ -209,6 +210,7 @@ async def test_servers_that_misbehave(home, site, monkeypatch):
         "/file": "not a web",
         "/no": "status 404",
     }
+    configure(home, STRIX_GUARD_LATER_TURNS="off")
     for path, cause in causes.items():
         with pytest.raises(StrixError, match=cause):
             await Turn(home).web_fetch(url=site.url(path))
