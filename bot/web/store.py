@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 from core import clock
 from state.home import Home
+from state.ledger.records import Record
 
 LINK_MINUTES = 30
 
 
 @dataclass(frozen=True)
-class Device:
+class Device(Record):
     id: int
     name: str
     created: float
@@ -41,8 +42,12 @@ def device_with(home: Home, cookie: str) -> int | None:
     return home.ledger.value("SELECT id FROM web_devices WHERE hash = ?", _hash(cookie))
 
 
+def is_signed_in(home: Home, device: int) -> bool:
+    return bool(home.ledger.value("SELECT 1 FROM web_devices WHERE id = ?", device))
+
+
 def devices(home: Home) -> list[Device]:
-    return [Device(*row) for row in home.ledger.all("SELECT id, name, created FROM web_devices ORDER BY id")]
+    return home.ledger.records(Device, "SELECT id, name, created FROM web_devices ORDER BY id")
 
 
 def sign_out(home: Home, device: int) -> None:
@@ -54,11 +59,6 @@ def sign_out_all(home: Home) -> int:
     with home.ledger.transaction():
         home.ledger.execute("DELETE FROM web_links")
         return home.ledger.execute("DELETE FROM web_devices").rowcount
-
-
-def ledger_version(home: Home) -> int:
-    """Differs once anyone else has written to the ledger. Compare only values from the same thread."""
-    return home.ledger.value("PRAGMA data_version")
 
 
 def _hash(secret: str) -> str:

@@ -1,0 +1,105 @@
+"""Blocks and notes as one kind of thing that the person can read and edit."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from core.errors import BadInput, StaleWrite, StrixError
+from core.text import decode
+from state.files import tree, workspace
+from state.files.atomic import ABSENT, version_of
+from state.files.redaction import Redactor
+from state.home import Home
+from state.memory.blocks import open_blocks
+
+LARGEST = 500_000  # bytes
+# Records, and copies of what is kept elsewhere.
+_NOT_NOTES = (*tree.SCRATCH, workspace.ATTACHMENTS, "state/logs", "state/jobs")
+
+
+@dataclass(frozen=True)
+class Document:
+    path: str
+    text: str
+    version: str
+
+    @property
+    def title(self) -> str:
+        return title(self.path)
+
+
+def title(path: str) -> str:
+    words = re.sub(r"[_-]+", " ", PurePosixPath(path).stem)
+    return words[:1].upper() + words[1:]
+
+
+def path_for(folder: str, name: str) -> str:
+    stem = re.sub(r"\W+", "-", name.casefold().removesuffix(".md")).strip("-")[:60]
+    if not stem:
+        raise BadInput("Give it a name with a letter or a digit in it.")
+    return f"{folder}/{stem}.md"
+
+
+def is_note(path: str) -> bool:
+    inside = workspace.within(path, "state") and not any(workspace.within(path, no) for no in _NOT_NOTES)
+    return inside and path.endswith((".md", ".txt"))
+
+
+def is_document(path: str) -> bool:
+    return bool(_label(path)) or is_note(path)
+
+
+def notes(home: Home) -> list[str]:
+    """The last changed first."""
+    files = tree.walk(home.workspace, "state", skip=_NOT_NOTES.__contains__)
+    return sorted(filter(is_note, files), key=lambda path: (-int(files[path].st_mtime), path))
+
+
+def opening(home: Home, path: str) -> str:
+    with suppress(StrixError):
+        return decode(workspace.read_bytes(home, path, LARGEST)[:2000])
+    return ""
+
+
+def read(home: Home, path: str) -> Document:
+    """A note that does not exist yet is empty."""
+    path = _checked(home, path)
+    if label := _label(path):
+        block = open_blocks(home).get(label)
+        return Document(path, block.value, block.version)
+    try:
+        text = decode(workspace.read_bytes(home, path, LARGEST))
+    except workspace.Missing:
+        return Document(path, "", ABSENT)
+    return Document(path, text, version_of(text))
+
+
+def save(home: Home, path: str, text: str, version: str) -> None:
+    """Raises StaleWrite unless the document is at `version`, or has this text already."""
+    path = _checked(home, path)
+    if label := _label(path):
+        open_blocks(home).set(label, text, version)
+        return
+    data = Redactor.of(home.settings).text(text).encode()
+    if len(data) > LARGEST:
+        raise BadInput(f"A note can have {LARGEST:,} bytes here; this one has {len(data):,}.")
+
+    def replace(found: bytes | None) -> bytes:
+        if found != data and version != (ABSENT if found is None else version_of(decode(found))):
+            raise StaleWrite(f"{path} changed after it was opened.")
+        return data
+
+    workspace.update(home, path, replace)
+
+
+def _checked(home: Home, path: str) -> str:
+    path = workspace.resolve(home, path)
+    if not is_document(path):
+        raise BadInput(f"{path} is not a block or a note.")
+    return path
+
+
+def _label(path: str) -> str:
+    match = re.fullmatch(r"blocks/([^/]+)\.md", path)
+    return match[1] if match else ""

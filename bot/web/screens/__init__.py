@@ -1,0 +1,1 @@
+"""The screens. Each file registers its views, and is found by itself."""

@@ -1,0 +1,6 @@
+// The server draws every page. These scripts send its forms, and keep it up to date.
+import "./forms.js";
+import "./live.js";
+import "./countdown.js";
+import "./composer.js";
+import "./notifications.js";

@@ -1,0 +1,94 @@
+// Listens to the server's events, draws the page again when something changed, and says when Strix is away.
+import { morph } from "./morph.js";
+
+const SILENCE = 40_000; // the server sends something every 15 s
+const main = document.querySelector("main");
+const banner = document.querySelector("#connection");
+const isStandIn = document.body.classList.contains("offline");
+let source, timer, after, drawing, stale;
+let listensWhileHidden = false;
+
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const announce = (name, detail) => document.dispatchEvent(new CustomEvent(name, { detail }));
+
+export function setAway(away) {
+  const text = away && !isStandIn ? "Strix is restarting or out of reach. What you type is kept." : "";
+  if (banner.textContent !== text) banner.textContent = text;
+}
+
+export function show(html) {
+  const page = new DOMParser().parseFromString(html, "text/html");
+  const focused = main.contains(document.activeElement) && document.activeElement;
+  page.querySelector("noscript")?.remove();
+  announce("drawing");
+  morph(main, page.querySelector("main"));
+  document.body.dataset.now = page.body.dataset.now;
+  if (focused && !focused.isConnected) main.focus({ preventScroll: true });
+  announce("drawn");
+}
+
+// However often it is called, one request is under way, and the last one begins after the last call.
+export function refresh() {
+  stale = true;
+  return (drawing ??= (async () => {
+    await null;
+    while (stale && !document.hidden && main.hasAttribute("data-live")) {
+      stale = false;
+      try {
+        const response = await fetch(location.href, { signal: AbortSignal.timeout(SILENCE) });
+        if (response.status === 401) location.reload();
+        else if (response.ok) show(await response.text());
+      } catch {
+        break; // the stream notices too, and asks again when it is back
+      }
+    }
+    drawing = null;
+  })());
+}
+
+function connect() {
+  source?.close();
+  clearTimeout(timer);
+  // A browser allows six connections to a server, so the tabs in the background share one.
+  if (document.hidden && !listensWhileHidden) return;
+  source = new EventSource(after === undefined ? "/events" : `/events?after=${after}`);
+  source.onmessage = (event) => hear(JSON.parse(event.data));
+  source.onerror = () => {
+    source.close();
+    clearTimeout(timer);
+    timer = setTimeout(recover, 700);
+  };
+  timer = setTimeout(recover, SILENCE);
+}
+
+// An EventSource does not say why it failed, so ask.
+async function recover() {
+  const response = await fetch("/now/ping", { signal: AbortSignal.timeout(5000) }).catch(() => null);
+  if (response?.status === 401) return location.reload();
+  setAway(!response?.ok);
+  connect();
+}
+
+function hear(news) {
+  clearTimeout(timer);
+  timer = setTimeout(recover, SILENCE);
+  setAway(false);
+  if (isStandIn || news.signedOut || news.app !== document.documentElement.dataset.app) return location.reload();
+  after = news.after ?? after;
+  for (const ring of news.rings ?? []) announce("ring", ring);
+  refresh(); // also on a beat: the time has moved on
+}
+
+main.querySelector("noscript")?.remove();
+if ("signedIn" in document.body.dataset || isStandIn) {
+  connect();
+  document.addEventListener("visibilitychange", connect);
+  addEventListener("online", connect);
+  addEventListener("pageshow", (event) => event.persisted && connect());
+  addEventListener("pagehide", () => source?.close());
+  navigator.locks?.request("listening", () => {
+    listensWhileHidden = true;
+    if (document.hidden) connect();
+    return new Promise(() => {}); // held until this tab closes
+  });
+}

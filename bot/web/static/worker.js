@@ -1,0 +1,28 @@
+// The service worker. It keeps the app's own files and a page for when Strix is away, and nothing of the person's.
+// VERSION and KEPT come from the script that imports this one.
+
+addEventListener("install", (event) => {
+  event.waitUntil(caches.open(VERSION).then((cache) => cache.addAll(KEPT)).then(() => skipWaiting()));
+});
+
+addEventListener("activate", (event) => {
+  const dropOld = (names) => Promise.all(names.filter((name) => name !== VERSION).map((name) => caches.delete(name)));
+  event.waitUntil(caches.keys().then(dropOld).then(() => clients.claim()));
+});
+
+addEventListener("fetch", (event) => {
+  const { request } = event;
+  const path = new URL(request.url).pathname;
+  const standIn = () => caches.match("/offline");
+  if (request.mode === "navigate" && !["/enter", "/files"].includes(path)) {
+    event.respondWith(fetch(request).then((response) => (response.status > 501 ? standIn() : response), standIn));
+  } else if (path.startsWith("/static/")) {
+    event.respondWith(caches.match(path).then((kept) => kept ?? fetch(request)));
+  }
+});
+
+addEventListener("notificationclick", (event) => {
+  event.notification.close();
+  const open = async ([tab]) => (tab ? (await tab.focus()).navigate("/") : clients.openWindow("/"));
+  event.waitUntil(clients.matchAll({ type: "window" }).then(open));
+});

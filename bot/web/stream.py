@@ -1,0 +1,56 @@
+"""Server-sent events: tells an open page that something changed, and of each reminder that rings."""
+
+import asyncio
+import json
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+
+from aiohttp import web
+
+from bot.web import assets, guard, store
+from bot.web.views import Visit
+from state.home import Home
+
+LOOK_SECONDS = 0.2
+BEAT_SECONDS = 15  # keeps proxies from closing it, and lets the page notice a dead connection
+
+# The ledger's version can be compared only within one connection, and each thread has its own.
+_watcher = ThreadPoolExecutor(1, "web-events")
+
+
+@dataclass
+class _Follower:
+    home: Home
+    device: int
+    message: int | None  # the last one that this page was told of
+    version: int | None = None
+
+    def news(self) -> dict[str, object] | None:
+        if (version := self.home.ledger.version()) == self.version:
+            return None
+        self.version = version
+        if not store.is_signed_in(self.home, self.device):
+            return {"signedOut": True}
+        return {"changed": True, "after": 0, "rings": []}
+
+
+async def follow(visit: Visit) -> web.StreamResponse:
+    request, after = visit.request, visit.get("after")
+    follower = _Follower(visit.home, visit.device, int(after) if after.isdecimal() and len(after) < 16 else None)
+    headers = guard.HEADERS | {"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"}
+    response = web.StreamResponse(headers=headers)
+    last = 0.0
+    with suppress(ConnectionError):
+        await response.prepare(request)
+        while request.transport and not request.transport.is_closing():
+            news = await asyncio.get_running_loop().run_in_executor(_watcher, follower.news)
+            if news or time.monotonic() - last > BEAT_SECONDS:
+                event = json.dumps({"app": assets.VERSION, **(news or {})})
+                await response.write(f"data: {event}\n\n".encode())
+                last = time.monotonic()
+            if news and "signedOut" in news:
+                break
+            await asyncio.sleep(LOOK_SECONDS)
+    return response
