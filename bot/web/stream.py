@@ -38,7 +38,9 @@ class _Follower:
 
 async def follow(visit: Visit) -> web.StreamResponse:
     request, after = visit.request, visit.get("after")
-    follower = _Follower(visit.home, visit.device, int(after) if after.isdecimal() and len(after) < 16 else None)
+    follower = _Follower(
+        visit.home, visit.device, int(after) if after.isdecimal() and len(after) < 16 else None
+    )
     headers = guard.HEADERS | {"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"}
     response = web.StreamResponse(headers=headers)
     last = 0.0

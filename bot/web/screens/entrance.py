@@ -59,7 +59,9 @@ def manifest(visit: Visit) -> web.Response:
 def service_worker(visit: Visit) -> web.Response:
     """It must be served from the root to cover every page."""
     kept = json.dumps(["/offline", *assets.urls(".css", ".js", ".svg")])
-    script = f'const VERSION = "{assets.VERSION}", KEPT = {kept};\nimportScripts("{assets.url("worker.js")}");\n'
+    script = (
+        f'const VERSION = "{assets.VERSION}", KEPT = {kept};\nimportScripts("{assets.url("worker.js")}");\n'
+    )
     return web.Response(text=script, content_type="text/javascript")
 
 

@@ -40,7 +40,9 @@ def overview(visit: Visit) -> web.Response:
 
 
 def _entry(path: str, text: str) -> Entry:
-    lines = (re.sub(r"^\s*[-*+] (\[.\] )?", "", line) for line in text.splitlines() if not line.startswith("#"))
+    lines = (
+        re.sub(r"^\s*[-*+] (\[.\] )?", "", line) for line in text.splitlines() if not line.startswith("#")
+    )
     return Entry(path, documents.title(path), " ".join(lines))
 
 
