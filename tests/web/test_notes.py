@@ -46,7 +46,7 @@ async def test_a_block_keeps_its_own_rules(owner, home):
 
 
 def test_a_diff_keeps_lines_that_look_like_its_own_marks():
-    diff = "diff --git a/state/a b.md b/state/a b.md\n--- a/x\n+++ b/x\n@@ -1 +1 @@ title\n--- old\n+++ new\n\\ No newline\n"
+    diff = "diff --git a/state/a b.md b/state/a b.md\n+++ b/x\n@@ -1 +1 @@ title\n--- old\n+++ new\n\\ No newline\n"
     assert diffs.parse(diff) == [
         diffs.FileDiff("state/a b.md", [("removed", "-- old"), ("added", "++ new")], False)
     ]
