@@ -8,7 +8,8 @@ import asyncio
 import hmac
 import importlib
 import json
-from collections.abc import Callable
+import sqlite3
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from aiohttp import web
@@ -19,6 +20,7 @@ from core.clock import iso
 from core.errors import BadInput, StrixError
 from core.messages import LOCAL
 from state.home import Home
+from state.host import storage
 from state.messaging import conversation
 
 MAX_BODY = 1_000_000
@@ -26,7 +28,7 @@ MAX_ID = 200
 
 
 class Api:
-    def __init__(self, home: Home, readiness: Callable[[], dict[str, bool]]) -> None:
+    def __init__(self, home: Home, readiness: Callable[[], Mapping[str, bool | str]]) -> None:
         self.home, self.readiness = home, readiness
         self.app = web.Application(client_max_size=MAX_BODY + 1, middlewares=[self._guard])
         self.app.router.add_get("/health", self._health)
@@ -56,8 +58,14 @@ class Api:
             return await handler(request)
         except web.HTTPRequestEntityTooLarge:
             return _error(413, f"The body can have {MAX_BODY:,} bytes.")
+        except web.RequestPayloadError as error:
+            return _error(400, f"The body is not what its headers say: {error}")
         except StrixError as error:
             return _error(400 if isinstance(error, BadInput) else 503, str(error))
+        except (sqlite3.Error, OSError) as error:
+            if cause := storage.explain(self.home.run, error):
+                return _error(503, cause)
+            raise
 
     def _is_owner(self, request: web.Request) -> bool:
         scheme, _, given = request.headers.get("Authorization", "").partition(" ")
@@ -66,20 +74,20 @@ class Api:
         return scheme.lower() == "bearer" and bool(token) and same
 
     async def _health(self, request: web.Request) -> web.Response:
-        parts = self.readiness()
+        parts = await asyncio.to_thread(self.readiness)
         return web.json_response(parts, status=200 if all(parts.values()) else 503)
 
     async def _list_messages(self, request: web.Request) -> web.Response:
         after = request.query.get("after") or "0"
         if not (after.isascii() and after.isdigit() and len(after) < 18):
             raise BadInput("`after` must be the id of a message, which is a number.")
-        rows, zone = conversation.after(self.home, LOCAL, int(after)), self.home.zone()
-        return web.json_response(
-            [
-                {"id": m["id"], "author": m["author"], "text": m["text"], "at": iso(m["at"], zone)}
-                for m in rows
-            ]
-        )
+        return web.json_response(await asyncio.to_thread(self._messages, int(after)))
+
+    def _messages(self, after: int) -> list[dict[str, object]]:
+        found, zone = conversation.after(self.home, LOCAL, after), self.home.zone()
+        return [
+            {"id": m["id"], "author": m["author"], "text": m["text"], "at": iso(m["at"], zone)} for m in found
+        ]
 
     async def _post_message(self, request: web.Request) -> web.Response:
         number = await asyncio.to_thread(local.say, self.home, *await _read(request, "text"))

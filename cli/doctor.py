@@ -37,7 +37,7 @@ _COLOURS = {"ok": "green", "note": "yellow", "FAIL": "red"}
 @click.command()
 @json_option
 def doctor(as_json: bool) -> None:
-    """Check each dependency and setting, and say how to mend what is wrong. Exits with 1 on a failure."""
+    """Check each dependency and setting, and say how to fix what is wrong. Exits with 1 on a failure."""
     home, rows = Home(), []
     for name, check in CHECKS.items():
         status, text = _verdict(home, check)
@@ -50,7 +50,7 @@ def doctor(as_json: bool) -> None:
     if as_json:
         print_json(rows)
     if failed := [row["check"] for row in rows if row["status"] == "fail"]:
-        raise StrixError(f"To mend: {', '.join(failed)}.")
+        raise StrixError(f"To fix: {', '.join(failed)}.")
 
 
 def _verdict(home: Home, check: Check) -> tuple[str, str | None]:

@@ -13,7 +13,8 @@ from core.clock import host_zone, load_zone, local, zone_in
 from core.errors import BadInput, StrixError
 from state.files.atomic import read_text
 from state.home import Home
-from state.host import health, locks, programs
+from state.host import health, locks, programs, storage
+from state.ledger import integrity
 from state.ledger.connection import format_version, refuse_newer
 from workers import ports, service
 
@@ -27,7 +28,7 @@ class Advice(Exception):
 def remembered(home: Home, key: str) -> object:
     """What the running parts last noted. A missing or broken ledger is the ledger check's to report."""
     try:
-        return home.ledger.get(key) if home.exists else None
+        return None if storage.check_ledger(home.run) else home.ledger.get(key)
     except sqlite3.Error:
         return None
 
@@ -41,7 +42,7 @@ def settings(home: Home) -> str:
 def home_folder(home: Home) -> str:
     nearest = next(path for path in (home.root, *home.root.parents) if path.exists())
     if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
-        raise StrixError(f"{nearest} is not a folder that you can write to. Mend that, or set STRIX_HOME.")
+        raise StrixError(f"{nearest} is not a folder that you can write to. Fix that, or set STRIX_HOME.")
     if (free := shutil.disk_usage(nearest).free) < LEAST_FREE_BYTES:
         raise StrixError(f"Only {free // 2**20} MiB is free on the disk of {home.root}. Free some space.")
     for path in (home.root / ".env", home.run / "token"):
@@ -49,22 +50,22 @@ def home_folder(home: Home) -> str:
             raise StrixError(
                 f"{path} holds secrets and is not private. Run: chmod 600 {shlex.quote(str(path))}"
             )
-    return f"{home.root}{'' if home.exists else ' is made at the first start'}; {free / 2**30:.1f} GiB free."
+    return (
+        f"{home.root}{'' if home.was_used else ' is made at the first start'}; {free / 2**30:.1f} GiB free."
+    )
 
 
 def ledger(home: Home) -> str | None:
-    if not home.exists:
+    if not (home.exists or home.was_used):
         return None
     try:
+        home.refuse_lost_ledger()
         refuse_newer(home.ledger.path)
-        verdict = home.ledger.value("PRAGMA quick_check(1)")
+        if damage := integrity.damage(home.ledger):
+            raise storage.unusable(home.run, "lost", f"damaged ({damage})")
+        found = integrity.stored_format(home.ledger)
     except sqlite3.DatabaseError as error:
-        verdict = str(error)
-    if verdict != "ok":
-        raise StrixError(
-            f"{home.ledger.path} is damaged ({verdict}). Bring a backup back with `strix restore`."
-        )
-    found = home.ledger.value("PRAGMA user_version")
+        raise storage.diagnose(home.run, error) or error from None
     return f"Sound; format {found}{', upgraded at the next start' if found < format_version() else ''}."
 
 
@@ -86,11 +87,10 @@ def running(home: Home) -> str:
         if unit.path.exists():
             raise StrixError(f"The service is installed but not running. See `{unit.hint}`.")
         raise Advice("Not now, so reminders wait. Start it with `strix`, or for good with `strix service`.")
-    if not health.worker_ready(home):
-        raise Advice(f"The worker is not ready yet. If this lasts, see {home.run / 'logs'}.")
-    if not locks.holder(home.run, "bot"):
-        raise Advice("The worker is, but the bot is not, so nothing is heard. Run `strix bot`.")
-    return "The worker and the bot are up."
+    if problems := health.judge(home).problems:
+        passing = all(problem.kind in ("starting", "down") for problem in problems)
+        raise (Advice if passing else StrixError)("\n".join(problem.text for problem in problems))
+    return "Timers fire, steps run, the ledger takes writes, and nothing is overdue."
 
 
 def free_ports(home: Home) -> str | None:

@@ -7,17 +7,25 @@ from typing import Any, NoReturn
 
 import click
 
+from bot.web import links
 from cli import supervise
+from core.errors import BadInput
 from core.launching import STRIX
 from state.home import Home
-from state.host import health, locks
+from state.host import health, locks, storage
+from state.ledger import integrity
 from workers import embedded, ports
 
 
 @click.command()
 @click.option("--lenient", is_flag=True, help="Start even if a setting is wrong, and say so in chat.")
-def run(lenient: bool) -> None:
+@click.option(
+    "--new-ledger", is_flag=True, help="Give a lost ledger up: keep the notes, without the reminders."
+)
+def run(lenient: bool, new_ledger: bool = False) -> None:
     """Start Temporal, the worker and the bot, and keep them running."""
+    if new_ledger:
+        _give_ledger_up(Home())
     _supervise(Home.open(lenient=lenient), chat=False)
 
 
@@ -51,6 +59,21 @@ def bot() -> None:
     run_part(Home.open(lenient=True), "bot", serve)
 
 
+def _give_ledger_up(home: Home) -> None:
+    if not home.was_used or not (storage.check_ledger(home.run) or _is_damaged(home)):
+        raise BadInput("The ledger is not lost, so it was kept. Start Strix without --new-ledger.")
+    home.run.mkdir(mode=0o700, exist_ok=True)
+    held = [locks.take(home.run, part) for part in locks.PARTS]
+    home.replace_ledger()
+    for lock in held:
+        os.close(lock)
+    click.echo(f"Made a new ledger. What was left of the old one is in {home.run}.")
+
+
+def _is_damaged(home: Home) -> bool:
+    return bool(integrity.damage(home.ledger)) or not integrity.stored_format(home.ledger)
+
+
 def _supervise(home: Home, chat: bool) -> NoReturn:
     lock = locks.take(home.run, "run")
     _check_way_is_clear(home)
@@ -60,6 +83,7 @@ def _supervise(home: Home, chat: bool) -> NoReturn:
         "lock": lock,
         "children": _children(home, chat),
         "secrets": home.settings.secrets,
+        "stall_seconds": home.settings.stall_seconds,
         "again": STRIX if chat else [*STRIX, "run", "--lenient"],
     }
     _greet(home)
@@ -71,14 +95,18 @@ def _greet(home: Home) -> None:
     root, own = home.root, os.path.expanduser("~")
     shown = "~" / root.relative_to(own) if root.is_relative_to(own) else root
     click.echo(f"Strix is starting in {shown}. Its runs are at {home.ui_url}")
-    if not home.settings.anthropic_api_key:
+    if sys.stdout.isatty():  # the link signs its holder in, so it must not reach a log
+        click.echo(f"Open the web app: {links.new_link(home)}")
+    else:
+        click.echo(f"The web app is at {links.address(home.settings)}; sign in with `strix open`.")
+    if not home.settings.has_model:
         click.echo(
             f"Reminders work, but to talk, run `strix setup` or set ANTHROPIC_API_KEY in {shown}/.env."
         )
 
 
 def _check_way_is_clear(home: Home) -> None:
-    """What no restart would mend is said once, here, and not by a part that dies again and again."""
+    """What no restart would fix is said once, here, and not by a part that dies again and again."""
     for part in ("worker", "bot"):
         os.close(locks.take(home.run, part))
     ports.require_free(home)

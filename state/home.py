@@ -10,11 +10,14 @@ from pathlib import Path
 from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
+from core import clock
 from core.clock import host_zone, load_zone, zone_in
 from core.config import load_settings
 from core.errors import BadInput, StrixError
 from core.settings import Settings
 from state.files.atomic import locked, read_text, write_atomic
+from state.host import storage
+from state.ledger import integrity
 from state.ledger.connection import Ledger, refuse_newer
 
 STARTER = Path(__file__).parent / "starter"
@@ -33,7 +36,7 @@ class Home:
         self.root = root.resolve() if root else default_root(environ)
         self.workspace = self.root / "workspace"
         self.run = self.root / "run"
-        self.ledger = Ledger(self.run / "strix.db")
+        self.ledger = Ledger(self.run / storage.LEDGER)
         self._zone_block = self.workspace / "blocks" / "time_zone.md"
         self._sources = (self.root / "config.toml", self.root / ".env")
         self._environ = environ
@@ -50,12 +53,20 @@ class Home:
         try:
             home._prepare()
         except OSError as error:
-            raise StrixError(
+            raise storage.diagnose(home.run, error) or StrixError(
                 f"Cannot use {home.root} as the home: {error.strerror}. Set STRIX_HOME."
             ) from error
         except sqlite3.DatabaseError as error:
-            raise StrixError(f"Cannot read {home.ledger.path}: {error}. Restore it from a backup.") from error
+            raise storage.diagnose(home.run, error) or storage.unusable(
+                home.run, "lost", f"unreadable ({error})"
+            ) from error
         return home
+
+    @property
+    def was_used(self) -> bool:
+        """Whether it must have a ledger. Strix makes each of these only after the ledger."""
+        traces = (self.run / "token", self.root / "memory.git", self.workspace / "state" / "attachments")
+        return any(os.path.exists(path) for path in traces)
 
     @property
     def exists(self) -> bool:
@@ -63,7 +74,7 @@ class Home:
 
     @property
     def settings(self) -> Settings:
-        """Read again when a file changes, so that a mended key needs no restart."""
+        """Read again when a file changes, so that a corrected key needs no restart."""
         stamp = [_stamp(path) for path in self._sources]
         if self._loaded is None or self._loaded[0] != stamp:
             self._loaded = (stamp, load_settings(self.root, self._environ))
@@ -110,7 +121,29 @@ class Home:
     def workflow_url(self, workflow_id: str) -> str:
         return f"{self.ui_url}/namespaces/{quote(self.namespace)}/workflows/{quote(workflow_id, safe=':')}"
 
+    def refuse_lost_ledger(self) -> None:
+        """Missing data is never taken for a new home, whose silence would look like a day with nothing due."""
+        if not self.was_used:
+            return
+        if lost := storage.check_ledger(self.run):
+            raise lost
+        if not integrity.stored_format(self.ledger):
+            raise storage.unusable(self.run, "lost", "empty")
+
+    def replace_ledger(self) -> None:
+        """Sets what is left of a lost ledger aside, and makes a new one. Nothing may be running."""
+        self.ledger.close()
+        self.run.mkdir(mode=0o700, exist_ok=True)
+        aside = f"{self.ledger.path}.damaged-{clock.now():.0f}"
+        for suffix in ("", "-wal", "-shm"):
+            with suppress(FileNotFoundError):
+                os.rename(f"{self.ledger.path}{suffix}", f"{aside}{suffix}")
+        self.ledger.migrate()
+
     def _prepare(self) -> None:
+        if closed := storage.check_writable(self.run):
+            raise closed
+        self.refuse_lost_ledger()
         if self.exists:
             refuse_newer(self.ledger.path)
         else:

@@ -7,10 +7,13 @@ from collections.abc import Callable, Iterable
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
+from state.host import storage
+
 FORMAT = "%(asctime)s %(levelname)s %(name)s: %(message)s"
 NOTABLE = re.compile(r"\S+Z (WARNING|ERROR|CRITICAL) ")
 URL_PASSWORD = re.compile(r"(?<=://)[^/\s@]{1,500}(?=@)")
 FILE_BYTES = 5_000_000
+REPEAT_SECONDS = 600
 
 
 class Redacting(logging.Formatter):
@@ -30,8 +33,28 @@ class Redacting(logging.Formatter):
         return URL_PASSWORD.sub("[secret]", text)
 
 
-def to_stderr(secrets: Callable[[], Iterable[str]]) -> None:
+class SayStorageOnce(logging.Filter):
+    """A full disk fails every step, many times a second. One plain line says more than their tracebacks."""
+
+    def __init__(self, run: Path) -> None:
+        super().__init__()
+        self.run, self.said = run, dict[str, float]()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        cause = storage.diagnose(self.run, record.exc_info[1]) if record.exc_info else None
+        if cause is None:
+            return True
+        if time.monotonic() < self.said.get(cause.kind, -REPEAT_SECONDS) + REPEAT_SECONDS:
+            return False
+        self.said[cause.kind] = time.monotonic()
+        record.msg, record.args, record.exc_info = cause.text, None, None
+        return True
+
+
+def to_stderr(secrets: Callable[[], Iterable[str]], run: Path | None = None) -> None:
     handler = logging.StreamHandler()
+    if run:
+        handler.addFilter(SayStorageOnce(run))
     handler.setFormatter(Redacting(secrets))
     logging.basicConfig(level=logging.INFO, handlers=[handler], force=True)
     logging.captureWarnings(True)

@@ -3,16 +3,18 @@
 import asyncio
 import signal
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
 
 from state.home import Home
-from state.host import locks
+from state.host import locks, pulse
 from workers import logs, telemetry
+
+THREADS = 64  # made only when needed; calls that wait for the ledger's lock must not use them all up
 
 
 def run_part(home: Home, part: str, serve: Callable[[Home], Awaitable[None]]) -> None:
     locks.take(home.run, part)
-    logs.to_stderr(lambda: home.settings.secrets)
+    logs.to_stderr(lambda: home.settings.secrets, home.run)
     telemetry.start(home, part)
     try:
         asyncio.run(_until_signalled(home, part, serve))
@@ -21,11 +23,13 @@ def run_part(home: Home, part: str, serve: Callable[[Home], Awaitable[None]]) ->
 
 
 async def _until_signalled(home: Home, part: str, serve: Callable[[Home], Awaitable[None]]) -> None:
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS, "loop"))
+    writer = pulse.writer(home.run, part)
+    writer.begin(home.settings.stall_seconds)
     serving = asyncio.ensure_future(serve(home))
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, serving.cancel)
-    while not (await asyncio.wait([serving], timeout=2))[0]:
-        with suppress(OSError):
-            (home.run / f"{part}.pulse").touch()
+    while not (await asyncio.wait([serving], timeout=writer.interval / 2))[0]:
+        writer.mark("alive")
     if not serving.cancelled():
         serving.result()

@@ -29,6 +29,7 @@ RestartSec=10
 # The first start may download Temporal.
 TimeoutStartSec=600
 TimeoutStopSec=30
+# Strix replaces a stalled part itself. This starts everything afresh if that has not helped.
 WatchdogSec=60
 # The supervisor stops its parts in order, and starts again one that the kernel ended for memory.
 KillMode=mixed

@@ -1,6 +1,7 @@
 """Keeps Temporal, the worker and the bot running. It is always resident, so it uses only the standard library."""
 
 import json
+import logging
 import os
 import select
 import signal
@@ -13,8 +14,10 @@ from pathlib import Path
 
 from workers import logs
 from workers.supervisor_child import Child
+from workers.supervisor_stalls import Stalls
 
 PULSE_SECONDS = 5.0
+STALL_SECONDS = 30.0
 GRACE_SECONDS = 6.0
 RELOAD = signal.SIGUSR1  # stop everything and start again from the code now on disk
 STOP = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
@@ -22,9 +25,16 @@ STOP = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 
 class Supervisor:
     def __init__(
-        self, run: Path, children: list[Child], secrets: Sequence[str], pulse: float = PULSE_SECONDS
+        self,
+        run: Path,
+        children: list[Child],
+        secrets: Sequence[str],
+        pulse: float = PULSE_SECONDS,
+        stall_seconds: float = STALL_SECONDS,
     ) -> None:
         self.run, self.children, self.pulse = run, children, pulse
+        self.stalls = Stalls(run, children, stall_seconds)
+        logging.raiseExceptions = False  # a full disk must not fill the terminal with tracebacks
         self.has_chat = any(child.on_terminal for child in children)
         self.raw = logs.Redacting(lambda: secrets, "%(message)s")
         self.log = logs.to_file(run / "logs" / "supervisor.log", logs.Redacting(self.raw.secrets))
@@ -40,14 +50,19 @@ class Supervisor:
     def supervise(self) -> int:
         """Run until told to stop or the chat ends, then stop every child. Returns the exit status."""
         notify_systemd("READY=1")
-        next_check = 0.0
+        next_check = next_look = 0.0
         while self.ending is None:
             self._start_those_due()
+            if time.monotonic() >= next_look:
+                self._replace_those_stalled()
+                next_look = time.monotonic() + self.stalls.interval
             if time.monotonic() >= next_check:
                 self._end_those_hung()
-                notify_systemd("WATCHDOG=1")
+                if not self.stalls.is_stalled:
+                    notify_systemd("WATCHDOG=1")
                 next_check = time.monotonic() + self.pulse
-            self._wait(min([next_check, *(child.start_at for child in self.children if not child.process)]))
+            starts = (child.start_at for child in self.children if not child.process)
+            self._wait(min([next_check, next_look, *starts]))
         # Temporal goes last, so that the worker can still hand back what it holds.
         self._stop([child for child in self.children if child.name != "temporal"], GRACE_SECONDS)
         self._stop(self.children, GRACE_SECONDS / 2)
@@ -80,9 +95,27 @@ class Supervisor:
             draft.write_text(json.dumps({"supervisor": os.getpid(), **pids}))
             draft.replace(self.run / "pids.json")
 
+    def _replace_those_stalled(self) -> None:
+        before = self.stalls.problems[:1]
+        for child, cause in self.stalls.look():
+            self._tell(f"{cause} Replacing the {child.name} process.")
+            self._restart(child.name)
+        now = self.stalls.problems[:1]
+        if now != before and self.stalls.looks > 1:
+            notify_systemd(f"STATUS={now[0].text if now else 'Strix is running.'}")
+        if before and before[0].part == "storage" and not (now and now[0].part == "storage"):
+            for child in self.children:  # what kept it from starting is over
+                child.start_at = child.deaths = 0
+
     def _end_those_hung(self) -> None:
+        """Catches a part that hangs before it has written a pulse that can be judged."""
         for child in self.children:
-            if child.is_hung() and child.process:
+            if (
+                child.is_hung()
+                and child.process
+                and self.stalls.pulses_work
+                and not self.stalls.has_reported(child)
+            ):
                 self._tell(f"The {child.name} process has stopped responding; ending it.")
                 child.process.kill()
 

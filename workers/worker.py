@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
+import sqlite3
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import timedelta
 
 from temporalio.client import Client
@@ -14,37 +16,59 @@ from activities import delivery, durable, runtime, upkeep
 from activities.model import client as model_client
 from activities.model import prices
 from core import clock
+from core.errors import StrixError
 from state.files.atomic import version_of
 from state.home import Home
-from state.host import health
+from state.host import health, pulse
 from state.messaging import outbox
 from state.runs import retention
 from state.schedule import zone_changes
-from workers import connection, registry, schedule, sweep
+from workers import connection, registry, schedule, self_check, sweep
 from workers.dispatcher import dispatch
 from workers.driver import Driver
 
 MINUTE, HOUR = 60, 3600
+Chore = Callable[[], Awaitable[None]]
 
 log = logging.getLogger(__name__)
 
 
 async def serve(home: Home) -> None:
     """Runs until it is cancelled."""
-    health.report_worker(home, False)
-    runtime.serve(home)
+    pulse.writer(home.run, "worker").begin(home.settings.stall_seconds)
+    await _report(home, ready=False)
+    await asyncio.to_thread(runtime.serve, home)
     warming = asyncio.create_task(_warm_up(home))
     try:
         client = await connection.connect(home)
         driver = Driver(home, client, await connection.prepare(client, home))
         async with _worker(home, client), asyncio.TaskGroup() as group:
-            group.create_task(_forever("dispatcher", lambda: dispatch(driver), 1))
-            group.create_task(_forever("watch", Watch(driver, group, warming).look, 1))
-            group.create_task(_forever("upkeep", lambda: asyncio.to_thread(_keep_house, home), MINUTE))
+            for name, (chore, pause) in _chores(driver, Watch(driver, group, warming)).items():
+                group.create_task(_forever(name, chore, pause))
     finally:
         await durable.ground(home)
         await delivery.close(home)
-        health.report_worker(home, False)
+        await _report(home, ready=False)
+
+
+def _chores(driver: Driver, watch: "Watch") -> dict[str, tuple[Chore, float]]:
+    """Each with the seconds between its runs. None waits for another."""
+    home, check = driver.home, self_check.SelfCheck(driver)
+    often = check.writer.interval
+    return {
+        "dispatcher": (lambda: dispatch(driver), 1),
+        "watch": (watch.look, 1),
+        "upkeep": (lambda: asyncio.to_thread(_keep_house, home), MINUTE),
+        "check of workflows": (check.workflows, often),
+        "check of the backlog": (check.backlog, often / 2),
+        "check of writing": (lambda: self_check.ledger_takes_a_write(home), often),
+        "check for damage": (lambda: self_check.ledger_is_sound(home), HOUR),
+    }
+
+
+async def _report(home: Home, ready: bool) -> None:
+    with suppress(StrixError, sqlite3.Error):  # the check of writing names the cause
+        await asyncio.to_thread(health.report_worker, home, ready)
 
 
 def _worker(home: Home, client: Client) -> Worker:
@@ -92,7 +116,7 @@ class Watch:
         try:
             await self.driver.client.service_client.check_health(timeout=timedelta(seconds=3))
         except RPCError:
-            health.report_worker(self.home, False)
+            await _report(self.home, ready=False)
             self.swept_all, self.perch_minutes = 0, None
             return
         await sweep.wake_overdue(self.driver)
@@ -101,7 +125,7 @@ class Watch:
             await schedule.ensure_perch(self.driver)
             self.perch_minutes = self.home.settings.perch_minutes
         await asyncio.wait([self.warming], timeout=1)
-        health.report_worker(self.home, self.warming.done())
+        await _report(self.home, ready=self.warming.done())
 
     async def _sweep_if_due(self) -> None:
         now = clock.now()
@@ -129,12 +153,14 @@ def _keep_house(home: Home) -> None:
     upkeep.every_minute(home)
 
 
-async def _forever(name: str, chore: Callable[[], Awaitable[None]], pause: float) -> None:
+async def _forever(name: str, chore: Chore, pause: float) -> None:
     while True:
         try:
             await chore()
         except RPCError as error:
             log.info("The %s could not reach Temporal: %s", name, error)
+            await asyncio.sleep(min(pause, 1))
+            continue
         except Exception:
             log.exception("The %s failed, and will run again.", name)
         await asyncio.sleep(pause)

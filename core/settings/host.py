@@ -12,6 +12,9 @@ class HostSettings:
     host: str = setting("127.0.0.1", "HTTP address; change it only inside a container")
     temporal_port: int = setting(7233, "embedded Temporal; its web UI is 1000 higher", low=1, high=64535)
     temporal_ui_url: str = setting("", "web UI of an existing cluster, for links")
+    stall_seconds: float = setting(
+        30.0, "a part that makes no progress for this long is replaced", low=3, high=3600
+    )
 
     otlp_endpoint: str = setting(
         "", "where traces and metrics go (nowhere)", env="OTEL_EXPORTER_OTLP_ENDPOINT"

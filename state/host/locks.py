@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 from core.errors import StrixError
+from state.host import storage
 
 PARTS = ("run", "worker", "bot")
 
@@ -16,6 +17,15 @@ def path(run: Path, part: str) -> Path:
 
 def take(run: Path, part: str, patience: float = 2.0) -> int:
     """Hold the lock until the descriptor is closed. Waits a moment, since a holder may be on its way out."""
+    try:
+        return _take(run, part, patience)
+    except OSError as error:
+        raise storage.diagnose(run, error) or StrixError(
+            f"Cannot use {path(run, part)}: {error.strerror}."
+        ) from error
+
+
+def _take(run: Path, part: str, patience: float) -> int:
     descriptor = os.open(path(run, part), os.O_RDWR | os.O_CREAT, 0o600)
     deadline = time.monotonic() + patience
     while not _try(descriptor, fcntl.LOCK_EX):

@@ -4,7 +4,7 @@ from core import clock
 from core.clock import friendly, span
 from core.text import clip, one_line
 from state.home import Home
-from state.host import health, locks
+from state.host import health
 from state.messaging import outage
 from state.runs import runs, spend
 
@@ -14,8 +14,11 @@ _RECENT = 3 * 86_400
 
 
 def report(home: Home) -> str:
-    now = clock.now()
-    sections = {"": _health(home, now), "Next": _next(home, now), "Waiting": _waiting(home, now)}
+    now, verdict = clock.now(), health.judge(home)
+    causes = [problem.text for problem in verdict.problems] or [verdict.summary]
+    if any(problem.kind == "lost" for problem in verdict.problems):
+        return verdict.summary
+    sections = {"": causes + _remarks(home, now), "Next": _next(home, now), "Waiting": _waiting(home, now)}
     sections["Went wrong"] = _went_wrong(home, now)
     blocks = (
         "\n".join([f"{title}:", *(f"- {line}" for line in lines)] if title else lines)
@@ -25,11 +28,11 @@ def report(home: Home) -> str:
     return clip(home.settings.redact("\n\n".join(blocks)), 2000)
 
 
-def _health(home: Home, now: float) -> list[str]:
-    lines = [_processes(home), *(one_line(problem, 160) for problem in home.settings.problems[:1])]
+def _remarks(home: Home, now: float) -> list[str]:
+    lines = [one_line(problem, 160) for problem in home.settings.problems[:1]]
     if current := outage.current(home):
         lines.append(f"Since {_at(home, current.since, now)}: {one_line(current.text, 200)}")
-    elif not home.settings.anthropic_api_key:
+    elif not home.settings.has_model:
         lines.append("No model key is set, so only reminders work. Run `strix setup`.")
     for key in ("discord_trouble", "letta_trouble"):
         if sentence := home.ledger.get(key):
@@ -38,19 +41,6 @@ def _health(home: Home, now: float) -> list[str]:
     if (until := max(quiet, (hours and hours.ends_after(now, home.zone())) or 0)) > now:
         lines.append(f"Quiet until {_at(home, until, now)}.")
     return [*lines, spend.summary(home)]
-
-
-def _processes(home: Home) -> str:
-    if health.worker_ready(home):
-        listening = locks.holder(home.run, "bot")
-        return (
-            "Strix is running." if listening else "The worker is running, but the bot (Discord, HTTP) is not."
-        )
-    if locks.holder(home.run, "worker"):
-        return "The worker has not reached Temporal yet. If this lasts, run `strix doctor`."
-    if health.is_running(home):
-        return f"The worker is starting. If this lasts, see {home.run / 'logs' / 'worker.log'}."
-    return "Strix is not running. Messages and reminders are kept until you start it with `strix run`."
 
 
 def _next(home: Home, now: float) -> list[str]:

@@ -39,7 +39,7 @@ def test_status_follows_the_processes(home):
     worker = locks.take(home.run, "worker")
     assert "has not reached Temporal" in status.report(home)
     health.report_worker(home, True)
-    assert "the bot (Discord, HTTP) is not" in status.report(home)
+    assert "the bot (chat channels, HTTP) is not" in status.report(home)
     bot = locks.take(home.run, "bot")
     assert status.report(home).startswith("Strix is running.")
     os.close(worker), os.close(bot)

@@ -1,0 +1,14 @@
+"""The activity of the HealthCheck workflow."""
+
+from temporalio import activity
+
+from activities import durable, runtime
+from state.host import pulse
+
+
+@activity.defn
+def mark_progress() -> None:
+    """Not async, so that it needs a thread as a reminder's step does."""
+    writer = pulse.writer(runtime.home().run, "worker")
+    writer.mark("activity")
+    raise durable.waiting("Nothing is wrong. This step is tried again and again on purpose.", writer.interval)

@@ -1,0 +1,95 @@
+"""The worker tries each step that a reminder needs, and marks in its pulse those that succeed."""
+
+import asyncio
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing
+
+from temporalio.common import WorkflowIDConflictPolicy
+
+from core import clock
+from core.errors import StrixError
+from state.home import Home
+from state.host import health, pulse, storage
+from state.host.pulse import Step
+from state.ledger import integrity
+from state.ledger.connection import Ledger
+from workers.driver import RPC_TIMEOUT, Driver
+from workflows import labels
+from workflows.steps import TASK_TIMEOUT
+
+
+class SelfCheck:
+    def __init__(self, driver: Driver) -> None:
+        self.driver, self.home = driver, driver.home
+        self.writer = pulse.writer(self.home.run, "worker")
+        self.oldest_wake: int | None = None
+
+    async def workflows(self) -> None:
+        await self.driver.client.service_client.check_health(timeout=RPC_TIMEOUT)
+        self.writer.mark("temporal")
+        if self.writer.pulse.is_stale("activity"):  # as at the first start, or if someone has ended it
+            await self._start()
+        handle = self.driver.client.get_workflow_handle(self.home.workflow_id("HealthCheck"))
+        await handle.query("answer", rpc_timeout=RPC_TIMEOUT)
+        self.writer.mark("workflow")
+
+    async def _start(self) -> None:
+        await self.driver.client.start_workflow(
+            "HealthCheck",
+            id=self.home.workflow_id("HealthCheck"),
+            task_queue=self.home.task_queue,
+            task_timeout=TASK_TIMEOUT,
+            id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
+            static_summary="Checks that timers, activities and workflows run",
+            search_attributes=labels.at_start(self.driver.label, "health"),
+            rpc_timeout=RPC_TIMEOUT,
+        )
+
+    async def backlog(self) -> None:
+        """A long queue is progress as long as its head moves."""
+        before, (self.oldest_wake, late) = self.oldest_wake, await asyncio.to_thread(_backlog, self.home)
+        if not late and (self.oldest_wake is None or self.oldest_wake != before):
+            self.writer.mark("timely")
+
+
+def _backlog(home: Home) -> tuple[int | None, float | None]:
+    return home.ledger.value("SELECT min(id) FROM wakes"), health.overdue(home)
+
+
+async def ledger_takes_a_write(home: Home) -> None:
+    writer = pulse.writer(home.run, "worker")
+    writing = asyncio.ensure_future(asyncio.to_thread(_try, home, "write", _write))
+    if not (await asyncio.wait([writing], timeout=writer.interval))[0]:
+        writer.fail("write", storage.unusable(home.run, "locked"))
+    await writing
+
+
+async def ledger_is_sound(home: Home) -> None:
+    await asyncio.to_thread(_try, home, "sound", _read_all)
+
+
+def _write(ledger: Ledger) -> None:
+    with ledger.unsynced():
+        ledger.put("checked_at", clock.now())
+
+
+def _read_all(ledger: Ledger) -> None:
+    if damage := integrity.damage(ledger):
+        raise storage.unusable(ledger.path.parent, "lost", f"damaged ({damage})")
+
+
+def _try(home: Home, step: Step, attempt: Callable[[Ledger], None]) -> None:
+    """On a connection of its own: one that is open already answers from its cache, and from a deleted file."""
+    writer = pulse.writer(home.run, "worker")
+    if storage.check_ledger(home.run):
+        return  # any process can see that
+    try:
+        with closing(Ledger(home.ledger.path)) as ledger:
+            attempt(ledger)
+    except (sqlite3.Error, StrixError) as error:
+        cause = storage.diagnose(home.run, error) or storage.unusable(home.run, "lost", f"failing ({error})")
+        if step == "write" or cause.kind == "lost":  # the rest passes, and only the write is tried often
+            writer.fail(step, cause)
+    else:
+        writer.mark(step)
