@@ -9,6 +9,7 @@ from datetime import timedelta
 
 import discord
 
+from bot.discord import store, upkeep
 from bot.discord.connection import Refused, asking
 from bot.discord.listening import Listener, emoji_name
 from core.messages import DISCORD_DM
@@ -30,19 +31,19 @@ class Channel:
 
 class Backfill:
     def __init__(self, listener: Listener) -> None:
-        self.listener, self.connection, self.ledger = listener, listener.connection, listener.home.ledger
+        self.listener, self.connection, self.home = listener, listener.connection, listener.home
         self.found_reactions: set[tuple[int, str]] = set()  # their live events may still be in the queue
 
     async def run(self) -> None:
         """Safe to begin again after a failure at any point."""
-        since = self.ledger.get("discord_since")
+        since = await asyncio.to_thread(store.read_since, self.home)
         channels = await self._channels(since)
         await asyncio.to_thread(self._place_cursors, channels, since)
         missed = [message for channel in channels for message in await self._missed(channel)]
         for message in sorted(missed, key=lambda message: message.id):
             await self.take(message)
-        read = [channel for channel in channels if not await self._is_blind_to(channel.id)]
-        await asyncio.to_thread(self._finish, read, _newest(channels))
+        read = {channel.id: channel.last for channel in channels if not await self._is_blind_to(channel.id)}
+        await asyncio.to_thread(store.advance_all, self.home, read, _newest(channels))
         for message in await self._worth_rereading():
             async with self.listener.owning_up(message):
                 await self.listener.edit(message)
@@ -55,40 +56,25 @@ class Backfill:
         if not await self._is_blind_to(message.channel.id):
             # Other people's chatter moves it once a minute at most, to spare the disk.
             step = 0 if message.author.id == self.listener.owner else A_MINUTE
-            await asyncio.to_thread(self._advance, message.channel.id, message.id, step)
+            await asyncio.to_thread(store.advance, self.home, message.channel.id, message.id, step)
 
     async def _is_blind_to(self, channel: int) -> bool:
         """Without the intent a chosen channel's messages come empty; they are read once it is on."""
         return not self.connection.intents.message_content and await self.listener.is_chosen(channel)
 
-    def _cursor(self, channel: int | None) -> int | None:
-        return self.ledger.value("SELECT message FROM discord_cursors WHERE channel = ?", channel)
-
-    def _advance(self, channel: int, message: int, step: int = 0) -> None:
-        cursor = self._cursor(channel)
-        if cursor is None or message > cursor + step:
-            self.ledger.execute("REPLACE INTO discord_cursors VALUES (?, ?)", channel, message)
-
     def _place_cursors(self, channels: list[Channel], since: int | None) -> None:
         """A channel that was there before Strix could see it is not replayed; a new one is read whole."""
         starts = {}
         for channel in channels:
-            if self._cursor(channel.id) is None:
-                new = since is not None and (channel.id > since or self._cursor(channel.parent) is not None)
-                # `strix setup` posts before the first start, and an answer to that is not old history.
-                sql = "SELECT min(message) FROM discord_parts WHERE channel = ?"
-                starts[channel.id] = since if new else self.ledger.value(sql, channel.id) or channel.last
-        with self.ledger.transaction():
-            for channel, start in starts.items():
-                self._advance(channel, start)
-            if since is None:
-                self.ledger.put("discord_since", _newest(channels))
-
-    def _finish(self, read: list[Channel], newest: int) -> None:
-        with self.ledger.transaction():
-            for channel in read:
-                self._advance(channel.id, channel.last)
-            self.ledger.put("discord_since", newest)
+            if store.cursor(self.home, channel.id) is not None:
+                continue
+            if since is not None and (
+                channel.id > since or store.cursor(self.home, channel.parent) is not None
+            ):
+                starts[channel.id] = since
+            else:  # `strix setup` posts before the first start, and an answer to that is not old history
+                starts[channel.id] = store.first_message(self.home, channel.id) or channel.last
+        store.advance_all(self.home, starts, since or _newest(channels))
 
     async def _channels(self, since: int | None) -> list[Channel]:
         channels, guilds = [await self._probe((await self.connection.find(DISCORD_DM)).id)], []
@@ -99,7 +85,7 @@ class Backfill:
             channels += await self._channels_of(guild, since)
         self.listener.parents |= {channel.id: channel.parent for channel in channels}
         # No listing has a thread that has been archived, and Strix may have been talking in one.
-        wanted = {*map(int, self.listener.home.settings.discord_channels), *self._in_use()}
+        wanted = {*map(int, self.home.settings.discord_channels), *await self._in_use()}
         for unlisted in wanted - {channel.id for channel in channels}:
             with suppress(Refused):
                 channels.append(await self._probe(unlisted))
@@ -110,9 +96,8 @@ class Backfill:
             newest = [m.id async for m in self.connection.get_partial_messageable(channel).history(limit=1)]
         return Channel(channel, max(newest, default=0))
 
-    def _in_use(self) -> set[int]:
-        sql = "SELECT channel FROM discord_parts GROUP BY channel ORDER BY max(rowid) DESC LIMIT ?"
-        return {row[0] for row in self.ledger.all(sql, REREAD_CHANNELS)}
+    async def _in_use(self) -> set[int]:
+        return await asyncio.to_thread(store.channels_in_use, self.home, REREAD_CHANNELS)
 
     async def _channels_of(self, guild: discord.Guild, since: int | None) -> list[Channel]:
         found: list[discord.abc.GuildChannel | discord.Thread] = []
@@ -121,7 +106,7 @@ class Backfill:
                 found += [*await guild.fetch_channels(), *await guild.active_threads()]
         for channel in list(found) if since else ():
             threaded = isinstance(channel, discord.TextChannel | discord.ForumChannel)
-            if threaded and str(channel.id) in self.listener.home.settings.discord_channels:
+            if threaded and str(channel.id) in self.home.settings.discord_channels:
                 found += await _archived_after(channel, since or 0)
         # A forum holds only threads, but its cursor marks it as known to them.
         forums = [Channel(channel.id, 0) for channel in found if isinstance(channel, discord.ForumChannel)]
@@ -134,7 +119,7 @@ class Backfill:
         ]
 
     async def _missed(self, channel: Channel) -> list[discord.Message]:
-        after, missed = self._cursor(channel.id) or 0, []
+        after, missed = await asyncio.to_thread(store.cursor, self.home, channel.id) or 0, []
         source = self.connection.get_channel(channel.id)  # if cached, it can name roles and channels
         if not isinstance(source, discord.abc.Messageable):
             source = self.connection.get_partial_messageable(channel.id)
@@ -152,24 +137,30 @@ class Backfill:
     async def _worth_rereading(self) -> list[discord.Message]:
         """The last page of the channels in use, and older posts whose reminders are still open."""
         messages: dict[int, discord.Message] = {}
-        for channel in self._in_use() | {(await self.connection.find(DISCORD_DM)).id}:
+        for channel in await self._in_use() | {(await self.connection.find(DISCORD_DM)).id}:
             with suppress(Refused):
                 async with asking():
-                    page = self.connection.get_partial_messageable(channel).history(limit=PAGE)
-                    messages |= {message.id: message async for message in page if self._is_known(message.id)}
-        for channel, message in self.ledger.all(_OPEN_REMINDERS, OLDER_REMINDERS):
-            if message not in messages and (found := await self.listener.fetch(channel, message)):
-                messages[message] = found
+                    page = [
+                        m async for m in self.connection.get_partial_messageable(channel).history(limit=PAGE)
+                    ]
+                messages |= await asyncio.to_thread(self._known, page)
+        for sent in (await asyncio.to_thread(upkeep.unanswered, self.home))[:OLDER_REMINDERS]:
+            if not sent.message or sent.message in messages:
+                continue
+            if found := await self.listener.fetch(sent.channel, sent.message):
+                messages[found.id] = found
         return [messages[key] for key in sorted(messages)]
 
-    def _is_known(self, message: int) -> bool:
+    def _known(self, page: list[discord.Message]) -> dict[int, discord.Message]:
         """What was there before the first start is not news, and neither are its reactions."""
-        ours = self.ledger.one("SELECT 1 FROM discord_parts WHERE message = ?", message)
-        return bool(ours) or self.listener.last_text(message) is not None
+        return {
+            message.id: message
+            for message in page
+            if store.part_in(self.home, message.id) or self.listener.last_text(message.id) is not None
+        }
 
     async def _reactions(self, message: discord.Message) -> None:
-        sql = "SELECT emoji FROM discord_reactions WHERE message = ? AND present"
-        known = {row[0] for row in self.ledger.all(sql, message.id)}
+        known = await asyncio.to_thread(store.reactions, self.home, message.id)
         present = []
         for reaction in message.reactions:
             emoji = emoji_name(reaction.emoji)
@@ -189,13 +180,6 @@ class Backfill:
                     user.id async for user in reaction.users(after=discord.Object(owner - 1), limit=1)
                 ]
         return False
-
-
-_OPEN_REMINDERS = """
-SELECT DISTINCT part.channel, part.message FROM discord_parts AS part, json_each(part.occurrences) AS offered
-JOIN occurrences ON occurrences.id = offered.value AND occurrences.status IN ('open', 'snoozed')
-WHERE part.occurrences IS NOT NULL AND part.message IS NOT NULL ORDER BY part.message DESC LIMIT ?
-"""
 
 
 def _newest(channels: Iterable[Channel]) -> int:

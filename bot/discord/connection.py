@@ -1,8 +1,10 @@
 """Logging in to Discord, and its failures in words that name the fix."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+import time
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import aiohttp
@@ -37,6 +39,7 @@ _REFUSALS = {
     NO_SHARED_SERVER: "you and the bot share no server; `strix setup` prints the invite link",
 }
 _USUAL_API, _USUAL_GATEWAY = Route.BASE, DiscordWebSocket.DEFAULT_GATEWAY
+_start_by: ContextVar[float | None] = ContextVar("start_by", default=None)
 
 discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False  # Strix joins no calls
 
@@ -70,17 +73,38 @@ async def asking(seconds: float | None = 30) -> AsyncIterator[None]:
         raise Unreachable(f"Discord cannot be reached: {str(error) or 'it did not answer'}.") from error
 
 
+@contextmanager
+def starting_within(seconds: float | None) -> Iterator[None]:
+    """No request inside starts later than this; one that is in flight is never cut off.
+
+    discord.py waits out rate limits and errors and then sends the same words, which may be untrue by then.
+    """
+    token = _start_by.set(seconds and time.monotonic() + seconds)
+    try:
+        yield
+    finally:
+        _start_by.reset(token)
+
+
+async def _refuse_late_start(*_: object) -> None:
+    if (deadline := _start_by.get()) and time.monotonic() > deadline:
+        raise Unreachable("Discord is not taking requests just now.")
+
+
 class Connection(discord.Client):
     """A client that knows its owner. It opens the gateway only if `connect` is called."""
 
     def __init__(self, settings: Settings, intents: discord.Intents | None = None, **options: Any) -> None:
         Route.BASE = settings.discord_api_url.rstrip("/") or _USUAL_API
         DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(settings.discord_gateway_url or _USUAL_GATEWAY)
+        trace = aiohttp.TraceConfig()
+        trace.on_request_start.append(_refuse_late_start)
         super().__init__(
             intents=intents or discord.Intents(guilds=True),
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
             max_ratelimit_timeout=30,
+            http_trace=trace,
             **options,
         )
         self.settings = settings

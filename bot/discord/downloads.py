@@ -1,9 +1,6 @@
 """Saves attachments as they arrive, because their links expire."""
 
 import asyncio
-import re
-import unicodedata
-from pathlib import PurePosixPath
 
 import discord
 
@@ -12,22 +9,15 @@ from core.clock import local
 from core.errors import Unreachable
 from core.text import one_line
 from state.files import workspace
+from state.files.attachments import FOLDER, safe_name
 from state.home import Home
 
-FOLDER = "state/attachments"
 TRIES = 3
 DOWNLOAD_SECONDS = 120
 
 
 def files_of(message: discord.Message) -> list[discord.Attachment]:
     return [*message.attachments, *(file for copy in message.message_snapshots for file in copy.attachments)]
-
-
-def safe_name(name: str) -> str:
-    """Letters, digits, dots and dashes, so that it means nothing to a shell, git or a glob."""
-    path = PurePosixPath(unicodedata.normalize("NFC", name).replace("\\", "/"))
-    stem = re.sub(r"[^\w.]+|\.{2,}", "-", path.stem).strip("-.")[:40]
-    return (stem or "file") + re.sub(r"[^a-z0-9.]", "", path.suffix.lower())[:10]
 
 
 async def save_all(home: Home, message: discord.Message) -> tuple[list[str], list[str]]:
@@ -45,7 +35,7 @@ async def save_all(home: Home, message: discord.Message) -> tuple[list[str], lis
         elif (data := await _download(message, file)) is None:
             refusals.append(f"I could not download {name} from Discord. Please send it again.")
         else:
-            day = local(message.created_at.timestamp(), home.zone())
+            day = local(message.created_at.timestamp(), await asyncio.to_thread(home.zone))
             paths.append(f"{FOLDER}/{day:%Y-%m-%d}-{file.id}-{safe_name(file.filename)}")
             await asyncio.to_thread(workspace.write_bytes, home, paths[-1], data)
     return paths, refusals

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 import discord
 
+from bot.discord import store
 from bot.discord.connection import (
     BAD_TOKEN,
     NO_INTENT,
@@ -44,8 +45,6 @@ def identify_gap(in_last_hour: int) -> float:
 
 
 class DiscordBot:
-    """The ledger's `discord_trouble` is null, or a sentence that says what is wrong."""
-
     def __init__(self, home: Home) -> None:
         self.home = home
         self._session: Session | None = None
@@ -150,7 +149,7 @@ class DiscordBot:
         if trouble:
             log.error(trouble)
         with suppress(StrixError, sqlite3.OperationalError):  # a full or busy disk
-            await asyncio.to_thread(self.home.ledger.put, "discord_trouble", trouble)
+            await asyncio.to_thread(store.report_trouble, self.home, trouble)
             if trouble == NO_INTENT:
                 key = f"discord:intent:{','.join(self.home.settings.discord_channels)}"
                 await asyncio.to_thread(outbox.notice, self.home, key, NO_INTENT)

@@ -1,6 +1,6 @@
 """Turns what the owner does in Discord into events for the intake. Handling one twice changes nothing.
 
-Ledger writes go to a thread: the loop must stay free for heartbeats, and for presses that have three seconds.
+Ledger calls go to a thread: the loop must stay free for heartbeats, and for presses that have three seconds.
 """
 
 import asyncio
@@ -13,7 +13,7 @@ from dataclasses import replace
 import discord
 
 from bot import intake
-from bot.discord import downloads, reading
+from bot.discord import downloads, reading, store
 from bot.discord.connection import Connection, Refused, asking
 from core import clock
 from core.errors import BadInput, StrixError, Undeliverable
@@ -71,7 +71,9 @@ class Listener:
         source_id = f"discord:{message.id}"
         if not await self.is_for_us(message):
             return
-        if self.home.ledger.one("SELECT 1 FROM messages WHERE source_id = ?", source_id):
+        if await asyncio.to_thread(
+            self.home.ledger.one, "SELECT 1 FROM messages WHERE source_id = ?", source_id
+        ):
             return
         paths, refusals = await downloads.save_all(self.home, message)
         event = Incoming(
@@ -95,7 +97,7 @@ class Listener:
         if not message.edited_at or not await self.is_for_us(message):
             return
         at, text = message.edited_at.timestamp(), reading.own_words(message, self.bot)
-        before = self.last_text(message.id)
+        before = await asyncio.to_thread(self.last_text, message.id)
         if self.home.settings.redact(text) == before or (
             before is None and clock.now() - at > RECENT_EDIT_SECONDS
         ):
@@ -113,24 +115,21 @@ class Listener:
         """The owner has added this reaction."""
         if message.author.id != self.bot and not await self.hears_all_of(message.channel.id):
             return
-        sql = "SELECT times FROM discord_reactions WHERE message = ? AND emoji = ?"
-        times = (self.home.ledger.value(sql, message.id, emoji) or 0) + 1
         quoted, untrusted = reading.quote(message, (self.owner, self.bot))
-        source_id = f"discord:{message.id}:{emoji}:{times}"
         channel = await self.connection.name_of(message.channel.id)
-        event = Incoming(source_id, channel, emoji, clock.now(), "reaction", refers_to=str(message.id))
 
-        def store() -> None:
+        def receive() -> None:
             with self.home.ledger.transaction():
+                source_id = f"discord:{message.id}:{emoji}:{store.add_reaction(self.home, message.id, emoji)}"
+                event = Incoming(
+                    source_id, channel, emoji, clock.now(), "reaction", refers_to=str(message.id)
+                )
                 intake.receive(self.home, replace(event, quoted=quoted, untrusted=untrusted))
-                sql = "REPLACE INTO discord_reactions VALUES (?, ?, ?, 1)"
-                self.home.ledger.execute(sql, message.id, emoji, times)
 
-        await asyncio.to_thread(store)
+        await asyncio.to_thread(receive)
 
     async def reaction_removed(self, message: int, emoji: str) -> None:
-        sql = "UPDATE discord_reactions SET present = 0 WHERE message = ? AND emoji = ?"
-        await asyncio.to_thread(self.home.ledger.execute, sql, message, emoji)
+        await asyncio.to_thread(store.remove_reaction, self.home, message, emoji)
 
     async def fetch(self, channel: int, message: int) -> discord.Message | None:
         """None if it has been deleted or may not be read."""

@@ -6,7 +6,6 @@ whose outcome is unknown is looked for in the channel's history before it is sen
 
 import asyncio
 import io
-import json
 import time
 from collections import defaultdict
 from collections.abc import AsyncIterator
@@ -15,17 +14,18 @@ from typing import Any
 
 import discord
 
-from bot.discord import controls
-from bot.discord.connection import BAD_TOKEN, BadToken, Connection, Refused, asking
+from bot.discord import controls, store
+from bot.discord.connection import BAD_TOKEN, BadToken, Connection, Refused, asking, starting_within
 from bot.discord.parts import Part, fingerprint, plan
 from bot.discord.reading import is_borrowed, words_of
+from core import clock
 from core.errors import Undeliverable
 from core.messages import Post
 from state.home import Home
-from state.ledger.connection import Row
 
 UPLOAD_SECONDS = 180
 BAD_TOKEN_SECONDS = 600
+FRESH_SECONDS = 1
 UNKNOWN_MESSAGE = 10008
 
 
@@ -46,7 +46,7 @@ class DiscordSender:
             if post.emoji:
                 await _react(channel, post)
                 return []
-            parts = await asyncio.to_thread(plan, self.home, post) if post.files else plan(self.home, post)
+            parts = await asyncio.to_thread(plan, self.home, post)
             if not parts:
                 raise Undeliverable("There was nothing in the message to send.")
             async with self._sending[channel.id]:
@@ -55,12 +55,12 @@ class DiscordSender:
 
     async def started(self, post_id: str) -> bool:
         """Whether any part has landed. Raises if that is in doubt and Discord cannot be asked."""
-        rows = self.home.ledger.all("SELECT * FROM discord_parts WHERE post = ? ORDER BY rowid", post_id)
-        if not rows or rows[0]["landed"]:
-            return bool(rows)
-        async with self._connected() as connection, self._sending[rows[0]["channel"]]:
-            row = self._row(post_id, rows[0]["part"])
-            return bool(row and (row["landed"] or await self._look_for(connection, row)))
+        parts = await asyncio.to_thread(store.parts, self.home, post_id)
+        if not parts or parts[0].landed:
+            return bool(parts)
+        async with self._connected() as connection, self._sending[parts[0].channel]:
+            first = await asyncio.to_thread(store.part, self.home, post_id, parts[0].part)
+            return bool(first and (first.landed or await self._look_for(connection, first)))
 
     async def history(self, channel: str, limit: int = 50) -> list[dict[str, Any]]:
         """A channel's last messages, oldest first. `author` is "owner", "strix" or "other:NAME".
@@ -106,16 +106,17 @@ class DiscordSender:
     async def _deliver_part(
         self, connection: Connection, channel: discord.PartialMessageable, post: Post, part: Part
     ) -> int | None:
-        row = self._row(post.id, part.name)
-        if row and row["landed"]:
-            return row["message"]
-        if not row:
+        sent = await asyncio.to_thread(store.part, self.home, post.id, part.name)
+        if sent and sent.landed:
+            return sent.message
+        if not sent:
             await self._note_attempt(channel, post, part)
-        elif found := await self._look_for(connection, row):
+        elif found := await self._look_for(connection, sent):
             return found
         try:
             async with asking(UPLOAD_SECONDS if part.upload else 30):
-                message = (await channel.send(part.text or None, **_options(post, part))).id
+                with starting_within(_patience(self.home, post, part)):
+                    message = (await channel.send(part.text or None, **_options(post, part))).id
         except Refused as refusal:
             if refusal.code != UNKNOWN_MESSAGE:
                 raise
@@ -123,46 +124,43 @@ class DiscordSender:
         await self._note_landed(post.id, part.name, channel.id, message)
         return message
 
-    def _row(self, post_id: str, part: str) -> Row | None:
-        return self.home.ledger.one("SELECT * FROM discord_parts WHERE post = ? AND part = ?", post_id, part)
-
     async def _note_attempt(self, channel: discord.PartialMessageable, post: Post, part: Part) -> None:
         # "Newer than the attempt" is judged by message ids, since this machine's clock may be wrong.
         if channel.id not in self._newest:
             async with asking():
                 self._newest[channel.id] = max([m.id async for m in channel.history(limit=1)], default=0)
+        mark, after = fingerprint(part.text, bool(part.upload)), self._newest[channel.id]
+        offered = [reminder.occurrence for reminder in part.reminders]
         await asyncio.to_thread(
-            self.home.ledger.insert,
-            "discord_parts",
-            post=post.id,
-            part=part.name,
-            channel=channel.id,
-            after=self._newest[channel.id],
-            fingerprint=fingerprint(part.text, bool(part.upload)),
-            occurrences=json.dumps([r.occurrence for r in part.reminders]) if part.reminders else None,
-            approval=part.approval and part.approval.removeprefix("a"),
+            store.note_attempt, self.home, post.id, part.name, channel.id, after, mark, offered, part.approval
         )
 
     async def _note_landed(self, post_id: str, part: str, channel: int, message: int | None) -> None:
-        sql = "UPDATE discord_parts SET landed = 1, message = ? WHERE post = ? AND part = ?"
-        await asyncio.to_thread(self.home.ledger.execute, sql, message, post_id, part)
+        await asyncio.to_thread(store.note_landed, self.home, post_id, part, message)
         if message:
             self._newest[channel] = max(message, self._newest.get(channel, 0))
 
-    async def _look_for(self, connection: Connection, row: Row) -> int | None:
+    async def _look_for(self, connection: Connection, sent: store.SentPart) -> int | None:
         """The unclaimed message of ours that a send of unknown outcome left, if it left one."""
-        channel = connection.get_partial_messageable(row["channel"])
+        channel = connection.get_partial_messageable(sent.channel)
         async with asking(120):
-            async for message in channel.history(limit=None, after=discord.Object(row["after"])):
+            async for message in channel.history(limit=None, after=discord.Object(sent.after)):
                 if (
                     message.author == connection.user
                     and not message.webhook_id  # the answer to a slash command
-                    and fingerprint(message.content, bool(message.attachments)) == row["fingerprint"]
-                    and not self.home.ledger.one("SELECT 1 FROM discord_parts WHERE message = ?", message.id)
+                    and fingerprint(message.content, bool(message.attachments)) == sent.fingerprint
+                    and not await asyncio.to_thread(store.part_in, self.home, message.id)
                 ):
-                    await self._note_landed(row["post"], row["part"], channel.id, message.id)
+                    await self._note_landed(sent.post, sent.part, channel.id, message.id)
                     return message.id
         return None
+
+
+def _patience(home: Home, post: Post, part: Part) -> float | None:
+    """How long a reminder's words stay true. After that the outbox takes it back, to label it late."""
+    if not post.reminders or part.name != "t0":
+        return None
+    return max(FRESH_SECONDS, post.created + home.settings.late_seconds - clock.now())
 
 
 def _options(post: Post, part: Part) -> dict[str, Any]:

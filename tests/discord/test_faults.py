@@ -76,6 +76,17 @@ async def test_a_reminder_due_while_discord_is_down_comes_once_labelled_late(str
     assert "was due" in text.lower()
 
 
+@pytest.mark.parametrize(("status", "times"), [(429, 1), (502, 2)])
+async def test_a_reminder_that_discord_holds_up_is_labelled_late(strix, discord, status, times):
+    strix.configure(STRIX_LATE_SECONDS=2)
+    remind_now(strix.home, "Warm up")
+    await all_sent(strix.home)
+    discord.fail(status, times=times, retry_after=2.5)
+    remind_now(strix.home, "Call the vet")
+    await all_sent(strix.home)
+    assert ["was due" in text for text in discord.texts() if "Call the vet" in text] == [True]
+
+
 async def test_a_403_shows_as_undelivered(strix, discord):
     discord.fail(403, code=50007, times=99)
     remind_now(strix.home, "Call the vet")

@@ -89,7 +89,7 @@ async def test_a_message_that_may_not_be_read_is_said_to_be_so(discord, bot):
 
 
 async def test_a_bot_that_starts_before_it_is_invited_says_so_and_carries_on_after(home, discord, bot):
-    discord.world.in_guild = False
+    discord.world.in_guild = discord.world.has_met = False
     await bot.start(wait=False)
     await until(lambda: "share no server" in (home.ledger.get("discord_trouble") or ""))
     discord.world.in_guild = True

@@ -57,7 +57,7 @@ class Terminal:
 async def test_a_newcomer_who_makes_every_mistake_still_gets_a_test_reminder(tmp_path, discord, environment):
     del environment["DISCORD_TOKEN"]
     (tmp_path / ".env").write_text("# my note\nOTHER=kept\n")
-    discord.world.in_guild, discord.world.public = False, True
+    discord.world.in_guild, discord.world.has_met, discord.world.public = False, False, True
     terminal = Terminal()
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal.theirs)
     async with FakeModel() as model:

@@ -167,7 +167,7 @@ async def archived_threads(request: web.Request) -> web.Response:
 @routes.post(API + "/users/@me/channels")
 async def open_dm(request: web.Request) -> web.Response:
     recipient = int((await request.json())["recipient_id"])
-    if not request.app[WORLD].in_guild:
+    if not (request.app[WORLD].in_guild or request.app[WORLD].has_met):
         raise Refusal(403, 50278, "Cannot send messages to this user due to having no mutual guilds")
     for channel, person in PRIVATE.items():
         if person == recipient:

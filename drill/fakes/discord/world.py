@@ -85,6 +85,9 @@ class World:
         self.reachable = True
         self.content_intent = True  # the switch in the developer portal
         self.in_guild = True
+        self.has_met = (
+            True  # Discord opens no DM between a bot and someone that it never shared a server with
+        )
         self.public = False  # the Public Bot switch
         self.close_code: int | None = None  # how the gateway answers an IDENTIFY, if not with READY
         self.interaction_seconds = 3.0
