@@ -8,6 +8,10 @@ from core.when.words import DAYPART
 
 HOUR = 3600
 USUAL = {"": 9 * HOUR, "morning": 9 * HOUR, "afternoon": 15 * HOUR, "evening": 18 * HOUR, "night": 21 * HOUR}
+# Narrower parts of the day. The last word of each is the broad part that it lies in.
+SHADED = {"early morning": 7, "mid morning": 10.5, "late morning": 11, "early afternoon": 13}
+SHADED |= {"mid afternoon": 15, "late afternoon": 17, "early evening": 17.5, "mid evening": 19.5}
+SHADED |= {"late evening": 21, "early night": 20, "late night": 23, "closing": 17}
 _HOURS_OF = {
     "morning": range(13),
     "afternoon": range(12, 19),
@@ -15,10 +19,10 @@ _HOURS_OF = {
     "night": range(17, 31),
 }
 
-_NEAR = r"(?:(?:a )?quarter|half|[1-5]?[05]|\d\d? min) (?:past|to)|(?:a )?quarter (?:after|until)"
-_DIGITS = r"\d\d?(?:[:.]\d\d(?::\d\d)?|[ -][0-5]\d(?= [ap]m| in the|$))?|\d{3,4}"
+_NEAR = r"(?:(?:a )?quarter|half|[1-5]?[05]|\d\d? min) (?:past|to)|(?:(?:a )?quarter|[12]0|2?5) (?:after|until|before)"
+_DIGITS = r"\d\d?(?:[:.]\d\d(?::\d\d)?| [0-5]\d(?= [ap]m| in the| tomorrow| to(?:day|night)| on | this |$))?|\d{3,4}"
 _NAMED = r"(?:12(?::00)? )?(?:noon|midnight)"
-CLOCK = rf"(?:(?:(?:{_NEAR}) )?(?:{_NAMED}|{_DIGITS})(?: oclock)?(?: [ap]m)?(?: (?:in the|at) {DAYPART})?)"
+CLOCK = rf"(?:(?:(?:{_NEAR}) )?(?:{_NAMED}|{_DIGITS})(?: oclock)?(?: [ap]m)?(?: (?:in the|in|at) {DAYPART})?)"
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,7 @@ class Clock:
 
     def of_day(self, daypart: str = "") -> int:
         """A bare 7 to 11 is the morning, and a bare 12 to 6 the afternoon, unless a word says otherwise."""
-        daypart = self.daypart or daypart
+        daypart = self.daypart or daypart.split(" ")[-1].replace("closing", "")
         if not daypart:
             return (self.hour + 12 * (self.bare and self.hour <= 6)) * HOUR + self.seconds
         readings = range(self.hour % 12, 36, 12) if self.bare else (self.hour, self.hour + 24)
@@ -68,7 +72,7 @@ def _minutes_near(text: str) -> int:
 def times_of_day(clocks: list[Clock], dayparts: list[str]) -> list[int]:
     """All that a phrase names; the usual hour if it names only a day or a part of one."""
     if not clocks:
-        return sorted({USUAL[daypart] for daypart in dayparts or [""]})
+        return sorted({USUAL.get(part) or int(SHADED[part] * HOUR) for part in dayparts or [""]})
     if len(dayparts) > 1 and len(dayparts) != len(clocks):
         raise BadInput('It is unclear which time is which. Write them like "8am and 8pm".')
     parts = dayparts if len(dayparts) > 1 else (dayparts or [""]) * len(clocks)

@@ -75,7 +75,8 @@ def spell_iso_duration(text: str) -> str:
 
 def parse_duration(text: str) -> float:
     """Seconds in "20m", "1h30" or "half an hour". A day is 24 hours here, and a month 30 days."""
-    words = plain(spell_iso_duration(text.strip())) if len(text) <= 200 else ""
+    spelt = re.sub(r"^(?=\d)", "for ", spell_iso_duration(text.strip()))  # or 10h30 is a time of day
+    words = plain(spelt) if len(text) <= 200 else ""
     found = re.fullmatch(rf"(?:for |in |at )?(?:another )?({DURATION})", words)
     if not found:
         raise BadInput(f'"{one_line(text)}" is not a length of time. Try "20m", "1h30m" or "2 days".')

@@ -4,9 +4,10 @@ import calendar
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, datetime, timedelta, tzinfo
+from itertools import islice
 
 from core.errors import BadInput
-from core.when.clocks import HOUR, times_of_day
+from core.when.clocks import HOUR, USUAL, times_of_day
 from core.when.durations import Duration
 from core.when.parts import EXAMPLES, WEEKEND, Date, Parts, Place
 from core.when.rules import DAY, instant_of
@@ -15,11 +16,16 @@ from core.when.rules import DAY, instant_of
 def resolve(parts: Parts, now: float, zone: tzinfo) -> float:
     """The next instant that fits; one in the past only if the phrase allows no other."""
     offset = parts.offset
+    if parts == Parts(minute=parts.minute or 0):  # "next hour", "at half past"
+        wall = datetime.fromtimestamp(now, zone)
+        return now + HOUR - (wall.minute * 60 + wall.second + now % 1 - 60 * (parts.minute or 0)) % HOUR
     if parts.period or parts.minute is not None or not (offset or parts.names_day or parts.names_time):
         raise BadInput(f"It is not a time. {EXAMPLES}")
     if offset is None:
         return _next_instant(parts, now, zone)
-    if not (parts.names_day or parts.names_time):
+    if not (parts.names_day or parts.names_time) or (
+        offset.seconds and parts == Parts(offset=offset, days_ahead=0)
+    ):
         if parts.anchored:
             raise BadInput(f"It does not say what to count from. {EXAMPLES}")
         return offset.after(now, zone)
@@ -62,6 +68,9 @@ def _day_with_offset(parts: Parts, offset: Duration, today: date) -> date:
 
 def _next_instant(parts: Parts, now: float, zone: tzinfo) -> float:
     today, seconds = _today(now, zone), _time(parts)
+    if parts in (Parts(dayparts=["closing"]), Parts(dayparts=["closing"], days_ahead=0)):
+        ends = (instant_of(today, end, zone) for end in (seconds, USUAL["night"], DAY - 60, DAY))
+        return next(end for end in ends if end > now)  # the day is not over when work is
     if parts.days_ahead == 0 and not parts.names_time:
         raise BadInput('It does not say when today. Add a time, as in "today at 5pm".')
     # Said after midnight, "tonight at 2" is in the night that is under way.
@@ -79,11 +88,11 @@ def _next_instant(parts: Parts, now: float, zone: tzinfo) -> float:
 def _days(parts: Parts, today: date) -> Iterator[date]:
     """The days that the phrase can mean, in order."""
     weekdays = parts.weekdays[:1] if parts.weekdays == WEEKEND else parts.weekdays
-    if len(weekdays) > 1 or len(parts.dates) + len(parts.places) > 1 or len(parts.months) > 1:
+    if len(weekdays) > 1 or len(parts.dates) + len(parts.places) > 1 or len(parts.months + parts.weeks) > 1:
         raise _several()
-    named = _named_days(parts, today)
+    named = _named_days(parts, weekdays, today)
     if named is None:
-        yield from _weekday(parts, weekdays, today)
+        yield from (day + timedelta(weeks=parts.skip) for day in _weekday(parts, weekdays, today))
         return
     if weekdays and named[0].weekday() != weekdays[0]:
         wanted = calendar.day_name[weekdays[0]]
@@ -91,12 +100,16 @@ def _days(parts: Parts, today: date) -> Iterator[date]:
     yield from named[:1] if weekdays else named
 
 
-def _named_days(parts: Parts, today: date) -> list[date] | None:
+def _named_days(parts: Parts, weekdays: list[int], today: date) -> list[date] | None:
     near = None if parts.days_ahead is None else today + timedelta(days=parts.days_ahead)
     if parts.dates:
-        days = [_date(parts.dates[0], parts.frame, today)]
+        days = [_date(parts.dates[0]._replace(year=parts.dates[0].year or parts.year), parts.frame, today)]
     elif parts.places:
-        days = _placed(parts, today)
+        days = _placed(parts, weekdays if near is None else [], today)
+    elif parts.weeks and weekdays:
+        days = _in_week(parts.weeks[0], weekdays[0], parts.year, today)
+    elif parts.year or parts.weeks:
+        raise BadInput('It does not say which day. Name one, as in "20 March 2030".')
     elif parts.months:
         raise BadInput('It names a month but no day. Add one, as in "20 March 9am".')
     else:
@@ -118,26 +131,44 @@ def _date(named: Date, frame: tuple[int, str] | None, today: date) -> date:
     raise BadInput(f"There is no such date: February {year} has 28 days.")
 
 
-def _placed(parts: Parts, today: date) -> list[date]:
-    if parts.frame and (parts.frame[1] != "month" or parts.months):
+def _placed(parts: Parts, weekdays: list[int], today: date) -> list[date]:
+    """With a weekday and no month, as in "Friday the 13th", it is the next month in which both fit."""
+    place, (ahead, unit) = parts.places[0], parts.frame or (None, "")
+    if unit == "week" or (unit == "month" and (parts.months or parts.year)):
         raise BadInput('It is unclear which month is meant. Give the date, as in "20 March 2030".')
-    steps = [parts.frame[0]] if parts.frame else range(12 * 28)
-    months = (Duration(months=step).shift(today.replace(day=1)) for step in steps)
+    year = today.year + ahead if ahead is not None and unit == "year" else parts.year
+    if not parts.months and (year or parts.of_year or place.number > 31):
+        if not place.fits_a_year:
+            raise BadInput('It is unclear which month is meant. Give the date, as in "20 March 2030".')
+        months, firsts = 12, [date(year or today.year + step, 1, 1) for step in range(1 if year else 9)]
+    else:
+        start = date(year, 1, 1) if year else today.replace(day=1)
+        steps = [ahead or 0] if unit == "month" else range(12 if year else 12 * 28)
+        months, firsts = 1, [Duration(months=step).shift(start) for step in steps]
     found = (
-        _in_month(parts.places[0], first)
-        for first in months
-        if first.month in (parts.months or [first.month])
+        _among(place, first, months) for first in firsts if first.month in (parts.months or [first.month])
     )
-    days = [day for day in found if day and (parts.frame or day >= today)][:2]
-    if not days:
+    days = (day for day in found if day and (parts.frame or year or day >= today))
+    if weekdays and not (parts.frame or parts.months or year):
+        days = (day for day in days if day.weekday() in weekdays)
+    if not (first_two := list(islice(days, 2))):
         raise BadInput("There is no such date in that month.")
-    return days
+    return first_two
 
 
-def _in_month(place: Place, first: date) -> date | None:
-    month = [first.replace(day=n + 1) for n in range(calendar.monthrange(first.year, first.month)[1])]
-    days = [day for day in month if not place.weekdays or day.weekday() in place.weekdays]
+def _among(place: Place, first: date, months: int) -> date | None:
+    days = [first + timedelta(days=n) for n in range((Duration(months=months).shift(first) - first).days)]
+    days = [day for day in days if not place.weekdays or day.weekday() in place.weekdays]
     return days[place.number - (place.number > 0)] if abs(place.number) <= len(days) else None
+
+
+def _in_week(week: int, weekday: int, year: int | None, today: date) -> list[date]:
+    years = [year] if year else range(today.year - 1, today.year + 8)
+    having = (year for year in years if date(year, 12, 28).isocalendar().week >= week)
+    days = [date.fromisocalendar(year, week, weekday + 1) for year in having]
+    if not days:
+        raise BadInput(f"There is no such date: {year} has 52 weeks.")
+    return [day for day in days if year or day >= today][:2]
 
 
 def _weekday(parts: Parts, weekdays: list[int], today: date) -> list[date]:

@@ -13,8 +13,9 @@ from core.when import once
 from core.when.clocks import HOUR
 from core.when.cron import is_cron, read_cron
 from core.when.durations import MOST_YEARS, spell_iso_duration, too_far
+from core.when.grammar import read_parts
 from core.when.model import When
-from core.when.parts import EXAMPLES, read_parts
+from core.when.parts import EXAMPLES
 from core.when.repeats import is_repeat, read_repeat
 from core.when.rfc5545 import is_rfc5545, read_rfc5545
 from core.when.rules import DAY, Rule, instant_of
@@ -42,10 +43,12 @@ def parse(expr: str, now: float, zone: ZoneInfo) -> When:
 def parse_until(text: str, now: float, zone: ZoneInfo) -> float:
     """The end of a pause. A bare hour is the next time that the clock shows it."""
     with _naming(text):
-        phrase = re.sub(r"(?i)^(?:until|untill|till|'?til|for|to)\s+", "", _tidied(text))
+        phrase = re.sub(r"(?i)^(?:until|untill|till|'?til|for(?! \d+h)|to)\s+", "", _tidied(text))
     today = datetime.fromtimestamp(now, zone).date()
     words = plain(phrase)
-    if re.fullmatch(r"(?:the )?(?:(?:rest|end) of )?(?:the )?(?:day|today)|eod", words):
+    if re.fullmatch(
+        r"(?:the )?(?:(?:rest|end) of )?(?:the )?(?:day|today)|(?:the )?closing(?: today)?", words
+    ):
         return instant_of(today, DAY, zone)
     when = parse(phrase, now, zone)
     if when.repeats:
@@ -83,6 +86,8 @@ def _tidied(expr: str) -> str:
 def _read(phrase: str, now: float, home: ZoneInfo) -> tuple[float | Rule, str]:
     if stamp := re.fullmatch(r"<t:(\d{1,12})(?::[a-zA-Z])?>", phrase):  # Discord's timestamp markup
         return float(stamp[1]), ""
+    if re.fullmatch(r"[5-9]h[0-5]\d", phrase, re.I):
+        raise BadInput(f'It could be a wait or a time of day. Write "in {phrase}" or "at {phrase}".')
     if is_rfc5545(phrase):
         return read_rfc5545(phrase, now, home)
     if re.fullmatch(_ISO, phrase, re.I):

@@ -3,26 +3,35 @@
 import re
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta, tzinfo
+from itertools import pairwise
 
 from core.errors import BadInput
 from core.when import once
 from core.when.clocks import CLOCK, HOUR, Clock, times_of_day
 from core.when.durations import DURATION, MOST_YEARS, SECONDS, Duration, too_far
-from core.when.parts import Parts, Place, read_parts, weekdays_in
+from core.when.grammar import read_parts
+from core.when.left_out import read_left_out
+from core.when.parts import Parts, Place, weekdays_in
 from core.when.repeat_days import day_rules
 from core.when.rules import DAY, Calendar, Interval, Rule, counted, instant_of, too_often
-from core.when.words import MONTH, WEEKDAY
+from core.when.spans import bounds
+from core.when.words import MONTH, UNIT, WEEKDAY
 
 _LEFT_OUT = rf"(?:{WEEKDAY}(?:-{WEEKDAY})?|weekend|weekday)"
+_SOME_WEEKDAYS = rf"(?:(?:on|the|every) )*{_LEFT_OUT}(?: (?:every )?{_LEFT_OUT})*"
+_A_CLOCK = r"(?:\d\d?(?::\d\d| [ap]m)|noon|midnight|in the)"
+# Where the repeat itself begins, after a start or an end that was put first.
+_REPEAT = r"(?: on)?(?: the)?(?: (?:\d+th|last)(?: \w+)? of)? every\b"
 _CLAUSES = {
-    "without": rf"\bexcept((?: (?:on|the|and|or|every|{_LEFT_OUT})\b)+)",
+    "without": rf"\bexcept ((?:from .+? until )?.+?)(?= (?:at|starting|for|between|every (?:other |[\d.]+ )?{UNIT})\b"
+    rf"| (?:from|until) | {_A_CLOCK}|$)",
     "window": rf"(?:\b(?:between|from) |(?<![\w:./-]))({CLOCK})"
     rf"(?: ?- ?| to | until |(?<=.) and )({CLOCK})(?= |$)(?! {MONTH})",
-    "length": rf"\bfor (?:the next )?({DURATION})",
+    "length": rf"\bfor (?:the )?(next )?({DURATION})",
     "each": r"\b(\d+) timesper\b",
     "count": r"\b(?:for )?(\d+) (?:times|x)\b|\bx (\d+)\b",
-    "start": r"\b(?:starting|from) (.+?)(?= (?:every|until|to)\b|$)",
-    "end": r"\b(?:until|to(?! last)) (.+?)(?= every\b|$)",
+    "start": rf"\b(?:starting|from) (?!of )(.+?)(?={_REPEAT}| (?:until|to)\b|$)",
+    "end": rf"\b(?:until|to(?! (?:the )?last)) (.+?)(?={_REPEAT}|$)",
 }
 
 
@@ -51,6 +60,10 @@ def read_repeat(words: str, now: float, zone: tzinfo) -> Rule:
         rule = _within_day(phrase, round(number * SECONDS[unit]), now, zone)
     else:
         rule = _on_days(phrase, now, zone)
+    if others := [item for item in _left_out(phrase) if not re.fullmatch(_SOME_WEEKDAYS, item)]:
+        if unit in ("sec", "min", "hour") and phrase.parts.clocks:
+            raise BadInput("Only whole days can be left out. Take the time of day away.")
+        rule = replace(rule, left_out=read_left_out(others, now, zone))
     return _ended(rule, phrase, now, zone)
 
 
@@ -71,15 +84,29 @@ def _split(words: str) -> _Phrase:
     parts = read_parts(words)
     if parts.which == "last" and len(parts.weekdays) == 1:  # in a repeat, the last of the month
         parts = replace(parts, which=None, weekdays=[], places=[*parts.places, Place(-1, parts.weekdays)])
+    if parts.frame and not (start or end):  # "every day next week"
+        start, end = Parts(frame=parts.frame), Parts(frame=parts.frame)
+        parts, clauses = replace(parts, frame=None), clauses | {"through": ()}
+    if short and not (start or end) and (parts.days_ahead == 0 or (parts.days_ahead and "window" in clauses)):
+        end = Parts(days_ahead=parts.days_ahead)  # "every hour today"
+        start = replace(end, clocks=[Clock(0)]) if parts.days_ahead else None
+        parts.days_ahead = None
+    if not short and start and end and not (start.names_day or end.names_day or end.offset):
+        end = None  # in "every Monday from 9 to 10", ten is when the thing ends and not the repeat
     return _Phrase(parts, start, end, clauses)
 
 
+def _left_out(phrase: _Phrase) -> list[str]:
+    listed = phrase.clauses.get("without", ("",))[0]
+    return [item for item in re.split(rf" (?:and|or) |(?<={MONTH}) (?={MONTH})", listed) if item]
+
+
 def _weekdays(phrase: _Phrase) -> list[int]:
-    left_out = re.findall(_LEFT_OUT, phrase.clauses.get("without", ("",))[0])
-    if "without" not in phrase.clauses:
+    items = (item for item in _left_out(phrase) if re.fullmatch(_SOME_WEEKDAYS, item))
+    if not (left_out := re.findall(_LEFT_OUT, " ".join(items))):
         return sorted(set(phrase.parts.weekdays))
     kept = set(phrase.parts.weekdays or range(7)) - {day for name in left_out for day in weekdays_in(name)}
-    if not kept or not left_out:
+    if not kept:
         raise BadInput('Only some weekdays can be left out, as in "every day except Sunday".')
     return sorted(kept)
 
@@ -93,8 +120,8 @@ def _within_day(phrase: _Phrase, step: int, now: float, zone: tzinfo) -> Rule:
     if parts.minute is not None and (parts.minute > 59 or step % HOUR):
         raise BadInput('Minutes past the hour go with whole hours, as in "every hour at :15".')
     beginning = phrase.start or (Parts(clocks=parts.clocks) if parts.clocks else None)
-    start = once.resolve(beginning, now, zone) if beginning else None
-    if start == now:
+    start = _start(beginning, now, zone) if beginning else None
+    if start is not None and start <= now and (start == now or (beginning and _is_stretch(beginning))):
         start = None
     if not weekdays and not window:
         if parts.minute is not None:
@@ -131,6 +158,8 @@ def _on_days(phrase: _Phrase, now: float, zone: tzinfo) -> Calendar:
     times, weekdays = times_of_day(parts.clocks, parts.dayparts), _weekdays(phrase)
     today = _day(now, zone)
     start = _start_day(phrase.start, now, zone) if phrase.start else today
+    if parts.period and parts.period[0] > 1 and (6, 0) in pairwise(parts.weekdays) and len(weekdays) > 2:
+        raise BadInput('Those days lie in two weeks. Set a reminder for each, as in "every other Saturday".')
     days = day_rules(parts, weekdays, start)
     _check_each(phrase, len(times), len(weekdays) or len(parts.places) or len(parts.dates))
     since = now
@@ -140,13 +169,20 @@ def _on_days(phrase: _Phrase, now: float, zone: tzinfo) -> Calendar:
     return _counted_from_first(rule, phrase, zone)
 
 
+def _is_stretch(parts: Parts) -> bool:
+    """A week, a month or a year, with no day in it."""
+    return bool(parts.frame or parts.months) and not (parts.weekdays or parts.places or parts.dates)
+
+
+def _start(start: Parts, now: float, zone: tzinfo) -> float:
+    if _is_stretch(start) and not start.names_time:
+        return bounds(start, now, zone)[0]
+    return once.resolve(start, now, zone)
+
+
 def _start_day(start: Parts, now: float, zone: tzinfo) -> date:
-    if start.frame and not (start.weekdays or start.places or start.dates):
-        today, (ahead, unit) = _day(now, zone), start.frame
-        if unit == "week":
-            return today + timedelta(days=7 * ahead - today.weekday())
-        first = today.replace(day=1, month=1 if unit == "year" else today.month)
-        return Duration(months=ahead * (12 if unit == "year" else 1)).shift(first)
+    if _is_stretch(start):
+        return _day(bounds(replace(start, clocks=[], dayparts=[]), now, zone)[0], zone)
     return _day(_end_of(start, now, zone) if start.names_day else once.resolve(start, now, zone), zone)
 
 
@@ -179,13 +215,22 @@ def _ended(rule: Rule, phrase: _Phrase, now: float, zone: tzinfo) -> Rule:
         return rule
     if phrase.end and "length" in phrase.clauses:
         raise BadInput('It has two ends. Keep either "for" or "until".')
-    if phrase.end:
+    if phrase.end and _is_stretch(phrase.end):  # "until November" is until its first day
+        opens, closes = bounds(phrase.end, now if phrase.end.frame else max(now, first), zone)
+        whole = "through" in phrase.clauses or opens <= first
+        rule = rule.ending((closes if whole else instant_of(_day(opens, zone), DAY, zone)) - 1, zone)
+    elif phrase.end:
         timed = phrase.end.names_time or not phrase.end.names_day
         since = max(now, first - 1) if phrase.start and phrase.end.days_ahead is None else now
         since = now if phrase.end.offset or phrase.end.frame else since
         rule = rule.ending((once.resolve if timed else _end_of)(phrase.end, since, zone), zone)
     if "length" in phrase.clauses:  # "for 3 days" is three days of it, counted from the first
-        rule = rule.ending(Duration.read(phrase.clauses["length"][0]).after(first, zone) - 1, zone)
+        *from_now, text = phrase.clauses["length"]
+        length = Duration.read(text)
+        end = length.after(first, zone) - 1
+        if from_now and length.months and not phrase.start:  # "for the next month" ends on today's date
+            end = instant_of(length.shift(_day(now, zone)), DAY - 1, zone)
+        rule = rule.ending(end, zone)
     if "count" in phrase.clauses:
         rule = counted(rule, int(phrase.clauses["count"][0]), zone)
     return rule

@@ -41,7 +41,8 @@ _TIME_WORD = (
     rf"\b(?:today|tomorrow|tonight|every|next|weekend|{WEEKDAY}|{DAYPART}|\d+th|\d {UNIT})\b"
 )
 _OPENS_TIME = (
-    rf"(?:in|at|on|every|today|tomorrow|tonight|this|next|{WEEKDAY}|{MONTH}|\d+(?::\d\d)? [ap]m|\d+:\d\d)\b"
+    r"(?:in|at|on|early|late|mid|closing|end of|every|today|tomorrow|tonight|this|next|"
+    rf"{WEEKDAY}|{MONTH}|\d+(?::\d\d)? [ap]m|\d+:\d\d)\b"
 )
 # After these, a time belongs to the errand and not to the reminder: "ask if Sam is free at 3".
 _CLAUSE = r"\b(?:if|unless|when|whether|that|because|is|are|was|not|or)\b"
@@ -115,8 +116,7 @@ def _time_opens(words: list[str], now: float, zone: ZoneInfo) -> tuple[str, When
         phrase, rest = " ".join(words[:cut]).rstrip(":,"), words[cut + (words[cut].lower() in _LINKS) :]
         if re.match(_OPENS_TIME, plain(phrase)) and _when(phrase, now, zone):
             clear = re.search(rf"{_CLOCK}|\b(?:tomorrow|tonight|every|in \d)", plain(phrase))
-            unsure = re.search(_TIME_WORD, plain(" ".join(rest))) or re.search(_CLAUSE, " ".join(rest), re.I)
-            return _paired(rest, phrase, now, zone) if clear and not unsure else None
+            return _paired(rest, phrase, now, zone) if clear and not _unsure(" ".join(rest)) else None
     return None
 
 
@@ -139,9 +139,14 @@ def _time_last(words: list[str], now: float, zone: ZoneInfo) -> tuple[str, When]
     for cut in range(max(1, len(words) - _MOST_TIME_WORDS), len(words)):
         text, phrase = " ".join(words[:cut]).rstrip(","), " ".join(words[cut:])
         if re.match(_OPENS_TIME, plain(phrase)) and (when := _when(phrase, now, zone)):
-            unsure = re.search(_TIME_WORD, plain(text)) or re.search(_CLAUSE, text, re.I)
-            return None if unsure else (text, when)
+            return None if _unsure(text) else (text, when)
     return None
+
+
+def _unsure(errand: str) -> bool:
+    """Whether the time beside it may be only a part of the one that is meant."""
+    meal_aside = re.sub(r"(?i)(?<!\bat )(?<!after )(?<!before )\blunch\b", "", errand)  # `plain` makes it noon
+    return bool(re.search(_TIME_WORD, plain(meal_aside)) or re.search(_CLAUSE, errand, re.I))
 
 
 def _when(phrase: str, now: float, zone: ZoneInfo) -> When | None:

@@ -1,6 +1,6 @@
 """The two ways to repeat: by elapsed time, and by the wall clock on certain days."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta, tzinfo
 from itertools import islice
 
@@ -9,6 +9,7 @@ from core.when.recurring_days import days_from
 
 DAY = 86_400
 MOST_COUNTED = 1_000
+_MOST_PASSED = 800  # left-out days in a row, after which a repeat is taken to have ended
 
 
 def instant_of(day: date, seconds: float, zone: tzinfo, fold: int = 0) -> float:
@@ -20,13 +21,29 @@ def instant_of(day: date, seconds: float, zone: tzinfo, fold: int = 0) -> float:
     return wall.replace(tzinfo=zone, fold=fold).timestamp()
 
 
+def is_left_out(day: date, left_out: list[str]) -> bool:
+    """Each of `left_out` is an ISO date or an RFC 5545 rule for days."""
+    rules = (rule for rule in left_out if rule.startswith("FREQ="))
+    return day.isoformat() in left_out or any(next(days_from(rule, day, day), None) == day for rule in rules)
+
+
 @dataclass(frozen=True)
 class Interval:
     start: float
     seconds: float
     until: float | None = None
+    left_out: list[str] = field(default_factory=list)
 
     def next_after(self, instant: float, zone: tzinfo) -> float | None:
+        for _ in range(_MOST_PASSED):
+            if (found := self._step_after(instant)) is None or not self.left_out:
+                return found
+            if not is_left_out(day := datetime.fromtimestamp(found, zone).date(), self.left_out):
+                return found
+            instant = instant_of(day, DAY, zone) - 0.001
+        return None
+
+    def _step_after(self, instant: float) -> float | None:
         # Rounding can put an occurrence a hair before its own step, which would return it again.
         steps = max(0, (instant - self.start + 1e-4) // self.seconds + 1)
         found = self.start + steps * self.seconds
@@ -44,13 +61,15 @@ class Calendar:
     since: float  # nothing occurs up to this instant
     until: str | None = None  # a wall-clock time, so that travel neither adds nor drops an occurrence
     all_day: bool = False  # it runs around the clock, so through both readings of a repeated hour
+    left_out: list[str] = field(default_factory=list)
 
     def next_after(self, instant: float, zone: tzinfo) -> float | None:
         instant = max(instant, self.since)
         start = datetime.fromtimestamp(instant, zone).date() - timedelta(days=2)
         found: list[float] = []
         for rule in self.days:
-            days = days_from(rule, date.fromisoformat(self.anchor), start)
+            days = islice(days_from(rule, date.fromisoformat(self.anchor), start), _MOST_PASSED)
+            days = (day for day in days if not is_left_out(day, self.left_out))
             later = ([at for at in self._on(day, zone) if at > instant] for day in days)
             # Two days, because a time moved by a clock change can pass the next day's first.
             found += map(min, islice(filter(None, later), 2))

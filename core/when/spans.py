@@ -8,7 +8,8 @@ from core.errors import BadInput
 from core.when import once
 from core.when.clocks import HOUR, Clock
 from core.when.durations import DURATION, Duration
-from core.when.parts import WEEKEND, Parts, read_parts
+from core.when.grammar import read_parts
+from core.when.parts import WEEKEND, Parts
 from core.when.rules import DAY, instant_of
 from core.when.words import MONTH, WEEKDAY
 
@@ -72,6 +73,8 @@ def _between(opening: str, closing: str, now: float, zone: tzinfo) -> tuple[floa
 
 def bounds(parts: Parts, now: float, zone: tzinfo) -> tuple[float, float]:
     """Where the named day, weekend, week or month starts and ends. A time of day has no length."""
+    if parts.dayparts == ["closing"] and not parts.clocks:  # a stretch runs to the very end of its last day
+        parts = replace(parts, dayparts=[], days_ahead=parts.days_ahead if parts.names_day else 0)
     if parts.names_time or not parts.names_day:
         return (instant := once.resolve(parts, now, zone)), instant
     first, last = _days(parts, now, zone)
@@ -84,13 +87,18 @@ def _days(parts: Parts, now: float, zone: tzinfo) -> tuple[date, date]:
         end = once.resolve(replace(parts, clocks=[Clock(23, HOUR - 1)]), now, zone)
         day = datetime.fromtimestamp(end, zone).date()
         return day, day + timedelta(days=6 - day.weekday() if parts.weekdays == WEEKEND else 0)
-    if parts.frame and parts.frame[1] == "week":
-        monday = today + timedelta(days=7 * parts.frame[0] - today.weekday())
+    if len(parts.months) > 1:
+        raise BadInput(f"It names more than one month. {_EXAMPLES}")
+    if parts.weeks or (parts.frame and parts.frame[1] == "week"):
+        monday = _days(replace(parts, weekdays=[6]), now, zone)[0] - timedelta(days=6)
         return monday, monday + timedelta(days=6)
     if parts.frame:
         months = 12 if parts.frame[1] == "year" else 1
         first = today.replace(day=1, month=1 if months == 12 else today.month)
         first = Duration(months=parts.frame[0] * months).shift(first)
     else:
-        months, first = 1, date(today.year + (parts.months[0] < today.month), parts.months[0], 1)
+        months, first = (
+            1,
+            date(parts.year or today.year + (parts.months[0] < today.month), parts.months[0], 1),
+        )
     return first, Duration(months=months, days=-1).shift(first)

@@ -107,6 +107,25 @@ ONE_OFFS = """
 03-11 10:00 = tomorrow 7am PST | tomorrow 7am pacific time | tomorrow 10am ET | tomorrow 5pm UTC+2
 03-11 10:00 = tomorrow 9am cst
 03-11 10:00 = tomorrow 20:30 +05:30 | 2027-03-11T15:00 europe/london
+03-26 09:00 = 3 fridays from now | in three fridays | friday in week 12
+03-10 15:30 = 15h30 | today 15h30 | 3-30pm | three-thirty | 3:30 p m | for half past 3pm | 3:30 in afternoon
+03-10 16:50 = 2h30 | ten till five | 10 before 5 | in 2 and an half hours | in 150' | in 150 more minutes
+03-11 05:20 = 15h | 15 hours hence
+03-11 09:00 = tomorrow 9h | next business day | on the 11 | 20270311
+03-10 17:00 = end of day | by EOD | close of business | late this afternoon
+03-12 17:00 = end of the week | friday eod
+03-11 10:30 = mid-morning | tomorrow midmorning
+03-11 07:00 = first thing tomorrow | early tomorrow morning | thursday early in the morning
+03-10 15:00 = next hour | at the top of the hour
+03-11 14:20 = this time tomorrow | a day from right now
+03-19 09:00 = friday week | the day before march 20
+08-13 09:00 = friday the 13th
+10-02 09:00 = oct/2 | 2/oct | 2-Oct-27 | Oct. 2, '27 | 2027 October 2 | first saturday of october 2027
+04-20 09:00 = 20 of next month | the 20th of the following month | the 110th day of the year
+04-15 09:00 = mid april | middle of next month
+03-20 13:00 = Sat Mar 20 13:00:00 2027 | on 3-20 at 1pm
+12-24 18:00 = christmas eve at 6pm
+12-31 09:00 = end of the year | new year's eve | last day of 2027
 """
 
 REPEATS = """
@@ -186,6 +205,26 @@ REPEATS = """
 03-15 09:00, 03-16 09:00, end = every day at 9 from march 15 to march 16
 03-15 09:00, 03-16 09:00, end = daily at 9 starting monday until tuesday
 03-10 15:20, 03-10 16:20, end = every hour until 5pm | every hour for 2 hours | hourly x2
+03-13 09:00, 03-14 09:00, 03-15 09:00, 03-16 09:00, 03-20 09:00 = saturdays through tuesdays
+03-15 09:00, 03-29 09:00 = every 2 mondays
+03-17 09:00, 03-24 09:00, 03-31 09:00, end = every wed until april | wednesdays for 3 occurrences
+03-17 09:00, 03-24 09:00, 03-31 09:00, end = every wed through march | every wed this month
+04-07 09:00, 04-14 09:00 = every wed starting in april | every wed except in march
+03-11 09:00, 03-14 09:00 = daily except march 12 and 13 | daily except from 12 to 13 march
+03-11 09:00, 03-14 09:00 = daily except sat and the 12th | daily except on 12 march and 13 march at 9
+03-10 22:20, 03-12 06:20 = every 8 hours except tomorrow
+03-19 09:00, 04-02 09:00 = every friday except the last friday of the month starting 19 march
+03-12 09:00, 03-26 09:00, 04-09 09:00 = 2nd and last fridays of each month
+03-19 09:00, 04-23 09:00 = 2nd to the last friday of each month | next to last friday of every month
+03-15 09:00, 04-01 09:00 = every month on 1 and 15 | on day 1 and 15 of every month
+08-20 09:00, 08-30 09:00, 2028-08-20 09:00 = every aug 20 and 30 | every 20th and 30th of aug
+07-01 09:00, 2028-01-01 09:00 = every jan and jul on the 1st
+04-04 09:00, 05-04 09:00 = starting next tuesday on the 4th of each month
+03-15 09:00, 03-22 09:00 = every monday from 9am to 10am
+03-11 08:00, 03-12 08:00 = 7 days a week at 8 | every day at 8h00
+03-11 09:00, 03-11 13:00, 03-11 17:00, end = every 4 hours tomorrow from 9 to 5
+03-13 09:00, 03-14 09:00, end = weekends for the rest of the week
+2028-01-03 09:00, 2029-01-01 09:00 = first monday of every year
 03-11 04:00, 03-12 04:00, 03-13 04:00, 03-14 05:00 = daily at 9am Europe/London
 03-11 04:00, 03-12 04:00, 03-13 04:00, 03-14 05:00 = CRON_TZ=Europe/London 0 9 * * *
 03-11 04:00, 03-12 04:00, 03-13 04:00, 03-14 05:00 = DTSTART;TZID=Europe/London:20200101T090000;FREQ=DAILY
@@ -205,18 +244,22 @@ more than one time = tomorrow at 9 and 5 | mon and thu at 7 | today tomorrow | m
 which day = next week | next month at 9
 no day = in april | march 9am
 when today = today
-no unit = in 20 | every 30 | every 2 mondays
+no unit = in 20 | every 30
 breaks off = tomorrow at | every day at
 different days = mondays at 9 and fridays at 5 | every mon morning and thu evening
 alone is unclear = 20 | 2028 | friday 19
 both a wait = in 2 hours at 9 | tomorrow in 20 minutes
 not a time = soon | later | after work | in a few minutes | at | 9 or 10 | -5m | in -5 minutes | 9-5 | 🦉
-not a time = half 7
+not a time = half 7 | 2-15 | 9-10am | every day except holidays
+a wait or a time of day = 8h30
+whole days = every 8 hours except tomorrow at 8am
+unclear which days = every march | monthly on friday | every year on the 20th
+two weeks = every other friday through monday
 No time was given = "" | ` `
 100 years = in 500 years | in 99999999999999999999 days | 9999-01-01 | every 200 years
 fixed length = in 1.5 months
 a minute apart = every 30 seconds | every 0 minutes | FREQ=SECONDLY | FREQ=MINUTELY;BYSECOND=0,30
-could mean = biweekly | bi-monthly on the 1st | every second tuesday | every 3rd friday at 9
+could mean = every 5th friday | biweekly | bi-monthly on the 1st | every second tuesday | every 3rd friday at 9
 when each is = twice a day | 3 times a week at 9
 same time twice = daily at 8 and 8
 how often = every
@@ -261,7 +304,9 @@ def test_after_midnight_tonight_is_the_night_under_way():
     assert shown(parse("tonight at 9", now, ZONE).first) == "03-10 21:00"
 
 
-@pytest.mark.parametrize(("text", "seconds"), [("20m", 1200), ("for 1h30", 5400), ("another day", 86_400)])
+@pytest.mark.parametrize(
+    ("text", "seconds"), [("20m", 1200), ("10h30", 37_800), ("for 1h30", 5400), ("another day", 86_400)]
+)
 def test_durations(text, seconds):
     assert parse_duration(text) == seconds
 

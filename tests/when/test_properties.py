@@ -10,7 +10,7 @@ import pytest
 from dateutil.rrule import rrulestr
 
 from core.errors import BadInput
-from core.when import When, find_request, parse, parse_until
+from core.when import When, find_request, parse, parse_days, parse_until
 
 pytestmark = pytest.mark.offline
 
@@ -145,6 +145,7 @@ WORDS = """every other day week month year hour minutes seconds 0 1 2 5 9 12 13 
 9999 1.5 100000 9:30 25/12 1/2 5th 31st last first second next this monday fri mon-fri weekend
 weekdays march feb tomorrow today tonight yesterday morning night noon midnight am pm at on in of
 the and to from until starting for except times before after ago half past quarter between - : * */5
+week 15h30 early mid eod christmas fridays through 2028
 @ UTC+2 Europe/London twice a business :15 end now ٣ FREQ=DAILY ;BYDAY=1MO ;COUNT=3 ;INTERVAL=999
 ;UNTIL=99991231 ;BYSETPOS=2 DTSTART:20270230 0001-01-01T00:00"""
 
@@ -161,6 +162,7 @@ def test_any_jumble_of_time_words_is_read_or_refused():
             read += 1
             assert times == sorted(set(times)) and times[0] >= NOW, expr
             parse_until(expr, NOW, NEW_YORK)
+            parse_days(expr, NOW, NEW_YORK)
         except BadInput:
             continue
     assert read > 150

@@ -48,6 +48,7 @@ def test_other_wordings_of_a_request_are_read(message, meaning):
 CAPTURES = """
 03-10 19:00 / bins = bins at 7pm | bins tonight at 7 | 7pm bins | remind me about bins at 7pm
 03-11 09:00 / call Dr. Lee = call Dr. Lee tomorrow | tomorrow 9am: call Dr. Lee
+03-11 13:00 / eat lunch = eat lunch tomorrow at 1
 03-10 14:40 / bread out = bread out in 20 min
 none = buy 2 pints of milk | idea: a shelf in the hall | ask if Sam is free at 3 | tomorrow at 9 | may be nice
 none = sun cream | read chapter 7 | march on the town hall | call next friday | tomorrow is bin day
