@@ -120,6 +120,15 @@ def count(home: Home, words: str = "", status: Status = "open") -> int:
     return home.ledger.value(f"SELECT count(*) FROM tasks WHERE status = ?{condition}", status, *wanted)
 
 
+def after_id(home: Home, id: int, limit: int) -> list[Task]:
+    """Of every status, oldest first."""
+    return home.ledger.records(Task, "SELECT * FROM tasks WHERE id > ? ORDER BY id LIMIT ?", id, limit)
+
+
+def touched_since(home: Home, instant: float) -> list[Task]:
+    return home.ledger.records(Task, "SELECT * FROM tasks WHERE touched >= ? ORDER BY id", instant)
+
+
 def for_today(home: Home) -> list[Task]:
     """Those due today, then those planned for today or rolled over to it."""
     now, zone = clock.now(), home.zone()

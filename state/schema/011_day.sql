@@ -19,7 +19,7 @@ CREATE TABLE tasks (
     created REAL NOT NULL,
     touched REAL NOT NULL
 );
-CREATE INDEX tasks_status ON tasks (status, touched);
+CREATE INDEX tasks_touched ON tasks (touched);
 CREATE INDEX tasks_raise ON tasks (raise_at) WHERE status = 'open' AND raise_at IS NOT NULL;
 CREATE INDEX tasks_session ON tasks (session) WHERE session IS NOT NULL;
 
