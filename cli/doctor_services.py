@@ -1,4 +1,5 @@
-"""The doctor's checks of what Strix talks to. None costs money or posts anything."""
+"""The doctor's checks of what Strix talks to. None posts anything, and only that of a model other than Claude
+makes a call that may be paid for."""
 
 import asyncio
 import shutil
@@ -44,14 +45,23 @@ async def _server(home: Home) -> str:
 
 
 def model(home: Home) -> str:
-    from cli.setup import check_model
+    from activities.model import check, prices
 
-    if not home.settings.anthropic_api_key:
-        raise Advice("ANTHROPIC_API_KEY is not set, so only reminders work. Run `strix setup`.")
-    verdict = check_model(home.settings)
+    settings = home.settings
+    if not settings.has_model:
+        raise Advice(f"Only reminders work. {settings.missing_model}")
+    names = dict.fromkeys(filter(None, (settings.model, settings.background_model, settings.fallback_model)))
+    verdict = " ".join(check.run(settings, name) for name in names)
     trouble = remembered(home, "model_trouble")
     if isinstance(trouble, dict):  # looking a model up says nothing of credit or the budget
         raise Advice(f"{verdict} But its last call was held up: {trouble['text']}")
+    for name in names:
+        if prices.of_model(settings, name).source == "unknown":
+            raise Advice(
+                f"{verdict} But the price of {name} is unknown, so it counts at ${prices.UNKNOWN['input']:g} and "
+                f"${prices.UNKNOWN['output']:g} a million tokens, and the budget runs out early. In config.toml, "
+                f'set `input` and `output` under [prices."{name}"].'
+            )
     return verdict
 
 

@@ -2,29 +2,41 @@
 
 import os
 import sys
-from zoneinfo import ZoneInfo, available_timezones
+from contextlib import suppress
+from dataclasses import replace
 
 import click
 
+from activities.model import check, prices
+from activities.model.providers import provider_for
 from cli import setup_discord
 from cli.setup_prompts import is_interactive, obtain, tell
 from core import clock
-from core.clock import load_zone, local
-from core.errors import BadInput, StrixError
+from core.clock import local
+from core.config import ENV_NAMES
+from core.errors import BadInput
 from core.launching import STRIX
 from core.settings import Settings
 from state.home import Home
 from state.host import health
+from state.host import setup as shared
 from state.memory.blocks import open_blocks
 
 KEYS_PAGE = "https://platform.claude.com/settings/keys"
+OTHER_MODELS = (
+    "For OpenAI, Gemini, OpenRouter or a local model, skip this and run "
+    "`strix setup --model openai:NAME --url ADDRESS`."
+)
 
 
 @click.command()
-def setup() -> None:
-    """Check the model key and the Discord bot, save them in .env, and send a test reminder."""
+@click.option("--model", "name", metavar="NAME", help="Anthropic's name for it, or openai:NAME.")
+@click.option("--url", metavar="ADDRESS", help="Its server, such as http://localhost:11434/v1 for Ollama.")
+def setup(name: str | None = None, url: str | None = None) -> None:
+    """Check the model and the Discord bot, save them in .env, and send a test reminder."""
     home = Home.open()
     click.echo(f"Setting up {home.root}. Each step is saved, so you can stop and come back.")
+    _choose(home, name, url)
     for title, step in {
         "1. Model": _model,
         "2. Time zone": _zone,
@@ -38,50 +50,63 @@ def setup() -> None:
         click.echo("\nAll set. Strix is running, and needs no restart.")
 
 
+def _choose(home: Home, name: str | None, url: str | None) -> None:
+    provider = provider_for(name or home.settings.model)
+    if url and not url.startswith(("http://", "https://")):
+        raise BadInput("--url is the server's whole address, such as http://localhost:11434/v1.")
+    chosen = {"STRIX_MODEL": name, provider.url_variable: url}
+    if url and url != provider.url(home.settings):  # the old server's key must not reach the new one
+        chosen[provider.key_variable] = ""
+    for variable, value in chosen.items():
+        if value and os.environ.get(variable, value) != value:
+            raise BadInput(f"{variable} is set in the environment, which wins over .env. Unset it first.")
+    if name or url:
+        shared.save(home, **{ENV_NAMES[variable]: v for variable, v in chosen.items() if v is not None})
+
+
 def _model(home: Home) -> None:
-    how = f"Make an API key at {KEYS_PAGE}. Reminders work without one."
-    if verdict := obtain(home, "anthropic_api_key", how, check_model):
+    settings, provider = home.settings, provider_for(home.settings.model)
+    key, url = ENV_NAMES[provider.key_variable], provider.url(settings)
+    if not getattr(settings, key) and settings.has_model and prices.is_local(url):
+        with suppress(BadInput):  # it wants a key after all
+            tell(check_model(settings))
+            return
+    how = f"Make an API key at {KEYS_PAGE}. Reminders work without one. {OTHER_MODELS}"
+    if provider.prefix:
+        how = f"{settings.model} needs an API key for {url}. Reminders work without one."
+    if verdict := obtain(home, key, how, lambda tried: _check_with_workspace(home, tried)):
         tell(verdict)
 
 
-def check_model(settings: Settings) -> str:
-    """Looks the model up, which costs nothing."""
-    import anthropic
-
-    url = settings.anthropic_base_url or None
+def _check_with_workspace(home: Home, settings: Settings) -> str:
     try:
-        with anthropic.Anthropic(api_key=settings.anthropic_api_key, base_url=url, timeout=15) as client:
-            client.models.retrieve(settings.model)
-    except (anthropic.AuthenticationError, anthropic.PermissionDeniedError):
-        raise BadInput(f"The model's service rejected that key. Copy it again from {KEYS_PAGE}.") from None
-    except anthropic.NotFoundError:
-        if url:  # not every compatible endpoint lists its models
-            return f"The endpoint does not list {settings.model}. If chat fails, check STRIX_MODEL."
-        raise StrixError(f"That key has no model {settings.model}. Correct `model` in config.toml.") from None
-    except anthropic.APIError as error:
-        raise StrixError(
-            f"The key could not be checked: {error} Check the connection and try again."
-        ) from None
-    return f"The key works with {settings.model}."
+        return check_model(settings)
+    except check.NeedsWorkspace:
+        if not is_interactive():
+            raise
+    tell("This key needs a workspace. Its id is under Settings, Workspaces in the Claude Console.")
+    workspace = click.prompt("   Workspace id").strip()
+    verdict = check_model(replace(settings, anthropic_workspace_id=workspace))
+    shared.save(home, anthropic_workspace_id=workspace)
+    return verdict
+
+
+def check_model(settings: Settings) -> str:
+    """Free for Claude, which is only looked up. Any other model is asked to call a tool."""
+    return check.run(settings)
 
 
 def _zone(home: Home) -> None:
     zone = home.zone()
     while is_interactive():
         try:
-            zone = _zone_named(click.prompt("   Your time zone or city", home.zone().key))
+            zone = shared.zone_named(click.prompt("   Your time zone or city", home.zone().key))
             break
         except BadInput as error:
             tell(str(error))
     if zone.key != home.zone().key:
         open_blocks(home).set("time_zone", zone.key)
     tell(f"{zone.key}, where it is {local(clock.now(), zone):%H:%M} now.")
-
-
-def _zone_named(typed: str) -> ZoneInfo:
-    city = "/" + typed.strip().casefold().replace(" ", "_")
-    zones = (zone for zone in available_timezones() if f"/{zone}".casefold().endswith(city))
-    return load_zone(min(zones, key=len, default=typed))
 
 
 def _offer_to_start() -> None:

@@ -8,18 +8,19 @@ from typing import TypeVar
 
 import click
 
-from core.config import FIELDS, env_name, with_variables
+from core.config import FIELDS, env_name
 from core.errors import BadInput
 from core.settings import Settings
 from core.text import printable
-from state.files.atomic import read_text, write_atomic
 from state.home import Home
+from state.host import setup
 
 T = TypeVar("T")
 
 # A key is kept with the endpoint that it was checked against, so that it is never sent to another.
 ENDPOINTS = {
     "anthropic_api_key": ("anthropic_base_url",),
+    "openai_api_key": ("openai_base_url",),
     "discord_token": ("discord_api_url", "discord_gateway_url"),
 }
 
@@ -33,9 +34,7 @@ def tell(text: str) -> None:
 
 
 def save(home: Home, **settings: str) -> None:
-    path = home.root / ".env"
-    values = {env_name(FIELDS[name]): value for name, value in settings.items() if value}
-    write_atomic(path, with_variables(read_text(path, ""), values), mode=0o600)
+    setup.save(home, **{name: value for name, value in settings.items() if value})
 
 
 def obtain(home: Home, name: str, how: str, check: Callable[[Settings], T]) -> T | None:
@@ -61,7 +60,11 @@ def obtain(home: Home, name: str, how: str, check: Callable[[Settings], T]) -> T
             tell(str(error))
             secret = ""
         else:
-            save(home, **{name: secret}, **{key: getattr(home.settings, key) for key in ENDPOINTS[name]})
+            save(
+                home,
+                **{name: secret},
+                **{key: getattr(home.settings, key) for key in ENDPOINTS.get(name, ())},
+            )
             return found
 
 

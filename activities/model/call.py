@@ -5,12 +5,26 @@ import json
 import logging
 import sqlite3
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from temporalio import activity
+from temporalio.exceptions import ApplicationError
 
 from activities import durable, runtime
-from activities.model import client, faults, inputs, plan, prices, recovery, transcript
+from activities.model import (
+    client,
+    fallback,
+    faults,
+    inputs,
+    plan,
+    prices,
+    recovery,
+    refused_tools,
+    transcript,
+)
+from activities.model.faults import Fault
+from activities.model.providers import provider_for
 from activities.web import provenance
 from core import tracing
 from core.errors import StrixError
@@ -38,11 +52,27 @@ def model_for(settings: Settings, run: Row) -> str:
     return (run["lane"] == runs.BACKGROUND and settings.background_model) or settings.model
 
 
+async def warm_up(home: Home) -> None:
+    """Loads what the first turn would otherwise wait for. A fallback is loaded only when it is needed."""
+    settings = home.settings
+    if not settings.missing_for(settings.model):
+        await client.client_for(settings)
+        await asyncio.to_thread(prices.of_model, settings, settings.model)
+
+
 async def _step(home: Home, name: str, step: int) -> StepResult:
-    stored = transcript.get(home, name, step)
-    if stored and stored["summary"]:
-        return StepResult.model_validate_json(stored["summary"])
-    run, settings = runs.get(home, name), home.settings
+    run = await asyncio.to_thread(_admit, home, name, step)
+    if isinstance(run, StepResult):
+        return run
+    await inputs.prepare(home, run, step)
+    return await _ask_each(home, run, step)
+
+
+def _admit(home: Home, name: str, step: int) -> Row | StepResult:
+    """The run, if the model is to be asked now; or else the step's result."""
+    if stored := transcript.result(home, name, step):
+        return stored
+    run = runs.get(home, name)
     if run["status"] == "completed":  # reset in the UI after it was halted
         return StepResult(ends=True)
     if halted := plan.reason_to_halt(home, name, step):
@@ -53,20 +83,55 @@ async def _step(home: Home, name: str, step: int) -> StepResult:
         raise recovery.over_budget(home, run)
     if not runs.take_lane(home, run):
         raise durable.waiting(runs.QUEUED, 0.5)
-    await inputs.prepare(home, run, step)
-    if not settings.anthropic_api_key:
-        raise recovery.react_to(home, run, step, faults.NO_KEY)
-    return await _ask(home, run, step)
+    return run
 
 
-async def _ask(home: Home, run: Row, step: int) -> StepResult:
-    settings = home.settings
-    model = model_for(settings, run)
-    rates = await asyncio.to_thread(prices.rates, model, settings.prices)
-    request = _request(home, run, step, model)
+async def _ask_each(home: Home, run: Row, step: int) -> StepResult:
+    """Asks the chosen model and its fallback until one answers. Only an answer is stored, so no tool repeats."""
+    chosen, failed = model_for(home.settings, run), dict[str, Fault]()
+    for model in await asyncio.to_thread(fallback.order, home, run["id"], step, chosen):
+        outcome = await _ask(home, run, step, model)
+        if isinstance(outcome, StepResult):
+            if chosen in failed:
+                await asyncio.to_thread(fallback.tell_if_lasting, home, chosen, failed[chosen], model)
+            return outcome
+        failed[model] = outcome
+        if error := await asyncio.to_thread(_after_failure, home, run, step, model, outcome):
+            raise error
+    fault = failed[chosen]
+    if len(failed) > 1:  # the other may be back sooner than this one says that it will
+        fault = replace(fault, retry_after=min(fault.retry_after, fallback.REST_SECONDS))
+    raise await asyncio.to_thread(recovery.react_to, home, run, step, fault)
+
+
+def _after_failure(home: Home, run: Row, step: int, model: str, fault: Fault) -> ApplicationError | None:
+    """None if the next model is to be asked."""
+    if fault.kind in faults.UNAVAILABLE:
+        fallback.rest(home, model, fallback.REST_SECONDS if fault.slow else fault.retry_after)
+    elif fault.kind == "tool" and refused_tools.leave_out(
+        home, model, _prefix(home, run, model)["tools"], fault
+    ):
+        return durable.waiting(home.settings.redact(fault.cause), 0.1)
+    else:
+        error = recovery.react_to(home, run, step, fault)
+        if model == model_for(home.settings, run) or not error.non_retryable:
+            return error
+        fallback.rest(home, model)  # a turn that is beyond the fallback waits for the chosen model
+    if spend.allows(home, background=run["lane"] == runs.BACKGROUND):
+        return None
+    return durable.waiting("The call that failed took the last of the budget.", 0.1)
+
+
+async def _ask(home: Home, run: Row, step: int, model: str) -> StepResult | Fault:
+    settings, provider = home.settings, provider_for(model)
+    if missing := provider.missing(settings, model):
+        return Fault("no key", missing)
+    rates, request = await asyncio.to_thread(
+        lambda: (prices.of_model(settings, model), _request(home, run, step, model))
+    )
     about = {
         "gen_ai.operation.name": "chat",
-        "gen_ai.provider.name": "anthropic",
+        "gen_ai.provider.name": provider.name,
         "gen_ai.request.model": model,
     }
 
@@ -79,32 +144,33 @@ async def _ask(home: Home, run: Row, step: int) -> StepResult:
         tokens, usd = prices.tokens(answer.usage), prices.cost(answer.usage, rates)
         _measure(span, about, answer, tokens, usd)
     await _insist(lambda: bill(answer))
-    if fault := answer.fault or faults.of_stop(answer.stop_reason, answer.stop_details):
-        raise recovery.react_to(home, run, step, fault)
-    return await _insist(
-        lambda: _accept(home, run, step, answer, {"model": model, "tokens": tokens, "usd": round(usd, 6)})
-    )
+    billed = {"model": model, "tokens": tokens, "usd": round(usd, 6)}
+    return answer.fault or await _insist(lambda: _accept(home, run, step, answer, billed))
 
 
 async def _insist(store: Callable[[], T]) -> T:
     """While the disk is full or busy, the answer waits in memory: asking again would be paying again."""
     while True:
         try:
-            return store()
+            return await asyncio.to_thread(store)
         except (StrixError, sqlite3.OperationalError) as error:
             log.warning("Cannot store the model's answer yet: %s", error)
             await asyncio.sleep(2)
 
 
+def _prefix(home: Home, run: Row, model: str) -> dict[str, Any]:
+    frozen = json.loads(home.ledger.value("SELECT body FROM prefixes WHERE hash = ?", run["prefix"]))
+    return frozen | {"tools": refused_tools.offered(home, model, frozen["tools"], run["started"])}
+
+
 def _request(home: Home, run: Row, step: int, model: str) -> dict[str, Any]:
     settings = home.settings
-    prefix = json.loads(home.ledger.value("SELECT body FROM prefixes WHERE hash = ?", run["prefix"]))
     effort = {"output_config": {"effort": settings.effort}} if settings.effort else {}
     return {
         "model": model,
         "max_tokens": settings.max_tokens,
-        **prefix,
-        "messages": transcript.messages(home, run["id"], step),
+        **_prefix(home, run, model),
+        "messages": transcript.messages(home, run["id"], step, model),
         "cache_control": {"type": "ephemeral"},  # moves along, so each step reads the one before
         **effort,
     }

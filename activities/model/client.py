@@ -1,22 +1,32 @@
-"""The Anthropic client. The SDK takes seconds to import, so that happens off the event loop."""
+"""One call to any provider, within its time limit. An SDK is slow to import, so that happens off the loop."""
 
 import asyncio
-import importlib
 import json
+import re
+import threading
 import time
 from collections.abc import Callable
+from contextlib import aclosing
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from activities.model.faults import Fault, classify
+from activities.model import faults
+from activities.model.faults import Fault
+from activities.model.providers import provider_for
+from activities.model.providers.base import Draft, Json
 from core.settings import Settings
-
-if TYPE_CHECKING:
-    from anthropic import AsyncAnthropic
+from core.text import storable
 
 TOKENS_A_SECOND = 50
+BYTES_A_TOKEN = 4
 
-_clients: dict[tuple[object, ...], "AsyncAnthropic"] = {}
+_MEDIA = re.compile(r'"data": "[^"]{6000,}"')
+_CALL_AS_TEXT = re.compile(
+    r'\s*(<tool_call>|<function[=_]|\[TOOL_CALLS\]|\{\s*"name"\s*:.*"(arguments|parameters)")'
+)
+
+_clients: dict[tuple[object, ...], Any] = {}
+_loading = threading.Lock()  # two threads in one lazy import could deadlock
 
 
 @dataclass(frozen=True)
@@ -30,50 +40,62 @@ class Answer:
     fault: Fault | None = None
 
 
-async def client_for(settings: Settings) -> "AsyncAnthropic":
-    options = (settings.anthropic_api_key, settings.anthropic_base_url, settings.model_idle_seconds)
-    key = (asyncio.get_running_loop(), *options)
+async def client_for(settings: Settings, model: str = "") -> Any:
+    """The SDK's client for a model, by default the main one."""
+    provider, idle = provider_for(model or settings.model), settings.model_idle_seconds
+    options = provider.options(settings)
+
+    def connect() -> Any:
+        with _loading:
+            timeout = provider.sdk.Timeout(idle, connect=min(10, idle))
+            return provider.connect(options | {"timeout": timeout, "max_retries": 0})  # Temporal retries
+
+    key = (asyncio.get_running_loop(), provider.name, json.dumps(options), idle)
     if key not in _clients:
-        _clients[key] = await asyncio.to_thread(_build, settings)
+        _clients[key] = await asyncio.to_thread(connect)
     return _clients[key]
-
-
-def _build(settings: Settings) -> "AsyncAnthropic":
-    anthropic = importlib.import_module("anthropic")
-    client = anthropic.AsyncAnthropic(
-        api_key=settings.anthropic_api_key,
-        base_url=settings.anthropic_base_url or None,
-        max_retries=0,  # Temporal retries, durably
-        timeout=anthropic.Timeout(settings.model_idle_seconds, connect=min(10, settings.model_idle_seconds)),
-        open_telemetry={"traces": False},
-    )
-    _ = client.messages  # loaded on first use
-    return client
 
 
 async def ask(settings: Settings, request: dict[str, Any], on_cancel: Callable[[Answer], None]) -> Answer:
     """`on_cancel` gets what had come by then, which is billed all the same."""
-    client = await client_for(settings)
-    message: Any = None
-    began, streamed = time.monotonic(), 0.0
+    model, provider = request["model"], provider_for(request["model"])
+    client = await client_for(settings, model)
+    sent = request | {"model": model.removeprefix(provider.prefix)}
+    draft: Draft | None = None
+    began, fault = time.monotonic(), None
     try:
-        async with client.messages.stream(**request) as stream:
-            async for _ in stream:
-                message, streamed = stream.current_message_snapshot, time.monotonic() - began
+        async with (
+            asyncio.timeout(settings.model_call_seconds),
+            aclosing(provider.stream(client, sent)) as drafts,
+        ):
+            async for latest in drafts:
+                draft = latest
     except asyncio.CancelledError:
-        on_cancel(_answer(message, streamed))
+        on_cancel(_answer(request, draft, time.monotonic() - began))
         raise
+    except TimeoutError:
+        fault = faults.too_slow(settings.model_call_seconds)
     except Exception as error:
-        return _answer(message, streamed, classify(error, request["model"]))
-    return _answer(message, streamed)
+        fault = provider.classify(error, model)
+    return _answer(request, draft, time.monotonic() - began, fault)
 
 
-def _answer(message: Any, seconds: float, fault: Fault | None = None) -> Answer:
-    if message is None:
+def _answer(request: Json, draft: Draft | None, seconds: float, fault: Fault | None = None) -> Answer:
+    if draft is None:
         return Answer([], None, {}, {}, fault)
-    whole = message.to_dict(mode="json", warnings=False)
-    content = [{k: v for k, v in block.items() if k != "parsed_output"} for block in whole.get("content", [])]
-    usage = whole.get("usage", {})
-    if not whole.get("stop_reason"):  # the count comes last, so it is missing; thinking shows only as time
-        usage["output_tokens"] = int(max(len(json.dumps(content)) / 4, seconds * TOKENS_A_SECOND))
-    return Answer(content, whole.get("stop_reason"), usage, whole.get("stop_details") or {}, fault)
+    whole = json.loads(storable(json.dumps(draft.message(), ensure_ascii=False)))  # half an emoji is lost
+    content, reason, usage = whole["content"], whole.get("stop_reason"), whole["usage"]
+    if not reason or not usage:  # the count comes last, so it is missing; thinking shows only as time
+        usage["output_tokens"] = int(max(len(json.dumps(content)) / BYTES_A_TOKEN, seconds * TOKENS_A_SECOND))
+        usage.setdefault("input_tokens", len(_MEDIA.sub(" " * 6000, json.dumps(request))) // BYTES_A_TOKEN)
+    details = whole.get("stop_details") or {}
+    return Answer(content, reason, usage, details, fault or faults.of_stop(reason, details) or _flaw(content))
+
+
+def _flaw(content: list[Json]) -> Fault | None:
+    uses = [block for block in content if block["type"] == "tool_use"]
+    if not all(use["name"] and isinstance(use["input"], dict) for use in uses):
+        return Fault("garbled", "The arguments of the model's tool call were not a JSON object.")
+    if not uses and any(_CALL_AS_TEXT.match(block.get("text", "")) for block in content):
+        return Fault("garbled", "The model wrote a tool call as plain text.")
+    return None

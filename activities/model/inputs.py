@@ -16,12 +16,20 @@ from state.schedule import reminders
 
 STALE_SECONDS = 600
 WAITED = "(This turn had to wait."
+NOTHING_SEEN = (
+    "(They have seen nothing from you in this turn: thinking is never shown. If they are waiting for an answer, "
+    "send it now. If silence is right, end the turn.)"
+)
 LAST_STEP = (
     "(This is the last step of this turn. Write down where you got to, and reply now if a reply is due.)"
 )
 
 
 async def prepare(home: Home, run: Row, step: int) -> None:
+    await asyncio.to_thread(_prepare, home, run, step)
+
+
+def _prepare(home: Home, run: Row, step: int) -> None:
     before = transcript.get(home, run["id"], step - 1)
     paused = before is not None and (
         before["stop_reason"] == "pause_turn" or transcript.awaits_server(json.loads(before["reply"]))
@@ -29,7 +37,7 @@ async def prepare(home: Home, run: Row, step: int) -> None:
     if not paused:
         conversation.claim(home, run)
     joined = [] if paused else [m for m in conversation.of_run(home, run["id"]) if m["step"] is None]
-    blocks = [block for message in joined for block in await _shown(home, message)]
+    blocks = [block for message in joined for block in _shown(home, message)]
     with home.ledger.unsynced(), home.ledger.transaction():
         transcript.begin(home, run["id"], step, _opening(home, run, step, paused))
         if joined:
@@ -51,6 +59,10 @@ def _opening(home: Home, run: Row, step: int, paused: bool) -> list[Block]:
     blocks = [_result(use, receipt) for use, receipt in zip(uses, receipts, strict=False)]
     # Any further receipt is for plain text that was to be delivered for the model.
     blocks += [text_block(f"(About your text: {json.loads(r['result'])})") for r in receipts[len(uses) :]]
+    if (
+        not receipts and not paused
+    ):  # the turn would have ended here, had `plain_text.left_unanswered` not said no
+        blocks.append(text_block(NOTHING_SEEN))
     last = step == home.settings.max_steps - 1 and not paused
     return blocks + [text_block(LAST_STEP)] * last
 
@@ -60,7 +72,7 @@ def _result(use: Block, receipt: Row) -> Block:
     return block | {"is_error": True} if receipt["status"] in ("error", "withheld") else block
 
 
-async def _shown(home: Home, message: Row) -> list[Block]:
+def _shown(home: Home, message: Row) -> list[Block]:
     text = results.bounded(home, f"message-{message['id']}", message["text"], conversation.MESSAGE_CHARACTERS)
     verb = {"reaction": "They reacted", "edit": "They edited a message"}.get(message["kind"], "They wrote")
     lines = [f"[{verb}, {dated(message['at'], home.zone())}, message {message['id']}]"]
@@ -74,5 +86,5 @@ async def _shown(home: Home, message: Row) -> list[Block]:
             f"[While you were away, code did this and told them: {reminders.receipt(home, row['id'])}]"
         )
     paths = json.loads(message["attachments"])
-    attached = await asyncio.to_thread(attachments.content_blocks, home, paths) if paths else []
+    attached = attachments.content_blocks(home, paths) if paths else []
     return [text_block("\n".join(lines)), *attached]

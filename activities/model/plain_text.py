@@ -4,7 +4,7 @@ import re
 
 from activities.model import transcript
 from activities.model.transcript import Block
-from activities.tools import talk
+from activities.tools import registry, talk
 from state.home import Home
 from state.ledger.connection import Row
 from state.messaging import conversation
@@ -12,6 +12,9 @@ from state.runs import runs
 
 _HOLD_ON = re.compile(r"(?i)\b(one sec|a sec|moment|hang on|hold on|let me|looking|checking)\b|👀|⏳")
 _HOLD_ON_LENGTH = 80
+_QUESTION = re.compile(
+    r"(?i)[?？؟]|^\W*(what|when|where|who|why|how|which|did|do|is|are|can|could|should|tell)\b"
+)
 
 
 def unsent_answer(home: Home, run: Row, step: int, content: list[Block]) -> str:
@@ -28,6 +31,24 @@ def unsent_answer(home: Home, run: Row, step: int, content: list[Block]) -> str:
         worked = all(receipt["status"] == "ok" for receipt in transcript.receipts(home, run["id"], step - 1))
         text = _closing_text(transcript.reply(home, run["id"], step - 1)) if worked else ""
     return text
+
+
+def left_unanswered(home: Home, run: Row, step: int) -> bool:
+    """Whether a turn that worked on a question is about to end with nothing shown, and for the first time.
+
+    Newer models can put their answer in hidden thinking and believe it sent. Silence from the start is a choice.
+    """
+    if run["lane"] != runs.CONVERSATION or not 0 < step < home.settings.max_steps - 1:
+        return False
+    earlier = [transcript.result(home, run["id"], number) for number in range(step)]
+    if any(before and not before.calls and before.stop_reason != "pause_turn" for before in earlier):
+        return False
+    if home.ledger.one("SELECT 1 FROM outbox WHERE run = ? AND key NOT GLOB 'trouble/*'", run["id"]):
+        return False
+    direct = [m["text"] for m in conversation.of_run(home, run["id"]) if m["kind"] != "reaction"]
+    tools = (registry.built_in().get(call.tool) for before in earlier if before for call in before.calls)
+    looked_up = any(tool is None or tool.repeat == "read" for tool in tools)
+    return bool(direct) and (looked_up or any(map(_QUESTION.search, direct)))
 
 
 def _only_asked_to_wait(home: Home, run: str, spoken: list[Row]) -> bool:

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from activities import results
-from activities.model import plain_text, transcript
+from activities.model import arguments, plain_text, transcript
 from activities.model.transcript import Block
 from activities.tools import registry, talk
 from core import clock
@@ -22,11 +22,13 @@ Use = tuple[str, dict[str, Any]]  # a tool's name and arguments
 
 def plan(home: Home, run: Row, step: int, content: list[Block], stop_reason: str) -> StepResult:
     """Makes a receipt for each call; run it in the transaction that stores the reply."""
-    uses: list[Use] = [(b["name"], b["input"]) for b in content if b["type"] == "tool_use"]
+    uses: list[Use] = [_use(block) for block in content if block["type"] == "tool_use"]
     over = not uses and stop_reason != "pause_turn"
     wordless = over or (any(map(is_done, uses)) and not any(map(_replies, uses)))
     if wordless and (text := plain_text.unsent_answer(home, run, step, content)):
         uses.append(("send_message", {"text": text, "done": True}))
+    if over and not uses and plain_text.left_unanswered(home, run, step):
+        over = False
     calls = [_planned(home, run, step, position, use) for position, use in enumerate(uses)]
     order = sorted(range(min(len(uses), MAX_CALLS)), key=lambda position: rank(uses, position))
     done = any(is_done(use) for use in uses) and len(uses) <= MAX_CALLS
@@ -36,6 +38,11 @@ def plan(home: Home, run: Row, step: int, content: list[Block], stop_reason: str
         ends=over or done,
         stop_reason=stop_reason,
     )
+
+
+def _use(block: Block) -> Use:
+    tool = registry.built_in().get(block["name"])
+    return block["name"], arguments.repaired(block["input"], tool.schema) if tool else block["input"]
 
 
 def is_done(use: Use) -> bool:
@@ -57,7 +64,9 @@ def rank(uses: list[Use], position: int) -> int:
 
 
 def _planned(home: Home, run: Row, step: int, position: int, use: Use) -> ToolCall:
-    excess = json.dumps(f"Not run: a step can have {MAX_CALLS} calls.") if position >= MAX_CALLS else None
+    garbled = arguments.refusal(use[1]) if use[0] in registry.built_in() else ""
+    refusal = f"Not run: a step can have {MAX_CALLS} calls." if position >= MAX_CALLS else garbled
+    excess = json.dumps(refusal) if refusal else None
     where = {"run": run["id"], "step": step, "position": position, "tool": use[0]}
     state = {"status": "error" if excess else "planned", "result": excess, "at": clock.now()}
     home.ledger.insert("receipts", arguments=json.dumps(use[1]), **where, **state)

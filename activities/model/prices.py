@@ -1,38 +1,64 @@
-"""What a call cost: by the config, else by the genai-prices library, else at a price that errs high."""
+"""What a call cost. The genai-prices library does the arithmetic; this file chooses the price that applies."""
 
 import functools
-import hashlib
-import json
+import ipaddress
 import logging
-import subprocess
-import sys
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from importlib.metadata import version
-from typing import Any
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any, Literal
+from urllib.parse import urlsplit
 
-from core.errors import StrixError
-from state.files.atomic import write_atomic
-from state.host import programs
+from activities.model.providers import provider_for
+from core.settings import Settings
 
-# A rate is dollars a million tokens, in tiers of [prompt size from which it holds, price].
-Rates = dict[str, list[list[float]]]
+if TYPE_CHECKING:
+    from genai_prices.types import ModelPrice
 
 UNKNOWN = {"input": 15.0, "output": 75.0}
-SAME_PRICE = {"claude-opus-5-6": "claude-opus-5-5", "claude-sonnet-5-6": "claude-sonnet-5-5"}
-OF_INPUT = {"cache_read": 0.1, "cache_write": 1.25, "cache_write_1h": 2.0}
+SAME_PRICE = {
+    "claude-opus-5-6": "claude-opus-5-5",
+    "claude-sonnet-5-6": "claude-sonnet-5-5",
+}  # not listed yet
+OF_INPUT = {"cache_read": 0.1, "cache_write": 1.25, "cache_write_1h": 2.0}  # where the config gives none
 SEARCH_USD = 0.01
+
+# Nobody runs these at home, so a local address that serves one is a gateway, and the calls are paid for.
+_ONLY_HOSTED = re.compile(r"(?i)(^|[/.:])(claude-|gemini-|grok-|gpt-\d|o\d($|-))")
 
 log = logging.getLogger(__name__)
 
 
-def rates(model: str, configured: Mapping[str, Any]) -> Rates:
-    """Blocks for a second the first time that it sees a model."""
-    given = _configured(model, configured) or _listed(model) or _flat(UNKNOWN)
-    derived = {
-        name: [[start, price * share] for start, price in given["input"]] for name, share in OF_INPUT.items()
-    }
-    return derived | given
+@dataclass(frozen=True)
+class Rates:
+    source: Literal["configured", "local", "listed", "unknown"]
+    price: "ModelPrice | None" = None  # None is free
+    context: int | None = None  # in tokens, if the library knows
+
+
+def of_model(settings: Settings, model: str) -> Rates:
+    return rates(model, settings.prices, provider_for(model).url(settings))
+
+
+def rates(model: str, configured: Mapping[str, Any], url: str = "") -> Rates:
+    """Blocks the first time, while the library loads. For a local model it never does."""
+    name = model.removeprefix(provider_for(model).prefix)
+    if given := _configured(model if model in configured else name, configured):
+        return given
+    return Rates("local") if is_local(url) and not _ONLY_HOSTED.search(name) else _listed(name, url)
+
+
+def is_local(url: str) -> bool:
+    """On this machine or a private network."""
+    try:
+        host = urlsplit(url).hostname or ""
+    except ValueError:
+        return False
+    with suppress(ValueError):
+        return not ipaddress.ip_address(host).is_global
+    return bool(host) and ("." not in host or host.endswith((".localhost", ".local", ".lan", ".internal")))
 
 
 def tokens(usage: Mapping[str, Any]) -> dict[str, int]:
@@ -46,54 +72,58 @@ def tokens(usage: Mapping[str, Any]) -> dict[str, int]:
 
 
 def cost(usage: Mapping[str, Any], rates: Rates) -> float:
-    counts = tokens(usage)
-    prompt = sum(counts.values()) - counts["output"]
-    counts["cache_write_1h"] = (usage.get("cache_creation") or {}).get("ephemeral_1h_input_tokens") or 0
-    counts["cache_write"] -= counts["cache_write_1h"]
-    priced = (
-        n * [p for start, p in rates[name] if not start or prompt > start][-1] for name, n in counts.items()
+    charged = usage.get("charged_usd")
+    if isinstance(charged, int | float) and charged > 0 and rates.source != "configured":
+        return charged
+    if rates.price is None:
+        return 0.0
+    from genai_prices import Usage
+
+    counts, for_an_hour = tokens(usage), (usage.get("cache_creation") or {}).get("ephemeral_1h_input_tokens")
+    used = Usage(
+        input_tokens=sum(counts.values()) - counts["output"],
+        output_tokens=counts["output"],
+        cache_read_tokens=counts["cache_read"],
+        cache_write_tokens=counts["cache_write"],
+        cache_write_1h_tokens=min(for_an_hour or 0, counts["cache_write"]),
+        web_searches=(usage.get("server_tool_use") or {}).get("web_search_requests") or 0,
     )
-    searches = (usage.get("server_tool_use") or {}).get("web_search_requests") or 0
-    return sum(priced) / 1e6 + searches * SEARCH_USD
+    return float(rates.price.calc_price(used)["total_price"])
 
 
-def _flat(prices: Mapping[str, Any]) -> Rates:
-    return {name: [[0, float(price)]] for name, price in prices.items()}
+def _price(given: Mapping[str, float]) -> "ModelPrice":
+    from genai_prices.types import ModelPrice
+
+    whole = {name: given["input"] * share for name, share in OF_INPUT.items()} | dict(given)
+    per_million = {f"{name}_mtok": Decimal(str(whole[name])) for name in ("input", "output", *OF_INPUT)}
+    return ModelPrice(**per_million, web_searches_kcount=Decimal(str(SEARCH_USD * 1000)))
 
 
 def _configured(model: str, configured: Mapping[str, Any]) -> Rates | None:
     if model not in configured:
         return None
     with suppress(AttributeError, TypeError, ValueError):
-        given = _flat(configured[model])
-        if {"input", "output"} <= given.keys() and all(tiers[0][1] >= 0 for tiers in given.values()):
-            return given
+        given = {name: float(price) for name, price in configured[model].items()}
+        if {"input", "output"} <= given.keys() and all(0 <= price < 1e9 for price in given.values()):
+            return Rates("configured", _price(given))
     log.warning("[prices.%s] needs `input` and `output` as numbers; it is ignored.", model)
     return None
 
 
 @functools.cache
-def _listed(model: str) -> Rates | None:
-    """Asked in a child process and kept on disk: the library's tables take 30 MB."""
-    name = hashlib.sha256(f"{version('genai-prices')} {model}".encode()).hexdigest()[:16]
-    path = programs.cache_dir() / "prices" / f"{name}.json"
-    try:
-        found = json.loads(path.read_text())
-    except (OSError, ValueError):
-        command = [
-            sys.executable,
-            "-P",
-            "-m",
-            "activities.model.price_list",
-            model,
-            SAME_PRICE.get(model, model),
-        ]
-        answer = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-        found = json.loads(answer)
-        with suppress(OSError, StrixError):
-            write_atomic(path, answer)
-    if not found:
-        log.warning(
-            "No price is known for %s, so it counts at %s $/MTok. Set [prices.MODEL].", model, UNKNOWN
-        )
-    return found
+def _listed(model: str, url: str) -> Rates:
+    from genai_prices import Usage, calc_price
+
+    for name in _names(model):
+        for seller in (url or None, None):  # a reseller's own price, or else the maker's
+            with suppress(LookupError):
+                found = calc_price(Usage(), name, provider_api_url=seller)
+                return Rates("listed", found.model_price, found.model.context_window)
+    log.warning("No price is known for %s, so it counts at %s $/MTok. Set [prices.MODEL].", model, UNKNOWN)
+    return Rates("unknown", _price(UNKNOWN))
+
+
+def _names(model: str) -> Iterator[str]:
+    """As given, then without what a gateway puts around it: `anthropic/`, `us.anthropic.`, `-v1:0`."""
+    bare = re.sub(r"^.*/|(?:[a-z]+\.)?anthropic\.|-v\d+:\d+$", "", model)
+    yield from (model, bare, SAME_PRICE.get(bare.replace(".", "-"), bare))

@@ -4,7 +4,7 @@ from temporalio.exceptions import ApplicationError
 
 from activities.durable import failure, waiting
 from activities.model import transcript
-from activities.model.faults import NO_KEY, Fault
+from activities.model.faults import Fault
 from state.home import Home
 from state.ledger.connection import Row
 from state.messaging import outage, outbox
@@ -24,7 +24,7 @@ def react_to(home: Home, run: Row, step: int, fault: Fault) -> ApplicationError:
         return (
             waiting(cause, 0.1) if transcript.cut_down(home, run["id"], step, fault.kind) else failure(cause)
         )
-    if fault.kind == "fatal":
+    if fault.kind in ("fatal", "tool"):
         return failure(cause)
     failures = transcript.count_failure(home, run["id"], step)
     if fault.kind == "garbled":
@@ -45,10 +45,12 @@ def react_to(home: Home, run: Row, step: int, fault: Fault) -> ApplicationError:
 
 def _wait_in_conversation(home: Home, run: Row, fault: Fault, cause: str, failures: int) -> ApplicationError:
     if fault.kind != "outage":
-        outage.begin(home, fault.kind, f"{cause} {KEPT.format('once that is mended')}")
+        outage.begin(home, fault.kind, f"{cause} {KEPT.format('once that is fixed')}")
     elif failures >= TELL_AFTER or fault.slow or fault.retry_after > 10:
         outage.begin(home, "outage", f"{cause} {KEPT.format('when the model is back')}")
-    return _wait(home, run, cause, 2 if fault is NO_KEY else max(fault.retry_after, _backoff(failures, 20)))
+    return _wait(
+        home, run, cause, 2 if fault.kind == "no key" else max(fault.retry_after, _backoff(failures, 20))
+    )
 
 
 def over_budget(home: Home, run: Row) -> ApplicationError:

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from core.payloads import StepResult
 from state.home import Home
 from state.ledger.connection import Row
 
@@ -22,6 +23,12 @@ def text_of(blocks: list[Block]) -> str:
 
 def get(home: Home, run: str, step: int) -> Row | None:
     return home.ledger.one("SELECT * FROM steps WHERE run = ? AND step = ?", run, step)
+
+
+def result(home: Home, run: str, step: int) -> StepResult | None:
+    """What came of a step, once the model has answered it."""
+    stored = get(home, run, step)
+    return StepResult.model_validate_json(stored["summary"]) if stored and stored["summary"] else None
 
 
 def reply(home: Home, run: str, step: int) -> list[Block]:
@@ -78,18 +85,55 @@ def cut_down(home: Home, run: str, step: int, how: str) -> bool:
     return True
 
 
-def messages(home: Home, run: str, step: int) -> list[dict[str, Any]]:
-    """The conversation as the API takes it, up to the input of `step`."""
+def messages(home: Home, run: str, step: int, model: str = "") -> list[dict[str, Any]]:
+    """The conversation up to the input of `step`, as `model` can take it; by default the one that wrote it."""
     rows = home.ledger.all("SELECT * FROM steps WHERE run = ? AND step <= ? ORDER BY step", run, step)
     stripped = max((row["step"] for row in rows if row["recovery"]), default=-1)
     shrunk = max((row["step"] for row in rows if row["recovery"] == "shrink"), default=-1)
-    turns: list[tuple[str, list[Block]]] = []
+    turns: list[dict[str, Any]] = []
+    foreign = False
     for row in rows:
         given, replied = json.loads(row["input"]), json.loads(row["reply"] or "[]")
-        turns.append(("user", [_shrunk(block) for block in given] if row["step"] <= shrunk else given))
-        kept = [block for block in replied if row["step"] >= stripped or block["type"] not in THINKING]
-        turns.append(("assistant", [b for b in kept if b["type"] != "text" or b["text"].strip()]))
-    return [{"role": role, "content": content} for role, content in turns if content]
+        _append(turns, "user", [_shrunk(block) for block in given] if row["step"] <= shrunk else given)
+        if replied:
+            foreign = model not in ("", json.loads(row["summary"])["model"])
+        if foreign:
+            replied = _portable(replied)
+        elif row["step"] < stripped:
+            replied = list(filter(_says_something, replied))
+        if any(map(_says_something, replied)):  # a message of nothing but thinking is refused
+            _append(turns, "assistant", [block for block in replied if block.get("text") != ""])
+    if (
+        turns and turns[-1]["role"] == "assistant" and foreign
+    ):  # its search was paused, which only it can resume
+        _append(turns, "user", [text_block("(Go on.)")])
+    return turns
+
+
+def _append(turns: list[dict[str, Any]], role: str, blocks: list[Block]) -> None:
+    """Many chat templates want the roles to alternate."""
+    if turns and turns[-1]["role"] == role == "user":
+        turns[-1]["content"] += blocks
+    elif blocks:
+        turns.append({"role": role, "content": blocks})
+
+
+def _says_something(block: Block) -> bool:
+    return block["type"] not in THINKING and (block["type"] != "text" or bool(block["text"].strip()))
+
+
+def _portable(blocks: list[Block]) -> list[Block]:
+    """Another model's reply, without what only that model can read."""
+    kept = []
+    for block in filter(_says_something, blocks):
+        if block["type"] == "text":
+            kept.append(text_block(block["text"]))
+        elif block["type"] == "tool_use":
+            kept.append({key: block[key] for key in ("type", "id", "name", "input")})
+        elif isinstance(block.get("content"), list):
+            found = "; ".join(f"{hit.get('title')} {hit.get('url')}" for hit in block["content"])
+            kept.append(text_block(f"(A web search found: {found})\n"))
+    return kept
 
 
 def awaits_server(content: list[Block]) -> bool:

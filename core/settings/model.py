@@ -36,13 +36,13 @@ class ModelSettings:
 
     @property
     def has_model(self) -> bool:
-        """Whether the chosen model's provider is set up. It does not say that the model answers."""
-        return not self.missing_for(self.model)
+        """Whether the chosen model or its fallback is set up. It does not say that either answers."""
+        return any(model and not self.missing_for(model) for model in (self.model, self.fallback_model))
 
     @property
     def missing_model(self) -> str:
         """What to tell the person while `has_model` is false."""
-        return self.missing_for(self.model)
+        return "" if self.has_model else self.missing_for(self.model)
 
     def missing_for(self, model: str) -> str:
         """What must be set before this model can be asked; empty if nothing."""

@@ -108,6 +108,32 @@ def test_prices(name, usage, usd):
     assert prices.cost(usage, prices.rates(name, configured)) == pytest.approx(usd)
 
 
+@pytest.mark.parametrize(
+    ("name", "url", "usd"),
+    [
+        ("openai:qwen3:8b", "http://localhost:11434/v1", 0),
+        ("openai:deepseek-r1", "http://127.0.0.1:11434/v1", 0),
+        ("openai:gpt-oss:20b", "http://192.168.1.20:8080/v1", 0),
+        ("smol", "http://[::1]:8080", 0),
+        ("anthropic/claude-sonnet-5.6", "http://127.0.0.1:4000", 2),
+        ("openai:anthropic/claude-sonnet-5.5", "https://openrouter.ai/api/v1", 2),
+        ("us.anthropic.claude-haiku-4-5-20251001-v1:0", "https://gateway.example.org", 1),
+        ("openai:gpt-5", "https://api.openai.com/v1", 1.25),
+        ("openai:qwen3:8b", "https://gateway.example.org", 15),
+        ("openai:mine", "http://localhost:1", 3),
+    ],
+)
+def test_a_local_model_is_free_and_a_gateway_is_not(name, url, usd):
+    rates = prices.rates(name, {"mine": {"input": 3, "output": 3}}, url)
+    assert prices.cost({"input_tokens": 1e6}, rates) == pytest.approx(usd)
+
+
+def test_what_the_server_says_that_it_charged_is_counted():
+    assert (
+        prices.cost({"input_tokens": 1e6, "charged_usd": 0.5}, prices.rates("nobody-knows-this", {})) == 0.5
+    )
+
+
 async def test_a_stream_that_breaks_is_counted_by_what_had_come(strix, model):
     model.script(cut_stream(text("word " * 8000)))
     await strix.say("hi")

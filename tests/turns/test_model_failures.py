@@ -6,6 +6,8 @@ import time
 import pytest
 
 from activities.context import opening
+from activities.model import arguments
+from activities.tools import registry
 from core.when import When
 from drill.fakes.anthropic import (
     call,
@@ -16,6 +18,7 @@ from drill.fakes.anthropic import (
     error,
     hang,
     say,
+    silence,
     stop,
     stream_error,
     text,
@@ -105,7 +108,7 @@ async def test_an_empty_account_is_named_and_the_message_kept(strix, model, fail
     ("variable", "wrong"),
     [("ANTHROPIC_API_KEY", "sk-ant-wrong-1"), ("ANTHROPIC_API_KEY", ""), ("STRIX_MODEL", "claude-9")],
 )
-async def test_a_wrong_setting_is_named_and_the_message_answered_once_it_is_mended(
+async def test_a_wrong_setting_is_named_and_the_message_answered_once_it_is_fixed(
     strix, model, variable, wrong
 ):
     right = strix.env.get(variable, "")
@@ -172,3 +175,78 @@ async def test_a_bug_in_a_step_fails_that_turn_and_frees_the_conversation(strix,
     history = await (await strix.client()).get_workflow_handle(strix.last_run()["id"]).fetch_history()
     assert model.key not in told + "".join(map(str, history.events))
     assert await strix.say("again") == ["ok"]
+
+
+async def test_a_question_that_ends_in_hidden_thinking_gets_one_more_step(strix, model):
+    noted = call("journal", topics=["inbox"], user_stated="asked", my_intent="answer")
+    model.script(call("read", path="state/inbox.md"), noted, silence(), say("Nothing is in it."))
+    assert await strix.say("what is in my inbox") == ["Nothing is in it."]
+    assert "seen nothing" in model.requests[3].last_text
+
+    for words, script in [
+        ("anything new?", [noted, silence(), silence()]),  # it is told once, and may still keep silent
+        ("the boiler man comes on Friday", [noted, silence()]),
+        ("who knows?", [silence()]),
+    ]:
+        model.requests.clear()
+        model.script(*script)
+        assert (await strix.say(words), len(model.requests)) == ([], len(script))
+
+
+async def test_a_key_with_no_workspace_is_named_and_the_message_kept(strix, model):
+    model.workspace = "wrkspc_1"
+    number = strix.send("hi")
+    (told,) = await until(strix.said)
+    assert "ANTHROPIC_WORKSPACE_ID" in told and "kept" in told
+    strix.configure(ANTHROPIC_WORKSPACE_ID="wrkspc_1")
+    await strix.handled(number)
+    assert strix.said() == [told, "ok"]
+
+
+async def test_search_that_is_off_for_the_organisation_is_left_out_with_one_notice(strix, model):
+    model.search_is_on = False
+    told, answer = await strix.say("hi")
+    assert "Web search is off" in told and answer == "ok"
+    assert await strix.say("again") == ["ok"]
+    assert "web_search" not in model.requests[-1].tools
+
+
+async def test_a_tool_that_the_provider_refuses_is_left_out_by_name(strix, model, monkeypatch):
+    async def with_one_more(home, usual=registry.definitions):
+        return [{"name": "odd", "input_schema": {"type": "object"}}, *await usual(home)]
+
+    monkeypatch.setattr(registry, "definitions", with_one_more)
+    model.script(error(400, message="tools.0.custom.input_schema: JSON schema is invalid"))
+    told, answer = await strix.say("hi")
+    assert "without the tool odd" in told and answer == "ok"
+    assert model.requests[1].tools == model.requests[0].tools[1:]
+
+
+async def test_odd_text_goes_back_as_it_came_and_half_an_emoji_costs_one_character(strix, model):
+    model.script(calls(text("\n\n"), call("list_memories")), text("Done \ud83d!"))
+    assert await strix.say("hi") == ["Done \ufffd!"]
+    assert model.requests[1].body["messages"][1]["content"] == model.requests[0].answer["content"]
+
+
+async def test_slips_in_arguments_are_put_right_or_refused(strix, model):
+    spilled = call("set_reminder", text='tea</parameter>\n<parameter name="when">at 5', when="in 1 hour")
+    model.script(spilled, say("Caf\\u00e9:\\n- one\\n- two"))
+    assert await strix.say("hi") == ["Café:\n- one\n- two"]
+    assert "markup" in model.requests[1].last_text and not reminders.upcoming(strix.home, 1)
+
+
+@pytest.mark.parametrize(
+    ("given", "meant"),
+    [
+        ({"items": '[{"text": "a\\u00e9"}]', "when": "null"}, {"items": [{"text": "aé"}]}),
+        ({"text": "null"}, None),
+        ({"text": "[1, 2]"}, None),
+        ({"text": r"It is in C:\notes\new"}, None),
+        ({"text": r"Write `\u00e9\n\n` or `</parameter>`"}, None),
+        ({"content": r"print('\u00e9\n\n') </parameter>"}, None),
+    ],
+)
+def test_only_what_has_one_reading_is_changed(given, meant):
+    schema = {"properties": {"items": {"type": "array"}, "text": {"type": "string"}}, "required": ["text"]}
+    assert arguments.repaired(given, schema) == (meant or given)
+    assert not arguments.refusal(given)

@@ -32,6 +32,7 @@ class Reply:
     headers: Mapping[str, str] = field(default_factory=dict)
     usage: Json = field(default_factory=dict)
     gate: asyncio.Event | None = None
+    thinking_seconds: float = 0
 
 
 def text(text: str) -> Reply:
@@ -123,6 +124,16 @@ def drop_connection() -> Reply:
 def after(event: asyncio.Event, reply: Reply) -> Reply:
     """`reply`, held until `event` is set."""
     return replace(reply, gate=event)
+
+
+def thinking(seconds: float, reply: Reply) -> Reply:
+    """`reply`, after a stream that has opened and sent only pings for so long."""
+    return replace(reply, thinking_seconds=seconds)
+
+
+def raw_call(name: str, arguments: str) -> Reply:
+    """A tool call whose arguments are streamed as this text, which need not be JSON."""
+    return Reply(({"type": "tool_use", "name": name, "input": arguments},), "tool_use")
 
 
 def hang() -> Reply:

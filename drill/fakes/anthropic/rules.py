@@ -21,16 +21,16 @@ MAX_BREAKPOINTS = 4
 MAX_IMAGE_BASE64 = 10 * 2**20
 
 
-def _names(names: str) -> frozenset[str]:
+def keys(names: str) -> frozenset[str]:
     return frozenset(names.split())
 
 
-_REQUIRED = _names("model max_tokens messages")
-_OPTIONAL = _names(
+_REQUIRED = keys("model max_tokens messages")
+_OPTIONAL = keys(
     "cache_control container diagnostics inference_geo metadata output_config service_tier speed "
     "stop_sequences stream system thinking tool_choice tools"
 )
-_TOOL_OPTIONAL = _names(
+_TOOL_OPTIONAL = keys(
     "allowed_callers cache_control defer_loading description eager_input_streaming input_examples strict type"
 )
 _SERVER_TOOL = re.compile(r"web_search_(20250305|20260209|20260318)|web_fetch_(20250910|20260(209|309|318))")
@@ -45,20 +45,20 @@ _MEDIA = {
 }
 # For each type of block: its required keys, then its optional ones.
 _BLOCKS = {
-    "text": (_names("text"), _names("cache_control citations")),
-    "image": (_names("source"), _names("cache_control transformations")),
-    "document": (_names("source"), _names("cache_control citations context title")),
-    "tool_result": (_names("tool_use_id"), _names("cache_control content is_error status toolset_name")),
-    "thinking": (_names("thinking signature"), _names("")),
-    "tool_use": (_names("id name input"), _names("cache_control caller toolset_name")),
-    "server_tool_use": (_names("id name input"), _names("cache_control caller")),
-    "web_search_tool_result": (_names("tool_use_id content"), _names("cache_control caller")),
+    "text": (keys("text"), keys("cache_control citations")),
+    "image": (keys("source"), keys("cache_control transformations")),
+    "document": (keys("source"), keys("cache_control citations context title")),
+    "tool_result": (keys("tool_use_id"), keys("cache_control content is_error status toolset_name")),
+    "thinking": (keys("thinking signature"), keys("")),
+    "tool_use": (keys("id name input"), keys("cache_control caller toolset_name")),
+    "server_tool_use": (keys("id name input"), keys("cache_control caller")),
+    "web_search_tool_result": (keys("tool_use_id content"), keys("cache_control caller")),
 }
 _ALLOWED_IN = {
-    "system": _names("text"),
-    "user": _names("text image document tool_result"),
-    "assistant": _names("text thinking tool_use server_tool_use web_search_tool_result"),
-    "tool_result": _names("text image document"),
+    "system": keys("text"),
+    "user": keys("text image document tool_result"),
+    "assistant": keys("text thinking tool_use server_tool_use web_search_tool_result"),
+    "tool_result": keys("text image document"),
 }
 
 
@@ -76,29 +76,29 @@ def check(request: Request) -> None:
     _check_breakpoints(request)
     _check_signatures(request)
     tokens = request.chain[-1].tokens
-    _require(tokens <= MAX_INPUT_TOKENS, f"prompt is too long: {tokens} tokens > {MAX_INPUT_TOKENS} maximum")
+    require(tokens <= MAX_INPUT_TOKENS, f"prompt is too long: {tokens} tokens > {MAX_INPUT_TOKENS} maximum")
 
 
-def _require(condition: Any, complaint: str) -> None:
+def require(condition: Any, complaint: str) -> None:
     if not condition:
         raise Refused(complaint)
 
 
-def _check_keys(where: str, value: Json, required: frozenset[str], optional: frozenset[str]) -> None:
+def check_keys(where: str, value: Json, required: frozenset[str], optional: frozenset[str]) -> None:
     missing, extra = required - value.keys(), value.keys() - required - optional
-    _require(not missing, f"{where}{min(missing, default='')}: Field required")
-    _require(not extra, f"{where}{min(extra, default='')}: Extra inputs are not permitted")
+    require(not missing, f"{where}{min(missing, default='')}: Field required")
+    require(not extra, f"{where}{min(extra, default='')}: Extra inputs are not permitted")
 
 
 def _check_parameters(body: Json) -> None:
-    _check_keys("", body, _REQUIRED, _OPTIONAL)
-    _require(1 <= body["max_tokens"] <= MAX_OUTPUT_TOKENS, f"max_tokens: must be 1 to {MAX_OUTPUT_TOKENS}")
+    check_keys("", body, _REQUIRED, _OPTIONAL)
+    require(1 <= body["max_tokens"] <= MAX_OUTPUT_TOKENS, f"max_tokens: must be 1 to {MAX_OUTPUT_TOKENS}")
     thinking = body.get("thinking", {"type": "adaptive"})
     adaptive = thinking["type"] == "adaptive" and "budget_tokens" not in thinking
-    _require(adaptive, "thinking: this model supports only adaptive thinking, without budget_tokens")
+    require(adaptive, "thinking: this model supports only adaptive thinking, without budget_tokens")
     choice = body.get("tool_choice", {"type": "auto"})["type"]
-    _require(choice in ("auto", "none"), "tool_choice: this model does not support forced tool use")
-    _require(body.get("output_config", {}).get("effort") in _EFFORTS, "output_config.effort: unknown level")
+    require(choice in ("auto", "none"), "tool_choice: this model does not support forced tool use")
+    require(body.get("output_config", {}).get("effort") in _EFFORTS, "output_config.effort: unknown level")
 
 
 @lru_cache(maxsize=32)  # Checking schemas takes longer than a whole turn, and they seldom change.
@@ -107,22 +107,22 @@ def _check_tools(encoded: str) -> None:
     for index, tool in enumerate(tools):
         where, kind = f"tools.{index}.", tool.get("type") or "custom"
         if kind == "custom":
-            _check_keys(where, tool, _names("name input_schema"), _TOOL_OPTIONAL)
-            _require(re.fullmatch(r"[a-zA-Z0-9_-]{1,64}", tool["name"]), f"{where}name: bad tool name")
+            check_keys(where, tool, keys("name input_schema"), _TOOL_OPTIONAL)
+            require(re.fullmatch(r"[a-zA-Z0-9_-]{1,64}", tool["name"]), f"{where}name: bad tool name")
             _check_schema(f"{where}input_schema", tool["input_schema"], tool.get("strict", False))
         else:
-            _require(_SERVER_TOOL.fullmatch(kind), f"{where}type: unknown tool type {kind}")
-            _require(tool["name"] == kind.rpartition("_")[0], f"{where}name: does not match its type")
-    _require(len({tool["name"] for tool in tools}) == len(tools), "tools: Tool names must be unique")
+            require(_SERVER_TOOL.fullmatch(kind), f"{where}type: unknown tool type {kind}")
+            require(tool["name"] == kind.rpartition("_")[0], f"{where}name: does not match its type")
+    require(len({tool["name"] for tool in tools}) == len(tools), "tools: Tool names must be unique")
 
 
 def _check_schema(where: str, schema: Json, strict: bool) -> None:
-    _require(schema.get("type") == "object", f"{where}.type: Input should be 'object'")
+    require(schema.get("type") == "object", f"{where}.type: Input should be 'object'")
     combined = schema.keys() & {"oneOf", "allOf", "anyOf"}
-    _require(not combined, f"{where}: does not support oneOf, allOf, or anyOf at the top level")
-    _require(not (strict and '"nullable":' in json.dumps(schema)), f"{where}: nullable is not supported")
+    require(not combined, f"{where}: does not support oneOf, allOf, or anyOf at the top level")
+    require(not (strict and '"nullable":' in json.dumps(schema)), f"{where}: nullable is not supported")
     invalid = f"{where}: JSON schema is invalid. It must match JSON Schema draft 2020-12"
-    _require("2020-12" in str(schema.get("$schema", "2020-12")), invalid)
+    require("2020-12" in str(schema.get("$schema", "2020-12")), invalid)
     try:
         Draft202012Validator.check_schema(schema)
     except SchemaError as error:
@@ -133,57 +133,64 @@ def _check_schema(where: str, schema: Json, strict: bool) -> None:
 def _check_property_names(where: str, schema: Any) -> None:
     names = schema.get("properties", ()) if isinstance(schema, dict) else ()
     fit = all(re.fullmatch(_PROPERTY_NAME, name) for name in names)
-    _require(fit, f"{where}.properties: Property keys should match pattern '{_PROPERTY_NAME}'")
+    require(fit, f"{where}.properties: Property keys should match pattern '{_PROPERTY_NAME}'")
     for inner in DRAFT202012.subresources_of(schema):
         _check_property_names(where, inner)
 
 
 def _check_messages(messages: list[Json]) -> None:
-    _require(messages, "messages: at least one message is required")
+    require(messages, "messages: at least one message is required")
     previous = None
     for index, message in enumerate(messages):
         where = f"messages.{index}"
-        _check_keys(f"{where}.", message, _names("role content"), _names(""))
+        check_keys(f"{where}.", message, keys("role content"), keys(""))
         role = message["role"]
-        _require(role in ("user", "assistant", "system"), f"{where}.role: unknown role {role}")
-        _require(previous or role == "user", f"{where}: the first message must use the user role")
-        _require(role != "system" or previous == "user", f"{where}: a system message must follow a user turn")
-        _require(message["content"], f"{where}: all messages must have non-empty content")
+        require(role in ("user", "assistant", "system"), f"{where}.role: unknown role {role}")
+        require(previous or role == "user", f"{where}: the first message must use the user role")
+        require(role != "system" or previous == "user", f"{where}: a system message must follow a user turn")
+        require(message["content"], f"{where}: all messages must have non-empty content")
         _check_blocks(f"{where}.content", role, blocks_of(message["content"]))
+        last = blocks_of(message["content"])[-1]["type"]
+        require(last != "thinking", f"{where}: The final block in an assistant message cannot be `thinking`")
         previous = role
     paused = _ids(messages[-1], "server_tool_use")
-    _require(previous != "assistant" or paused, "This model does not support assistant message prefill")
+    require(previous != "assistant" or paused, "This model does not support assistant message prefill")
 
 
 def _check_blocks(parent: str, holder: str, blocks: list[Json]) -> None:
     for index, block in enumerate(blocks):
         where, kind = f"{parent}.{index}", block["type"]
-        _require(kind in _ALLOWED_IN[holder], f"{where}: a {kind} block is not allowed in {holder} content")
+        require(kind in _ALLOWED_IN[holder], f"{where}: a {kind} block is not allowed in {holder} content")
         required, optional = _BLOCKS[kind]
-        _check_keys(f"{where}.", block, required | {"type"}, optional)
+        check_keys(f"{where}.", block, required | {"type"}, optional)
         if kind == "text":
-            _require(block["text"].strip(), f"{where}: text content blocks must be non-empty")
+            # A reply's own blank block must come back: later thinking is signed over it.
+            said = block["text"] if holder == "assistant" else block["text"].strip()
+            require(said, f"{where}: text content blocks must be non-empty")
+        elif kind == "tool_use":
+            require(re.fullmatch(r"[a-zA-Z0-9_-]+", block["id"]), f"{where}.id: String should match pattern")
+            require(isinstance(block["input"], dict), f"{where}.input: Input should be a valid dictionary")
         elif kind in ("image", "document") and block["source"]["type"] == "base64":
-            _check_media(where, kind, block["source"])
+            check_media(where, kind, block["source"])
         elif kind == "tool_result":
             content = block.get("content") or []
-            _require(content or not block.get("is_error"), f"{where}: content cannot be empty if is_error")
+            require(content or not block.get("is_error"), f"{where}: content cannot be empty if is_error")
             _check_blocks(f"{where}.content", kind, [] if isinstance(content, str) else content)
         elif kind == "web_search_tool_result" and isinstance(block["content"], list):
             sealed = all(result.get("encrypted_content") for result in block["content"])
-            _require(sealed, f"{where}.content: encrypted_content: Field required")
+            require(sealed, f"{where}.content: encrypted_content: Field required")
 
 
-def _check_media(where: str, kind: str, source: Json) -> None:
+def check_media(where: str, kind: str, source: Json) -> None:
     media_type = source["media_type"]
     fits = media_type in _MEDIA and media_type.startswith("image/") == (kind == "image")
-    _require(fits, f"{where}.source.media_type: {media_type} is not supported")
-    _require(kind != "image" or len(source["data"]) <= MAX_IMAGE_BASE64, f"{where}: image exceeds 10 MB")
+    require(fits, f"{where}.source.media_type: {media_type} is not supported")
+    require(kind != "image" or len(source["data"]) <= MAX_IMAGE_BASE64, f"{where}: image exceeds 10 MB")
     try:
         data = base64.b64decode(source["data"], validate=True)
     except binascii.Error as error:
         raise Refused(f"{where}.source.data: invalid base64 data") from error
-    _require(data.startswith(_MEDIA[media_type]), f"{where}: the data does not match {media_type}")
+    require(data.startswith(_MEDIA[media_type]), f"{where}: the data does not match {media_type}")
 
 
 def _ids(message: Json, kind: str, key: str = "id") -> list[str]:
@@ -192,40 +199,40 @@ def _ids(message: Json, kind: str, key: str = "id") -> list[str]:
 
 def _check_pairing(messages: list[Json]) -> None:
     used = [id_ for message in messages for id_ in _ids(message, "tool_use")]
-    _require(len(set(used)) == len(used), "messages: tool_use ids must be unique")
+    require(len(set(used)) == len(used), "messages: tool_use ids must be unique")
     nothing: Json = {"role": "user", "content": []}
     searching: set[str] = set()
     for index, (before, message) in enumerate(pairwise([nothing, *messages, nothing])):
         where = f"messages.{index}"
         asked, answered = _ids(before, "tool_use"), _ids(message, "tool_result", "tool_use_id")
-        _require(
+        require(
             set(asked) <= set(answered),
             f"{where}: tool_use ids were found without tool_result blocks immediately after",
         )
-        _require(sorted(asked) == sorted(answered), f"{where}: unexpected tool_use_id in tool_result blocks")
+        require(sorted(asked) == sorted(answered), f"{where}: unexpected tool_use_id in tool_result blocks")
         rest = [block["type"] for block in blocks_of(message["content"])][len(answered) :]
-        _require("tool_result" not in rest, f"{where}: tool_result blocks must come before other content")
+        require("tool_result" not in rest, f"{where}: tool_result blocks must come before other content")
         if message["role"] == "assistant":
             searching |= set(_ids(message, "server_tool_use"))
             searching -= set(_ids(message, "web_search_tool_result", "tool_use_id"))
         else:
-            _require(not (searching and rest), f"{where}: no text while a server tool call is unresolved")
+            require(not (searching and rest), f"{where}: no text while a server tool call is unresolved")
 
 
 def _check_breakpoints(request: Request) -> None:
     lifetimes = [ttl for _, ttl in breakpoints(request)]
-    _require(set(lifetimes) <= LIFETIMES.keys(), "cache_control.ttl: Input should be '5m' or '1h'")
-    _require(
+    require(set(lifetimes) <= LIFETIMES.keys(), "cache_control.ttl: Input should be '5m' or '1h'")
+    require(
         len(lifetimes) <= MAX_BREAKPOINTS,
         f"A maximum of {MAX_BREAKPOINTS} blocks with cache_control may be provided. Found {len(lifetimes)}.",
     )
-    _require(("5m", "1h") not in pairwise(lifetimes), "a ttl='1h' block must not come after a ttl='5m' block")
+    require(("5m", "1h") not in pairwise(lifetimes), "a ttl='1h' block must not come after a ttl='5m' block")
 
 
 def _check_signatures(request: Request) -> None:
     for before, link in pairwise(request.chain):
         if link.block.get("type") == "thinking":
-            _require(
+            require(
                 link.block["signature"] == signature_after(before) and link.block["thinking"] == "",
                 "Invalid `signature` in `thinking` block: it is bound to a different conversation",
             )

@@ -1,5 +1,6 @@
 """The HTTP side of the fake model."""
 
+import asyncio
 import inspect
 import json
 import secrets
@@ -17,6 +18,7 @@ from drill.fakes.anthropic.request import Request
 
 MODELS = ("claude-opus-5-6", "claude-sonnet-5-6", "claude-fable-5-2", "claude-haiku-5-5")
 MAX_REQUEST_BYTES = 128 * 10**6
+NO_WORKSPACE = "anthropic-workspace-id is required when authenticating with an identity-linked API key"
 
 
 class FakeModel:
@@ -32,12 +34,21 @@ class FakeModel:
         """Why each of the others did not, and what `respond` raised. A wrong key or id is not listed."""
         self.respond: Callable[[Request], Reply | Awaitable[Reply]] = lambda _: say("ok")
         """Answers while nothing is scripted."""
+        self.workspace = ""
+        """If set, the key is not scoped to a workspace, and every request must name this one."""
+        self.search_is_on = True
+        """Whether the organisation allows web search."""
         self._scripted: deque[Reply] = deque()
         self._cache = PromptCache()
         app = web.Application(client_max_size=MAX_REQUEST_BYTES, middlewares=[self._authenticate])
-        app.router.add_post("/v1/messages", self._create_message)
-        app.router.add_get("/v1/models/{id}", self._retrieve_model)
+        app.add_routes(self._routes())
         self._runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.05)
+
+    def _routes(self) -> list[web.RouteDef]:
+        return [
+            web.post("/v1/messages", self._create_message),
+            web.get("/v1/models/{id}", self._retrieve_model),
+        ]
 
     async def start(self) -> None:
         await self._runner.setup()
@@ -71,6 +82,8 @@ class FakeModel:
             return _failure(error(401, message="invalid API key"))
         if "anthropic-version" not in request.headers:
             return self._refuse("anthropic-version: header is required")
+        if self.workspace and headers.get("anthropic-workspace-id") != self.workspace:
+            return _failure(error(400, message=NO_WORKSPACE))
         return await handler(request)
 
     async def _retrieve_model(self, http: web.Request) -> web.Response:
@@ -100,6 +113,10 @@ class FakeModel:
             return self._refuse(f"The request is malformed: {fault!r}")
         if request.body["model"] not in self.models:
             return _failure(error(404, message=f"model: {request.body['model']}"))
+        if not self.search_is_on and any(
+            "input_schema" not in tool for tool in request.body.get("tools", ())
+        ):
+            return _failure(error(400, message="Web search is not enabled for this organization."))
 
         self.requests.append(request)
         reply = request.reply = await self._choose(request)
@@ -138,7 +155,7 @@ async def _send_whole(http: web.Request, request: Request, reply: Reply) -> web.
     if reply.fault == "stream_error":
         return _failure(reply)
     if reply.fault in ("drop", "cut_stream"):
-        _hang_up(http)
+        hang_up(http)
     return web.json_response(
         wire.unstreamed(request.answer, reply), headers={"request-id": wire.new_id("req")}
     )
@@ -148,12 +165,23 @@ async def _stream(http: web.Request, request: Request, reply: Reply) -> web.Stre
     headers = {"content-type": "text/event-stream; charset=utf-8", "request-id": wire.new_id("req")}
     response = web.StreamResponse(headers=headers)
     await response.prepare(http)
-    await response.write(b"".join(map(wire.encode, wire.events(request.answer, reply))))
+    events = list(map(wire.encode, wire.events(request.answer, reply)))
+    await write_events(response, events, wire.encode({"type": "ping"}), reply)
     if reply.fault == "drop":
-        _hang_up(http)
+        hang_up(http)
     return response
 
 
-def _hang_up(http: web.Request) -> None:
+async def write_events(response: web.StreamResponse, events: list[bytes], ping: bytes, reply: Reply) -> None:
+    if reply.thinking_seconds:
+        await response.write(events.pop(0))
+        end = time.monotonic() + reply.thinking_seconds
+        while time.monotonic() < end:
+            await asyncio.sleep(0.05)
+            await response.write(ping)
+    await response.write(b"".join(events))
+
+
+def hang_up(http: web.Request) -> None:
     if http.transport:
         http.transport.close()

@@ -85,12 +85,18 @@ def _pieces(block: Json) -> tuple[Json, list[Json]]:
         halves = _split(block["text"], len(block["text"]) // 2)
         return {**block, "text": ""}, [{"type": "text_delta", "text": half} for half in halves]
     if "input" in block:
-        encoded = json.dumps(block["input"], ensure_ascii=False)
-        last_value = json.dumps(next(reversed(block["input"].values()), None), ensure_ascii=False)
-        inside = len(last_value) // 2 if last_value.startswith('"') else len(last_value)
-        halves = _split(encoded, max(1, len(encoded) - 1 - inside))
+        halves = argument_halves(block["input"])
         return {**block, "input": {}}, [{"type": "input_json_delta", "partial_json": half} for half in halves]
     return block, []
+
+
+def argument_halves(arguments: Json | str) -> tuple[str, str]:
+    if isinstance(arguments, str):
+        return _split(arguments, len(arguments) // 2)
+    encoded = json.dumps(arguments, ensure_ascii=False)
+    last_value = json.dumps(next(reversed(arguments.values()), None), ensure_ascii=False)
+    inside = len(last_value) // 2 if last_value.startswith('"') else len(last_value)
+    return _split(encoded, max(1, len(encoded) - 1 - inside))
 
 
 def _split(whole: str, at: int) -> tuple[str, str]:

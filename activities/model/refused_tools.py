@@ -1,0 +1,61 @@
+"""A provider refuses a whole request for one tool that it dislikes. That tool is left out, and the turn goes on."""
+
+import json
+import re
+from typing import Any
+
+from activities.model.faults import Fault
+from activities.model.providers import provider_for
+from activities.tools import registry
+from core import clock
+from state.files.atomic import version_of
+from state.home import Home
+from state.messaging import outbox
+
+Definition = dict[str, Any]
+DAY = 86_400  # then it is offered again: a refused request costs nothing
+
+
+def offered(home: Home, model: str, tools: list[Definition], since: float) -> list[Definition]:
+    """`since` is the turn's start, so that its tools do not change while it runs."""
+    refused = {key for key, at in home.ledger.get("refused_tools", {}).items() if at > since - DAY}
+    if not provider_for(model).runs_tools(model):
+        tools = [tool for tool in tools if "input_schema" in tool]
+    return [tool for tool in tools if not refused or _key(model, tool) not in refused]
+
+
+def leave_out(home: Home, model: str, tools: list[Definition], fault: Fault) -> bool:
+    """False if the fault names no tool that Strix can do without."""
+    tool = _named(tools, fault.cause)
+    if tool is None or ("input_schema" in tool and tool["name"] in registry.built_in()):
+        return False
+    with home.ledger.transaction():
+        now, key = clock.now(), _key(model, tool)
+        known = {
+            other: at for other, at in home.ledger.get("refused_tools", {}).items() if at > now - 30 * DAY
+        }
+        home.ledger.put("refused_tools", known | {key: now})
+        if key not in known:
+            outbox.notice(home, f"tool/{key}", _notice(model, tool, fault))
+    return True
+
+
+def _named(tools: list[Definition], cause: str) -> Definition | None:
+    if found := re.search(r"function_declarations\[(\d+)", cause) or re.search(r"\btools[.\[](\d+)", cause):
+        return next(iter(tools[int(found[1]) :]), None)
+    named = re.search(r"function '([\w-]+)'", cause)
+    return next((tool for tool in tools if tool["name"] == (named[1] if named else "web_search")), None)
+
+
+def _notice(model: str, tool: Definition, fault: Fault) -> str:
+    if "input_schema" in tool:
+        return f"I am working without the tool {tool['name']}, which {model} cannot take. {fault.cause}"
+    return (
+        "Web search is off for this Anthropic organisation, so I am working without it. "
+        "To have it, turn it on in the Claude Console, or set STRIX_SEARXNG_URL."
+    )
+
+
+def _key(model: str, tool: Definition) -> str:
+    """Search is refused for a whole organisation, and a schema by one model."""
+    return version_of(json.dumps([model if "input_schema" in tool else "", tool], sort_keys=True))

@@ -1,0 +1,33 @@
+"""kill -9 in mid-turn repeats nothing, whichever protocol the model speaks."""
+
+import pytest
+
+from drill.fakes.anthropic import FakeModel, call, calls, hang, say
+from drill.fakes.openai import FakeChatModel
+from drill.stage import until
+from state.schedule import reminders
+
+
+@pytest.fixture(params=["anthropic", "chat completions"])
+async def model(request):
+    async with FakeModel() if request.param == "anthropic" else FakeChatModel("gemini") as fake:
+        yield fake
+    assert fake.refused == []
+
+
+async def test_only_the_call_in_flight_is_made_again(stage, model):
+    first = calls(call("send_message", text="On it."), call("set_reminder", text="tea", when="in 2 hours"))
+    model.script(first, hang(), say("Finished."))
+    await stage.start()
+    await stage.http("POST", "/messages", json={"text": "tea later"})
+    await until(lambda: len(model.requests) == 2)
+    assert stage.kill("worker")
+
+    async def finished():
+        said = await stage.said()
+        return "Finished." in said and said
+
+    said = await until(finished, 120)
+    assert (len(said), said.count("On it."), len(reminders.upcoming(stage.home, 9))) == (3, 1, 1)
+    assert [request.step for request in model.requests] == [0, 1, 1]
+    assert model.requests[1].body == model.requests[2].body
