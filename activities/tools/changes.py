@@ -4,8 +4,9 @@ import re
 from typing import Literal
 
 from activities import followup
-from activities.changes import tree
+from activities.changes import store, tree
 from activities.changes.repository import BRANCHES, Repository
+from activities.changes.store import Change
 from activities.files.paging import PAGE
 from activities.sandbox import bubblewrap
 from activities.tools.base import Call, tool
@@ -27,27 +28,27 @@ def self_modify(call: Call, action: Literal["start", "diff", "propose", "discard
     text = call.home.settings.redact(storable(text)).replace("\0", "").strip()[:10_000]
     if answer := call.home.ledger.value("SELECT answer FROM acts WHERE key = ?", call.key):
         return answer
-    change = call.home.ledger.one("SELECT * FROM changes WHERE NOT discarded ORDER BY id DESC LIMIT 1")
+    change = store.latest(call.home)
     if action == "start":
         return _start(call, change, text)
     if change is None:
         raise BadInput("No change is open. Begin one with start.")
     if action == "discard":
         return _discard(call, change)
-    if not change["base"]:
+    if not change.base:
         raise BadInput(
             "dev/ is not ready. You are woken when it is; if that failed, discard and start again."
         )
     return _diff(call, change) if action == "diff" else _propose(call, change, text)
 
 
-def _start(call: Call, last: Row | None, text: str) -> str:
+def _start(call: Call, last: Change | None, text: str) -> str:
     home = call.home
     if not text:
         raise BadInput("Give text: a title line, then what is to change and why.")
     _refuse_if_busy(call)
-    if last and last["base"] and not last["pushed"]:
-        raise BadInput(f"dev/ still holds {last['title']!r}. Propose or discard that first.")
+    if last and last.base and not last.pushed:
+        raise BadInput(f"dev/ still holds {last.title!r}. Propose or discard that first.")
     if last is None and workspace.details(home, workspace.DEV):
         raise BadInput(
             "The workspace has a dev/ of its own, where the code must go. Move it elsewhere first."
@@ -59,49 +60,48 @@ def _start(call: Call, last: Row | None, text: str) -> str:
     call.guard(f"Start a change to my own code:\n{text}")
 
     def begin() -> str:
-        home.ledger.execute("UPDATE changes SET discarded = 1")
         run = followup.start(call, KIND, "PrepareChange", f"Prepare: {title}", text)
         slug = "-".join([*re.findall(r"[a-z0-9]+", title.lower())[:6], run[-6:]])
-        home.ledger.insert("changes", run=run, title=title, branch=BRANCHES + slug)
+        store.add(home, run, title, BRANCHES + slug)
         return "dev/ is being prepared, and you are woken when it is ready. End this turn."
 
     return history.once(home, call.key, begin)
 
 
-def _diff(call: Call, change: Row) -> str:
+def _diff(call: Call, change: Change) -> str:
     repository = Repository(call.home)
-    now = tree.commit(repository, change["base"], "Work in progress")
-    return clip(tree.difference(repository, change["base"], now, "--stat", "--patch"), PAGE) or "No change."
+    now = tree.commit(repository, change.base, "Work in progress")
+    return clip(tree.difference(repository, change.base, now, "--stat", "--patch"), PAGE) or "No change."
 
 
-def _propose(call: Call, change: Row, notes: str) -> str:
+def _propose(call: Call, change: Change, notes: str) -> str:
     ledger, repository = call.home.ledger, Repository(call.home)
     _refuse_if_busy(call)
-    if ledger.value("SELECT count(run) FROM proposals WHERE change = ?", change["id"]) >= MOST_PROPOSALS:
+    if store.tries(call.home, change) >= MOST_PROPOSALS:
         raise BadInput(f"This change has had {MOST_PROPOSALS} tries. Tell the person where it is stuck.")
     # An approval is for the files as they were when it was asked for. Its call has its number as a step.
     key = ledger.value("SELECT key FROM approvals WHERE id = ?", -call.step) if call.approved else call.key
-    fixed = ledger.one("SELECT * FROM proposals WHERE key = ?", key)
-    if fixed and fixed["change"] != change["id"]:
+    fixed = store.proposal(call.home, key)
+    if fixed and fixed.change != change.id:
         raise BadInput("That change has been given up since.")
-    revision = fixed["revision"] if fixed else _commit(repository, change, notes)
-    ledger.insert("proposals", key=key, change=change["id"], revision=revision, notes=notes)
-    diff = tree.difference(repository, change["base"], revision, "--stat", "--patch")
+    revision = fixed.revision if fixed else _commit(repository, change, notes)
+    store.propose(call.home, key, change, revision, notes)
+    diff = tree.difference(repository, change.base, revision, "--stat", "--patch")
     if len(diff) > SHOWN_DIFF:
         diff = f"{clip(diff, SHOWN_DIFF)}\nThis is only part of the change. All of it is in workspace/dev/."
-    call.guard(f"Publish this as the branch {change['branch']}, if it passes the checks:\n{notes}\n{diff}")
+    call.guard(f"Publish this as the branch {change.branch}, if it passes the checks:\n{notes}\n{diff}")
 
     def begin() -> str:
-        run = followup.start(call, KIND, "ProposeChange", f"Propose: {change['title']}", notes)
-        ledger.execute("UPDATE proposals SET run = ? WHERE key = ?", run, key)
+        run = followup.start(call, KIND, "ProposeChange", f"Propose: {change.title}", notes)
+        store.note_checking(call.home, key, run)
         return "The checks have begun. The person gets the link; if one fails, you are woken."
 
     return history.once(call.home, call.key, begin)
 
 
-def _commit(repository: Repository, change: Row, notes: str) -> str:
-    parent = change["pushed"] or change["base"]
-    revision = tree.commit(repository, parent, f"{change['title']}\n\n{notes}".strip())
+def _commit(repository: Repository, change: Change, notes: str) -> str:
+    parent = change.pushed or change.base
+    revision = tree.commit(repository, parent, f"{change.title}\n\n{notes}".strip())
     if not (paths := tree.changed_paths(repository, parent, revision)):
         raise BadInput("Nothing in dev/ has changed.")
     if any(path.casefold().startswith(".github/") for path in paths):
@@ -109,15 +109,15 @@ def _commit(repository: Repository, change: Row, notes: str) -> str:
     return revision
 
 
-def _discard(call: Call, change: Row) -> str:
+def _discard(call: Call, change: Change) -> str:
     for run in _busy(call):
         runs.stop(call.home, run)
-    if change["base"]:
+    if change.base:
         tree.clear(Repository(call.home))
 
     def close() -> str:
-        call.home.ledger.update("changes", change["id"], discarded=1)
-        return f"Discarded {change['title']!r}. A branch that was pushed stays."
+        store.discard(call.home, change)
+        return f"Discarded {change.title!r}. A branch that was pushed stays."
 
     return history.once(call.home, call.key, close)
 

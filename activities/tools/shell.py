@@ -2,10 +2,10 @@
 
 import asyncio
 import tempfile
+from typing import IO
 
-from activities import background as behind
-from activities import followup
-from activities.sandbox import bubblewrap, shell
+from activities import followup, results
+from activities.sandbox import bubblewrap, shell, store
 from activities.tools.base import Call, tool
 from core.errors import BadInput
 from core.text import storable
@@ -30,10 +30,10 @@ async def bash(call: Call, command: str, network: bool = False, background: bool
         call.require_approval(f"Run{how} with no sandbox, so with all your files and the network:\n{command}")
     elif network:
         call.require_approval(f"Run{how} with internet access; it can read all of the workspace:\n{command}")
-    if network and not background:
+    if network:
         await asyncio.to_thread(call.mark_untrusted)
     wanted = shell.Command(command, call.home.settings.shell_seconds, network, unconfined)
-    return _start(call, wanted) if background else await _run(call, wanted)
+    return await asyncio.to_thread(_start, call, wanted) if background else await _run(call, wanted)
 
 
 @tool("keyed")
@@ -52,13 +52,10 @@ async def _run(call: Call, command: shell.Command) -> str:
     with tempfile.TemporaryFile(dir=call.home.run) as log:
         outcome, outside = await shell.run(call.home, command, log)
         if outside:
-            call.mark_untrusted()
-        notes = []
-        if outcome.shortened:
-            log.seek(0)
-            path = f"{workspace.RESULTS}/{version_of(call.key)}{'.untrusted' if call.untrusted else ''}.txt"
-            await asyncio.to_thread(lambda: workspace.write_bytes(call.home, path, log.read()))
-            notes.append(f"[The whole output is in {path}.]")
+            await asyncio.to_thread(call.mark_untrusted)
+        notes = [await asyncio.to_thread(_save_output, call, log)] if outcome.shortened else []
+    if "\ufffd" * 2 in outcome.output:
+        notes.append("[Some of this is not UTF-8. If it is a text file, `read` it with its encoding.]")
     if outcome.stopped and "longer" in outcome.stopped:
         notes.append("[Use background for long work.]")
     elif "Read-only file system" in outcome.output:
@@ -68,6 +65,13 @@ async def _run(call: Call, command: shell.Command) -> str:
     return "\n".join([str(outcome), *notes])
 
 
+def _save_output(call: Call, log: IO[bytes]) -> str:
+    log.seek(0)
+    path = f"{workspace.RESULTS}/{version_of(call.key)}{'.untrusted' if call.untrusted else ''}.txt"
+    results.save(call.home, path, log.read())
+    return f"[The whole output is in {path}.]"
+
+
 def _start(call: Call, command: shell.Command) -> str:
     home = call.home
     with home.ledger.transaction():
@@ -75,7 +79,5 @@ def _start(call: Call, command: shell.Command) -> str:
         if len(busy) >= MOST_IN_BACKGROUND:
             raise BadInput(f"These run in the background already: {', '.join(busy)}. Wait, or kill one.")
         run = followup.start(call, "command", "Command", command.text, command.text[:2000])
-        home.ledger.insert(
-            "commands", run=run, command=command.text, network=command.network, consented=command.unconfined
-        )
-    return f"Started {runs.short(home, run)}, logging to {behind.log_path(home, run)}. Do not wait for it."
+        store.add(home, run, command.text, network=command.network, consented=command.unconfined)
+    return f"Started {runs.short(home, run)}, logging to {results.log_path(home, run)}. Do not wait for it."

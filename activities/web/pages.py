@@ -1,8 +1,10 @@
 """Long documents in pages. The text is kept for a while, so that page 2 continues the same page 1."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
 
+from activities import results
 from activities.files.paging import PAGE
 from core import clock
 from core.errors import BadInput
@@ -12,6 +14,8 @@ from state.home import Home
 
 KEPT_SECONDS = 3600
 SAVED_SECONDS = 30 * 86_400
+SAVED_BYTES = 200 * workspace.MB
+MOST_KEPT = 8
 
 
 def page(text: str, number: int) -> str:
@@ -27,6 +31,9 @@ def page(text: str, number: int) -> str:
 def keep(home: Home, url: str, text: str) -> None:
     if len(text) > PAGE:
         _prune(home.run / "pages", KEPT_SECONDS)
+        with suppress(OSError):  # another call is doing the same
+            for old in sorted((home.run / "pages").glob("*"), key=os.path.getmtime)[:-MOST_KEPT]:
+                old.unlink()
         write_atomic(_place(home, url), text)
 
 
@@ -50,6 +57,7 @@ def place_to_save(home: Home, name: str) -> str:
 def save(home: Home, path: str, body: bytes) -> None:
     workspace.write_bytes(home, path, body)
     _prune(home.workspace / workspace.PAGES, SAVED_SECONDS)
+    results.trim(home, workspace.PAGES, SAVED_BYTES, path)
 
 
 def _split(text: str) -> list[str]:

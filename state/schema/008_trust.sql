@@ -27,3 +27,5 @@ SELECT column1 || url, at, url FROM known_urls,
     (VALUES ('https://'), ('https://www.'), ('http://'), ('http://www.'));
 DELETE FROM known_urls WHERE key IS NULL;
 CREATE INDEX known_urls_key ON known_urls (key);
+
+ALTER TABLE commands ADD COLUMN interrupted INTEGER NOT NULL DEFAULT 0;  -- a restart ended it
