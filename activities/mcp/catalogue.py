@@ -4,32 +4,37 @@ import asyncio
 import json
 from typing import Any
 
-from activities.mcp import session
+from activities.mcp import listing, session, store
 from activities.mcp.config import Server
 from core import clock
 from core.errors import StrixError
+from core.text import one_line
+from state.files.atomic import version_of
 from state.home import Home
 from state.messaging import outbox
 
 FIRST_WAIT_SECONDS = 10
 FRESH_SECONDS = 6 * 3600
 RETRY_SECONDS = 120
-MOST_PAGES = 20
 
 _asking: dict[tuple[str, str, str], asyncio.Task[None]] = {}
 
 
 async def tools(home: Home, name: str, server: Server) -> list[dict[str, Any]]:
-    known = "SELECT * FROM mcp_servers WHERE name = ? AND config = ?"
-    row = home.ledger.one(known, name, server.fingerprint)
-    if not row or clock.now() - row["checked"] > (RETRY_SECONDS if row["problem"] else FRESH_SECONDS):
+    last = await asyncio.to_thread(store.get, home, name, server.fingerprint)
+    if not last or clock.now() - last.checked > (RETRY_SECONDS if last.problem else FRESH_SECONDS):
         key = (home.id, name, server.fingerprint)
         if key not in _asking or _asking[key].done():
-            _asking[key] = asyncio.create_task(_refresh(home, name, server, row["tools"] if row else "[]"))
-            if not row:
+            _asking[key] = asyncio.create_task(_refresh(home, name, server, last.tools if last else "[]"))
+            if not last:
                 await asyncio.wait([_asking[key]], timeout=FIRST_WAIT_SECONDS)
-                row = home.ledger.one(known, name, server.fingerprint)
-    return json.loads(row["tools"]) if row else []
+                last = await asyncio.to_thread(store.get, home, name, server.fingerprint)
+    return json.loads(last.tools) if last else []
+
+
+def report_left_out(home: Home, name: str, tool: str, reason: str) -> None:
+    text = f"I left out the tool `{one_line(tool)}` of [mcp.{name}]: {reason}. Its other tools work."
+    outbox.notice(home, f"mcp:{name}:{version_of(text)}", text)
 
 
 def report(home: Home, name: str, version: str, problem: str) -> None:
@@ -39,26 +44,11 @@ def report(home: Home, name: str, version: str, problem: str) -> None:
 
 async def _refresh(home: Home, name: str, server: Server, last: str) -> None:
     try:
-        listed, problem = json.dumps(await session.use(home, name, server, _list)), ""
+        listed, problem = json.dumps(await session.use(home, name, server, listing.list_tools)), ""
     except StrixError as error:
         listed, problem = last, str(error)
         if last == "[]":
-            report(home, name, server.fingerprint, problem)
-    row = (name, server.fingerprint, listed, problem, clock.now())
-    home.ledger.execute("REPLACE INTO mcp_servers VALUES (?, ?, ?, ?, ?)", *row)
-
-
-async def _list(client: Any) -> list[dict[str, Any]]:
-    found, cursor = {}, None
-    for _ in range(MOST_PAGES):
-        page = await client.list_tools(cursor=cursor, cache_mode="bypass")
-        for tool in page.tools:
-            found[tool.name] = {
-                "name": tool.name,
-                "description": tool.description or "",
-                "schema": tool.input_schema,
-                "reads": bool(tool.annotations and tool.annotations.read_only_hint),
-            }
-        if not (cursor := page.next_cursor):
-            break
-    return [found[name] for name in sorted(found)]  # a stable order keeps the prompt cached
+            await asyncio.to_thread(report, home, name, server.fingerprint, problem)
+    await asyncio.to_thread(
+        store.put, home, store.Listing(name, server.fingerprint, listed, problem, clock.now())
+    )

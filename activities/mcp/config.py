@@ -9,7 +9,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from core.errors import BadInput
-from core.text import nearest
+from core.text import nearest, one_line
 from state.files.atomic import version_of
 
 
@@ -21,14 +21,20 @@ class Server(BaseModel):
     env: dict[str, str] = {}
     url: str = ""
     headers: dict[str, str] = {}
-    type: str = ""  # other clients' configurations carry it; `command` or `url` says the same
+    type: str = ""  # only "sse" says more than `command` or `url` does
     tools: list[str] | None = None  # only these are offered
     approval: Literal["auto", "always", "never"] = "auto"
     seconds: float = 120
 
     @property
     def fingerprint(self) -> str:
-        return version_of(self.model_dump_json(include={"command", "args", "env", "url", "headers"}))
+        keys = {"command", "args", "env", "url", "headers"} | ({"type"} if self.is_sse else set())
+        return version_of(self.model_dump_json(include=keys))
+
+    @property
+    def is_sse(self) -> bool:
+        """The HTTP transport of MCP's first version."""
+        return self.type.lower() == "sse"
 
 
 def parse(table: Any, environ: Mapping[str, str]) -> Server:
@@ -44,6 +50,14 @@ def parse(table: Any, environ: Mapping[str, str]) -> Server:
         raise BadInput(f"Unknown key {key}." + (f" Did you mean {close}?" if close else "")) from None
     if bool(server.command) == bool(server.url):
         raise BadInput("Give either command or url.")
+    if server.url and re.sub(r"[-_]", "", server.type.lower()) not in (
+        "",
+        "http",
+        "streamablehttp",
+        "remote",
+        "sse",
+    ):
+        raise BadInput(f'The type "{one_line(server.type)}" is not supported with url. Use "http" or "sse".')
     if not 0 < server.seconds <= 1800:
         raise BadInput("seconds must be above 0 and at most 1800.")
     return _with_split_command(server) if server.command else server

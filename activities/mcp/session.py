@@ -10,6 +10,7 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
+from activities.mcp import listing
 from activities.mcp.config import Server
 from core.errors import StrixError
 from core.text import one_line
@@ -33,10 +34,15 @@ async def use(home: Home, name: str, server: Server, act: Callable[[Any], Awaita
     try:
         return await session.use(act)
     except Exception as error:
-        if not _is_refusal(error):
+        if not _is_refusal(error, session):
             session.task.cancel()
             _open.pop(key, None)
-        raise StrixError(f"The MCP server {name} failed: {home.settings.redact(_cause(error))}") from None
+        cause = (
+            _advice(session.status)
+            if session.status >= 400 and not _is_refusal(error, session)
+            else _cause(error)
+        )
+        raise StrixError(f"The MCP server {name} failed: {home.settings.redact(cause)}") from None
 
 
 async def close_all() -> None:
@@ -51,6 +57,7 @@ class _Session:
         self._server = server
         self._client: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
         self._busy, self._used = 0, time.monotonic()
+        self.status = 0  # of its last answer over HTTP, which the SDK leaves out of its errors
         self.task = asyncio.create_task(self._hold(home))
 
     async def serves(self, server: Server) -> bool:
@@ -79,10 +86,14 @@ class _Session:
         finally:
             self._busy, self._used = self._busy - 1, time.monotonic()
 
+    async def _note_status(self, response: Any) -> None:
+        if response.request.method == ("GET" if self._server.is_sse and not self.status else "POST"):
+            self.status = response.status_code
+
     async def _hold(self, home: Home) -> Exception | None:
         try:
             async with contextlib.AsyncExitStack() as stack:
-                self._client.set_result(await _connect(home, self._server, stack))
+                self._client.set_result(await _connect(home, self._server, stack, self._note_status))
                 while self._busy or time.monotonic() - self._used < IDLE_SECONDS:
                     await asyncio.sleep(IDLE_SECONDS / 4)
         except Exception as error:
@@ -90,27 +101,49 @@ class _Session:
         return None
 
 
-async def _connect(home: Home, server: Server, stack: contextlib.AsyncExitStack) -> Any:
+async def _connect(
+    home: Home, server: Server, stack: contextlib.AsyncExitStack, on_response: Callable[[Any], Any]
+) -> Any:
     await asyncio.to_thread(__import__, "mcp")  # too slow an import for the event loop
     import httpx2
     from mcp import Client, StdioServerParameters, stdio_client
+    from mcp.client.sse import sse_client
     from mcp.client.streamable_http import streamable_http_client
 
-    if server.url:
-        http = httpx2.AsyncClient(headers=server.headers, timeout=httpx2.Timeout(15, read=server.seconds))
-        transport = streamable_http_client(server.url, http_client=await stack.enter_async_context(http))
+    def http(*_: Any, **__: Any) -> httpx2.AsyncClient:
+        timeout = httpx2.Timeout(
+            15, read=None if server.is_sse else server.seconds
+        )  # SSE idles on one stream
+        return httpx2.AsyncClient(
+            headers=server.headers, timeout=timeout, event_hooks={"response": [on_response]}
+        )
+
+    if server.url and server.is_sse:
+        transport = sse_client(server.url, httpx_client_factory=http)
+    elif server.url:
+        transport = streamable_http_client(server.url, http_client=await stack.enter_async_context(http()))
     else:
         # Not in the workspace, where `python -m` or `npx` would pick up what the agent wrote.
         folder = home.run / "mcp"
         folder.mkdir(exist_ok=True)
         start = StdioServerParameters(command=server.command, args=server.args, env=server.env, cwd=folder)
         transport = stdio_client(start)  # its complaints go to the worker's log, which is redacted
-    return await stack.enter_async_context(Client(transport))
+    return await stack.enter_async_context(Client(transport, middleware=[listing.middleware]))
 
 
-def _is_refusal(error: Exception) -> bool:
+def _is_refusal(error: Exception, session: _Session) -> bool:
     """An answer to one bad request, from a server that is otherwise well."""
-    return getattr(error, "code", None) in (-32601, -32602)
+    return getattr(error, "code", None) in (-32601, -32602) and session.status != 404
+
+
+def _advice(status: int) -> str:
+    advice = {
+        401: "Check the token in its headers; signing in by OAuth is not supported.",
+        403: "Check what the token in its headers may do.",
+        404: "Check its url.",
+        405: 'Check its url, and whether it needs type = "sse".',
+    }
+    return f"it answered with status {status}. {advice.get(status, 'Try again later.')}"
 
 
 def _cause(error: BaseException) -> str:

@@ -1,17 +1,14 @@
 """The tools of configured MCP servers, each offered as mcp__SERVER__TOOL."""
 
 import asyncio
-import base64
 import json
-import mimetypes
 import re
 from typing import Any
 
-from activities.mcp import catalogue, config, session
+from activities.mcp import answers, catalogue, config, schemas, session
 from activities.tools.base import Call, Tool
 from core.errors import BadInput, StrixError
 from core.text import clip, storable
-from state.files import workspace
 from state.files.atomic import version_of
 from state.home import Home
 from state.trust.allowances import Allowance
@@ -26,14 +23,26 @@ async def _of_server(home: Home, name: str) -> list[Tool]:
     try:
         server = config.parse(home.settings.mcp[name], home.settings.environ)
     except BadInput as error:
-        catalogue.report(home, name, version_of(str(error)), str(error))
+        await asyncio.to_thread(catalogue.report, home, name, version_of(str(error)), str(error))
         return []
-    listed = await catalogue.tools(home, name, server)
-    return [_tool(name, server, one) for one in listed if server.tools is None or one["name"] in server.tools]
+    return await asyncio.to_thread(_usable, home, name, server, await catalogue.tools(home, name, server))
+
+
+def _usable(home: Home, name: str, server: config.Server, listed: list[dict[str, Any]]) -> list[Tool]:
+    tools = []
+    for one in listed:
+        try:
+            if server.tools is None or one["name"] in server.tools:
+                tools.append(_tool(name, server, one))
+        except BadInput as reason:
+            catalogue.report_left_out(home, name, one["name"], str(reason))
+    return tools
 
 
 def _tool(name: str, server: config.Server, listed: dict[str, Any]) -> Tool:
-    async def run(call: Call, arguments: dict[str, Any]) -> str:
+    fitted = schemas.fit(json.dumps(listed["schema"]))
+
+    def clear(call: Call, arguments: dict[str, Any]) -> None:
         action = (
             f"Call {listed['name']} of {name} with:\n{json.dumps(arguments, ensure_ascii=False, indent=1)}"
         )
@@ -42,22 +51,19 @@ def _tool(name: str, server: config.Server, listed: dict[str, Any]) -> Tool:
         elif server.approval == "auto" and not listed["reads"]:
             call.guard(action, Allowance("tool", f"{name}/{listed['name']}"))
         call.mark_untrusted()
+
+    async def run(call: Call, arguments: dict[str, Any]) -> str:
+        arguments = fitted.restored(arguments)
+        await asyncio.to_thread(clear, call, arguments)
         result = await session.use(call.home, name, server, lambda c: c.call_tool(listed["name"], arguments))
-        text = "\n".join(_text(call, block) for block in result.content)
-        text = storable(text or json.dumps(result.structured_content or "Done.", ensure_ascii=False))
+        text = await asyncio.to_thread(answers.text_of, call.home, result)
         if result.is_error:
             raise StrixError(text)
         return text
 
-    # The model's API refuses a whole request for one tool whose schema is a choice at its top.
-    dropped = ("$schema", "title", "anyOf", "oneOf", "allOf")
-    schema = {key: value for key, value in listed["schema"].items() if key not in dropped} | {
-        "type": "object"
-    }
+    description = clip(storable(listed["description"]), 1024)
     seconds = server.seconds + session.CONNECT_SECONDS + 10
-    return Tool(
-        _name(name, listed["name"]), clip(listed["description"], 1024), schema, "once", run, seconds=seconds
-    )
+    return Tool(_name(name, listed["name"]), description, fitted.schema, "once", run, seconds=seconds)
 
 
 def _name(server: str, tool: str) -> str:
@@ -66,16 +72,3 @@ def _name(server: str, tool: str) -> str:
     plain = re.sub(r"[^A-Za-z0-9_-]", "_", whole)
     clear = plain == whole and len(whole) <= 64 and "__" not in server
     return whole if clear else f"{plain[:57]}_{version_of(f'{server}/{tool}')[:6]}"
-
-
-def _text(call: Call, block: Any) -> str:
-    """Pictures, sound and other bytes become files, which `read` and `send_image` take."""
-    part = getattr(block, "resource", block)
-    if (text := getattr(part, "text", None)) is not None:
-        return text
-    if not (encoded := getattr(part, "data", None) or getattr(part, "blob", None)):
-        return str(getattr(part, "uri", ""))
-    extension = mimetypes.guess_extension(part.mime_type or "") or ".bin"
-    path = f"{workspace.RESULTS}/{version_of(encoded)}.untrusted{extension}"
-    workspace.write_bytes(call.home, path, base64.b64decode(encoded))
-    return f"[Saved as {path}.]"

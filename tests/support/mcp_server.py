@@ -1,4 +1,4 @@
-"""A real MCP server for the tests: over stdio, or over HTTP on the listening socket whose number is given."""
+"""A real MCP server for the tests: over stdio, or over HTTP or SSE on the listening socket whose number is given."""
 
 import os
 import socket
@@ -52,7 +52,8 @@ if __name__ == "__main__":
     if sys.argv[1:]:
         import uvicorn
 
-        config = uvicorn.Config(server.streamable_http_app(), log_level="error")
+        app = server.sse_app() if "sse" in sys.argv else server.streamable_http_app()
+        config = uvicorn.Config(app, log_level="error")
         uvicorn.Server(config).run([socket.socket(fileno=int(sys.argv[1]))])
     else:
         server.run()
