@@ -1,4 +1,4 @@
-"""What the model sees of attached files: pictures, PDFs, text, and the words of voice notes."""
+"""What the model sees of attached files: pictures, documents, text, and the words of voice notes."""
 
 import importlib.util
 import json
@@ -9,8 +9,10 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import Any
 
+from activities.files import encodings
+from activities.web.reader import office_kind
 from core.errors import StrixError
-from core.images import IMAGE_SUFFIXES
+from core.images import IMAGE_SUFFIXES, is_heic
 from core.text import decode
 from state.files import workspace
 from state.home import Home
@@ -76,13 +78,21 @@ def _show(home: Home, path: str) -> list[Block]:
     data = _read(home, path)
     if data.startswith(b"%PDF-") or suffix == ".pdf":
         return _pdf(home, path, data)
-    if suffix in IMAGE_SUFFIXES or data.startswith((b"\x89PNG", b"\xff\xd8\xff")):
+    if kind := office_kind(data):
+        return [
+            _excerpt(f"The text of {path}", _convert("office", data, CONVERT_SECONDS, kind)["text"], path)
+        ]
+    if suffix in IMAGE_SUFFIXES or is_heic(data) or data.startswith((b"\x89PNG", b"\xff\xd8\xff")):
         return [_text(f"[Picture: {path}]"), _media("image", _convert("image", data, CONVERT_SECONDS))]
     text = decode(data)
     if "\0" in text:
         return [
-            _text(f"[{path} ({len(data):,} bytes) is saved. It is not text, a picture, a PDF or speech.]")
+            _text(
+                f"[{path} ({len(data):,} bytes) is saved. It is not text, a picture, a PDF, docx, xlsx or speech.]"
+            )
         ]
+    if encodings.is_guessed(data):
+        text = f"{encodings.NOT_UTF8}\n{text}"
     return [_excerpt(f"File: {path}", text if text.strip() else "(empty)", path)]
 
 

@@ -50,6 +50,12 @@ def pdf(data: bytes) -> dict[str, Any]:
     return found | {"media_type": "application/pdf", "data": encoded}
 
 
+def office(data: bytes, kind: str) -> dict[str, Any]:
+    from activities.web import reader
+
+    return {"text": storable(reader.read(kind, data)[0])}
+
+
 def voice(data: bytes, model: str) -> dict[str, Any]:
     from faster_whisper import WhisperModel
 
@@ -88,7 +94,7 @@ def _sound(data: bytes) -> Any:
 
 
 if __name__ == "__main__":
-    convert: Any = {"image": image, "pdf": pdf, "voice": voice}[sys.argv[1]]
+    convert: Any = {"image": image, "pdf": pdf, "office": office, "voice": voice}[sys.argv[1]]
     try:
         print(json.dumps(convert(sys.stdin.buffer.read(), *sys.argv[2:])))
     except StrixError as error:

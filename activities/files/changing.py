@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Callable
 
+from activities.files import encodings
 from activities.files.search import text_of
 from activities.tools.base import Call
 from core.errors import BadInput, StaleWrite
@@ -30,9 +31,12 @@ def change(call: Call, path: str, rewrite: Rewrite, *, whole: bool) -> str:
     if workspace.within(path, "blocks"):
         return _change_block(call, path, rewrite, whole)
     # A trial first, so that a refusal makes no folders and the owner is never asked in vain.
-    present = (
-        _text(path, workspace.read_bytes(call.home, path)) if workspace.details(call.home, path) else None
-    )
+    found = workspace.read_bytes(call.home, path) if workspace.details(call.home, path) else None
+    present = None if found is None else _text(path, found)
+    if found and encodings.is_foreign(found):
+        raise BadInput(
+            f"{path} is not UTF-8, and would be garbled. Convert it with bash, or write a new file."
+        )
     text, knew = _planned(call, path, present, rewrite, whole), False
     if workspace.within(path, "skills") and text != present and call.may_be_steered:
         call.guard(_action(path, present, text))
@@ -49,7 +53,10 @@ def change(call: Call, path: str, rewrite: Rewrite, *, whole: bool) -> str:
     workspace.update(call.home, path, apply)
     if whole or knew:
         call.saw(path, version_of(text))
-    return f"Saved {path}.{_skill_warning(call, path, text)}"
+    converted = " It was read as Windows-1252, and is now UTF-8." * bool(
+        found and encodings.is_guessed(found)
+    )
+    return f"Saved {path}.{converted}{_skill_warning(call, path, text)}"
 
 
 def _change_block(call: Call, path: str, rewrite: Rewrite, whole: bool) -> str:

@@ -11,6 +11,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+from activities.files import encodings
 from core.errors import BadInput, StrixError
 from core.text import decode
 from state.files import workspace
@@ -48,9 +49,11 @@ def lines(home: Home, pattern: str, where: str, context: int) -> Iterator[tuple[
     """The path and the printed form of each matching line. Raises TimeoutError past `SECONDS`."""
     compiled, deadline = _compiled(pattern), time.monotonic() + SECONDS
     for path, _ in files(home, where):
-        text = None
+        text, data = None, b""
         with suppress(StrixError):  # too large, or gone
-            text = text_of(workspace.read_bytes(home, path))
+            text = text_of(data := workspace.read_bytes(home, path))
+        if text and not pattern.isascii() and encodings.is_foreign(data):
+            yield path, f"[{path} is not UTF-8, so matches in it are missed. `read` it with its encoding.]"
         if (left := deadline - time.monotonic()) <= 0:
             raise TimeoutError
         if text:

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from typing import Any
 from urllib.parse import quote
 
@@ -13,6 +14,7 @@ from core.settings import Settings
 from core.text import one_line
 
 SECONDS = 150
+_UNPAID = "This key has no quota for images, and waiting will not help. Enable billing for its project."
 _ADVICE = {
     400: "Check the prompt and GEMINI_API_KEY.",
     401: "Check GEMINI_API_KEY.",
@@ -44,9 +46,10 @@ async def generate(settings: Settings, prompt: str) -> bytes:
         said = one_line(answer["error"]["message"], 300)
     except (ValueError, KeyError, TypeError, AttributeError):
         said = "its answer cannot be read."
-    raise StrixError(
-        f"Gemini answered with status {status}: {said} {_ADVICE.get(status, 'Try again later.')}"
-    )
+    # A quota of 0 is never refilled: the free tier has no image models.
+    unpaid = status == 429 and re.search(rb'limit: 0\b(?!\.\d)|"quotaValue":\s*"0"', body)
+    advice = _UNPAID if unpaid else _ADVICE.get(status, "Try again later.")
+    raise StrixError(f"Gemini answered with status {status}: {advice if unpaid else f'{said} {advice}'}")
 
 
 def _image(answer: dict[str, Any]) -> bytes:

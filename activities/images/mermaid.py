@@ -47,7 +47,7 @@ def main(source_path: str, target: str) -> None:
         Path(target).write_bytes(render(source.strip()))
     except Exception as error:
         reason = re.split(r"\n\s+at ", str(error))[0]  # without the JavaScript stack
-        sys.exit(f"Mend the diagram and try again. {reason[:800]}")
+        sys.exit(f"Fix the diagram and try again. {reason[:800]}")
     if missing := undrawable(source):
         print(f"The font lacks {missing[:20]}, which may show as boxes. Use other characters.")
 

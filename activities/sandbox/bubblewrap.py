@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
-from activities.sandbox import proxy
+from activities.sandbox import apparmor, proxy
 from activities.sandbox.process import MB, Limits, Outcome, run_capped
 from activities.web.addresses import AddressPolicy
 from core.errors import StrixError
@@ -103,7 +103,7 @@ def _shell_folder() -> str | None:
     return next((str(path.resolve().parent) for path in found if path.is_file()), None)
 
 
-@functools.cache  # a failure raises and so is not kept: the owner may mend it while Strix runs
+@functools.cache  # a failure raises and so is not kept: the owner may fix it while Strix runs
 def _bwrap() -> tuple[str, ...]:
     if sys.platform != "linux":
         raise NoSandbox("The sandbox needs Linux.")
@@ -123,7 +123,8 @@ def _bwrap() -> tuple[str, ...]:
         if done.returncode == 0:
             return command
         complaint = done.stderr.strip()
-    raise NoSandbox(f"Bubblewrap does not work here ({complaint}). Allow unprivileged user namespaces.")
+    advice = apparmor.advice(program) or "Allow unprivileged user namespaces."
+    raise NoSandbox(f"Bubblewrap does not work here ({complaint}). {advice}")
 
 
 def _mounts(box: Box) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
+from activities.changes import store as changes
 from activities.sandbox import bubblewrap, tripwire
 from activities.sandbox.process import Limits, Outcome
 from activities.web.addresses import AddressPolicy
@@ -51,6 +52,7 @@ def _box(home: Home, command: Command) -> bubblewrap.Box:
             *(home.workspace / folder for folder in READ_ONLY),
             *([] if pointer.is_symlink() else [pointer]),
             skills.BUILT_IN,
+            *skills.linked_folders(home),
             *_dev_environment(home),
         ],
         hidden=[home.root],
@@ -62,7 +64,7 @@ def _box(home: Home, command: Command) -> bubblewrap.Box:
 
 
 def _keep_usable(box: bubblewrap.Box) -> None:
-    """After a `chmod 000 .`, no turn could read its context or start the command that would mend it."""
+    """After a `chmod 000 .`, no turn could read its context or start the command that would fix it."""
     for folder in box.writable:
         with suppress(OSError):
             if (mode := folder.stat().st_mode) & 0o700 != 0o700:
@@ -71,5 +73,5 @@ def _keep_usable(box: bubblewrap.Box) -> None:
 
 def _dev_environment(home: Home) -> list[Path]:
     """What dev/.venv points at, while there is a change to Strix's own code."""
-    python = home.ledger.value("SELECT python FROM changes WHERE NOT discarded ORDER BY id DESC LIMIT 1")
-    return [Path(python).parent.parent] if python else []
+    change = changes.latest(home)
+    return [Path(change.python).parent.parent] if change and change.python else []

@@ -3,9 +3,11 @@
 import asyncio
 import stat
 
-from activities.files import changing, paging, search
+from activities.files import changing, encodings, paging, search
 from activities.tools.base import Call, Content, tool
+from activities.web.reader import office_kind
 from core.errors import BadInput, StaleWrite
+from core.images import IMAGE_SUFFIXES
 from core.text import clip, decode, nearest, storable
 from state.files import workspace
 from state.files.atomic import version_of
@@ -15,25 +17,26 @@ from state.memory.blocks.base import label_key
 MOST_FILES = 300
 MOST_MATCHES = 200
 _PART = "part of "
-_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 
 
 @tool("read")
-async def read(call: Call, path: str, offset: int = 1, limit: int | None = None, column: int = 0) -> Content:
-    """Read text (from line offset), a PDF, an image or a folder."""
+async def read(
+    call: Call, path: str, offset: int = 1, limit: int | None = None, column: int = 0, encoding: str = ""
+) -> Content:
+    """Read text (from line offset), a PDF, docx, xlsx, image or folder."""
     path = workspace.resolve(call.home, path)
     if workspace.holds_outside_words(path):
-        call.mark_untrusted()
-    content = await asyncio.to_thread(_content, call, path)
+        await asyncio.to_thread(call.mark_untrusted)
+    content, note = await asyncio.to_thread(_content, call, path, encoding)
     if isinstance(content, bytes):
         from activities.web import extract
 
-        content = (await extract.readable(call.home, content, "application/pdf")).text
+        content = (await extract.readable(call.home, content, "")).text
     if isinstance(content, list):
         return content
     page = await asyncio.to_thread(paging.page, content, offset, limit, column) if content else ""
-    _note_reading(call, path, content, page, from_the_top=(offset, column) == (1, 0))
-    return page or "[Empty.]"
+    await asyncio.to_thread(_note_reading, call, path, content, page, from_the_top=(offset, column) == (1, 0))
+    return note + page or "[Empty.]"
 
 
 @tool("keyed", promises=True)
@@ -118,21 +121,23 @@ def _refuse_if_cut(call: Call, path: str) -> None:
         raise StaleWrite(f"You have seen only part of {cut or path}. Read all of it first, or use edit.")
 
 
-def _content(call: Call, path: str) -> Content | bytes:
-    """Text, image blocks, or the bytes of a PDF."""
+def _content(call: Call, path: str, encoding: str) -> tuple[Content | bytes, str]:
+    """Text, image blocks or the bytes of a document; and a warning to put before it."""
     if (info := workspace.details(call.home, path)) and stat.S_ISDIR(info.st_mode):
         listed = workspace.entries(call.home, path)
-        return storable("\n".join(name + "/" * stat.S_ISDIR(entry.st_mode) for name, entry in listed))
+        return storable("\n".join(name + "/" * stat.S_ISDIR(entry.st_mode) for name, entry in listed)), ""
     data = workspace.read_bytes(call.home, path)
-    if data.startswith(b"%PDF-"):
-        return data
-    if path.lower().endswith(_PICTURES):
+    if data.startswith(b"%PDF-") or office_kind(data):
+        return data, ""
+    if path.lower().endswith(IMAGE_SUFFIXES):
         from activities.attachments import content_blocks
 
-        return content_blocks(call.home, [path])
+        return content_blocks(call.home, [path]), ""
+    if encoding.strip():
+        return encodings.decode_as(data, encoding.strip()), ""
     if (text := search.text_of(data)) is None:
-        raise BadInput(f"{path} is not text, a PDF or an image. Look into it with bash.")
-    return text
+        raise BadInput(f"{path} is not text, a document or an image. Look into it with bash.")
+    return text, f"{encodings.NOT_UTF8}\n" * encodings.is_guessed(data)
 
 
 def _closest(call: Call, path: str, present: str, old: str) -> str:

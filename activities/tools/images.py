@@ -1,6 +1,7 @@
-"""Making pictures and sending them."""
+"""Making pictures, and sending them and other files."""
 
 import asyncio
+import importlib.util
 import re
 from pathlib import Path
 
@@ -14,9 +15,10 @@ from state.files import workspace
 from state.files.atomic import version_of
 from state.runs import spend
 
-LARGEST_UPLOAD = 10 * workspace.MB  # Discord's limit
+LARGEST_UPLOAD = 10 * workspace.MB  # the smallest of the channels' limits
 LONGEST_SOURCE = 20_000
 _RENDERER = Path(__file__).resolve().parent.parent / "images" / "mermaid.py"
+_CAN_DRAW = importlib.util.find_spec("mermaidx") is not None  # it has no wheel for some machines
 _SIGNATURES = {"png": rb"\x89PNG", "jpg": rb"\xff\xd8\xff", "gif": rb"GIF8", "webp": rb"(?s)RIFF....WEBP"}
 
 
@@ -25,11 +27,22 @@ async def send_image(call: Call, path: str, text: str = "", done: bool = False) 
     """Send an image file."""
     path = workspace.resolve(call.home, path)
     if not _format_of(await asyncio.to_thread(workspace.read_bytes, call.home, path, LARGEST_UPLOAD)):
-        raise BadInput(f"{path} is not a PNG, JPEG, GIF or WebP image. Make one with diagram.")
+        raise BadInput(
+            f"{path} is not a PNG, JPEG, GIF or WebP image. Use send_file, or make one with diagram."
+        )
     return await talk.reply(call, text, files=[path])
 
 
-@tool("keyed")
+@tool("keyed", replies=True)
+async def send_file(call: Call, path: str, text: str = "", done: bool = False) -> str:
+    """Send any other file."""
+    path = workspace.resolve(call.home, path)
+    if not await asyncio.to_thread(workspace.read_bytes, call.home, path, LARGEST_UPLOAD):
+        raise BadInput(f"{path} is empty. Write it first.")
+    return await talk.reply(call, text, files=[path])
+
+
+@tool("keyed", enabled=lambda settings: _CAN_DRAW)
 async def diagram(call: Call, mermaid: str, name: str = "diagram") -> str:
     """Render Mermaid to a PNG file."""
     if not 0 < len(mermaid.strip()) <= LONGEST_SOURCE:

@@ -31,7 +31,10 @@ def _files(home: Home, found: skills.Skill) -> list[str]:
         top = f"skills/{found.name}"
         return [path.removeprefix(f"{top}/") for path, _ in search.files(home, top)]
     paths = (path for path in found.folder.rglob("*") if path.is_file() and path.suffix != ".pyc")
-    return sorted(str(path.relative_to(found.folder)) for path in paths)
+    inside = (
+        path for path in paths if path.resolve().is_relative_to(found.folder) and ".git" not in path.parts
+    )
+    return sorted(str(path.relative_to(found.folder)) for path in inside)
 
 
 def _read(home: Home, found: skills.Skill, files: list[str], file: str) -> str:
@@ -43,8 +46,5 @@ def _read(home: Home, found: skills.Skill, files: list[str], file: str) -> str:
     )
     if text is None:
         raise BadInput(f"{file} is not text.")
-    return (
-        text
-        if len(text) <= paging.PAGE
-        else f"{text[: paging.PAGE]}\n[Cut. Page through {own_path} with read.]"
-    )
+    whole = f"Page through {own_path} with read" if found.own else f"Read {found.folder / file} with bash"
+    return text if len(text) <= paging.PAGE else f"{text[: paging.PAGE]}\n[Cut. {whole}.]"

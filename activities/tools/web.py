@@ -63,13 +63,13 @@ async def web_search(call: Call, query: str) -> str:
 
 
 def server_tools(home: Home) -> list[dict[str, Any]]:
-    """Anthropic's search. Endpoints of other models lack it, and may refuse the whole request for it."""
+    """Anthropic's search. It is taken out of any request to another model."""
     settings = home.settings
-    models = (settings.model, settings.background_model or settings.model)
+    models = (settings.model, settings.background_model, settings.fallback_model)
     if (
         settings.searxng_url
         or not settings.provider_search
-        or not all(m.startswith("claude") for m in models)
+        or not any(m.startswith("claude") for m in models)
     ):
         return []
     return [{"type": "web_search_20250305", "name": "web_search", "max_uses": SEARCHES_PER_CALL}]

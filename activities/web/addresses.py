@@ -44,7 +44,7 @@ class AddressPolicy:
         ports = {settings.port, settings.temporal_port, settings.temporal_port + 1000}
         for address in (settings.environ.get("TEMPORAL_ADDRESS", ""), settings.temporal_ui_url):
             ports.update(map(int, re.findall(r":(\d+)(?:/|$)", address)))
-        urls = tuple(filter(None, (settings.public_url, getattr(settings, "ntfy_url", ""))))
+        urls = tuple(filter(None, (settings.public_url, settings.ntfy_url)))
         return cls(settings.private_hosts, this_machine, frozenset(ports), urls)
 
     def refusal(self, host: str, address: Address, port: int) -> str | None:

@@ -9,8 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from activities.files import encodings
 from activities.sandbox import helper
 from activities.web.provenance import links_in
+from activities.web.reader import office_kind
 from core.errors import StrixError
 from core.text import decode, storable
 from state.home import Home
@@ -28,7 +30,9 @@ class Document:
 async def readable(home: Home, body: bytes, media_type: str, charset: str = "", url: str = "") -> Document:
     kind = kind_of(body, media_type)
     if kind == "binary":
-        raise StrixError("That is not text, HTML, a feed or a PDF. Fetch it with save, then use the file.")
+        raise StrixError(
+            "That is not text, HTML, a feed or a document. Fetch it with save, then use the file."
+        )
     if kind == "text":
         return await asyncio.to_thread(_plain, body, charset)
     converted, _ = await helper.convert(home, _READER, body, kind, charset, url)
@@ -40,6 +44,8 @@ def kind_of(body: bytes, media_type: str) -> str:
     """By content first, since servers often name the wrong type."""
     if body.lstrip()[:5] == b"%PDF-":
         return "pdf"
+    if office := office_kind(body):
+        return office
     head = decode(body[:2048]).lstrip().lower()
     if (
         "\0" in head
@@ -57,6 +63,8 @@ def kind_of(body: bytes, media_type: str) -> str:
 
 def _plain(body: bytes, charset: str) -> Document:
     text = decode(body)
+    if encodings.is_guessed(body) and not text.lstrip().startswith(("{", "[")):
+        text = f"{encodings.NOT_UTF8} [Fetch it with save for that.]\n{text}"
     if charset.lower() not in ("", "utf-8", "iso-8859-1"):  # servers name these two whatever they send
         with suppress(LookupError, ValueError):
             text = body.decode(charset)

@@ -1,18 +1,26 @@
-"""Runs in the sandbox: turns HTML, a feed or a PDF into JSON with its text and links.
+"""Runs in the sandbox: turns HTML, a feed, a PDF or an Office file into JSON with its text and links.
 
 Usage: reader.py IN OUT KIND CHARSET URL.   It imports nothing of Strix, whose code is not in the sandbox.
 """
 
+import csv
 import io
 import json
 import logging
+import re
 import sys
 import time
+import warnings
+import zipfile
 from contextlib import suppress
+from datetime import datetime
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 PDF_SECONDS = 45
+LARGEST_UNPACKED = 100 * 2**20
+MOST_ROWS, MOST_COLUMNS = 50_000, 500
 Found = tuple[str, list[str]]
 
 
@@ -77,6 +85,80 @@ def pdf(data: bytes, charset: str, url: str) -> Found:
     return "\n\n".join(parts) if has_text else "[The PDF has no text; it may be a scan.]", []
 
 
+def office_kind(data: bytes) -> str | None:
+    """Whether it is a docx or an xlsx, by the names in the archive."""
+    names = {"docx": b"word/document", "xlsx": b"xl/workbook.xml"}
+    found = {
+        kind: at
+        for kind, name in names.items()
+        if data.startswith(b"PK\3\4") and (at := data.rfind(name)) > 0
+    }
+    return max(
+        found, key=found.__getitem__, default=None
+    )  # the last is in its own index, not an embedded file
+
+
+def docx(data: bytes, charset: str, url: str) -> Found:
+    """The body and its notes. A row of a table is a line."""
+    import lxml.html
+    import mammoth
+
+    markup = mammoth.convert_to_html(_archive(data), convert_image=lambda image: []).value
+    tree: Any = lxml.html.fragment_fromstring(markup, create_parent=True)
+    for link in tree.xpath("//a[starts-with(@href, 'http')]"):
+        link.tail = f" <{link.get('href')}>{link.tail or ''}"
+    for item in tree.iter("li"):
+        item.text = f"- {item.text or ''}"
+    for nested in tree.xpath("//li/ul | //li/ol"):
+        nested.text = "\n"
+    for block in tree.iter("p", "li", "br", "tr", "h1", "h2", "h3", "h4", "h5", "h6"):
+        block.tail = f"\n{block.tail or ''}"
+    for row in reversed(tree.xpath("//tr")):
+        row[:], row.text = [], " | ".join(" ".join(cell.text_content().split()) for cell in row)
+    return re.sub(r"\n{2,}", "\n", tree.text_content()).strip() or "[The document has no text.]", []
+
+
+def xlsx(data: bytes, charset: str, url: str) -> Found:
+    """Each sheet as CSV. A formula gives its value or, if it was never worked out, itself."""
+    import openpyxl
+
+    books = [openpyxl.load_workbook(_archive(data), read_only=True, data_only=only) for only in (True, False)]
+    out = io.StringIO()
+    for sheets in zip(*(book.worksheets for book in books), strict=True):
+        out.write(f"## {sheets[0].title}\n")
+        pairs = zip(*map(_rows, sheets), strict=True)
+        for values, formulas in islice(pairs, MOST_ROWS):
+            cells = [
+                _cell(formula if value is None else value)
+                for value, formula in zip(values, formulas, strict=True)
+            ]
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
+                cut = ["[more columns]"] * (len(cells) > MOST_COLUMNS)
+                csv.writer(out, lineterminator="\n").writerow(cells[:MOST_COLUMNS] + cut)
+        if next(pairs, None):
+            out.write(f"[Rows past {MOST_ROWS:,} were not read.]\n")
+    return out.getvalue(), []
+
+
+def _rows(sheet: Any) -> Any:
+    sheet.reset_dimensions()  # some programs state a wrong size, which would hide cells
+    return sheet.iter_rows(values_only=True)
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, datetime):
+        return str(value).removesuffix(" 00:00:00")
+    return "" if value is None else f"{value:.15g}" if isinstance(value, float) else str(value)
+
+
+def _archive(data: bytes) -> io.BytesIO:
+    if sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist()) > LARGEST_UNPACKED:
+        sys.exit(f"Unpacked it is larger than {LARGEST_UNPACKED // 2**20} MB, so it was not read.")
+    return io.BytesIO(data)
+
+
 def _bare(markup: str, url: str) -> Found:
     import lxml.html
 
@@ -87,12 +169,18 @@ def _bare(markup: str, url: str) -> Found:
     return " ".join(" ".join(tree.itertext()).split()), [str(link) for link in tree.xpath("//a/@href")]
 
 
-def main(source: str, target: str, kind: str, charset: str, url: str) -> None:
+def read(kind: str, data: bytes, charset: str = "", url: str = "") -> Found:
+    """Ends the process, with a sentence, if it cannot."""
     logging.disable()
+    warnings.simplefilter("ignore")
     try:
-        text, links = {"html": html, "feed": feed, "pdf": pdf}[kind](Path(source).read_bytes(), charset, url)
+        return {"html": html, "feed": feed, "pdf": pdf, "docx": docx, "xlsx": xlsx}[kind](data, charset, url)
     except Exception as error:
         sys.exit(f"That {kind.upper()} is damaged or too large to read ({type(error).__name__}).")
+
+
+def main(source: str, target: str, kind: str, charset: str, url: str) -> None:
+    text, links = read(kind, Path(source).read_bytes(), charset, url)
     Path(target).write_text(json.dumps({"text": text, "links": links}))
 
 

@@ -2,10 +2,10 @@
 
 import functools
 import json
+import os
 import re
-import stat
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from state.home import Home
 BUILT_IN = Path(__file__).resolve().parents[2] / "skills"
 MANIFEST = "SKILL.md"
 LARGEST_MANIFEST = 200_000
+LONGEST_DESCRIPTION = 2_000  # the format allows 1,024, but published skills go past that
 INDEX_CHARACTERS = 8_000  # every request pays for the index, so past this only names are listed
 
 _NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
@@ -30,7 +31,7 @@ class Skill:
     description: str
     body: str
     folder: Path
-    own: bool
+    own: bool  # it is in the workspace: neither built in nor linked
 
 
 _known: dict[Path, tuple[object, Skill | str]] = {}  # by folder: its manifest's stamp, and what it held
@@ -51,15 +52,19 @@ def index(home: Home) -> str:
 def load(home: Home) -> tuple[dict[str, Skill], dict[str, str]]:
     """The skills that work, and what is wrong with each of the others."""
     skills, broken = dict(_built_in()), {}
-    with suppress(StrixError):  # no skills folder
-        for name, info in workspace.entries(home, "skills"):
-            if stat.S_ISDIR(info.st_mode) and not name.startswith((".", "_")):
-                found = _own(home, name)
-                if isinstance(found, Skill):
-                    skills[name] = found
-                elif found:
-                    broken[name] = found
+    for folder in _folders(home):
+        found = _linked(home, folder) if folder.is_symlink() else _own(home, folder.name)
+        if isinstance(found, Skill):
+            skills[folder.name] = found
+        elif found:
+            broken[folder.name] = found
     return skills, broken
+
+
+def linked_folders(home: Home) -> list[Path]:
+    """Where the skills that the owner linked in really are."""
+    found = (_linked(home, folder) for folder in _folders(home) if folder.is_symlink())
+    return [skill.folder for skill in found if isinstance(skill, Skill)]
 
 
 def find(home: Home, name: str) -> Skill:
@@ -75,7 +80,7 @@ def find(home: Home, name: str) -> Skill:
 
 
 def parse(text: str, folder: Path, own: bool = True) -> Skill:
-    """Raises BadInput with what to mend."""
+    """Raises BadInput with what to fix."""
     text = re.sub(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f]", "", text).lstrip()  # as pasted from a terminal
     if not (front := _FRONT_MATTER.match(text)):
         raise BadInput("It must begin with a `name:` and a `description:` line between two `---` lines.")
@@ -85,23 +90,23 @@ def parse(text: str, folder: Path, own: bool = True) -> Skill:
         raise BadInput("Its `name` must be up to 64 lower-case letters, digits and single hyphens.")
     if name != folder.name:
         raise BadInput(f"Its `name` is {name}, but must be the folder's, {one_line(folder.name)}.")
-    if not isinstance(description, str) or not 0 < len(description.strip()) <= 1024:
-        raise BadInput("Its `description` must say when to use it, in up to 1,024 characters.")
-    return Skill(name, " ".join(description.split()), text[front.end() :].strip(), folder, own)
+    if not isinstance(description, str) or not description.strip():
+        raise BadInput("Its `description` must say when to use it.")
+    return Skill(name, one_line(description, LONGEST_DESCRIPTION), text[front.end() :].strip(), folder, own)
 
 
 def _fields(front_matter: str) -> dict[str, Any]:
     import yaml
 
     # People indent with tabs, paste no-break spaces, and write "description: Use when: ..." unquoted.
-    mended = re.sub(r"(?m)^\t+", "  ", front_matter.replace("\u00a0", " "))
-    mended = re.sub(
+    fixed = re.sub(r"(?m)^\t+", "  ", front_matter.replace("\u00a0", " "))
+    fixed = re.sub(
         r"(?m)^(\w[\w-]*):[ \t]*([^\s\"'|>].*)$",
         lambda line: f"{line[1]}: {json.dumps(line[2].strip(), ensure_ascii=False)}",
-        mended,
+        fixed,
     )
     fault = "it is not a list of `key: value` lines"
-    for source in (front_matter, mended):
+    for source in (front_matter, fixed):
         try:
             fields = yaml.load(source, yaml.BaseLoader)  # builds only strings, lists and dicts
         except (yaml.YAMLError, RecursionError) as error:
@@ -116,6 +121,33 @@ def _fields(front_matter: str) -> dict[str, Any]:
 def _built_in() -> dict[str, Skill]:
     manifests = sorted(BUILT_IN.glob(f"*/{MANIFEST}"))
     return {path.parent.name: parse(read_text(path), path.parent, own=False) for path in manifests}
+
+
+def _folders(home: Home) -> list[Path]:
+    with suppress(OSError):  # no skills folder
+        paths = sorted((home.workspace / "skills").iterdir())
+        return [p for p in paths if (p.is_symlink() or p.is_dir()) and not p.name.startswith((".", "_"))]
+    return []
+
+
+def _linked(home: Home, link: Path) -> Skill | str:
+    """Only the owner can make a link here. It must lead to a place where the agent cannot write."""
+    folder = Path(os.path.realpath(link))
+    hops = (folder, Path(os.path.normpath(link.parent / link.readlink())))
+    if home.root.is_relative_to(folder) or any(hop.is_relative_to(home.root) for hop in hops):
+        return "It is a link into Strix's own home. Move the folder to skills/ instead."
+    try:
+        data = (folder / MANIFEST).read_bytes()[:LARGEST_MANIFEST]
+        return replace(_parsed(decode(data), link), folder=folder)
+    except OSError as error:
+        return f"It is a link to {folder}, whose {MANIFEST} cannot be read: {error.strerror}."
+    except BadInput as error:
+        return str(error)
+
+
+@functools.lru_cache(maxsize=64)
+def _parsed(text: str, link: Path) -> Skill:
+    return parse(text, link, own=False)
 
 
 def _own(home: Home, name: str) -> Skill | str:

@@ -98,7 +98,8 @@ async def test_a_failed_edit_says_why_and_changes_nothing(home, turn):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 async def test_files_as_windows_saves_them(home, turn, encoding):
     (home.workspace / "a.md").write_bytes("café\r\ntea\r\n".encode(encoding))
-    assert await turn.read(path="a.md") == "café\ntea\n"
+    warning, _, text = (await turn.read(path="a.md")).rpartition("]\n")
+    assert (text, "not UTF-8" in warning) == ("café\ntea\n", encoding == "cp1252")
     assert await turn.grep(pattern="^café$") == "a.md:1:café"
     await turn.edit(path="a.md", old="café\ntea", new="café\nthé")
     assert await turn.read(path="a.md") == "café\nthé\n"

@@ -32,6 +32,9 @@ def gemini(home, private):
         assert body["generationConfig"] == {"responseModalities": ["IMAGE"]}
         if body["contents"][0]["parts"][0]["text"] == "refused":
             return web.json_response({"candidates": [{"finishReason": "IMAGE_SAFETY"}]})
+        if (limit := body["contents"][0]["parts"][0]["text"]).isdigit():
+            said = f"You exceeded your current quota. {'See the docs. ' * 30}Metric: requests, limit: {limit}, model: m"
+            return web.json_response({"error": {"code": 429, "message": said}}, status=429)
         image = {"inlineData": {"mimeType": "image/png", "data": base64.b64encode(png()).decode()}}
         return web.json_response({"candidates": [{"content": {"parts": [{"text": "Here."}, image]}}]})
 
@@ -90,6 +93,9 @@ async def test_a_generated_image_is_saved_and_counts_against_the_budget(home, tu
 async def test_geminis_refusals_say_what_to_do(home, turn, gemini):
     with pytest.raises(StrixError, match=r"IMAGE_SAFETY.*Reword"):
         await turn.generate_image(prompt="refused")
+    for limit, advice in (("0", "Enable billing"), ("50", "try later")):
+        with pytest.raises(StrixError, match=advice):
+            await turn.generate_image(prompt=limit)
     configure(home, GEMINI_API_KEY="another-key-123")
     with pytest.raises(StrixError, match="Check GEMINI_API_KEY"):
         await turn.generate_image(prompt="An owl")

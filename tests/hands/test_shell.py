@@ -7,7 +7,7 @@ import sys
 import psutil
 import pytest
 
-from activities.sandbox import bubblewrap, tripwire
+from activities.sandbox import apparmor, bubblewrap, tripwire
 from activities.sandbox.process import MB, Limits
 from activities.tools.base import NeedsApproval
 from activities.web.addresses import AddressPolicy
@@ -197,3 +197,16 @@ async def test_background_commands_are_capped(turn):
 async def test_a_command_cannot_lock_strix_out_of_the_workspace(home, turn):
     assert await turn.bash(command="chmod 000 state .") == "[Exit code 0.]"
     assert [(home.workspace / folder).stat().st_mode & 0o700 for folder in (".", "state")] == [0o700] * 2
+
+
+@pytest.mark.offline
+def test_where_apparmor_stops_the_sandbox_its_profile_is_given(tmp_path, monkeypatch):
+    program = tmp_path / "bwrap"
+    program.write_text("#!/bin/sh\necho --size; echo 'setting up uid map: Permission denied' >&2; exit 1")
+    program.chmod(0o755)
+    monkeypatch.setattr(bubblewrap.programs, "find", lambda name: program)
+    monkeypatch.setattr(bubblewrap, "_bwrap", bubblewrap._bwrap.__wrapped__)
+    monkeypatch.setattr(apparmor, "RESTRICTION", tmp_path / "restricted")
+    assert "AppArmor" not in bubblewrap.problem()
+    apparmor.RESTRICTION.write_text("1\n")
+    assert f'"{program}" flags=(unconfined) {{\n  userns,\n}}' in bubblewrap.problem()

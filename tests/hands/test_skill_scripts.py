@@ -72,6 +72,15 @@ ANSWERS = {
         },
         r".A post that is deleted.*\nTop\n.*\nMiddle\n.*\nMore\n.*\n  Reply\n",
     ),
+    "unknown kinds": (
+        {
+            "feed": [
+                {"post": post("owl", "1", "Odd", embed={"external": "a later kind"})},
+                {"post": post("owl", "2", "Nest", embed={"items": [{"alt": "Eggs", "fullsize": "f"}, {}]})},
+            ]
+        },
+        r".A post that cannot be shown: at://\S+/1.*Nest\n.Image: Eggs. f",
+    ),
     "other": ({"error": "InvalidRequest"}, r".*is not a profile"),
 }
 

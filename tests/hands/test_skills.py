@@ -15,17 +15,7 @@ from tests.support.hands import notices
 
 pytestmark = pytest.mark.offline
 
-SHIPPED = [
-    "bluesky",
-    "images",
-    "people",
-    "perch-time",
-    "research",
-    "self-modify",
-    "smol-ai",
-    "time",
-    "troubleshooting",
-]
+SHIPPED = sorted(path.parent.name for path in skills.BUILT_IN.glob("*/SKILL.md"))
 PLANTS = "---\nname: plants\ndescription: Water the plants.\n---\nRun $SKILL_DIR/water.py.\n"
 # Words in code font that look like tools and are not: arguments, blocks, and commands of scripts or Mermaid.
 NOT_TOOLS = {
@@ -43,9 +33,10 @@ NOT_TOOLS = {
 }
 
 
-def test_nine_are_shipped_within_their_share_of_the_prompt(home):
+def test_the_shipped_skills_load_within_their_share_of_the_prompt(home):
     assert list(skills.load(home)[0]) == SHIPPED
-    assert len(json.dumps(skills.index(home))) <= 1400
+    assert len(SHIPPED) >= 10
+    assert len(json.dumps(skills.index(home))) <= 1700
 
 
 def test_the_tools_keep_within_their_share_of_the_prompt(home):
@@ -53,7 +44,7 @@ def test_the_tools_keep_within_their_share_of_the_prompt(home):
         tools = [t for family in families for t in vars(family).values() if isinstance(t, Tool)]
         return len(json.dumps([tool.definition() for tool in tools], separators=(",", ":")))
 
-    assert size(files, shell, web, images, skill_tools) <= 2800
+    assert size(files, shell, web, images, skill_tools) <= 3100
     assert size(changes) <= 700
 
 
@@ -141,3 +132,30 @@ async def test_a_skills_files_are_its_own_only(turn):
             await turn.skill(name="time", file=file)
     with pytest.raises(BadInput, match="Did you mean bluesky"):
         await turn.skill(name="blusky")
+
+
+async def test_a_linked_skill_is_loaded_and_its_script_runs(home, turn, tmp_path):
+    (folder := tmp_path / "published" / "tea-main").mkdir(parents=True)
+    description = "Brew. " * 178  # past the format's 1,024, as some published skills are
+    (folder / "SKILL.md").write_text(
+        f"---\nname: tea\ndescription: {description}\n---\nsh $SKILL_DIR/brew.sh"
+    )
+    (folder / "brew.sh").write_text("echo brewed; echo more >> $0")
+    (folder / "keys").symlink_to(home.root / ".env")
+    (home.workspace / "skills/tea").symlink_to(folder)
+    assert f"- tea: {description.strip()}" in skills.index(home)
+    command, _, files = (await turn.skill(name="tea")).partition("\n")
+    assert files.endswith(": brew.sh]")
+    said = await turn.bash(command=command)
+    assert said.startswith("brewed")
+    assert "Read-only" in said
+
+
+def test_a_link_that_cannot_be_a_skill_is_explained(home, tmp_path):
+    (home.workspace / "state/drafts/SKILL.md").write_text("---\nname: inside\ndescription: x\n---\n")
+    (home.workspace / "skills/inside").symlink_to("../state/drafts")
+    (home.workspace / "skills/gone").symlink_to(tmp_path / "nowhere")
+    assert "- inside" not in skills.index(home)
+    gone, inside = notices(home)
+    assert "nowhere" in gone
+    assert "own home" in inside

@@ -32,6 +32,14 @@ def profile(actor: View) -> str:
 
 
 def post(view: View) -> str:
+    """Bluesky keeps adding kinds of content, and one that is unknown here must cost only its own post."""
+    try:
+        return _post(view)
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return f"[A post that cannot be shown: {view.get('uri', 'no address')}]"
+
+
+def _post(view: View) -> str:
     record = view.get("record") or view.get("value")  # a quoted post calls it `value`
     if not record or "text" not in record:
         return "[A post that is deleted, hidden or not a post.]"
@@ -50,8 +58,8 @@ _COUNTS = (("like", "likes"), ("repost", "reposts"), ("reply", "replies"))
 def embedded(embed: View) -> Iterator[str]:
     if external := embed.get("external"):
         yield f"[Link: {external.get('title', '')}] {external['uri']}"
-    for image in embed.get("images", []):
-        yield f"[Image: {image.get('alt') or 'no description'}] {image['fullsize']}"
+    for image in embed.get("images") or embed.get("items") or []:  # a gallery has items
+        yield f"[Image: {image.get('alt') or 'no description'}] {image.get('fullsize', '')}"
     if "playlist" in embed:
         yield f"[Video: {embed.get('alt') or 'no description'}]"
     if "media" in embed:
