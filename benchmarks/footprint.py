@@ -23,8 +23,12 @@ async def report(stage: Stage, turns: int) -> None:
     supervisor = psutil.Process(pids["supervisor"])
     family = [process.memory_info() for process in (supervisor, *supervisor.children(recursive=True))]
     total, files = sum(one.rss for one in family), sum(getattr(one, "shared", 0) for one in family)
-    parts = ", ".join(f"{name} {psutil.Process(pid).memory_info().rss / 2**20:.1f}" for name, pid in pids.items())
-    print(f"after {turns:,} turns: {total >> 20} MiB ({parts}); {files >> 20} of it is mapped files", flush=True)
+    parts = ", ".join(
+        f"{name} {psutil.Process(pid).memory_info().rss / 2**20:.1f}" for name, pid in pids.items()
+    )
+    print(
+        f"after {turns:,} turns: {total >> 20} MiB ({parts}); {files >> 20} of it is mapped files", flush=True
+    )
 
 
 def disk(stage: Stage) -> dict[str, int]:
@@ -56,7 +60,9 @@ async def main(turns: int) -> None:
                 model.requests.clear()
                 if number % (turns // REPORTS) == 0:
                     await report(stage, number)
-            grown = (f"{name} {(size - before[name]) / turns / 1000:.1f}" for name, size in disk(stage).items())
+            grown = (
+                f"{name} {(size - before[name]) / turns / 1000:.1f}" for name, size in disk(stage).items()
+            )
             print(f"KB on disk for each turn: {', '.join(grown)}")
 
 

@@ -26,6 +26,7 @@ CHECKS: dict[str, Check] = {
     "git": doctor_machine.git,
     "sandbox": doctor_machine.sandbox,
     "voice": doctor_machine.voice,
+    "formats": doctor_machine.formats,
     "recall": doctor_machine.recall,
     "letta": doctor_services.letta,
     "mcp": doctor_services.mcp,

@@ -110,14 +110,15 @@ def git(home: Home) -> str:
 
 
 def sandbox(home: Home) -> str:
-    from activities.sandbox import bubblewrap
+    from activities.sandbox import apparmor, bubblewrap
 
-    if sys.platform == "linux" and not programs.installed("bwrap"):
+    restricted = read_text(apparmor.RESTRICTION, "").strip() == "1"
+    if sys.platform == "linux" and not programs.installed("bwrap") and not restricted:
         return "Bubblewrap is fetched at the first shell command."
     if problem := bubblewrap.problem():
         asks = home.settings.sandbox == "auto"
         raise Advice(
-            f"{problem} Until then, shell commands {'need your approval' if asks else 'run unconfined'}."
+            f"{problem}\nUntil then, shell commands {'need your approval' if asks else 'run unconfined'}."
         )
     return "Bubblewrap works."
 
@@ -128,6 +129,13 @@ def voice(home: Home) -> str | None:
     if not importlib.util.find_spec("faster_whisper"):
         raise Advice(f"Voice notes are kept but not transcribed. {_to_install('faster-whisper')}")
     return "Voice notes are transcribed."
+
+
+def formats(home: Home) -> str | None:
+    optional = {"mermaidx": "Diagrams", "pi_heif": "HEIC photos"}
+    if off := [use for module, use in optional.items() if not importlib.util.find_spec(module)]:
+        raise Advice(f"{' and '.join(off)} are off: their library has no build for this machine.")
+    return None
 
 
 def recall(home: Home) -> str:

@@ -12,9 +12,12 @@ from cli import supervise
 from core.errors import BadInput
 from core.launching import STRIX
 from state.home import Home
-from state.host import health, locks, storage
+from state.host import health, locks, pulse, storage
 from state.ledger import integrity
 from workers import embedded, ports
+
+# glibc gives each thread a heap of its own and seldom returns any of it, so the worker would grow with its turns.
+LEAN = {"MALLOC_ARENA_MAX": "1"}
 
 
 @click.command()
@@ -87,7 +90,7 @@ def _supervise(home: Home, chat: bool) -> NoReturn:
         "again": STRIX if chat else [*STRIX, "run", "--lenient"],
     }
     _greet(home)
-    environment = os.environ | {supervise.PLAN: json.dumps(plan), "STRIX_HOME": str(home.root)}
+    environment = LEAN | os.environ | {supervise.PLAN: json.dumps(plan), "STRIX_HOME": str(home.root)}
     os.execve(sys.executable, [sys.executable, "-P", "-m", "cli.supervise"], environment)
 
 
@@ -119,7 +122,7 @@ def _check_way_is_clear(home: Home) -> None:
 def _children(home: Home, chat: bool) -> list[dict[str, Any]]:
     children: list[dict[str, Any]] = []
     if embedded.is_used(home.settings):
-        database = home.run / "temporal.db"
+        database = home.run / embedded.DATABASE
         children.append(
             {
                 "name": "temporal",
@@ -130,7 +133,7 @@ def _children(home: Home, chat: bool) -> list[dict[str, Any]]:
             }
         )
     children += [
-        {"name": part, "command": [*STRIX, part], "pulse": str(home.run / f"{part}.pulse")}
+        {"name": part, "command": [*STRIX, part], "pulse": str(pulse.path(home.run, part))}
         for part in ("worker", "bot")
     ]
     return children + [{"name": "chat", "command": [*STRIX, "chat"], "on_terminal": True}] * chat

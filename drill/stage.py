@@ -23,7 +23,7 @@ from state.home import Home
 from workers.embedded import UI_OFFSET
 
 PARTS = ("supervisor", "temporal", "worker", "bot")
-_OWN = ("STRIX_", "TEMPORAL_", "ANTHROPIC_", "OTEL_", "NOTIFY_SOCKET")
+_OWN = ("STRIX_", "TEMPORAL_", "ANTHROPIC_", "OPENAI_", "NTFY_", "OTEL_", "NOTIFY_SOCKET")
 
 
 async def until(check: Callable[[], Any], seconds: float = 60, pause: float = 0.02) -> Any:

@@ -19,7 +19,7 @@ from core.errors import BadInput, StrixError
 from core.text import one_line
 from state.home import Home
 from state.runs.retention import DAYS
-from workers import embedded, failures
+from workers import embedded, embedded_indexes, failures
 from workflows import labels
 
 REACH_SECONDS = 10
@@ -81,7 +81,7 @@ def _fix(home: Home, error: Exception) -> str:
 
 
 async def connect(home: Home) -> Client:
-    """Waits for as long as it takes. Settings are read at each try, so a mended one needs no restart."""
+    """Waits for as long as it takes. Settings are read at each try, so a corrected one needs no restart."""
     began, told = time.monotonic(), ""
     while True:
         try:
@@ -96,6 +96,7 @@ async def connect(home: Home) -> Client:
 async def prepare(client: Client, home: Home) -> bool:
     """Sets the namespace up, and returns whether our search attributes can be used."""
     if embedded.is_used(home.settings):
+        await asyncio.to_thread(embedded_indexes.drop_unused, home.run / embedded.DATABASE)
         await _keep_runs(client)
     try:
         await _register_attributes(client)

@@ -9,6 +9,7 @@ from state.host import programs
 
 HOST = "127.0.0.1"
 UI_OFFSET = 1000
+DATABASE = "temporal.db"
 # What the server says of a database that it will never be able to use. A kill during its very first start
 # leaves one, since it makes its tables only where there is no file.
 DAMAGE = r"SQL logic error: no such table|file is not a database \(26\)|disk image is malformed \(11\)"
@@ -33,7 +34,8 @@ TUNING = {
     "history.archivalProcessorSchedulerWorkerCount": 1,
     "history.ReplicationProcessorSchedulerWorkerCount": 1,
     "history.ReplicationLowPriorityProcessorSchedulerWorkerCount": 1,
-    "history.hostLevelCacheMaxSize": 128,
+    "history.hostLevelCacheMaxSize": 32,
+    "history.eventsCacheMaxSizeBytes": 65_536,
     "history.xdcCacheMaxSizeBytes": 65_536,
     "frontend.enableServerVersionCheck": False,
 }
@@ -59,4 +61,4 @@ def command(db: Path, port: int, ui: bool = True) -> list[str]:
 def environment() -> dict[str, str]:
     """The server's whole environment: none of the owner's keys, and a collector that keeps the heap small."""
     kept = {name: os.environ[name] for name in ("PATH", "HOME", "TMPDIR") if name in os.environ}
-    return kept | {"GOGC": "30"}
+    return kept | {"GOGC": "25"}

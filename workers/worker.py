@@ -13,8 +13,7 @@ from temporalio.service import RPCError
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from activities import delivery, durable, runtime, upkeep
-from activities.model import client as model_client
-from activities.model import prices
+from activities.model import call
 from core import clock
 from core.errors import StrixError
 from state.files.atomic import version_of
@@ -93,9 +92,7 @@ async def _warm_up(home: Home) -> None:
     """Loads what the first turn and the first post would otherwise wait for."""
     settings = home.settings
     try:
-        if settings.anthropic_api_key:
-            await model_client.client_for(settings)
-            await asyncio.to_thread(prices.rates, settings.model, settings.prices)
+        await call.warm_up(home)
         if settings.discord_token:
             await delivery.discord_sender(home)
     except Exception:
