@@ -9,7 +9,7 @@ from core.text import one_line
 from state.memory import events
 from state.memory import journal as journals
 from state.memory import recall as memory
-from state.memory.blocks import IDENTITY, Block, open_blocks, path_of
+from state.memory.blocks import Block, open_blocks, path_of
 from state.memory.blocks.base import label_key
 from state.memory.recall.periods import period
 
@@ -42,14 +42,15 @@ def set_memory(call: Call, label: str, value: str) -> str:
         raise StaleWrite(
             f"You have not seen {block.label} in this turn. Read it with get_memory, then redo this."
         )
-    _guard(call, block.label, value)
+    if value != block.value:
+        call.guard_block(block.label, f"Set my {label_key(label)} block to:\n{value}")
     return _saved(call, store.set(block.label, value, seen))
 
 
 @tool("keyed", promises=True)
 def create_memory(call: Call, label: str, value: str) -> str:
     """Add a block. Blocks are in every prompt: use a file for what is needed only sometimes."""
-    _guard(call, label, value)
+    call.guard_block(label, f"Set my {label_key(label)} block to:\n{value}")
     return _saved(call, open_blocks(call.home).create(label, value))
 
 
@@ -85,11 +86,6 @@ def recall(call: Call, query: str, topic: str = "", since: str = "", until: str 
     )
     lines = (f"{hit.date[:16].replace('T', ' ')} [{hit.source}] {hit.text}" for hit in hits)
     return "\n".join(lines) or "Nothing found."
-
-
-def _guard(call: Call, label: str, value: str) -> None:
-    if label_key(label) in IDENTITY:
-        call.guard(f"Set my {label_key(label)} block to:\n{value}")
 
 
 def _saved(call: Call, block: Block) -> str:
