@@ -30,7 +30,7 @@ MAX_ID = 200
 class Api:
     def __init__(self, home: Home, readiness: Callable[[], Mapping[str, bool | str]]) -> None:
         self.home, self.readiness = home, readiness
-        self.app = web.Application(client_max_size=MAX_BODY + 1, middlewares=[self._guard])
+        self.app = web.Application(client_max_size=MAX_BODY + 1, middlewares=[self._explain, self._guard])
         self.app.router.add_get("/health", self._health)
         self.app.router.add_get("/messages", self._list_messages)
         self.app.router.add_post("/messages", self._post_message)
@@ -54,12 +54,19 @@ class Api:
                 "Send the content of run/token as `Authorization: Bearer …`.",
                 **{"WWW-Authenticate": "Bearer"},
             )
+        return await handler(request)
+
+    @web.middleware
+    async def _explain(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         try:
             return await handler(request)
         except web.HTTPRequestEntityTooLarge:
             return _error(413, f"The body can have {MAX_BODY:,} bytes.")
-        except web.RequestPayloadError as error:
-            return _error(400, f"The body is not what its headers say: {error}")
+        except web.RequestPayloadError:
+            request.content.feed_eof()  # or aiohttp would read on, and log the same error as its own
+            refusal = _error(400, "The body cannot be read as its Content-Encoding and length say.")
+            refusal.force_close()
+            return refusal
         except StrixError as error:
             return _error(400 if isinstance(error, BadInput) else 503, str(error))
         except (sqlite3.Error, OSError) as error:

@@ -79,10 +79,10 @@ class Stage:
         self._home = self._home or Home.open(self.root, self.env)
         return self._home
 
-    def launch(self) -> None:
+    def launch(self, *options: str) -> None:
         with self.output.open("ab") as output:
             self.process = subprocess.Popen(
-                [*self.command, "run"],
+                [*self.command, "run", *options],
                 env=self.env,
                 cwd=self.root.parent,
                 stdin=subprocess.DEVNULL,
@@ -100,13 +100,19 @@ class Stage:
         return await self.is_healthy()
 
     async def is_healthy(self) -> bool:
+        return await self.ailment() is None
+
+    async def ailment(self) -> str | None:
+        """The cause that /health gives, or None if it says that all is well."""
         with suppress(aiohttp.ClientError, OSError):
-            return (await self.http("GET", "/health", token=""))[0] == 200
-        return False
+            status, body = await self.http("GET", "/health", token="", timeout=aiohttp.ClientTimeout(3))
+            return None if status == 200 else body.get("cause", str(body))
+        return "There is no answer."
 
     async def stop(self) -> None:
         if self.process:
             self.process.terminate()
+            self.process.send_signal(signal.SIGCONT)
             await asyncio.to_thread(self.process.wait)
             self.process = None
 
@@ -114,6 +120,18 @@ class Stage:
         with suppress(OSError):
             return json.loads((self.root / "run" / "pids.json").read_text())
         return {}
+
+    def family(self) -> list[psutil.Process]:
+        """The supervisor, then all that it has started."""
+        if not self.process or self.process.poll() is not None:
+            return []
+        supervisor = psutil.Process(self.process.pid)
+        return [supervisor, *supervisor.children(recursive=True)]
+
+    def part(self, name: str) -> psutil.Process | None:
+        """Never a stranger that has been given a dead part's process id."""
+        pid = self.pids().get(name)
+        return next((process for process in self.family() if process.pid == pid), None)
 
     def kill(self, *parts: str) -> bool:
         """kill -9 of the named parts, or of all; False if none was running. Only its own processes are hit."""

@@ -67,3 +67,10 @@ async def test_exec_starts_one_background_turn_for_each_id(api, home):
         assert (await api.post("/exec", json={"prompt": "work", "id": id})).status == 202
     assert [run["kind"] for run in runs.listing(home)] == ["exec", "exec"]
     assert runs.find(home, "exec-nightly")["lane"] == runs.BACKGROUND
+
+
+@pytest.mark.parametrize("encoding", ["gzip", "deflate", "br", "zstd"])
+async def test_a_false_content_encoding_is_refused(api, encoding):
+    response = await api.post("/messages", data=b'{"text": "x"}', headers={"Content-Encoding": encoding})
+    assert response.status == 400
+    assert await (await api.get("/messages")).json() == []
