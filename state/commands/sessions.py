@@ -7,7 +7,8 @@ from core import clock
 from core.errors import BadInput
 from core.messages import LOCAL
 from core.text import one_line
-from core.when import find_request, parse_duration, parse_until
+from core.when import parse_duration, parse_until
+from core.when.requests import asks_for_reminder, find_capture
 from state.commands.base import Reply, Request, command, listener
 from state.day import focus, pace, routines, schedules, session_cards, session_changes, sessions
 from state.day import task_changes, task_fields, tasks, walkthrough
@@ -20,7 +21,8 @@ USUAL_MINUTES = 25
 LONGEST_START = 50  # minutes; a longer task takes several rounds
 LONGEST_THOUGHT = 200
 _LENGTH = r"[0-9]{1,3} ?(?:m|mins?|minutes|h|hours?)"
-# Without the model, these would be filed as things to do.
+_NAMING_ROUTINE = r"(?:routine |(?:start )?(?:my |the )?(?=.+ routine$))(?P<name>.+)"
+# These are said to Strix, and are not things to do.
 _FOR_THE_AGENT = re.compile(
     r"(?i)\?|\bremind|\bforget\b|^\W*(?:strix|hey|hi|ok|okay|yes|no|thanks?|thx|help|stop|cancel|undo|move|took"
     r"|what|why|how|when|where|who|can|could|please|tell me|i['’]?m|i am|i feel|i can['’]?t|i did|i took)\b"
@@ -51,7 +53,7 @@ def start_task(request: Request, id: str) -> Reply:
     return start_focus(request, f"{min(left, LONGEST_START) if left > 0 else USUAL_MINUTES}m", task.name)
 
 
-@command("routine", about="Walk through a routine", hints=_ROUTINE, words=r"(?:start )?(?:my |the )?(?P<name>.+ routine)")
+@command("routine", about="Walk through a routine", hints=_ROUTINE, words=_NAMING_ROUTINE)
 def start_routine(request: Request, name: str = "", *, by: str = "", when: str = "") -> Reply | None:
     home = request.home
     if not name.strip():
@@ -151,12 +153,18 @@ def stray_thought(request: Request, text: str) -> Reply | None:
     home, session = request.home, sessions.current(request.home)
     if not (session and session.kind == "focus" and session.status == "running" and request.at >= session.started):
         return None
-    plain = len(text) <= LONGEST_THOUGHT and len(text.split()) > 1 and not _FOR_THE_AGENT.search(text)
-    if not plain or which.read(text) or find_request(text, request.at, home.zone()) or not _is_the_topic(request):
+    if not (_is_plain_thought(request, text) and _is_the_topic(request)):
         return None
     (task,) = task_changes.add(home, [{"text": task_fields.line(home, text), "session": session.id}])
     session_cards.show(home, session)
     return Reply(f"On your list: {task.label}", react="📝", about=task.name)
+
+
+def _is_plain_thought(request: Request, text: str) -> bool:
+    if len(text) > LONGEST_THOUGHT or len(text.split()) < 2 or "\n" in text.strip() or which.read(text):
+        return False
+    timed = asks_for_reminder(text) or find_capture(text, request.at, request.home.zone())
+    return not (timed or _FOR_THE_AGENT.search(text))
 
 
 def as_it_stands(home: Home, session: Session) -> Reply:
