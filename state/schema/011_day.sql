@@ -20,7 +20,6 @@ CREATE TABLE tasks (
     touched REAL NOT NULL
 );
 CREATE INDEX tasks_touched ON tasks (touched);
-CREATE INDEX tasks_text ON tasks (text COLLATE NOCASE);
 CREATE INDEX tasks_raise ON tasks (raise_at) WHERE status = 'open' AND raise_at IS NOT NULL;
 CREATE INDEX tasks_session ON tasks (session) WHERE session IS NOT NULL;
 
@@ -39,7 +38,7 @@ CREATE TABLE day_sessions (
     kind TEXT NOT NULL,                       -- focus, routine
     title TEXT NOT NULL,
     channel TEXT NOT NULL,
-    status TEXT NOT NULL DEFAULT 'running',   -- running, ringing, resting, rested; done, stopped, lapsed
+    status TEXT NOT NULL DEFAULT 'running',   -- running, ringing, resting; done, stopped, lapsed
     task INTEGER,
     steps TEXT NOT NULL DEFAULT '[]',         -- JSON: a routine's steps, as they were when it began
     position INTEGER NOT NULL DEFAULT 0,      -- the step of a routine, or the stretch of a focus
@@ -48,12 +47,11 @@ CREATE TABLE day_sessions (
     step_started REAL NOT NULL,
     timed INTEGER NOT NULL DEFAULT 1,         -- they were there when this step began
     ends_at REAL,                             -- of this step, stretch or break
-    check_at REAL,                            -- the middle of a focus; when a routine's rest stops fitting
+    check_at REAL,                            -- the check at the middle
     leave_by REAL,
-    leave_for TEXT NOT NULL DEFAULT '',
-    leave_rings INTEGER NOT NULL DEFAULT 0    -- a reminder will tell them to leave
+    wake_at REAL
 );
-CREATE INDEX day_sessions_on ON day_sessions (id) WHERE status NOT IN ('done', 'stopped', 'lapsed');
+CREATE INDEX day_sessions_on ON day_sessions (id) WHERE status IN ('running', 'ringing', 'resting');
 
 -- What starts by itself: the morning plan, the review and routines.
 CREATE TABLE day_schedules (
