@@ -35,7 +35,8 @@ class Turn:
     def __init__(self, home, *, untrusted=False, kind="chat", prompt=""):
         self.home, self.step = home, 0
         self.run = home.workflow_id(kind, str(next(_numbers)))
-        runs.create(home, self.run, kind, "A test", untrusted=untrusted, prompt=prompt)
+        lane = runs.CONVERSATION if kind == "chat" else runs.BACKGROUND
+        runs.create(home, self.run, kind, "A test", untrusted=untrusted, prompt=prompt, lane=lane)
 
     @property
     def untrusted(self):
