@@ -1,90 +1,185 @@
-"""The deliver activity: releases what was held, and puts posts on Discord in order."""
+"""The deliver activity: puts one channel's posts on it in order, or releases what was held."""
 
 import asyncio
-import importlib
-from typing import TYPE_CHECKING
+import logging
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from temporalio import activity
 
-from activities import durable, runtime
+from activities import durable, loops, runtime
 from core import clock, tracing
 from core.clock import dated
-from core.errors import Undeliverable, Unreachable
+from core.errors import StrixError, Undeliverable, Unreachable
 from core.messages import Post
 from core.payloads import NextWake, Subject
 from state.home import Home
-from state.messaging import posts
-
-if TYPE_CHECKING:
-    from bot.discord.sending import DiscordSender
+from state.messaging import channels, deliveries, items, outbox, posts
+from state.messaging.deliveries import Delivery
 
 LONGEST_PAUSE = 20.0
+FALL_OVER_SECONDS = 30  # after which other channels may take what is stuck
+BUG_TRIES = 3
 
-_senders: dict[str, "DiscordSender"] = {}
+log = logging.getLogger(__name__)
+_listeners: dict[tuple[str, str], asyncio.Event] = {}
+
+
+def _with_work(home: Home) -> set[str]:
+    waiting = {channels.name_of(post.channel) for post in deliveries.sending(home) + deliveries.stale(home)}
+    return waiting | ({""} if items.pending(home) else set())
+
+
+loops.declare(
+    loops.Loop(
+        "Outbox",
+        unfinished=_with_work,
+        stalled=_with_work,
+        overdue=lambda home, cutoff: [""] if outbox.is_overdue(home, cutoff) else [],
+    )
+)
 
 
 @activity.defn
-async def deliver(outbox: Subject) -> NextWake:
-    home = runtime.home()
-    return await durable.join(home.id, "deliver", lambda: _deliver(home))
+async def deliver(subject: Subject) -> NextWake:
+    home, name = runtime.home(), subject.key
+    if not name:
+        return await durable.beating(asyncio.to_thread(_release, home))
+    return await durable.join(home.id, f"deliver {name}", lambda: _deliver(home, name))
 
 
-async def discord_sender(home: Home) -> "DiscordSender":
-    if not home.settings.discord_token:
-        raise Undeliverable("DISCORD_TOKEN is no longer set.")
-    if home.id not in _senders:
-        module = await asyncio.to_thread(importlib.import_module, "bot.discord.sending")
-        _senders.setdefault(home.id, module.DiscordSender(home))
-    return _senders[home.id]
+async def prepare(home: Home) -> None:
+    for channel in await asyncio.to_thread(channels.configured, home):
+        await channel.prepare()
 
 
 async def close(home: Home) -> None:
-    if sender := _senders.pop(home.id, None):
-        await sender.close()
+    for channel in channels.every(home):
+        await channel.close()
 
 
-async def _deliver(home: Home) -> NextWake:
-    blocked: dict[str, str] = {}  # a channel that is down must not hold up another
-    for post in posts.unsent(home):
-        if post.channel not in blocked and posts.is_outdated(home, post):
-            blocked |= await _reconsider(home, post)
-    release = posts.compose(home, wake=False)
-    while due := [post for post in posts.unsent(home) if post.channel not in blocked]:
-        blocked |= await _send(home, due[0])
-    if not blocked:
-        held = f"Holding messages until {dated(release, home.zone())}." if release else "Nothing is waiting."
-        return NextWake(details=held, at=release)
-    now = clock.now()
-    stuck_since = min(
-        (item["due"] for p in posts.unsent(home) for item in posts.items_of(home, p.id)), default=now
-    )
-    retry = now + min(LONGEST_PAUSE, max(1.0, (now - stuck_since) / 8))
+@contextmanager
+def outcome_of(home: Home, key: str) -> Iterator[asyncio.Event]:
+    """An event that is set once the item with this key has been tried. Enter this before the item is stored."""
+    _listeners[home.id, key] = event = asyncio.Event()
+    try:
+        yield event
+    finally:
+        _listeners.pop((home.id, key), None)
+
+
+def _release(home: Home) -> NextWake:
+    at = posts.compose(home, wake=False)
     return NextWake(
-        details=f"Waiting for Discord: {next(iter(blocked.values()))}", at=min(retry, release or retry)
+        details=f"Holding messages until {dated(at, home.zone())}." if at else "Nothing is held.", at=at
     )
 
 
-async def _reconsider(home: Home, post: Post) -> dict[str, str]:
-    try:
-        if not await (await discord_sender(home)).started(post.id):
-            posts.dissolve(home, post)
-    except Unreachable as error:
-        return {post.channel: home.settings.redact(str(error))}
-    except Undeliverable as error:
-        posts.mark_undelivered(home, post, home.settings.redact(str(error)))
-    return {}
+async def _deliver(home: Home, name: str) -> NextWake:
+    blocked: dict[str, str] = {}  # by address: a place that is down must not hold up another
+    await _reconsider_all(home, name, blocked)
+    while work := await asyncio.to_thread(_next_work, home, name, blocked):
+        await _attempt(home, work, blocked)
+    if not blocked:
+        return NextWake(details="Nothing is waiting.")
+    now = clock.now()
+    stuck_since = await asyncio.to_thread(_offer_stuck, home, name)
+    retry = now + min(LONGEST_PAUSE, max(1.0, (now - (stuck_since or now - 80)) / 8))
+    return NextWake(
+        details=f"Waiting for {channels.of(home, name).title}: {next(iter(blocked.values()))}", at=retry
+    )
 
 
-async def _send(home: Home, post: Post) -> dict[str, str]:
+def _next_work(home: Home, name: str, blocked: dict[str, str]) -> Delivery | None:
+    """New posts go before changes to old ones."""
+    work = deliveries.sending(home, name) + deliveries.stale(home, name)
+    return next((delivery for delivery in work if delivery.channel not in blocked), None)
+
+
+def _offer_stuck(home: Home, name: str) -> float | None:
+    """Returns since when the oldest post has been stuck."""
+    ages = {d.id: min(item.due for item in items.of_post(home, d.id)) for d in deliveries.sending(home, name)}
+    for post, since in ages.items():
+        if clock.now() - since >= FALL_OVER_SECONDS:
+            posts.fall_over(home, post)
+    return min(ages.values(), default=None)
+
+
+async def _reconsider_all(home: Home, name: str, blocked: dict[str, str]) -> None:
+    """Posts that have waited are worded afresh, so that an outage ends in one digest, labelled late."""
+    outdated = await asyncio.to_thread(_outdated, home, name)
+    for post in outdated:
+        with suppress(Undeliverable):  # the attempt says so
+            try:
+                if post.channel not in blocked and not await channels.of(home, name).started(post.id):
+                    await asyncio.to_thread(deliveries.dissolve, home, post)
+            except Unreachable as error:
+                blocked[post.channel] = home.settings.redact(str(error))
+            except (StrixError, sqlite3.Error):
+                raise
+            except Exception:
+                log.exception("Could not tell whether a post had landed.")
+    if outdated and await asyncio.to_thread(posts.compose, home):
+        await asyncio.to_thread(home.ledger.wake, "Outbox")
+
+
+def _outdated(home: Home, name: str) -> list[Post]:
+    found = []
+    for delivery in deliveries.sending(home, name):
+        with suppress(ValueError, KeyError, TypeError):  # a damaged one fails in its own attempt
+            found += [
+                p for p in [deliveries.load(home, delivery.id)] if p and deliveries.is_outdated(home, p)
+            ]
+    return found
+
+
+async def _attempt(home: Home, work: Delivery, blocked: dict[str, str]) -> None:
+    held = await asyncio.to_thread(items.of_post, home, work.id)
     try:
-        with tracing.span(
-            "deliver", posts.items_of(home, post.id)[0]["trace"], **{"strix.channel": post.channel}
-        ):
-            remote_ids = await (await discord_sender(home)).deliver(post)
+        await _put(home, work, held[0].trace if held else None)
     except Unreachable as error:
-        return {post.channel: home.settings.redact(str(error))}
+        blocked[work.channel] = home.settings.redact(str(error))
+        await asyncio.to_thread(deliveries.note_unreachable, home, work.id, blocked[work.channel])
+        return
     except Undeliverable as error:
-        posts.mark_undelivered(home, post, home.settings.redact(str(error)))
-    else:
-        posts.mark_sent(home, post, remote_ids)
-    return {}
+        await asyncio.to_thread(_give_up, home, work, str(error))
+    except (StrixError, sqlite3.OperationalError):
+        raise  # a full or busy disk, which is waited out
+    except Exception as error:
+        log.exception("The post %s could not be delivered.", work.id)
+        if await asyncio.to_thread(deliveries.count_try, home, work.id) < BUG_TRIES:
+            return
+        await asyncio.to_thread(
+            _give_up, home, work, f"Strix hit an error of its own: {type(error).__name__}: {error}"
+        )
+    for item in held:
+        if event := _listeners.get((home.id, item.key)):
+            event.set()
+
+
+async def _put(home: Home, work: Delivery, trace: str | None) -> None:
+    channel, post = channels.of(home, work.channel), await asyncio.to_thread(deliveries.load, home, work.id)
+    assert post is not None
+    if work.status == "sent":
+        await channel.update(post, await asyncio.to_thread(deliveries.remote_ids, home, post.id))
+        return await asyncio.to_thread(deliveries.mark_fresh, home, work)
+    if not channel.address():
+        raise Undeliverable(f"{channel.title} is no longer set up.")
+    with tracing.span("deliver", trace, **{"strix.channel": post.channel}):
+        remote_ids = await channel.deliver(post)
+    return await asyncio.to_thread(deliveries.mark_sent, home, post, remote_ids)
+
+
+def _give_up(home: Home, work: Delivery, cause: str) -> None:
+    if work.status == "sent":  # only a change to it cannot be shown, as when it was deleted
+        return deliveries.mark_fresh(home, work)
+    try:
+        post = deliveries.load(home, work.id)
+    except (ValueError, KeyError, TypeError):
+        post = None
+    words = "\n".join(item.text for item in items.of_post(home, work.id))
+    deliveries.mark_undelivered(
+        home, post or Post(work.id, work.channel, words, 0), home.settings.redact(cause)
+    )
+    return posts.fall_over(home, work.id)

@@ -18,14 +18,14 @@ from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
 from core.errors import StrixError
 from state.home import Home
-from state.runs import runs
+from state.runs import runs, transcripts
 
 T = TypeVar("T")
 DEATHS = 3
 BUG_TRIES = 3  # or one bad turn would hold its lane for ever
 STOP_POLL_SECONDS = 0.2
 
-_flights: dict[tuple[str, str], asyncio.Task[Any]] = {}
+_in_flight: dict[tuple[str, str], asyncio.Task[Any]] = {}
 _bugs: Counter[tuple[str, str]] = Counter()
 
 log = logging.getLogger(__name__)
@@ -56,55 +56,49 @@ async def beating(work: Awaitable[T]) -> T:
 async def join(owner: str, name: str, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
     """Starts `work`, or waits for it if an earlier attempt already has."""
     key = (owner, name)
-    if key not in _flights:
-        _flights[key] = asyncio.create_task(work())
-        _flights[key].add_done_callback(lambda task: _land(key, task))
-    return await beating(_flights[key])
+    if key not in _in_flight:
+        _in_flight[key] = asyncio.create_task(work())
+        _in_flight[key].add_done_callback(lambda task: _land(key, task))
+    return await beating(_in_flight[key])
 
 
 def _land(key: tuple[str, str], task: asyncio.Task[Any]) -> None:
-    del _flights[key]
+    del _in_flight[key]
     if not task.cancelled():
         task.exception()  # nobody may be left to read it
 
 
 async def carry(home: Home, run: str, name: str, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
     """`join` for a step of a turn: it ends when the turn is stopped, or has killed its worker too often."""
-    _adopt(home, run)
+    await asyncio.to_thread(_adopt, home, run, activity.info().workflow_run_id)
     return await join(run, name, lambda: _watched(home, run, name, work))
 
 
 async def ground(home: Home) -> None:
     """Ends the home's work in flight, as a clean stop and not as deaths."""
-    tasks = [task for (owner, _), task in _flights.items() if owner.startswith(home.id)]
+    tasks = [task for (owner, _), task in _in_flight.items() if owner.startswith(home.id)]
     for task in tasks:
         task.cancel()
     await asyncio.gather(*tasks, return_exceptions=True)
 
 
-def _adopt(home: Home, run: str) -> None:
+def _adopt(home: Home, run: str, attempt: str | None) -> None:
     """Notes which Temporal run works on it. A new one on a failed run means a reset in the UI."""
-    row, attempt = runs.get(home, run), activity.info().workflow_run_id
-    if row["attempt"] != attempt:
+    stored = runs.get(home, run)
+    if stored.attempt != attempt:
         with home.ledger.unsynced(), home.ledger.transaction():
-            if row["status"] == "failed":
+            if stored.status == "failed":
                 runs.reopen(home, run)
-            home.ledger.update("runs", run, attempt=attempt)
+            runs.set_attempt(home, run, attempt)
 
 
 async def _watched(home: Home, run: str, name: str, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
-    _refuse_if_stopped(home, run)
-    enter = (
-        "INSERT INTO entries VALUES (?, ?, 0) ON CONFLICT DO UPDATE SET deaths = deaths + 1 RETURNING deaths"
-    )
-    with home.ledger.unsynced():
-        deaths = home.ledger.value(enter, run, name)
-    if deaths >= DEATHS:
+    if await asyncio.to_thread(_enter, home, run, name) >= DEATHS:
         raise failure(f"The worker died {DEATHS} times in a row in one step ({name}).")
     task = asyncio.create_task(work())
     try:
         while not (await asyncio.wait([task], timeout=STOP_POLL_SECONDS))[0]:
-            _refuse_if_stopped(home, run)
+            await asyncio.to_thread(_refuse_if_stopped, home, run)
         return task.result()
     except (ApplicationError, StrixError, sqlite3.OperationalError):
         raise  # decided already, or a full or busy disk, which is waited out
@@ -118,10 +112,14 @@ async def _watched(home: Home, run: str, name: str, work: Callable[[], Coroutine
     finally:
         if task.cancel():
             await asyncio.wait([task])
-        with home.ledger.unsynced():
-            home.ledger.execute("DELETE FROM entries WHERE run = ? AND key = ?", run, name)
+        await asyncio.to_thread(transcripts.leave, home, run, name)
+
+
+def _enter(home: Home, run: str, name: str) -> int:
+    _refuse_if_stopped(home, run)
+    return transcripts.enter(home, run, name)
 
 
 def _refuse_if_stopped(home: Home, run: str) -> None:
-    if home.ledger.value("SELECT stopped FROM runs WHERE id = ?", run):
+    if runs.is_stopped(home, run):
         raise failure("Stopped by the owner.", "Stopped")

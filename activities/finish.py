@@ -12,11 +12,11 @@ from core.payloads import Ending, Outcome, RunInput
 from core.text import one_line
 from state.day import perch
 from state.home import Home
-from state.ledger.connection import Row
 from state.memory import events, journal
-from state.messaging import conversation, outage, outbox
-from state.runs import runs, spend
-from state.schedule import zone_changes
+from state.messaging import conversation, messages, outage, outbox, rescue
+from state.runs import retention, runs, spend, tool_calls
+from state.runs.runs import Run
+from state.schedule import ignored, zone_changes
 
 log = logging.getLogger(__name__)
 
@@ -28,19 +28,19 @@ async def finish(ending: Ending) -> Outcome:
 
 
 @activity.defn
-async def was_reset(turn: RunInput) -> bool:
+def was_reset(turn: RunInput) -> bool:
     """Whether a failure belongs to an earlier Temporal run, so that this one should try again."""
-    return runs.get(runtime.home(), turn.run)["attempt"] != activity.info().workflow_run_id
+    return runs.get(runtime.home(), turn.run).attempt != activity.info().workflow_run_id
 
 
 def _finish(home: Home, ending: Ending) -> Outcome:
     run = runs.get(home, ending.run)
     cause = home.settings.redact(ending.cause)
-    said = [item["text"] for item in talk.spoken(home, run["id"])]
+    said = [item.text for item in talk.spoken(home, run.id)]
     usual = "halted" if cause else "replied" if said else "silent"
     outcome = {"failed": "failed", "cancelled": "stopped"}.get(ending.status, usual)
     topics = _topics(home, run)
-    if run["status"] == "running":
+    if run.status == "running":
         _write_down(home, run, outcome, cause, said)
         with home.ledger.transaction():
             _tell(home, run, outcome, cause)
@@ -51,42 +51,42 @@ def _finish(home: Home, ending: Ending) -> Outcome:
         cause=cause,
         said=previews,
         topics=topics,
-        usd=round(spend.of_run(home, run["id"]), 6),
+        usd=round(spend.of_run(home, run.id), 6),
     )
 
 
-def _write_down(home: Home, run: Row, outcome: str, cause: str, said: list[str]) -> None:
+def _write_down(home: Home, run: Run, outcome: str, cause: str, said: list[str]) -> None:
     """The ledger has all of this too, so a workspace that cannot be written does not hold the turn up."""
     try:
-        if run["context"] is not None or run["kind"] == "chat":
+        if run.rules.journals and (run.context is not None or run.chatting):
             _journal(home, run, outcome, said)
         if outcome in ("failed", "halted"):
-            message = f"{runs.short(home, run['id'])} {outcome}: {cause}"
-            events.log(home, "error", message, key=f"{run['id']}/{run['attempt']}", run=run["id"])
+            message = f"{runs.short(home, run.id)} {outcome}: {cause}"
+            events.log(home, "error", message, key=f"{run.id}/{run.attempt}", run=run.id)
         zone_changes.follow_zone(home)
     except Exception:
         log.exception("Could not write the journal.")
-    upkeep.after_turn(home, run["id"], run["title"])
+    upkeep.after_turn(home, run.id, run.title)
 
 
-def _journal(home: Home, run: Row, outcome: str, said: list[str]) -> None:
-    receipts = home.ledger.all("SELECT tool FROM receipts WHERE run = ? AND status = 'ok'", run["id"])
-    tools = sorted({receipt["tool"] for receipt in receipts} - {"send_message", "react"})
+def _journal(home: Home, run: Run, outcome: str, said: list[str]) -> None:
+    worked = {call.tool for call in tool_calls.of_run(home, run.id) if call.status == "ok"}
+    tools = sorted(worked - {"send_message", "react"})
     if "journal" in tools:
         return
-    stated = "\n".join(message["text"] for message in conversation.of_run(home, run["id"]))
+    stated = "\n".join(message.text for message in conversation.of_run(home, run.id))
     parts = [
-        "" if stated else f"{run['title']}.",
+        "" if stated else f"{run.title}.",
         f"Used {', '.join(tools)}." if tools else "",
         f"Said: {one_line(' '.join(said), 200)}" if said else "",
         "" if outcome in ("replied", "silent") else f"The turn ended {outcome}.",
     ]
-    journal.append(home, run["id"], [run["kind"]], stated, " ".join(filter(None, parts)), run=run["id"])
+    journal.append(home, run.id, [run.kind], stated, " ".join(filter(None, parts)), run=run.id)
 
 
-def _tell(home: Home, run: Row, outcome: str, cause: str) -> None:
-    name, chatting = runs.short(home, run["id"]), run["lane"] == runs.CONVERSATION
-    what = "that" if chatting else f"“{run['title']}”"
+def _tell(home: Home, run: Run, outcome: str, cause: str) -> None:
+    name, chatting = runs.short(home, run.id), run.chatting
+    what = "that" if chatting else f"“{run.title}”"
     if outcome == "failed":
         text = f"I could not finish {what}. {cause} Nothing is lost: send `retry {name}` and I carry on from there."
     elif outcome == "halted":
@@ -95,32 +95,41 @@ def _tell(home: Home, run: Row, outcome: str, cause: str) -> None:
         text = f"I had an answer but could not send it. `why {name}` shows what happened."
     else:
         return
-    if run["asked"]:
-        kind, key = "receipt" if chatting else "notice", f"end/{run['id']}/{run['attempt']}"
-        outbox.send(home, key, run["channel"], kind, text, {"previews": False}, run=run["id"])
+    if run.asked and run.rules.tells_of_failure:
+        kind, key = "receipt" if chatting else "notice", f"end/{run.id}/{run.attempt}"
+        outbox.send(home, key, run.channel, kind, text, run=run.id)
 
 
-def _reply_broke(home: Home, run: Row) -> bool:
-    sql = "SELECT 1 FROM receipts WHERE run = ? AND tool = 'send_message' AND status = 'error'"
-    return bool(home.ledger.one(sql, run["id"]))
+def _reply_broke(home: Home, run: Run) -> bool:
+    return any(
+        (call.tool, call.status) == ("send_message", "error") for call in tool_calls.of_run(home, run.id)
+    )
 
 
-def _close(home: Home, run: Row, status: str, outcome: str, cause: str) -> None:
-    if status == "cancelled":
-        home.ledger.update("runs", run["id"], stopped=1)  # when it was cancelled in the UI
-    if run["lane"] == runs.CONVERSATION:
+def _close(home: Home, run: Run, status: runs.Status, outcome: str, cause: str) -> None:
+    if run.chatting:
         outage.end(home)
-        if status == "failed":
-            outage.rescue_run(home, run["id"])
-    if run["kind"] == "perch" and (status == "completed" or spend.of_run(home, run["id"])):
+        rescue.after_turn(home, run.id, stopped=status == "cancelled")
+    _release_receipts(home, run)
+    if run.kind == "perch" and (status == "completed" or spend.of_run(home, run.id)):
         perch.close(home)
-    runs.end(home, run["id"], status, outcome, cause)
+    runs.end(home, run.id, status, outcome, cause)
+    if status == "completed":
+        retention.trim(home, run.id)
 
 
-def _topics(home: Home, run: Row) -> list[str]:
-    sql = "SELECT arguments FROM receipts WHERE run = ? AND tool = 'journal' AND status = 'ok'"
-    named = [
-        topic for row in home.ledger.all(sql, run["id"]) for topic in journal.topics_of(json.loads(row[0]))
+def _release_receipts(home: Home, run: Run) -> None:
+    """Unless they have written more, which may change what a receipt says. The next turn then takes them along."""
+    if run.chatting and outbox.has_receipts(home, run.channel):
+        ignored.offer(home, run.channel)
+    if not (run.chatting and messages.waiting(home, run.channel, 1)):
+        outbox.release_receipts(home, run.channel, None if run.chatting else run.id)
+
+
+def _topics(home: Home, run: Run) -> list[str]:
+    entries = [
+        call for call in tool_calls.of_run(home, run.id) if (call.tool, call.status) == ("journal", "ok")
     ]
-    named += [run["source"]] if run["source"] else []
+    named = [topic for entry in entries for topic in journal.topics_of(json.loads(entry.arguments))]
+    named += [run.source] if run.source else []
     return list(dict.fromkeys(one_line(home.settings.redact(topic), 40).lower() for topic in named))[:10]

@@ -13,7 +13,7 @@ from state.runs import runs
 def start(call: Call, kind: str, workflow: str, title: str, prompt: str) -> str:
     """The run inherits where the turn speaks, whether it was asked for, and whether it read outside words."""
     turn = call.turn
-    origin = {"channel": turn["channel"], "asked": turn["asked"], "untrusted": turn["untrusted"]}
+    origin = {"channel": turn.channel, "asked": turn.asked, "untrusted": turn.untrusted}
     key = version_of(call.key)[:10]
     return runs.start(
         call.home, kind, key, title, workflow=workflow, lane="", prompt=prompt, source=call.run, **origin
@@ -22,10 +22,10 @@ def start(call: Call, kind: str, workflow: str, title: str, prompt: str) -> str:
 
 def wake_agent(home: Home, run: str, prompt: str) -> None:
     """Once for each run and prompt."""
-    row = runs.get(home, run)
-    origin = {"channel": row["channel"], "asked": row["asked"], "untrusted": row["untrusted"]}
+    stored = runs.get(home, run)
+    origin = {"channel": stored.channel, "asked": stored.asked, "untrusted": stored.untrusted}
     key = f"{runs.short(home, run)}-{version_of(prompt)[:4]}"
-    runs.start(home, "followup", key, f"After: {row['title']}", prompt=prompt, source=run, **origin)
+    runs.start(home, "followup", key, f"After: {stored.title}", prompt=prompt, source=run, **origin)
 
 
 @activity.defn
@@ -33,15 +33,15 @@ def close_run(ending: Ending) -> None:
     """Ends a run that did not reach its own end. Unless it was stopped, the agent hears why."""
     home = current_home()
     with home.ledger.transaction():
-        row = runs.get(home, ending.run)
-        if row["status"] != "running":
+        stored = runs.get(home, ending.run)
+        if stored.status != "running":
             return
-        status = "cancelled" if row["stopped"] else ending.status
-        home.ledger.update("runs", ending.run, stopped=status == "cancelled")  # ends its work in flight
+        status = "cancelled" if stored.stopped or ending.status == "cancelled" else "failed"
+        runs.flag_stopped(home, ending.run)  # a command that lost its heartbeats may still be running
         cause = home.settings.redact(ending.cause) if status == "failed" else ""
         runs.end(home, ending.run, status, "stopped" if status == "cancelled" else "failed", cause)
         if status == "failed":
             advice = (
                 f"If the person must act, tell them; `strix retry {runs.short(home, ending.run)}` resumes it."
             )
-            wake_agent(home, ending.run, f"This failed: {row['title']}\n{cause}\n{advice}")
+            wake_agent(home, ending.run, f"This failed: {stored.title}\n{cause}\n{advice}")

@@ -3,11 +3,9 @@
 import asyncio
 import json
 import logging
-from collections.abc import Sequence
 from typing import Any
 
 from temporalio import activity
-from temporalio.common import RawValue
 
 from activities import durable, results, runtime
 from activities.model import plan, transcript
@@ -20,7 +18,7 @@ from core.payloads import ToolCall, ToolResult
 from core.text import nearest, storable
 from state.ledger.connection import Row
 from state.memory import events
-from state.runs import approvals
+from state.runs import approvals, runs, tool_calls
 from state.trust import allowances
 
 RESULT_LIMIT = 24_000
@@ -37,15 +35,6 @@ async def run_tool(request: ToolCall) -> ToolResult:
     call = Call(runtime.home(), request.run, request.step, request.position)
     name = f"{request.tool}, call {request.step + 1}.{request.position + 1}"
     return await durable.carry(call.home, call.run, name, lambda: settle(call))
-
-
-@activity.defn(dynamic=True)
-async def run_quick_tool(given: Sequence[RawValue]) -> ToolResult:
-    """Answers to "run_tool NAME", since the UI labels a local activity only by its type."""
-    if not activity.info().activity_type.startswith("run_tool "):
-        raise NotImplementedError(f"There is no activity {activity.info().activity_type}.")
-    request = activity.payload_converter().from_payload(given[0].payload, ToolCall)
-    return (await run_tool(request)).model_copy(update={"arguments": request.arguments})
 
 
 async def settle(call: Call) -> ToolResult:
@@ -96,7 +85,7 @@ async def _outcome(call: Call, receipt: Row) -> tuple[str, Content]:
 
 def _ask(call: Call, tool: str, arguments: dict[str, Any], need: NeedsApproval) -> int:
     with call.home.ledger.transaction():
-        number = approvals.ask(call.home, call.key, call.turn, tool, arguments, str(need))
+        number = approvals.ask(call.home, call.key, runs.get(call.home, call.run), tool, arguments, str(need))
         if need.always:
             allowances.offer(call.home, number, need.always)
     return number
@@ -151,7 +140,7 @@ def _fitted(call: Call, content: Content) -> Content:
 
 
 def _receipt(call: Call) -> Row:
-    return transcript.receipts(call.home, call.run, call.step)[call.position]
+    return tool_calls.get(call.home, call.run, call.step, call.position)  # type: ignore
 
 
 def _update(call: Call, status: str, result: str | None) -> None:

@@ -1,46 +1,104 @@
-"""One turn of the timer loop for a reminder or a job: do what is due, and say when to wake next."""
+"""The steps of the Reminder and Job workflows: look at the ledger, and do what is due."""
 
 from temporalio import activity
 
-from activities import runtime
+from activities import loops, runtime, stories
+from activities.stories import GONE
+from core import clock
 from core.clock import dated
 from core.errors import BadInput
 from core.payloads import NextWake, Subject
 from state.home import Home
-from state.schedule import firing, history, jobs, reminders
+from state.schedule import firing, jobs, reminders
 
-GONE = NextWake(details="It is not in the ledger, as after a restore of an older backup.", finished=True)
+_WILL = {"ring": "Rings", "nudge": "Nudges", "let_pass": "Passes"}
+
+loops.declare(
+    loops.Loop(
+        "Reminder",
+        unfinished=reminders.open_names,
+        overdue=lambda home, cutoff: [
+            r.name for r in reminders.due(home, cutoff, 1)
+        ],  # one rings all that are due
+        title=lambda home, key: reminders.get(home, key).text,
+    )
+)
+loops.declare(
+    loops.Loop(
+        "Job",
+        unfinished=lambda home: [job.name for job in jobs.open_jobs(home)],
+        overdue=lambda home, cutoff: [
+            job.name for job in jobs.open_jobs(home) if (job.next_at or 0) < cutoff
+        ],
+        title=lambda home, key: jobs.get(home, key).prompt,
+    )
+)
 
 
 @activity.defn
-def advance_reminder(subject: Subject) -> NextWake:
+def check_reminder(subject: Subject) -> NextWake:
     home = runtime.home()
-    firing.ring_due(home)
     try:
         reminder = reminders.get(home, subject.key)
     except BadInput:
         return GONE
-    is_open = reminder["status"] == "open"
-    idle = "Open until it is answered." if is_open else f"It is {reminder['status']}."
-    details = _details(home, subject.key, reminder["text"], reminder["wake_at"], idle)
-    return NextWake(details=details, at=reminder["wake_at"], finished=not is_open)
+    is_open, at = reminder.status == "open", reminder.wake_at
+    duty = firing.duty(home, reminder) if is_open else ""
+    idle = "Open until it is answered." if is_open else f"It is {reminder.status}."
+    state = f"{_WILL[duty]} {_at(home, at)}" if duty and at else idle
+    due = duty if at and at <= clock.now() else ""
+    return stories.next_wake(
+        home, subject, reminder.name, state, reminder.text, at=at, due=due, finished=not is_open
+    )
+
+
+@activity.defn
+def ring(subject: Subject) -> None:
+    firing.ring_due(runtime.home())
+
+
+# The same work under the names that the timeline should show: one pass does all that is due.
+@activity.defn
+def nudge(subject: Subject) -> None:
+    ring(subject)
+
+
+@activity.defn
+def let_pass(subject: Subject) -> None:
+    ring(subject)
+
+
+@activity.defn
+def check_job(subject: Subject) -> NextWake:
+    home = runtime.home()
+    job = jobs.lookup(home, subject.key)
+    if job is None:
+        return GONE
+    jobs.mirror(home, job.name)
+    at = job.next_at
+    state = f"Fires {_at(home, at)}" if at else f"It is {job.status}."
+    due = "fire" if at and at <= clock.now() else ""
+    return stories.next_wake(home, subject, job.subject, state, job.prompt, at=at, due=due, finished=not at)
+
+
+@activity.defn
+def fire(subject: Subject) -> None:
+    jobs.fire_if_due(runtime.home(), subject.key)
+
+
+# For workflows that began before they told stories.
+@activity.defn
+def advance_reminder(subject: Subject) -> NextWake:
+    ring(subject)
+    return check_reminder(subject)
 
 
 @activity.defn
 def advance_job(subject: Subject) -> NextWake:
-    home = runtime.home()
-    try:
-        jobs.fire_if_due(home, subject.key)
-    except BadInput:
-        return GONE
-    jobs.mirror(home, subject.key)
-    job = jobs.get(home, subject.key)
-    details = _details(home, f"job:{subject.key}", job["prompt"], job["next_at"], f"It is {job['status']}.")
-    return NextWake(details=details, at=job["next_at"], finished=job["status"] != "open")
+    if check_job(subject).due:
+        fire(subject)
+    return check_job(subject)
 
 
-def _details(home: Home, subject: str, text: str, at: float | None, idle: str) -> str:
-    zone = home.zone()
-    state = f"Next: {dated(at, zone)} ({zone.key})" if at else idle
-    lately = [f"- {dated(row['at'], zone)}: {row['text']}" for row in history.last(home, subject, 4)]
-    return "\n".join([state, "", text[:500], "", *lately])
+def _at(home: Home, at: float) -> str:
+    return f"{dated(at, home.zone())} ({home.zone().key})"

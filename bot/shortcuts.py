@@ -2,114 +2,153 @@
 
 import re
 from contextlib import suppress
+from dataclasses import dataclass, field
 
-from bot import commands
 from core.errors import BadInput, StrixError
-from core.messages import Incoming
+from core.messages import LOCAL, Card, Incoming
+from state import commands
+from state.commands import Reply, Request
+from state.commands.running import NotMine, execute
 from state.home import Home
-from state.ledger.connection import Row
+from state.messaging import cards, deliveries, items, messages, outage
 from state.runs import runs
-from state.schedule import actions
+from state.schedule import occurrences, which
+from state.schedule.occurrences import Occurrence
 
 TICKS = frozenset("✅☑✔")
-CLOCK_SKEW = 2.0  # between Discord's clock and ours
-_DONE = r"done|did it|all done|finished|taken|took (?:it|them)|[✅☑✔]"
-_ANSWER = re.compile(
-    rf"(?:(?P<before>r\d+):? )?(?:(?P<done>{_DONE})|(?P<drop>drop(?: it)?)|(?P<snooze>snooze(?: it)?))"
-    r"(?: (?P<after>r\d+))?(?(snooze)(?: (?:for |(?P<until>until |till |to ))?(?P<when>.+))?)"
-)
+CLOCK_SKEW = 2.0  # between a channel's clock and ours
+LONGEST = 200
 
 
-def handle(home: Home, event: Incoming) -> str | None:
+@dataclass(frozen=True)
+class _Topic:
+    """The post that they replied to, or else the last thing that was said to them."""
+
+    rung: list[Occurrence] = field(default_factory=list)
+    cards: list[Card] = field(default_factory=list)
+    is_question: bool = False  # of the agent's
+
+
+def act(home: Home, event: Incoming) -> Reply | None:
     """What to say back, which may be nothing at all; None if this is for the agent."""
-    text = _plain(event)
+    request = Request(home, at=event.at, by="word", channel=event.channel)
     if event.kind == "reaction":
-        return _tick(home, event) if text in TICKS else None
-    if event.kind != "message" or event.attachments or len(event.text) > 200:
+        return _tick(request, event) if which.plain(event.text) in TICKS else None
+    if event.kind != "message" or event.attachments:
         return None
     try:
         with home.ledger.transaction():
-            return _command(home, event, text) or _answer(home, event, text.lower())
+            return (len(event.text) <= LONGEST and _short(request, event)) or _listen(request, event) or None
     except StrixError as error:
-        return str(error)
+        return Reply(str(error))
 
 
 def is_stop(event: Incoming) -> bool:
-    return _plain(event).lower() in ("stop", "cancel")
+    return which.plain(event.text).lower() in ("stop", "cancel")
 
 
-def _plain(event: Incoming) -> str:
-    return " ".join(event.text[:200].replace("\ufe0f", "").split()).strip("`").rstrip(".! ").removeprefix("/")
+def _short(request: Request, event: Incoming) -> Reply | None:
+    home, text = request.home, which.plain(event.text)
+    if event.text.lstrip().startswith("/") and (reply := _slash(request, text)):
+        return reply
+    turns = runs.running(home, runs.CONVERSATION) if is_stop(event) else []
+    if any(not run.waiting for run in turns):
+        return commands.run(request, "stop")
+    answer, topic = which.read(text), _topic(home, event)
+    if answer and answer.id:
+        return _give(request, answer, answer.id)
+    if answer and topic.rung:
+        return _answer_ring(request, event, answer, topic.rung)
+    reply = (
+        _press(request, topic, text) or _words(request, text, topic) or (answer and _ask_which(home, text))
+    )
+    return reply or (commands.run(request, "stop") if turns else None)
 
 
-def _command(home: Home, event: Incoming, text: str) -> str | None:
-    word, _, rest = text.partition(" ")
-    match word.lower(), rest:
-        case ("stop" | "cancel", "") if runs.running(home, runs.CONVERSATION):
-            return commands.stop(home)
-        case ("approve" | "deny" as verb, _) if re.fullmatch(r"[aA]\d+", rest):
-            return commands.consent(home, rest, verb == "approve")
-        case ("retry" | "why" as verb, _) if re.fullmatch(
-            r"r\d+|\S*(chat|perch|job|exec|followup)-\S+", rest
-        ):
-            return commands.retry(home, rest) if verb == "retry" else commands.why(home, rest)
-        case ("budget", _) if re.fullmatch(r"\$?[0-9]{1,6}(\.[0-9]+)?", rest):
-            return commands.budget(home, float(rest.removeprefix("$")))
-        case ("quiet", _) if rest == "off" or re.match(r"(until|till|for) ", rest):
-            with suppress(BadInput):
-                return commands.quiet(home, rest, event.at)
+def _slash(request: Request, line: str) -> Reply | None:
+    """As a slash command does. A path, or "/done" with no id, is not one."""
+    name, _, rest = line.partition(" ")
+    known = any(command.name == name.lower() for command in commands.every())
+    if not known or (not rest and which.read(line)):
+        return None
+    return commands.run(Request(request.home, at=request.at, channel=request.channel), line)
+
+
+def _answer_ring(
+    request: Request, event: Incoming, answer: which.Answer, rung: list[Occurrence]
+) -> Reply | None:
+    others = [] if event.refers_to else which.candidates(request.home, event.at)
+    if len({occurrence.id for occurrence in rung + others}) > 1:
+        return _ask_which(request.home, event.text)
+    with suppress(BadInput), request.home.ledger.transaction():  # "snooze until after lunch" needs the agent
+        return _give(request, answer, rung[0].name)
     return None
 
 
-def _answer(home: Home, event: Incoming, text: str) -> str | None:
-    match = _ANSWER.fullmatch(text)
-    if not match:
-        return None
-    action = next(name for name in ("done", "drop", "snooze") if match[name])
-    lead, rest = match["until"], match["when"] or ""
-    when = f"at {rest}" if lead and rest.isdigit() else rest  # a lone number would mean minutes
-    if name := match["before"] or match["after"]:
-        return actions.answer(home, name, action, when, now=event.at)
-    meant = _occurrences(home, event)
-    if len(meant) == 1:
-        with suppress(BadInput), home.ledger.transaction():  # "snooze until after lunch" needs the agent
-            return actions.answer_occurrence(home, meant[0]["id"], action, when, event.at)
+def _give(request: Request, answer: which.Answer, id: str) -> Reply:
+    return commands.run(request, f"{answer.action} {id} {answer.when}")
+
+
+def _ask_which(home: Home, text: str) -> Reply | None:
+    asked = which.ask(home, text) if outage.no_model(home) else None
+    return asked and Reply(asked[0], tuple(asked[1]))
+
+
+def _press(request: Request, topic: _Topic, text: str) -> Reply | None:
+    """Typing a button's label presses it."""
+    lines = {
+        b.line for card in topic.cards for b in card.buttons if b.typed and b.label.lower() == text.lower()
+    }
+    return commands.run(request, lines.pop()) if len(lines) == 1 else None
+
+
+def _words(request: Request, text: str, topic: _Topic) -> Reply | None:
+    if topic.is_question and text.lower() in ("today", "now", "next", "reminders", "tasks"):
+        return None  # it may be the answer
+    for command in commands.every():
+        if command.words and (match := re.fullmatch(command.words, text, re.IGNORECASE)):
+            with suppress(NotMine), request.home.ledger.transaction():
+                return execute(request, command, match.groupdict())
     return None
 
 
-def _tick(home: Home, event: Incoming) -> str | None:
-    meant = _occurrences(home, event)
-    if len(meant) != 1:
+def _listen(request: Request, event: Incoming) -> Reply | None:
+    for listener in commands.listeners():
+        with suppress(NotMine), request.home.ledger.transaction():
+            return execute(request, listener, {listener.parameters[0].name: event.text})
+    return None
+
+
+def _tick(request: Request, event: Incoming) -> Reply | None:
+    rung = _topic(request.home, event).rung
+    if len(rung) != 1:
         return None
-    actions.answer_occurrence(home, meant[0]["id"], "done", now=event.at)
-    return ""
+    commands.run(request, f"done {rung[0].name}")
+    return Reply("")
 
 
-def _occurrences(home: Home, event: Incoming) -> list[Row]:
-    """Those of the post that was answered; with no reply mark, the open ones of the last thing said."""
-    post = _last_post(home, event) if event.refers_to is None else _referred_post(home, event.refers_to)
-    sql = "SELECT DISTINCT o.* FROM outbox JOIN occurrences o ON o.id = occurrence WHERE post = ?"
-    offered = home.ledger.all(sql, post)
-    unanswered = [row for row in offered if row["status"] in ("open", "snoozed")]
-    return unanswered or (offered if event.refers_to else [])
-
-
-def _referred_post(home: Home, remote_id: str) -> str | None:
-    return home.ledger.value("SELECT post FROM remote_ids WHERE remote_id = ?", remote_id)
+def _topic(home: Home, event: Incoming) -> _Topic:
+    referred = event.refers_to and deliveries.with_remote_id(home, event.channel, event.refers_to)
+    post = _last_post(home, event) if event.refers_to is None else referred
+    if not post:
+        return _Topic()
+    said, shown = items.of_post(home, post), cards.of_post(home, post)
+    offered = [occurrences.get(home, card.subject) for card in shown if re.fullmatch(r"o\d+", card.subject)]
+    rung = [occurrence for occurrence in offered if occurrence.is_live] or (offered if referred else [])
+    return _Topic(rung, shown, any(item.kind == "reply" and "?" in item.text for item in said))
 
 
 def _last_post(home: Home, event: Incoming) -> str | None:
-    """Receipts and other shortcuts do not change the subject; a word to or from the agent does."""
-    recent = home.ledger.all(
-        "SELECT source_id, author, waiting, run FROM messages WHERE channel = ? AND at <= ? AND source_id != ?"
-        " ORDER BY id DESC LIMIT 20",
-        *(event.channel, event.at + CLOCK_SKEW * (event.channel != "local"), event.source_id),
-    )
-    for message in recent:
-        post = message["source_id"].removeprefix("post:")
-        if message["author"] == "owner":
-            if message["waiting"] or message["run"]:
+    """Receipts and other shortcuts do not change the subject, unless they have buttons; a word with the agent does."""
+    recent = messages.last(home, event.channel, 20, event.at + CLOCK_SKEW * (event.channel != LOCAL))
+    for message in reversed(recent):
+        if message.post is None:
+            if message.waiting or message.run:
                 return None
-        elif home.ledger.value("SELECT kind FROM outbox WHERE post = ?", post) != "receipt":
-            return post
+        elif message.sent_as != "receipt" or _has_typed_buttons(home, message.post):
+            return message.post
     return None
+
+
+def _has_typed_buttons(home: Home, post: str) -> bool:
+    return any(button.typed for card in cards.of_post(home, post) for button in card.buttons)

@@ -10,22 +10,22 @@ from prompt_toolkit.formatted_text import FormattedText
 from prompt_toolkit.patch_stdout import patch_stdout
 from prompt_toolkit.styles import Style
 
-from bot import commands, local
+from bot import local
 from core import clock
 from core.clock import local as local_time
 from core.errors import StrixError
-from core.messages import LOCAL
+from core.messages import LOCAL, Card
 from core.text import printable
 from state.home import Home
 from state.host import health
-from state.ledger.connection import Row
-from state.messaging import conversation
+from state.messaging import cards, conversation, messages
+from state.messaging.messages import Message
 from state.runs import runs
 
 BACKLOG = 8
 HELP = (
-    "Write as you would to a friend. These need no model: done, snooze 20m, drop, stop, quiet until 4,\n"
-    "/reminders, /today, /status. Ctrl-D leaves."
+    "Write as you would to a friend. These need no model: done, snooze 20m, not today, undo, stop,\n"
+    "quiet until 4, /today, /now, /reminders, /status. Type a [button] to press it. Ctrl-D leaves."
 )
 STYLE = Style.from_dict(
     {
@@ -43,8 +43,7 @@ def chat(home: Home) -> None:
 
 
 async def _chat(home: Home) -> None:
-    sql = "SELECT * FROM messages WHERE channel = ? ORDER BY id DESC LIMIT ?"
-    earlier = home.ledger.all(sql, LOCAL, BACKLOG)[::-1]
+    earlier = messages.last(home, LOCAL, BACKLOG)
     _print("dim", HELP)
     for message in earlier:
         _show(home, message)
@@ -52,7 +51,7 @@ async def _chat(home: Home) -> None:
         [("class:owner", "you   › ")], style=STYLE, bottom_toolbar=lambda: _state(home), refresh_interval=0.3
     )
     with patch_stdout():
-        following = asyncio.create_task(_follow(home, earlier[-1]["id"] if earlier else 0))
+        following = asyncio.create_task(_follow(home, earlier[-1].id if earlier else 0))
         try:
             while (line := (await session.prompt_async()).strip()) not in ("/quit", "/exit"):
                 _act(home, line)
@@ -61,18 +60,8 @@ async def _chat(home: Home) -> None:
 
 
 def _act(home: Home, line: str) -> None:
-    from state.reports import status
-
-    views = {
-        "/reminders": commands.reminders,
-        "/today": commands.today,
-        "/status": status.report,
-        "/stop": commands.stop,
-    }
     try:
-        if line in views:
-            _print("", views[line](home))
-        elif line == "/help":
+        if line == "/help":
             _print("dim", HELP)
         elif line:
             local.say(home, line)
@@ -81,26 +70,48 @@ def _act(home: Home, line: str) -> None:
 
 
 async def _follow(home: Home, seen: int) -> None:
+    """A terminal cannot change what it has printed, so a card with new words is printed again."""
+    shown = {card.subject: card for card in cards.changed_since(home, 0)}
+    looked = clock.now()
     while True:
+        since, looked = looked - 1, clock.now()
         for message in conversation.after(home, LOCAL, seen):
-            seen = message["id"]
-            if message["author"] == "strix":
-                _show(home, message)
+            seen = message.id
+            if message.author == "strix":
+                shown |= {card.subject: card for card in _show(home, message)}
+        for card in cards.changed_since(home, since):
+            if card.text and card.subject in shown and shown[card.subject].text != card.text:
+                _write("strix", card.text)
+                _show_buttons([card])
+                shown[card.subject] = card
         await asyncio.sleep(0.1)
 
 
-def _show(home: Home, message: Row) -> None:
-    name = "strix › " if message["author"] == "strix" else "you   › "
+def _show(home: Home, message: Message) -> list[Card]:
+    old = clock.now() - message.at > 60
+    _write(message.author, message.text, f"  {local_time(message.at, home.zone()):%a %H:%M}" if old else "")
+    carried = cards.of_post(home, message.post) if message.post else []
+    _show_buttons(carried)
+    return carried
+
+
+def _show_buttons(carried: list[Card]) -> None:
+    """Only where typing a label is clear."""
+    offering = [[b.label for b in card.buttons if b.typed and b.style != "more"] for card in carried]
+    if len(labels := [found for found in offering if found]) == 1:
+        _print("dim", " " * 8 + " ".join(f"[{label}]" for label in labels[0]))
+
+
+def _write(author: str, words: str, stamp: str = "") -> None:
+    name = "strix › " if author == "strix" else "you   › "
     width = max(20, shutil.get_terminal_size().columns - len(name) - 1)
     wrap = textwrap.TextWrapper(
         width, break_long_words=False, break_on_hyphens=False
     ).wrap  # links stay whole
-    lines = [part for line in printable(message["text"]).split("\n") for part in wrap(line) or [""]]
+    lines = [part for line in printable(words).split("\n") for part in wrap(line) or [""]]
     text = ("\n" + " " * len(name)).join(lines)
-    old = clock.now() - message["at"] > 60
-    stamp = f"  {local_time(message['at'], home.zone()):%a %H:%M}" if old else ""
     print_formatted_text(
-        FormattedText([(f"class:{message['author']}", name), ("", text), ("class:dim", stamp)]), style=STYLE
+        FormattedText([(f"class:{author}", name), ("", text), ("class:dim", stamp)]), style=STYLE
     )
 
 
@@ -113,4 +124,4 @@ def _state(home: Home) -> str:
         return "Strix is not running; what you write is kept for its next start."
     if not health.worker_ready(home):
         return "starting…"
-    return next((run["detail"] or "thinking…" for run in runs.running(home, runs.CONVERSATION)), "")
+    return next((run.detail or "thinking…" for run in runs.running(home, runs.CONVERSATION)), "")

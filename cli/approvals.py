@@ -2,7 +2,7 @@
 
 import click
 
-from cli.output import json_option, print_json, print_table
+from cli.output import give, json_option, print_json, print_table
 from state.home import Home
 from state.runs import approvals as stored
 
@@ -22,11 +22,11 @@ def approvals(as_json: bool) -> None:
 @click.argument("id")
 def approve(id: str) -> None:
     """Consent to an action. It runs once, exactly as shown."""
-    click.echo(stored.answer(Home.open(), id, True))
+    give("approve", id=id)
 
 
 @click.command()
 @click.argument("id")
 def deny(id: str) -> None:
     """Refuse an action."""
-    click.echo(stored.answer(Home.open(), id, False))
+    give("deny", id=id)

@@ -12,8 +12,9 @@ from core.messages import LOCAL
 from core.text import printable
 from state.home import Home
 from state.host import health
-from state.messaging import conversation, outage
+from state.messaging import conversation, messages, outage
 from state.runs import runs
+from state.schedule import reminders
 
 POLL_SECONDS = 0.02
 RECHECK_SECONDS = 25  # the worker tries the model again within this
@@ -48,9 +49,9 @@ def converse(home: Home, text: str) -> None:
         # Read before the replies are, so that none can come between the two.
         over, problem = _progress(home, number)
         for message in conversation.after(home, LOCAL, seen):
-            seen = message["id"]
-            if message["author"] == "strix":
-                click.echo(printable(message["text"]))
+            seen = message.id
+            if message.author == "strix":
+                click.echo(printable(message.text))
         if problem:
             raise StrixError(problem)
         if over:
@@ -60,11 +61,11 @@ def converse(home: Home, text: str) -> None:
 
 def _progress(home: Home, number: int) -> tuple[bool, str]:
     """Whether the wait is over, and what went wrong."""
-    message = home.ledger.all("SELECT waiting, run FROM messages WHERE id = ?", number)[0]
-    run = message["run"] and runs.get(home, message["run"])
-    if run and run["status"] == "failed":
-        return True, f"The turn failed. See `strix why {runs.short(home, run['id'])}`."
-    if not message["waiting"] and (not run or run["status"] != "running"):
+    message = messages.get(home, number)
+    run = message.run and runs.get(home, message.run)
+    if run and run.status == "failed":
+        return True, f"The turn failed. See `strix why {runs.short(home, run.id)}`."
+    if not message.waiting and (not run or run.status != "running"):
         return True, ""
     if not health.is_running(home):
         return True, NOT_RUNNING
@@ -72,13 +73,13 @@ def _progress(home: Home, number: int) -> tuple[bool, str]:
 
 
 def _blocked(home: Home, number: int) -> tuple[bool, str]:
-    """An outage is waited out; what only the person can mend is not."""
+    """An outage is waited out; what only the person can fix is not."""
     found = outage.current(home)
     if not found or found.kind == "outage":
         return False, ""
-    if home.ledger.one("SELECT 1 FROM reminders WHERE message = ?", number):
+    if reminders.of_message(home, number):
         return True, ""
-    at = home.ledger.value("SELECT at FROM messages WHERE id = ?", number)
+    at = messages.get(home, number).at
     if found.since < at and outage.may_be_over(home, found) and clock.now() - at < RECHECK_SECONDS:
         return False, ""
     return True, f"Not answered yet. {found.text}"

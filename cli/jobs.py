@@ -4,6 +4,7 @@ import click
 
 from cli.output import json_option, print_json, print_table
 from core.text import one_line
+from state import commands
 from state.home import Home
 from state.schedule import jobs as stored
 
@@ -15,7 +16,7 @@ def jobs(as_json: bool, remove: str | None) -> None:
     """List jobs, soonest first."""
     home = Home.open()
     if remove is not None:
-        click.echo(stored.remove(home, remove, by_owner=True))
+        click.echo(commands.call(commands.Request(home), "unschedule", name=remove).text)
     elif as_json:
         print_json(stored.listing(home))
     else:

@@ -1,6 +1,7 @@
 """The `strix` command. A command's module is imported only when it is used, to keep starts quick."""
 
 import importlib
+import sqlite3
 import sys
 
 import click
@@ -25,6 +26,7 @@ SECTIONS = {
         "approvals": ("approvals", "List actions that wait for your consent"),
         "approve": ("approvals", "Consent to an action"),
         "deny": ("approvals", "Refuse an action"),
+        "allowed": ("allowed", "List or change what is always allowed"),
         "mcp": ("mcp", "Offer memory and reminders to your other agents"),
     },
     "The day": {
@@ -32,7 +34,10 @@ SECTIONS = {
         "now": ("tasks", "Show the one thing to do next"),
         "task": ("tasks", "Add a task"),
         "tasks": ("tasks", "List open tasks"),
+        "plan": ("tasks", "Show the day's plan, or have it sent each morning"),
+        "review": ("tasks", "Keep or let go of a few old tasks"),
         "focus": ("sessions", "Start a focus session"),
+        "next": ("sessions", "Go on to a routine's next step"),
         "routine": ("sessions", "Walk through a routine, a step at a time"),
         "agenda": ("calendars", "List calendar events"),
         "calendar": ("calendars", "Add, remove or read calendars"),
@@ -112,3 +117,11 @@ def main() -> None:
     except StrixError as error:
         click.echo(f"strix: {error}", err=True)
         sys.exit(2 if isinstance(error, BadInput) else 1)
+    except (sqlite3.DatabaseError, OSError) as error:
+        from state.home import Home
+        from state.host import storage
+
+        if (cause := storage.explain(Home().run, error)) is None:
+            raise
+        click.echo(f"strix: {cause}", err=True)
+        sys.exit(1)

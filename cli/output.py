@@ -1,4 +1,4 @@
-"""How commands print lists."""
+"""How commands print lists and replies."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -7,8 +7,17 @@ from typing import Any
 import click
 
 from core.text import printable
+from state import commands
+from state.home import Home
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON array.")
+
+
+def give(name: str, /, **arguments: Any) -> Home:
+    """Runs one of the commands that all channels share, and prints its reply."""
+    request = commands.Request(Home.open())
+    click.echo(printable(commands.call(request, name, **arguments).text))
+    return request.home
 
 
 def print_json(rows: Sequence[Mapping[str, Any]]) -> None:

@@ -51,7 +51,7 @@ def why(id: str) -> None:
 def retry(id: str, wait: bool) -> None:
     """Carry a failed or stopped run on from where it ended. Nothing is paid for or posted twice."""
     home = Home.open()
-    run = stored.retry(home, id)["id"]
+    run = stored.retry(home, id).id
     later = "" if health.is_running(home) else " once Strix is running"
     click.echo(f"Carrying on with {stored.short(home, run)}{later}: {home.workflow_url(run)}")
     if wait:
@@ -65,15 +65,15 @@ def perch() -> None:
     if not health.is_running(home):
         raise StrixError("Strix is not running. Start it with `strix run`.")
     key = f"{time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime())}-{secrets.token_hex(2)}"
-    _follow(home, stored.start(home, "perch", key, "Perch tick", workflow="Perch", asked=False))
+    _follow(home, stored.start(home, "perch", key, "Perch tick", asked=False))
 
 
 def _follow(home: Home, name: str) -> None:
-    while (run := stored.get(home, name))["status"] == "running":
+    while (run := stored.get(home, name)).status == "running":
         if not health.is_running(home):
             raise StrixError("Strix has stopped. The run goes on at its next start.")
         time.sleep(0.05)
     short = stored.short(home, name)
-    if run["status"] == "failed":
-        raise StrixError(f"{short} failed: {run['detail']} To carry on: strix retry {short}")
-    click.echo(printable(f"{short}: {run['outcome']}. {run['detail'] or run['title']}"))
+    if run.status == "failed":
+        raise StrixError(f"{short} failed: {run.detail} To carry on: strix retry {short}")
+    click.echo(printable(f"{short}: {run.outcome}. {run.detail or run.title}"))

@@ -2,6 +2,7 @@
 
 import shutil
 from collections import Counter
+from dataclasses import asdict
 from datetime import date, timedelta
 from typing import Any
 
@@ -9,18 +10,13 @@ import click
 
 from cli.output import json_option, print_json, print_table
 from core import clock
-from core.clock import local, start_of
+from core.clock import local
 from state.home import Home
 from state.runs import spend
 
 Usage = dict[str, Any]
 
 _SHADES = "█▓▒░"  # for the dearest kinds in turn; the last stands for all the rest
-_BY_KIND = """
-SELECT kind, count(*) AS calls, total(usd) AS usd, sum(input_tokens) AS input_tokens,
-       sum(output_tokens) AS output_tokens, sum(cache_read_tokens) AS cache_read_tokens,
-       sum(cache_write_tokens) AS cache_write_tokens
-FROM spend WHERE at >= ? AND at < ? GROUP BY kind"""
 
 
 @click.command()
@@ -46,9 +42,7 @@ def usage(days: int, as_json: bool) -> None:
 
 
 def _of_day(home: Home, day: date) -> list[Usage]:
-    zone = home.zone()
-    bounds = start_of(day, zone), start_of(day + timedelta(days=1), zone)
-    return [{"day": str(day), **row} for row in map(dict, home.ledger.all(_BY_KIND, *bounds))]
+    return [{"day": str(day), **asdict(used)} for used in spend.of_day(home, day)]
 
 
 def _totals(rows: list[Usage]) -> dict[str, Counter[str]]:

@@ -1,9 +1,12 @@
-"""The words of a post: one item as it stands, or several as a digest."""
+"""The words of a post: one item as it stands, several as a digest, or a reply with its receipts."""
 
+from collections import Counter
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
 from core.clock import friendly
+
+MANY = 3  # receipts of one kind, from which on they are summed up
 
 
 @dataclass(frozen=True)
@@ -13,6 +16,7 @@ class Item:
     due: float
     reminder: int | None = None
     held: bool = False
+    gist: str = ""  # stands for many like it, with {} for their number
 
 
 def word(items: list[Item], now: float, zone: ZoneInfo, late_seconds: float) -> str:
@@ -21,6 +25,15 @@ def word(items: list[Item], now: float, zone: ZoneInfo, late_seconds: float) -> 
         return lines[0]
     waited = any(now - item.due > late_seconds for item in items)
     return "\n".join(["These waited for you:" if waited else "For now:", *(f"- {line}" for line in lines)])
+
+
+def joined(items: list[Item]) -> str:
+    """A reply and the receipts that travel with it."""
+    counts = Counter(item.gist for item in items if item.gist)
+    lines = [i.gist.format(counts[i.gist]) if counts[i.gist] >= MANY else i.text for i in items]
+    first, *rest = dict.fromkeys(filter(None, lines)) or [""]
+    gap = "\n" * (items[0].kind != "receipt")
+    return f"{first}\n{gap}" + "\n".join(rest) if rest else first
 
 
 def _line(item: Item, now: float, zone: ZoneInfo, late_seconds: float) -> str:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-LOCAL = "local"
-DISCORD_DM = "discord:dm"  # any other Discord channel is "discord:<id>"
+LOCAL = "local"  # any other address is a channel's name, a colon, and a place on it
+DISCORD_DM = "discord:dm"
 MAX_TEXT = 1_000_000
 
 
@@ -33,6 +33,26 @@ class Answerable:
 
 
 @dataclass(frozen=True)
+class Button:
+    label: str
+    line: str  # the command that a press runs, such as "done o31"
+    style: Literal["primary", "plain", "more"] = "plain"  # "more" goes in a menu, or is left out
+    typed: bool = True  # typing its label right after its post presses it
+
+
+@dataclass(frozen=True)
+class Card:
+    """A thing with buttons. It changes in place on every post that carries it."""
+
+    subject: str  # such as o31, t7 or a3
+    label: str  # tells it from the others on a post
+    buttons: tuple[Button, ...] = ()
+    note: str = ""  # shown under the post, such as "Done at 08:04"
+    text: str = ""  # if set, it takes the place of the post's words
+    until: float | None = None  # the end of a countdown
+
+
+@dataclass(frozen=True)
 class Post:
     """One thing to put on a channel; the channel splits it if it must."""
 
@@ -46,3 +66,5 @@ class Post:
     reminders: list[Answerable] = field(default_factory=list)
     approval: str | None = None
     previews: bool = True
+    cards: list[Card] = field(default_factory=list)
+    important: bool = False

@@ -3,9 +3,11 @@
 Histories outlive releases: add fields with defaults, and never rename one.
 """
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel
+
+NEWS = "» "  # starts the name of an activity that only puts a line on the timeline
 
 
 class RunInput(BaseModel):
@@ -53,7 +55,7 @@ class ToolResult(BaseModel):
 
 class Ending(BaseModel):
     run: str
-    status: str  # completed, failed, cancelled
+    status: Literal["completed", "failed", "cancelled"]
     cause: str = ""
 
 
@@ -75,9 +77,21 @@ class Subject(BaseModel):
 
     key: str = ""
     title: str = ""
+    told: int = 0  # the last note of its history that is on the timeline
+
+
+class News(BaseModel):
+    """One thing that happened, for the timeline."""
+
+    text: str
+    at: str = ""
+    run: str = ""  # the address of the run that it started
 
 
 class NextWake(BaseModel):
     details: str
     at: float | None = None  # None: only a signal wakes it
     finished: bool = False
+    due: str = ""  # what is to be done now, such as ring or nudge
+    news: list[News] = []
+    told: int = 0

@@ -6,6 +6,7 @@ from typing import Literal
 from zoneinfo import ZoneInfo
 
 from core.clock import friendly, local, start_of
+from core.quiet import QuietHours
 from core.settings import Settings
 
 # reply: the model answers the person. receipt: code answers the person. asked: the output of work that
@@ -28,22 +29,31 @@ class Attention:
     settings: Settings
     quiet_until: float = 0
     unasked_today: int = 0
+    daily_quiet: QuietHours | None = None  # windows that they named in chat
+    focus: Hold | None = None  # like quiet, but asked for by a feature, such as a focus session
+    meeting_until: float = 0
 
-    def hold(self, kind: str, important: bool = False) -> Hold | None:
+    def hold(self, kind: str, important: bool = False, insistent: bool = False) -> Hold | None:
         if kind in ("reply", "receipt"):
             return None
         if self.quiet_until > self.now and not important:
             return self._hold(self.quiet_until, "quiet was asked for")
-        hours = self.settings.quiet_hours
-        morning = hours and hours.ends_after(self.now, self.zone)
-        if morning and kind in ("nudge", "notice", "unasked"):
-            return self._hold(morning, "quiet hours")
+        if self.focus and not important:
+            return self._hold(self.focus.until, self.focus.why)
+        if kind in ("nudge", "notice", "unasked") and not insistent and (end := self.quiet_hours_end()):
+            return self._hold(end, "quiet hours")
+        if kind == "nudge" and self.meeting_until > self.now:
+            return self._hold(self.meeting_until, "an appointment")
         if kind == "unasked" and self.unasked_today >= self.settings.unasked_per_day:
             tomorrow = start_of(local(self.now, self.zone).date() + timedelta(days=1), self.zone)
             return self._hold(
                 tomorrow, f"the limit of {self.settings.unasked_per_day} unasked messages a day"
             )
         return None
+
+    def quiet_hours_end(self) -> float | None:
+        windows = filter(None, (self.settings.quiet_hours, self.daily_quiet))
+        return max(filter(None, (hours.ends_after(self.now, self.zone) for hours in windows)), default=None)
 
     def _hold(self, until: float, cause: str) -> Hold:
         return Hold(until, f"{cause}, until {friendly(until, self.now, self.zone)}")

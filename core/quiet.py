@@ -1,4 +1,4 @@
-"""The daily window in which Strix keeps unasked messages to itself."""
+"""The daily windows in which Strix keeps unasked messages to itself."""
 
 import re
 from dataclasses import dataclass
@@ -14,22 +14,24 @@ _CLOCK = r"(\d{1,2})(?:[:.](\d\d))?\s*([ap]m)?"
 class QuietHours:
     start: time
     end: time
+    others: "tuple[QuietHours, ...]" = ()
 
     @staticmethod
     def parse(text: str) -> "QuietHours | None":
         text = text.strip().lower()
         if text in {"off", "none", "false", "no"}:
             return None
-        match = re.fullmatch(rf"{_CLOCK}\s*(?:-|–|—|to)\s*{_CLOCK}", text)
-        if not match:
-            raise ValueError("write it like 22:00-08:00, or off")
-        hours = QuietHours(_time(*match.groups()[:3]), _time(*match.groups()[3:]))
-        if hours.start == hours.end:
-            raise ValueError("it starts and ends at the same time; write it like 22:00-08:00, or off")
-        return hours
+        first, *others = map(_window, re.split(r"\s*(?:[,;]\s*(?:and )?| and )\s*", text.strip(",; ")))
+        return QuietHours(first.start, first.end, tuple(others))
 
     def ends_after(self, now: float, zone: ZoneInfo) -> float | None:
-        """When the window around `now` ends; None outside it."""
+        """When the quiet around `now` ends, through windows that touch; None outside them."""
+        windows, end = (self, *self.others), now
+        for _ in windows:  # bounded, since windows can cover the whole day
+            end = max(window._own_end(end, zone) or end for window in windows)
+        return end if end > now else None
+
+    def _own_end(self, now: float, zone: ZoneInfo) -> float | None:
         at = local(now, zone)
         started, ended = at.time() >= self.start, at.time() >= self.end
         overnight = self.start > self.end
@@ -41,7 +43,17 @@ class QuietHours:
         return next((end for end in ends if end > now), None)
 
     def __str__(self) -> str:
-        return f"{self.start:%H:%M}-{self.end:%H:%M}"
+        return ", ".join(f"{window.start:%H:%M}-{window.end:%H:%M}" for window in (self, *self.others))
+
+
+def _window(text: str) -> QuietHours:
+    match = re.fullmatch(rf"(?:from )?{_CLOCK}\s*(?:-|–|—|to)\s*{_CLOCK}", text)
+    if not match:
+        raise ValueError("write it like 22:00-08:00, with commas between several, or off")
+    hours = QuietHours(_time(*match.groups()[:3]), _time(*match.groups()[3:]))
+    if hours.start == hours.end:
+        raise ValueError("it starts and ends at the same time; write it like 22:00-08:00, or off")
+    return hours
 
 
 def _time(hour: str, minute: str | None, half: str | None) -> time:

@@ -1,1 +1,3 @@
 """Wiring: the worker, its dispatcher, the supervisor and embedded Temporal."""
+
+import compat  # noqa: F401 (keeps the names of earlier releases importable)

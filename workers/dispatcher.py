@@ -5,40 +5,33 @@ import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import compress
 from pathlib import Path
 
 from temporalio.service import RPCError, RPCStatusCode
 
+from state.ledger import wakes
 from workers.driver import Driver
 
 POLL_SECONDS = 1.0
 BATCH = 8
-# A thousand new reminders must not stand between a message and its answer.
-_NEXT = """
-SELECT workflow, key, action, max(id) FROM wakes
-GROUP BY workflow, key, action ORDER BY workflow = 'Reminder', min(id) LIMIT ?"""
 
 log = logging.getLogger(__name__)
 
 
 async def dispatch(driver: Driver) -> None:
-    ledger = driver.home.ledger
-    with _listening(ledger.bell) as rung:
+    home = driver.home
+    with _listening(home.ledger.bell) as rung:
         while True:
             rung.clear()
-            wakes = ledger.all(_NEXT, BATCH)
-            handed = await asyncio.gather(*(_hand_over(driver, *wake[:3]) for wake in wakes))
+            due = await asyncio.to_thread(wakes.waiting, home, BATCH)
+            handed = await asyncio.gather(*(_hand_over(driver, w.workflow, w.key, w.action) for w in due))
             if any(handed):
-                with ledger.unsynced(), ledger.transaction():
-                    for wake in (wake for wake, done in zip(wakes, handed, strict=True) if done):
-                        ledger.execute(
-                            "DELETE FROM wakes WHERE workflow = ? AND key = ? AND action = ? AND id <= ?",
-                            *wake,
-                        )
+                await asyncio.to_thread(wakes.remove, home, list(compress(due, handed)))
             else:
                 # Not wait_for: on Python 3.11 it swallows a cancellation that comes just as the bell rings.
                 with suppress(TimeoutError):
-                    async with asyncio.timeout(POLL_SECONDS / (4 if wakes else 1)):
+                    async with asyncio.timeout(POLL_SECONDS / (4 if due else 1)):
                         await rung.wait()
 
 

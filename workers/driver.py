@@ -1,5 +1,6 @@
 """Turns a row of the ledger into a call to Temporal. Each call is safe to repeat."""
 
+import asyncio
 from contextlib import suppress
 from datetime import timedelta
 from typing import Any
@@ -9,12 +10,12 @@ from temporalio.common import WorkflowIDConflictPolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError, RPCStatusCode
 
+from activities.loops import LOOPS
 from core.errors import BadInput
 from core.payloads import RunInput, Subject
 from core.text import clip, one_line
 from state.home import Home
-from state.runs import approvals, runs
-from state.schedule import jobs, reminders
+from state.runs import runs
 from workflows import labels
 from workflows.steps import TASK_TIMEOUT
 
@@ -37,28 +38,26 @@ class Driver:
         return True
 
     async def wake(self, workflow: str, key: str = "") -> None:
-        subject = Subject(key=key, title=one_line(self._title(workflow, key), 200))
+        subject = Subject(key=key, title=one_line(await asyncio.to_thread(self._title, workflow, key), 200))
         identity = self.home.workflow_id(workflow, key)
         signal = {"start_signal": "wake", "id_conflict_policy": WorkflowIDConflictPolicy.USE_EXISTING}
         await self._start(workflow, subject, identity, workflow.lower(), subject.title, **signal)
 
     async def start(self, name: str) -> bool:
         """Whether the run is taken care of."""
-        run = self.home.ledger.one("SELECT * FROM runs WHERE id = ? AND status = 'running'", name)
-        if run is None:
+        run = await asyncio.to_thread(runs.lookup, self.home, name)
+        if run is None or run.status != "running":
             return True
-        turn = RunInput(run=name, title=run["title"], prompt=clip(run["prompt"], 4_000), kind=run["kind"])
+        turn = RunInput(run=name, title=run.title, prompt=clip(run.prompt, 4_000), kind=run.kind)
         try:
-            await self._start(
-                run["workflow"], turn, name, run["kind"], run["title"], request_eager_start=True
-            )
+            await self._start(run.workflow, turn, name, run.kind, run.title, request_eager_start=True)
         except WorkflowAlreadyStartedError:
             # After a quick retry, that may be the workflow that ended the run, about to close.
-            return runs.get(self.home, name)["attempt"] is not None
+            return (await asyncio.to_thread(runs.get, self.home, name)).attempt is not None
         return True
 
     async def cancel(self, name: str) -> None:
-        if not self.home.ledger.value("SELECT stopped FROM runs WHERE id = ?", name):
+        if not await asyncio.to_thread(runs.is_stopped, self.home, name):
             return  # it has been retried since
         try:
             await self.client.get_workflow_handle(name).cancel(rpc_timeout=RPC_TIMEOUT)
@@ -83,11 +82,6 @@ class Driver:
 
     def _title(self, workflow: str, key: str) -> str:
         with suppress(BadInput):
-            match workflow:
-                case "Reminder":
-                    return reminders.get(self.home, key)["text"]
-                case "Job":
-                    return jobs.get(self.home, key)["prompt"]
-                case "Approval":
-                    return approvals.get(self.home, key)["action"]
+            if workflow in LOOPS and (title := LOOPS[workflow].title(self.home, key)):
+                return title
         return f"{workflow} {key}"

@@ -1,8 +1,10 @@
 """Finds every workflow and activity, so that adding one means adding a file."""
 
 import importlib
+import pkgutil
 from collections.abc import Callable
-from pathlib import Path
+from importlib.util import find_spec
+from types import ModuleType
 from typing import Any
 
 import activities as activities_package
@@ -10,23 +12,17 @@ import workflows as workflows_package
 
 
 def workflows() -> list[type]:
-    return _defined(workflows_package, "@workflow.defn", "__temporal_workflow_definition")
+    return _defined(workflows_package, "__temporal_workflow_definition")
 
 
 def activities() -> list[Callable[..., Any]]:
-    return _defined(activities_package, "@activity.defn", "__temporal_activity_definition")
+    return _defined(activities_package, "__temporal_activity_definition")
 
 
-def _defined(package: Any, decorator: str, mark: str) -> list[Any]:
-    """Imports only the modules that use the decorator: others may be heavy, or be child programs."""
-    root = Path(package.__path__[0])
-    paths = [
-        path for path in sorted(root.rglob("*.py")) if f"\n{decorator}" in path.read_text(encoding="utf-8")
-    ]
-    names = [".".join([package.__name__, *path.relative_to(root).with_suffix("").parts]) for path in paths]
-    return [
-        member
-        for name in names
-        for member in vars(importlib.import_module(name)).values()
-        if getattr(member, "__module__", None) == name and hasattr(member, mark)
-    ]
+def _defined(package: ModuleType, mark: str) -> list[Any]:
+    """In the package's own modules, and in the `steps` module of each folder. The rest may be heavy."""
+    found = pkgutil.iter_modules(package.__path__, f"{package.__name__}.")
+    names = [f"{module.name}.steps" if module.ispkg else module.name for module in found]
+    modules = [importlib.import_module(name) for name in names if find_spec(name)]
+    members = (member for module in modules for member in vars(module).values())
+    return list(dict.fromkeys(member for member in members if callable(member) and hasattr(member, mark)))

@@ -13,14 +13,14 @@ from temporalio.exceptions import ActivityError, is_cancelled_exception
 from core.payloads import Ending, RunInput
 from workflows.steps import HEARTBEAT
 
-# Our own errors say what to mend, and trying again would not mend it.
+# Our own errors say what to fix, and trying again would not fix it.
 _FINAL = ["StrixError", "BadInput", "NoSandbox", "Stopped"]
 _RETRY = RetryPolicy(
     maximum_interval=timedelta(minutes=2), maximum_attempts=10, non_retryable_error_types=_FINAL
 )
 
 
-async def step(name: str, given: RunInput, *, long: timedelta | None = None) -> Any:
+async def work(name: str, given: RunInput, *, long: timedelta | None = None) -> Any:
     """A `long` step heartbeats, so that a dead worker is noticed in seconds."""
     return await workflow.execute_activity(
         name,

@@ -5,7 +5,7 @@ from datetime import timedelta
 from temporalio import workflow
 
 from core.payloads import RunInput
-from workflows.background_work import recorded, step
+from workflows.background_work import recorded, work
 
 
 @workflow.defn
@@ -15,7 +15,7 @@ class PrepareChange:
     @workflow.run
     async def run(self, given: RunInput) -> None:
         async with recorded(given):
-            await step("prepare_change", given, long=timedelta(hours=2))
+            await work("prepare_change", given, long=timedelta(hours=2))
 
 
 @workflow.defn
@@ -25,8 +25,8 @@ class ProposeChange:
     @workflow.run
     async def run(self, given: RunInput) -> str:
         async with recorded(given):
-            await step("check_change", given, long=timedelta(hours=2))
-            branch = await step("push_change", given, long=timedelta(minutes=10))
-            url = await step("open_pull_request", given, long=timedelta(minutes=2))
-            await step("announce_change", given)
+            await work("check_change", given, long=timedelta(hours=2))
+            branch = await work("push_change", given, long=timedelta(minutes=10))
+            url = await work("open_pull_request", given, long=timedelta(minutes=2))
+            await work("announce_change", given)
             return url or branch

@@ -5,7 +5,7 @@ from datetime import timedelta
 from temporalio import workflow
 
 from core.payloads import RunInput
-from workflows.background_work import recorded, step
+from workflows.background_work import recorded, work
 
 
 @workflow.defn
@@ -13,6 +13,6 @@ class Command:
     @workflow.run
     async def run(self, given: RunInput) -> str:
         async with recorded(given):
-            ending = await step("run_command", given, long=timedelta(days=8))  # past any background_hours
-            await step("report_command", given)
+            ending = await work("run_command", given, long=timedelta(days=8))  # past any background_hours
+            await work("report_command", given)
             return ending

@@ -1,4 +1,4 @@
-"""One for each home: starts a turn for the messages that had to wait. The end of a turn wakes it."""
+"""One for each home: starts a turn for the messages that had to wait, and keeps time for plain requests."""
 
 from contextlib import suppress
 
@@ -7,12 +7,12 @@ from temporalio.exceptions import WorkflowAlreadyStartedError
 
 from core.payloads import NextWake, RunInput, Subject
 from workflows import labels
-from workflows.ledger_loop import Waking
+from workflows.ledger_loop import LedgerLoop
 from workflows.steps import TASK_TIMEOUT, quick
 
 
 @workflow.defn
-class Inbox(Waking):
+class Inbox(LedgerLoop):
     @workflow.run
     async def run(self, inbox: Subject) -> str:
         return await self.keep(inbox, lambda: self._start_turn(inbox))
@@ -32,4 +32,6 @@ class Inbox(Waking):
                 )
                 # How it ends is its own affair; unread, a failure would be logged as ours.
                 child.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
+        if workflow.patched("rescue"):
+            return await quick("rescue_requests", inbox, NextWake)
         return NextWake(details="Waiting for messages.")

@@ -12,7 +12,7 @@ EVENTS_PER_RUN = 300  # a short history is a quick replay after a restart
 SHORTEST_SLEEP = 0.02
 
 
-class Waking:
+class LedgerLoop:
     def __init__(self) -> None:
         self._woken = False
 
@@ -28,11 +28,12 @@ class Waking:
             workflow.set_current_details(next_wake.details)
             if next_wake.finished and not self._woken:
                 return next_wake.details
-            if workflow.info().get_current_history_length() > EVENTS_PER_RUN:
-                workflow.continue_as_new(subject)
-            await self._sleep(next_wake)
+            await self.sleep(subject, next_wake)
 
-    async def _sleep(self, next_wake: NextWake) -> None:
+    async def sleep(self, subject: Subject, next_wake: NextWake) -> None:
+        """Until its time or a wake. The first line of the details labels the timer."""
+        if workflow.info().get_current_history_length() > EVENTS_PER_RUN:
+            workflow.continue_as_new(subject)
         seconds = next_wake.at and max(SHORTEST_SLEEP, next_wake.at - workflow.time())
         with suppress(TimeoutError):
             label = labels.summary(next_wake.details.partition("\n")[0]) if seconds else None

@@ -12,12 +12,12 @@ from activities.model.call import model_for
 from activities.tools import registry
 from core import tracing
 from core.payloads import Opening, RunInput
-from state.files.atomic import version_of
+from state.files import store
 from state.home import Home
-from state.ledger.connection import Row
 from state.memory import prompt_budget
 from state.messaging import conversation
-from state.runs import runs
+from state.runs import runs, transcripts
+from state.runs.runs import Run
 
 
 @activity.defn
@@ -27,28 +27,26 @@ async def load_context(turn: RunInput) -> Opening:
 
 
 async def _load(home: Home, name: str) -> Opening:
-    run = runs.get(home, name)
-    if run["context"] is None and run["status"] == "running":
-        if not runs.take_lane(home, run):  # first, so that it sees what the run before it wrote
+    run = await asyncio.to_thread(runs.get, home, name)
+    if run.context is None and run.status == "running":
+        # First, so that it sees what the run before it wrote.
+        if not await asyncio.to_thread(runs.take_lane, home, run):
             raise durable.waiting(runs.QUEUED, 0.5)
-        about = {"gen_ai.operation.name": "invoke_agent", "strix.run": name, "strix.kind": run["kind"]}
-        with tracing.span("invoke_agent Strix", run["trace"], **about):
+        about = {"gen_ai.operation.name": "invoke_agent", "strix.run": name, "strix.kind": run.kind}
+        with tracing.span("invoke_agent Strix", run.trace, **about):
             await asyncio.to_thread(_freeze, home, run, await registry.definitions(home))
-    said = "\n".join(message["text"][:4000] for message in conversation.of_run(home, name))
-    trigger = results.preview(home.settings, said or run["prompt"], 4_000)
+    said = "\n".join(m.text[:4000] for m in await asyncio.to_thread(conversation.of_run, home, name))
+    trigger = results.preview(home.settings, said or run.prompt, 4_000)
     return Opening(trigger=trigger, model=model_for(home.settings, run))
 
 
-def _freeze(home: Home, run: Row, tools: list[dict[str, Any]]) -> None:
+def _freeze(home: Home, run: Run, tools: list[dict[str, Any]]) -> None:
     upkeep.before_turn(home)
     blocks, files = prompt_budget.blocks(home), prompt_budget.core_files(home)
     body = json.dumps(prefix.build(home, tools, blocks))
     context = opening.build(home, run, files)
     with home.ledger.unsynced(), home.ledger.transaction():
-        home.ledger.insert("prefixes", hash=version_of(body), body=body)
-        home.ledger.update(
-            "runs", run["id"], prefix=version_of(body), context=context, trace=tracing.current()
-        )
+        runs.freeze(home, run.id, transcripts.store_prefix(home, body), context)
         for shown in (*blocks, *files):
-            if not shown.is_cut:
-                home.ledger.insert("seen", run=run["id"], path=shown.path, version=shown.version)
+            if shown.version and not shown.is_cut:
+                store.note_seen(home, run.id, shown.path, shown.version)

@@ -58,13 +58,12 @@ class Call:
         return f"{self.run}/{self.step}/{self.position}"
 
     @property
-    def turn(self) -> Any:
-        """The turn's row in `runs`."""
-        return self.home.ledger.one("SELECT * FROM runs WHERE id = ?", self.run)
+    def turn(self) -> runs.Run:
+        return runs.get(self.home, self.run)
 
     @property
     def untrusted(self) -> bool:
-        return bool(self.turn["untrusted"])
+        return self.turn.untrusted
 
     @property
     def may_be_steered(self) -> bool:
@@ -76,7 +75,7 @@ class Call:
         with self.home.ledger.transaction():
             if not self.may_be_steered:
                 exposure.note_clean_step(self.home, self.run, self.step)
-            self.home.ledger.update("runs", self.run, untrusted=1)
+            runs.mark_untrusted(self.home, self.run)
 
     def require_approval(self, action: str, always: Allowance | None = None) -> None:
         """Call before any effect. On consent the tool is called again with the same arguments."""
@@ -90,7 +89,7 @@ class Call:
 
     def guard_schedule(self, action: str) -> None:
         """For a job, or what the owner set up: it asks in a marked turn, and in an exposed home's background."""
-        if self.untrusted or self.turn["lane"] != runs.CONVERSATION:
+        if self.untrusted or not self.turn.chatting:
             self.guard(action)
 
     def guard_block(self, label: str, action: str) -> None:

@@ -14,7 +14,7 @@ from core.errors import BadInput, StrixError
 from core.text import clip, one_line, storable
 from state.files import workspace
 from state.ledger.connection import Row
-from state.runs import runs
+from state.runs import approvals, runs, tool_calls
 from state.schedule import history
 
 KIND = "change"
@@ -79,8 +79,9 @@ def _propose(call: Call, change: Change, notes: str) -> str:
     _refuse_if_busy(call)
     if store.tries(call.home, change) >= MOST_PROPOSALS:
         raise BadInput(f"This change has had {MOST_PROPOSALS} tries. Tell the person where it is stuck.")
-    # An approval is for the files as they were when it was asked for. Its call has its number as a step.
-    key = ledger.value("SELECT key FROM approvals WHERE id = ?", -call.step) if call.approved else call.key
+    # An approval is for the files as they were when it was asked for.
+    approved = tool_calls.get(call.home, call.run, call.step, call.position).approval
+    key = approvals.get(call.home, f"a{approved}").key if approved else call.key
     fixed = store.proposal(call.home, key)
     if fixed and fixed.change != change.id:
         raise BadInput("That change has been given up since.")

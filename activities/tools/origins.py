@@ -1,71 +1,125 @@
-"""Which of a turn's messages a call comes from. After an outage, one turn can hold messages hours apart."""
+"""Which of a turn's messages a call comes from. After an outage, one turn can hold messages hours apart.
 
-import re
+The model names the message. A call that names none goes through only if it can be read in one way.
+"""
+
+from collections.abc import Callable, Hashable
+from contextlib import suppress
 
 from activities.tools.base import Call
 from core import clock
+from core.clock import dated
 from core.errors import BadInput
 from core.text import alike
-from core.when import When
-from state.ledger.connection import Row
+from core.when import When, find_capture, find_request
 from state.messaging import conversation
-from state.schedule import reminders
+from state.messaging.messages import Message
+from state.schedule import actions, occurrences, reminders, timing
+from state.schedule.reminders import Reminder
 
-_FILLER = frozenset("a an and at by for in is it me my of on the to".split())  # noqa: SIM905
 SAME_TIME_SECONDS = 60  # the model may round a time that it worked out itself
 
 
-def written(call: Call, when: str, text: str = "") -> float:
-    """When the request was made, which is what "in 2 hours" counts from."""
-
-    def likelihood(message: Row) -> tuple[int, bool, int, int]:
-        asks = "remind" in message["text"].casefold() and bool(when)
-        return _shared(when, message), asks, _shared(text, message), message["id"]
-
-    best = max(_seen(call), key=likelihood, default=None)
-    return best["at"] if best else clock.now()
+def seen(call: Call) -> list[Message]:
+    said = [] if call.approved else conversation.of_run(call.home, call.run)
+    return [message for message in said if message.step is not None]
 
 
-def already_set(call: Call, text: str, due: When) -> Row | None:
-    """The reminder that this call would double: one of this turn's, or one that code set for its messages."""
-    ledger = call.home.ledger
-    for row in ledger.all(
-        "SELECT * FROM reminders WHERE run = ? AND status = 'open' AND text = ?", call.run, text.strip()
-    ):
-        if not row["deadline"] and _is_same_time(row, due, 1):
-            return row
-    rescued = ledger.all(
-        "SELECT * FROM reminders WHERE run IS NULL AND message IN (SELECT id FROM messages WHERE run = ?)",
-        call.run,
+def source(call: Call, message: int, when: str = "") -> Message | None:
+    """The message that the call answers, if that is known."""
+    said = seen(call)
+    if message and said:
+        named = [m for m in said if m.id == message]
+        if not named:
+            raise BadInput(f"Message {message} is not one of this turn's: {_ids(call, said)}.")
+        return named[0]
+    fitting = said if len(said) < 2 else [m for m in said if _states(call, m, when)]
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def written(call: Call, when: str, text: str = "", *, message: int = 0) -> float:
+    """When the request was made, which is what "in 2 hours" counts from. `text` no longer plays a part."""
+    if known := source(call, message, when):
+        return known.at
+    return _only_reading(
+        call, f"{when!r} is another time from each", lambda m: _time(call, when, m.at), _same_time
     )
-    source = max(_seen(call), key=lambda message: (_shared(text, message), message["id"]), default=None)
-    unclear = source is None or not _shared(text, source)
-    for row in sorted(rescued, key=lambda row: not alike(row["text"], text)):
-        same_words = alike(row["text"], text)
-        if _is_same_time(row, due, SAME_TIME_SECONDS) and (
-            same_words or unclear or (source and source["id"] == row["message"])
+
+
+def answered(call: Call, reminder: Reminder, action: str, when: str, message: int) -> float:
+    """When the answer to a reminder was written, which says which occurrence it is about."""
+    if (known := source(call, message)) or not seen(call):
+        return known.at if known else clock.now()
+
+    def reading(said: Message) -> Hashable:
+        occurrence = actions.meant(call.home, reminder, said.at, action)
+        if occurrence and occurrence.status == "done":
+            return None  # that would change nothing
+        last = next((o for o in occurrences.latest(call.home, reminder.id) if o.due <= said.at), None)
+        return occurrence.id if occurrence else None if last and last.status == "done" else "next"
+
+    at = _only_reading(call, "each is about another occurrence", reading, lambda a, b: a == b)
+    return written(call, when) if when.strip() else at
+
+
+def _only_reading(
+    call: Call, unclear: str, read: Callable[[Message], Hashable], same: Callable[[Hashable, Hashable], bool]
+) -> float:
+    said = seen(call)
+    readings = [(m, reading) for m in said if m.kind != "reaction" and (reading := read(m)) is not None]
+    if not all(same(reading, readings[-1][1]) for _, reading in readings):
+        raise BadInput(f"Pass `message` to say which one this answers, since {unclear}: {_ids(call, said)}.")
+    return readings[-1][0].at if readings else said[-1].at if said else clock.now()
+
+
+def _time(call: Call, when: str, at: float) -> float | None:
+    with suppress(BadInput):
+        return timing.read(call.home, when, at).when.first
+    return None
+
+
+def _same_time(a: object, b: object) -> bool:
+    return isinstance(a, float | int) and isinstance(b, float | int) and abs(a - b) < SAME_TIME_SECONDS
+
+
+def _states(call: Call, message: Message, when: str) -> bool:
+    """Whether the message itself gives this very time."""
+    zone = call.home.zone()
+    own = find_request(message.text, message.at, zone) or find_capture(message.text, message.at, zone)
+    return bool(own and _same_time(own[1].first, _time(call, when, message.at)))
+
+
+def _ids(call: Call, said: list[Message]) -> str:
+    return ", ".join(f"{m.id} ({dated(m.at, call.home.zone())})" for m in said[-10:])
+
+
+def already_set(call: Call, text: str, due: When, origin: Message | None = None) -> Reminder | None:
+    """The reminder that this call would double: one of this turn's, or one that code set for its messages."""
+    made = [r for r in reminders.of_run(call.home, call.run) if not r.deadline]
+    for reminder in made:
+        if (
+            reminder.run
+            and reminder.status == "open"
+            and reminder.text == text.strip()
+            and _is_at(reminder, due, 1)
         ):
-            return row
-        if same_words and source and (source["id"] == row["message"] or source["kind"] == "edit"):
+            return reminder
+    by_code = [reminder for reminder in made if reminder.run is None]
+    rescued = {reminder.message for reminder in by_code}
+    # With another message in the turn, new words at the same time may be a second reminder.
+    nothing_else = all(m.id in rescued for m in seen(call) if m.kind != "reaction")
+    for reminder in sorted(by_code, key=lambda reminder: not alike(reminder.text, text)):
+        same_words = alike(reminder.text, text)
+        could_be_its = origin is None or origin.id == reminder.message or origin.kind == "edit"
+        if _is_at(reminder, due, SAME_TIME_SECONDS) and (same_words or (nothing_else and could_be_its)):
+            return reminder
+        if same_words and could_be_its:
             raise BadInput(
-                f"Code set this already: {reminders.receipt(call.home, row['id'])}. To change its time, use "
+                f"Code set this already: {reminders.receipt(call.home, reminder.id)}. To change its time, use "
                 "update_reminder with move. For a second reminder, word it differently."
             )
     return None
 
 
-def _is_same_time(row: Row, due: When, seconds: float) -> bool:
-    rule = When.load(row["rule"])
-    return abs(rule.first - due.first) < seconds and rule.repeats == due.repeats
-
-
-def _seen(call: Call) -> list[Row]:
-    messages = [] if call.approved else conversation.of_run(call.home, call.run)
-    return [message for message in messages if message["step"] is not None]
-
-
-def _shared(words: str, message: Row) -> int:
-    ours, theirs = (
-        set(re.findall(r"\d+|[^\W\d]+", text[:5000].casefold())) for text in (words, message["text"])
-    )
-    return len(ours & theirs - _FILLER)
+def _is_at(reminder: Reminder, due: When, seconds: float) -> bool:
+    return abs(reminder.when.first - due.first) < seconds and reminder.when.repeats == due.repeats

@@ -1,23 +1,25 @@
-"""Reminders, jobs and quiet. Times are worked out in code, and receipts come from what was stored."""
+"""Reminders, jobs, quiet and travel. Times are worked out in code, and receipts come from what was stored."""
 
-import re
-from typing import Literal
+from contextlib import suppress
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from activities.tools import origins
+from activities.context.sections import reminders as listed
+from activities.tools import origins, receipts
 from activities.tools.base import Call, tool
-from core.clock import local, start_of
 from core.errors import BadInput
-from core.when import When, parse, parse_duration
-from state.ledger.connection import Row
-from state.messaging import outbox
+from state import commands
+from state.commands import Reply
+from state.commands.reminders import receipt, resolve
+from state.ledger import acts, undo
 from state.reports import explain
-from state.runs import runs
-from state.schedule import actions, history, jobs, reminders
+from state.schedule import editing, jobs, open_reminders, reminders, timing, zone_changes
+from state.schedule.reminders import Reminder
 
 MAX_REMINDERS = 50  # in one turn
 MAX_JOBS = 10
+PAGE = 60
 
 
 class Lead(BaseModel):
@@ -34,99 +36,175 @@ def set_reminder(
     nudge: bool = True,
     leads: list[Lead] | None = None,
     done: bool = False,
+    nag: str = "",
+    at_night: bool = False,
+    expires: str = "",
+    message: int = 0,
 ) -> str:
-    """Have text sent to them at a time, with no model involved. when: their own words ("in 20m",
-    "fri 3pm", "every weekday at 8"), ISO, cron or RRULE; it counts from their message. important: gets
-    through be_quiet and nudges twice. leads: earlier reminders that move with this one, each with a when
-    such as "30m before" or "2:10pm". They get a receipt with the time. done ends the turn."""
-    home, asked = call.home, call.turn["asked"]
-    written = origins.written(call, when, text)
-    due = parse(when, written, home.zone())
-    manner = {"important": important and asked, "asked": asked, "run": call.run}
+    """Have text sent to them at a time. when: their own words ("in 20m", "fri 3pm", "every weekday at 8",
+    "5 days after done"), cron, "30m before e12", "25m before every event with a place" or "cue:home or 8pm".
+    important: passes be_quiet, nudges twice. leads: earlier reminders that move with this one (when: "30m
+    before"). nag: "5m" rings until answered; at_night, in quiet hours too. expires: "2h" lets it pass.
+    message: the one that asked, if there are several. done ends the turn."""
+    home, asked = call.home, call.turn.asked
+    manner = {
+        "important": important and asked,
+        "nudge": nudge,
+        "nag": nag if asked else "",
+        "expires": expires,
+    }
+    given: dict[str, Any] = manner | {"at_night": at_night and asked, "leads": _pairs(leads) or ()}
 
     def store() -> str:
-        _refuse_past_limit(call, "reminders", MAX_REMINDERS)
-        known = origins.already_set(call, text, due)
-        number = (
-            _adopt(call, known, manner["important"], nudge)
-            if known
-            else reminders.add(home, text, due, nudge=nudge, **manner)
+        if sum(r.run == call.run for r in reminders.of_run(home, call.run)) >= MAX_REMINDERS:
+            raise BadInput(_PAST_LIMIT.format(f"{MAX_REMINDERS} reminders"))
+        source, written = origins.source(call, message, when), origins.written(call, when, message=message)
+        if known := _known(call, text, when, written, message):
+            return _adopt(call, known, given, written)
+        origin = {"asked": asked, "run": call.run, "message": source.id if source else None}
+        reply = commands.call(
+            receipts.request(call, written), "remind", when=when, text=text, origin=origin, **given
         )
-        if known and (not leads or reminders.leads(home, number)):
-            return f"Already set, and they were told: {reminders.receipt(home, number)}"
-        for lead in leads or []:
-            before = _lead_seconds(call, lead.when, due, written)
-            reminders.add(home, lead.text, due, nudge=False, deadline=number, lead_seconds=before, **manner)
-        return _confirm(call, reminders.receipt(home, number))
+        return receipts.confirm(call, reply)
 
-    return history.once(call.home, call.key, store)
+    return acts.once(home, call.key, store)
+
+
+_PAST_LIMIT = "One turn can set {}, and this one has. Ask them whether they want more."
+
+
+def _known(call: Call, text: str, when: str, written: float, message: int) -> Reminder | None:
+    due = None
+    with suppress(BadInput):  # the command reads more kinds of time, and says what is wrong
+        due = timing.read(call.home, when, written).when
+    return due and origins.already_set(call, text, due, origins.source(call, message, when))
+
+
+def _adopt(call: Call, reminder: Reminder, given: dict[str, Any], written: float) -> str:
+    """It takes on what this call adds, and stands for this call only."""
+    home = call.home
+    more = timing.manner(given["nag"], given["expires"], given["at_night"] or None)
+    important = given["important"] or reminder.important
+    reminders.update(home, reminder.id, run=call.run, important=important, nudge=given["nudge"])
+    if more:
+        editing.change(home, reminder, **more)
+    if new_leads := given["leads"] and not reminders.leads(home, reminder.id):
+        editing.set_leads(home, reminder.id, given["leads"], written)
+    if new_leads or (more and reminder.run is None):
+        return receipts.confirm(call, Reply(receipt(home, reminder.id), about=reminder.name))
+    return f"Already set, and they were told: {receipt(home, reminder.id)}"
 
 
 @tool("keyed", promises=True)
 def update_reminder(
     call: Call,
-    id: str,
-    action: Literal["done", "snooze", "skip", "move", "drop"],
+    *,
+    id: str = "",
+    action: Literal["done", "snooze", "skip", "move", "drop", "edit", "pause", "undo"],
     when: str = "",
     done: bool = False,
+    text: str = "",
+    important: bool | None = None,
+    leads: list[Lead] | None = None,
+    nag: str = "",
+    expires: str = "",
+    message: int = 0,
 ) -> str:
-    """done and snooze act on the open occurrence, skip on the next one, drop on the whole reminder. move takes
-    when: a single time moves one occurrence of a repeat, a rule all of them. They get a receipt."""
-    reminder = reminders.get(call.home, id)
+    """id: a reminder (r4) or one occurrence (o31), which is best for done, snooze and skip; skip of r4 is its
+    next time. drop ends the whole reminder. move: one time moves one occurrence of a repeat, a rule all. edit:
+    any field ("off" clears; leads replaces). pause: when is "from 15 to 19 Feb", "until monday" or "off".
+    undo: the last change, or that of id (r4, t7, u12, a job)."""
+    if action == "undo":
+        return _undo(call, id)
+    reminder, occurrence = resolve(call.home, id)
+    edits = {"text": text, "important": important, "leads": _pairs(leads), "nag": nag, "expires": expires}
+    changes = "".join(f", {name}: {value}" for name, value in edits.items() if value not in ("", None))
     _guard(
-        call, reminder["asked"], f"Reminder r{reminder['id']}, {reminder['text']}: {action} {when}".strip()
+        call, reminder.asked, f"Reminder {reminder.name}, {reminder.text}: {action} {when}".strip() + changes
     )
-    written = origins.written(call, when, f"{reminder['text']} {action}")
-    return history.once(
-        call.home, call.key, lambda: _confirm(call, actions.answer(call.home, id, action, when, now=written))
-    )
+    if action in ("done", "snooze") and not occurrence:
+        at = origins.answered(call, reminder, action, when, message)
+    else:
+        at = origins.written(call, when, message=message)
+    match action:
+        case "done":
+            return receipts.give(call, "done", at=at, id=id)
+        case "snooze":
+            return receipts.give(call, "snooze", at=at, id=id, when=when)
+        case "skip":
+            return receipts.give(call, "skip", at=at, id=id, next_one=bool(reminder.next_at))
+        case "drop":
+            return receipts.give(call, "drop", at=at, id=reminder.name)
+        case "pause":
+            return receipts.give(call, "pause", at=at, id=id, until=when)
+    return receipts.give(call, "edit", at=at, id=id, when=when, **edits)
+
+
+def _undo(call: Call, id: str) -> str:
+    if changes := undo.find(call.home, id) or undo.find(call.home, f"job:{id}"):
+        _guard(call, True, f"Undo: {' '.join(change.text for change in changes)}")
+        id = id or f"u{changes[0].batch}"
+    return receipts.give(call, "undo", id=id)
 
 
 @tool("read")
-def find_reminders(call: Call, query: str = "") -> str:
-    """Reminders with these words, open or closed, and when each was sent and answered."""
-    return explain.of_reminders(call.home, query)
+def find_reminders(call: Call, query: str = "", page: int = 1) -> str:
+    """Reminders with these words, open or closed, and when each was sent and answered. No query: all open ones."""
+    if query.strip():
+        return explain.of_reminders(call.home, query)
+    found = open_reminders.find(call.home, limit=PAGE, offset=max(0, page - 1) * PAGE)
+    more = open_reminders.count(call.home) - max(1, page) * PAGE
+    lines = [listed.line(call.home, item) for item in found] + [f"…and {more} more, on the next page."] * (
+        more > 0
+    )
+    return "\n".join(lines) or "No reminders are open."
 
 
 @tool("keyed", promises=True)
-def schedule_job(call: Call, name: str, prompt: str, when: str) -> str:
-    """Wake yourself with prompt at when (as for reminders), once or repeatedly. The same name replaces
-    a job. For work that needs you; to just tell them something, use set_reminder."""
-    home, turn = call.home, call.turn
-    name, due = jobs.clean_name(name), parse(when, origins.written(call, when, prompt), home.zone())
-    if turn["lane"] != runs.CONVERSATION and (removed := jobs.removed_by_owner(home, name, prompt)):
+def schedule_job(call: Call, name: str, prompt: str, when: str, message: int = 0) -> str:
+    """Wake yourself with prompt at when, once or repeatedly. The same name replaces a job. For work that
+    needs you; to just tell them something, use set_reminder."""
+    home, turn, name = call.home, call.turn, jobs.clean_name(name)
+    if not (when.strip() and prompt.strip()):
+        raise BadInput("A job needs a prompt and a time.")
+    at = origins.written(call, when, message=message)
+    if not turn.chatting and (removed := jobs.removed_by_owner(home, name, prompt)):
         raise BadInput(f"They removed the job {removed}, so it stays removed unless they ask for it again.")
-    theirs = home.ledger.value("SELECT asked FROM jobs WHERE name = ? AND status = 'open'", name)
-    _guard(call, theirs, f"Schedule the job {name} ({when}) with the prompt:\n{prompt}")
-
-    def store() -> str:
-        _refuse_past_limit(call, "jobs", MAX_JOBS)
-        return _confirm(
-            call, jobs.schedule(home, name, prompt, due, asked=turn["asked"] or call.approved, run=call.run)
-        )
-
-    return history.once(home, call.key, store)
+    known, action = jobs.lookup(home, name), f"Schedule the job {name} ({when}) with the prompt:\n{prompt}"
+    timing.read(home, when, at)  # nobody should be asked to approve a time that cannot be read
+    call.guard_schedule(action)
+    _guard(call, bool(known and known.status == "open" and known.asked), action)
+    if acts.answer(home, call.key) is None and jobs.set_in(home, call.run) >= MAX_JOBS:
+        raise BadInput(_PAST_LIMIT.format(f"{MAX_JOBS} jobs"))
+    origin = {"asked": turn.asked or call.approved, "run": call.run}
+    return receipts.give(call, "job", at=at, name=name, when=when, prompt=prompt, **origin)
 
 
 @tool("keyed", promises=True)
 def remove_job(call: Call, name: str) -> str:
     """Remove a job."""
     job = jobs.get(call.home, name)
-    _guard(call, job["asked"], f"Remove the job {job['name']}")
-    by_owner = call.turn["lane"] == runs.CONVERSATION
-    return history.once(
-        call.home, call.key, lambda: _confirm(call, jobs.remove(call.home, name, by_owner=by_owner))
-    )
+    call.guard_schedule(f"Remove the job {job.name}")
+    _guard(call, job.asked, f"Remove the job {job.name}")
+    return receipts.give(call, "unschedule", name=job.name, by_owner=call.turn.chatting)
 
 
 @tool("keyed", promises=True)
-def be_quiet(call: Call, until: str, done: bool = False) -> str:
-    """Hold all but important reminders until a time ("4pm", "2h"), or "off". They get a receipt."""
+def be_quiet(call: Call, until: str, done: bool = False, message: int = 0) -> str:
+    """Hold all but important reminders until a time ("4pm", "2h"), or "off". "daily 19:30-20:30" holds nudges
+    in that window each day; "daily off" ends those."""
     _guard(call, True, f"Hold all but important reminders until: {until}")
-    written = origins.written(call, until)
-    return history.once(
-        call.home, call.key, lambda: _confirm(call, outbox.be_quiet(call.home, until, written))
-    )
+    return receipts.give(call, "quiet", at=origins.written(call, until, message=message), until=until)
+
+
+@tool("keyed", promises=True)
+def travel(call: Call, zone: str, until: str = "", done: bool = False) -> str:
+    """Set their time zone (IANA). With until, their last day there, it changes back by itself."""
+    _guard(call, True, f"Set the time zone to {zone}{until and f' until {until}'}")
+    if said := acts.answer(call.home, call.key):
+        return said
+    reply = Reply(zone_changes.travel(call.home, zone, until, origins.written(call, "")), about="zone")
+    return acts.once(call.home, call.key, lambda: receipts.confirm(call, reply))
 
 
 @tool("read")
@@ -142,46 +220,11 @@ def why(call: Call, id: str = "") -> str:
 
 def _guard(call: Call, theirs: bool, action: str) -> None:
     """What the person set up is not for a web page to change, nor for Strix on its own."""
-    if call.untrusted or (theirs and not call.turn["asked"]):
+    if call.untrusted or (theirs and not call.turn.asked):
         call.require_approval(action)
+    elif theirs:
+        call.guard_schedule(action)
 
 
-def _adopt(call: Call, reminder: Row, important: bool, nudge: bool) -> int:
-    """It takes on what this call adds, and stands for this call only."""
-    manner = {"important": important or reminder["important"], "nudge": nudge, "run": call.run}
-    call.home.ledger.update("reminders", reminder["id"], **manner)
-    return reminder["id"]
-
-
-def _lead_seconds(call: Call, when: str, deadline: When, written: float) -> float:
-    zone = call.home.zone()
-    if length := re.fullmatch(
-        r"(?i)-?(.*?(?:[dhms]|days?|weeks?|hour|minute|min))(?<![ap]m)\s*(?:before|earlier)?", when.strip()
-    ):
-        seconds = parse_duration(length[1])
-    else:
-        seconds = deadline.first - parse(when, start_of(local(deadline.first, zone).date(), zone), zone).first
-    if seconds <= 0:
-        raise BadInput(f"The lead time {when!r} is not before the deadline. Write it like '30m before'.")
-    if deadline.first - seconds < written:
-        raise BadInput(f"The lead time {when!r} has passed already. Leave it out.")
-    return seconds
-
-
-def _refuse_past_limit(call: Call, table: str, limit: int) -> None:
-    if call.home.ledger.value(f"SELECT count(*) FROM {table} WHERE run = ?", call.run) >= limit:
-        raise BadInput(
-            f"One turn can set {limit} {table}, and this one has. Ask them whether they want more."
-        )
-
-
-def _confirm(call: Call, receipt: str) -> str:
-    """Work that nobody asked for sends no receipts."""
-    turn = call.turn
-    if not turn["asked"]:
-        return receipt
-    kind = "receipt" if turn["lane"] == runs.CONVERSATION else "asked"
-    outbox.send(
-        call.home, f"receipt/{call.key}", turn["channel"], kind, receipt, {"previews": False}, run=call.run
-    )
-    return f"{receipt}\n(They get this receipt; do not repeat it.)"
+def _pairs(leads: list[Lead] | None) -> list[tuple[str, str]] | None:
+    return None if leads is None else [(lead.text, lead.when) for lead in leads]

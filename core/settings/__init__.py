@@ -41,6 +41,7 @@ class Settings(  # a dataclass takes the fields of its last base first
         values = {value for name, value in self.environ.items() if _is_secret(name, value)}
         values |= {getattr(self, f.name) for f in fields(self) if f.metadata.get("secret")}
         values |= set(re.findall(r"://[^/@\s]*?([^/@:\s]+)@", f"{self.git_remote} {self.repo}"))
+        values |= set(re.findall(r"/([\w-]{16,})/?$", self.ntfy_url))  # the topic alone opens it too
         return tuple(sorted((v for v in values if len(v) >= _SHORTEST_SECRET), key=len, reverse=True))
 
     def redact(self, text: str) -> str:

@@ -6,11 +6,12 @@ from core.quiet import QuietHours
 from core.settings.declaring import setting
 
 _NIGHT = QuietHours.parse("22:00-08:00")
+_WINDOWS = "daily windows, with commas between them, or `off`"
 
 
 @dataclass(frozen=True)
 class AttentionSettings:
-    quiet_hours: QuietHours | None = setting(_NIGHT, "a daily window, or `off`")  # noqa: RUF009
+    quiet_hours: QuietHours | None = setting(_NIGHT, _WINDOWS, parse=QuietHours.parse)  # noqa: RUF009
     unasked_per_day: int = setting(3, "messages a day that you did not ask for", low=0)
     nudge_minutes: float = setting(30.0, "wait before a nudge; important: 0.5 and 1.5 times it", low=0.01)
     late_seconds: float = setting(15.0, "delay past which a reminder is labelled late", low=1)

@@ -145,7 +145,9 @@ def _time_last(words: list[str], now: float, zone: ZoneInfo) -> tuple[str, When]
 
 def _unsure(errand: str) -> bool:
     """Whether the time beside it may be only a part of the one that is meant."""
-    meal_aside = re.sub(r"(?i)(?<!\bat )(?<!after )(?<!before )\blunch\b", "", errand)  # `plain` makes it noon
+    meal_aside = re.sub(
+        r"(?i)(?<!\bat )(?<!after )(?<!before )\blunch\b", "", errand
+    )  # `plain` makes it noon
     return bool(re.search(_TIME_WORD, plain(meal_aside)) or re.search(_CLAUSE, errand, re.I))
 
 

@@ -1,12 +1,28 @@
 """Which messages belong to which turn. A signal only wakes; turns claim their messages here."""
 
+from dataclasses import dataclass
+
+from core.messages import Card
 from state.home import Home
-from state.ledger.connection import Row
+from state.messaging import channels, deliveries, messages
+from state.messaging.messages import Message
 from state.runs import runs
+from state.runs.runs import Run
 
 BATCH_MESSAGES = 200
 BATCH_CHARACTERS = 150_000
 MESSAGE_CHARACTERS = 40_000  # what the prompt shows of one
+AUTOMATIC_SHOWN = 6  # receipts and reminders among the recent messages
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A message as a chat screen draws it now."""
+
+    message: Message
+    text: str
+    cards: list[Card]
+    react_to: str | None
 
 
 def attend(home: Home) -> None:
@@ -14,64 +30,84 @@ def attend(home: Home) -> None:
     if runs.running(home, runs.CONVERSATION):
         home.ledger.wake("Inbox")
     elif run := open_turn(home):
-        home.ledger.wake("Turn", run["id"], "start")
+        home.ledger.wake("Turn", run.id, "start")
 
 
-def open_turn(home: Home) -> Row | None:
+def open_turn(home: Home) -> Run | None:
     """The turn to start for the oldest waiting message, unless the conversation is busy."""
     with home.ledger.transaction():
         if busy := runs.running(home, runs.CONVERSATION):
-            return next((run for run in busy if run["attempt"] is None), None)  # made, but never started
-        first = home.ledger.one("SELECT * FROM messages WHERE waiting ORDER BY id LIMIT 1")
+            return next((run for run in busy if run.attempt is None), None)  # made, but never started
+        first = messages.oldest_waiting(home)
         if first is None:
             return None
-        run = home.workflow_id("chat", str(first["id"]))
-        origin = {"channel": first["channel"], "trace": first["trace"], "prompt": first["text"][:2000]}
-        runs.create(home, run, "chat", first["text"] or "An attachment", lane=runs.CONVERSATION, **origin)
+        run = home.workflow_id("chat", str(first.id))
+        origin = {"channel": first.channel, "trace": first.trace, "prompt": first.text[:2000]}
+        runs.create(home, run, "chat", first.text or "An attachment", **origin)
         claim(home, runs.get(home, run))
         return runs.get(home, run)
 
 
-def waiting(home: Home, channel: str) -> list[Row]:
-    sql = (
-        "SELECT * FROM messages INDEXED BY messages_waiting WHERE waiting AND channel = ? ORDER BY id LIMIT ?"
-    )
-    return home.ledger.all(sql, channel, BATCH_MESSAGES)
+def waiting(home: Home, channel: str) -> list[Message]:
+    return messages.waiting(home, channel, BATCH_MESSAGES)
 
 
-def claim(home: Home, run: Row) -> None:
+def claim(home: Home, run: Run) -> None:
     """Joins the waiting messages of its channel to a turn, as many as one prompt can take."""
-    if run["lane"] != runs.CONVERSATION or not waiting(home, run["channel"]):
+    if not run.chatting or not waiting(home, run.channel):
         return
     with home.ledger.transaction():
-        room = BATCH_CHARACTERS - sum(_size(message) for message in of_run(home, run["id"]))
-        for message in waiting(home, run["channel"]):
+        room = BATCH_CHARACTERS - sum(_size(message) for message in of_run(home, run.id))
+        for message in waiting(home, run.channel):
             room -= _size(message)
             if room < 0:
                 break
-            home.ledger.update("messages", message["id"], waiting=0, run=run["id"])
+            messages.give_to(home, message.id, run.id)
 
 
-def _size(message: Row) -> int:
-    return min(len(message["text"]), MESSAGE_CHARACTERS) + 100
+def _size(message: Message) -> int:
+    return min(len(message.text), MESSAGE_CHARACTERS) + 100
 
 
-def of_run(home: Home, run: str) -> list[Row]:
+def of_run(home: Home, run: str) -> list[Message]:
     """What the person said in this turn."""
-    return home.ledger.all("SELECT * FROM messages WHERE run = ? AND author = 'owner' ORDER BY id", run)
+    sql = "SELECT * FROM messages WHERE run = ? AND author = 'owner' ORDER BY id"
+    return home.ledger.records(Message, sql, run)
 
 
-def recent(home: Home, run: Row, count: int) -> list[Row]:
-    """The conversation before this turn. A shared channel is shown only its own."""
-    private = run["channel"] in ("local", "discord:dm")
-    return home.ledger.all(
-        "SELECT * FROM messages WHERE NOT waiting AND (run IS NOT ? OR author = 'strix') AND (? OR channel = ?)"
-        " ORDER BY id DESC LIMIT ?",
-        *(run["id"], private, run["channel"], count),
-    )[::-1]
+def recent(home: Home, run: Run, count: int) -> list[Message]:
+    """The conversation before this turn. A shared channel is shown only its own.
+
+    Days of reminders must not crowd it out, so nudges are left out, and of what code says only the last few.
+    """
+    sql = """SELECT * FROM messages WHERE NOT waiting AND (run IS NOT ? OR author = 'strix')
+             AND (? OR channel = ?) AND {} ORDER BY id DESC LIMIT ?"""
+    where = (run.id, channels.is_private(home, run.channel), run.channel)
+    spoken = "coalesce(sent_as, '') NOT IN ('receipt', 'reminder', 'nudge')"
+    found = home.ledger.records(Message, sql.format(spoken), *where, count)
+    since = found[-1].id if len(found) == count else 0
+    automatic = f"id > {since} AND sent_as IN ('receipt', 'reminder')"
+    found += home.ledger.records(Message, sql.format(automatic), *where, AUTOMATIC_SHOWN)
+    return sorted(found, key=lambda message: message.id)
 
 
-def after(home: Home, channel: str, message: int) -> list[Row]:
-    return home.ledger.all(
-        "SELECT * FROM messages WHERE channel = ? AND id > ? ORDER BY id", channel, message
-    )
+def after(home: Home, channel: str, message: int) -> list[Message]:
+    sql = "SELECT * FROM messages WHERE channel = ? AND id > ? ORDER BY id"
+    return home.ledger.records(Message, sql, channel, message)
+
+
+def page(home: Home, before: int | None = None, count: int = 40, after: int = 0) -> list[Shown]:
+    """The latest of the private conversation between two message ids, oldest first."""
+    private = [address for channel in channels.every(home) if (address := channel.address())]
+    sql = f"""SELECT * FROM messages WHERE id < ? AND id > ? AND +channel IN ({", ".join("?" * len(private))})
+              ORDER BY id DESC LIMIT ?"""
+    found = home.ledger.records(Message, sql, before or 2**62, after, *private, count)
+    return [_shown(home, message) for message in reversed(found)]
+
+
+def _shown(home: Home, message: Message) -> Shown:
+    post = deliveries.load(home, message.post) if message.post else None
+    if post is None:
+        return Shown(message, message.text, [], None)
+    as_posted = post.channel == message.channel and not post.emoji
+    return Shown(message, post.text if as_posted else message.text, post.cards, post.react_to)

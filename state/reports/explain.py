@@ -7,12 +7,10 @@ from contextlib import suppress
 from core.clock import dated, local
 from core.errors import BadInput
 from core.text import one_line
-from core.when import When
 from state.home import Home
-from state.ledger.connection import Row
-from state.messaging import conversation
-from state.runs import approvals, runs, spend
-from state.schedule import history, jobs, reminders
+from state.messaging import conversation, deliveries, items
+from state.runs import approvals, runs, spend, tool_calls, transcripts
+from state.schedule import history, jobs, occurrences, reminders
 
 _FATES = {
     "sent": "Sent",
@@ -27,11 +25,11 @@ def tell(home: Home, name: str) -> str:
     name = name.strip().removeprefix(f"{home.id}-")
     if match := re.fullmatch(r"(?i)(?:reminder-)?(r?\d+)", name):
         reminder = reminders.get(home, match[1])
-        link = home.workflow_url(home.workflow_id("Reminder", f"r{reminder['id']}"))
+        link = home.workflow_url(home.workflow_id("Reminder", f"r{reminder.id}"))
         return f"{_of_reminder(home, reminder, 30)}\n{link}"
     if match := re.fullmatch(r"(?i)(?:approval-)?(a\d+)", name):
         approval = approvals.get(home, match[1])
-        return f"{name} is {approval['status']}: {approval['action']}\n{tell(home, approval['run'])}"
+        return f"{name} is {approval.status}: {approval.action}\n{tell(home, approval.run)}"
     with suppress(BadInput):
         return _of_run(home, runs.find(home, name))
     for job in (name, re.sub(r"^job[-:]", "", name)):
@@ -42,7 +40,7 @@ def tell(home: Home, name: str) -> str:
 
 def repeats_outside_words(home: Home, name: str) -> bool:
     with suppress(BadInput):
-        return bool(runs.find(home, name)["untrusted"])
+        return runs.find(home, name).untrusted
     return bool(re.fullmatch(r"(?i).*\ba\d+", name.strip()))
 
 
@@ -51,82 +49,66 @@ def overview(home: Home) -> str:
         f"{runs.short(home, run['id'])} {run['started']} {run['status']}: {run['title']} {run['detail']}".strip()
         for run in runs.listing(home, limit=25)
     ]
-    lines += [f"Job {job['name']}: {job['when']}, next {job['next']}" for job in jobs.listing(home)]
+    lines += [f"Job {j['name']}: {j['when']}, next {j['next']}" for j in jobs.listing(home)]
     return "\n".join([*lines, spend.summary(home)])
 
 
 def of_reminders(home: Home, query: str) -> str:
-    """Those with most of the query's words first, then open ones, then the newest."""
-    words = re.findall(r"\w+", query)[:8] or [""]
-    hits = " + ".join(["(instr(lower(text), lower(?)) > 0 OR 'r' || id = ?)"] * len(words))
-    found = home.ledger.all(
-        f"SELECT *, {hits} AS hits FROM reminders WHERE hits"
-        " ORDER BY hits DESC, status = 'open' DESC, id DESC LIMIT 20",
-        *(part for word in words for part in (word.removesuffix("s") or word, word)),
-    )
+    found = reminders.with_words(home, query, 20)
     return "\n\n".join(_of_reminder(home, row, 10) for row in found) or "No reminder has any of those words."
 
 
-def _of_reminder(home: Home, reminder: Row, count: int) -> str:
-    rule = When.load(reminder["rule"])
-    facts = [reminder["status"], rule.repeats and rule.phrase, reminder["important"] and "important"]
-    facts += [reminder["next_at"] and f"next {dated(reminder['next_at'], home.zone())}"]
-    facts += [reminder["deadline"] and f"leads up to r{reminder['deadline']}"]
-    facts += [reminder["run"] and f"set in {runs.short(home, reminder['run'])}"]
-    head = f"r{reminder['id']}: {reminder['text']} ({', '.join(filter(None, facts))})"
-    return "\n".join([head, *_happenings(home, f"r{reminder['id']}", count)])
+def _of_reminder(home: Home, reminder: reminders.Reminder, count: int) -> str:
+    facts = [reminder.status, reminder.repeats and reminder.when.phrase, reminder.important and "important"]
+    facts += [reminder.next_at and f"next {dated(reminder.next_at, home.zone())}"]
+    facts += [reminder.deadline and f"leads up to r{reminder.deadline}"]
+    facts += [reminder.run and f"set in {runs.short(home, reminder.run)}"]
+    facts += [f"{o.name} waits for an answer" for o in occurrences.live(home, reminder.id)]
+    head = f"{reminder.name}: {reminder.text} ({', '.join(str(fact) for fact in facts if fact)})"
+    return "\n".join([head, *_happenings(home, f"r{reminder.id}", count)])
 
 
-def _of_job(home: Home, job: Row) -> str:
-    upcoming = f", next {dated(job['next_at'], home.zone())}" if job["next_at"] else ""
-    head = f"Job {job['name']} ({job['status']}, {When.load(job['rule']).phrase}{upcoming}): {job['prompt']}"
-    link = home.workflow_url(home.workflow_id("Job", job["name"]))
-    return "\n".join([head, *_happenings(home, f"job:{job['name']}", 30), link])
+def _of_job(home: Home, job: jobs.Job) -> str:
+    upcoming = f", next {dated(job.next_at, home.zone())}" if job.next_at else ""
+    head = f"Job {job.name} ({job.status}, {job.when.phrase}{upcoming}): {job.prompt}"
+    link = home.workflow_url(home.workflow_id("Job", job.name))
+    return "\n".join([head, *_happenings(home, f"job:{job.name}", 30), link])
 
 
 def _happenings(home: Home, subject: str, count: int) -> list[str]:
-    return [f"{dated(row['at'], home.zone())}  {row['text']}" for row in history.last(home, subject, count)]
+    return [f"{dated(row.at, home.zone())}  {row.text}" for row in history.last(home, subject, count)]
 
 
-def _of_run(home: Home, run: Row) -> str:
-    name = runs.short(home, run["id"])
-    lines = [f"{name} ({run['kind']}) began {dated(run['started'], home.zone())} and is {run['status']}."]
-    said = conversation.of_run(home, run["id"])
-    lines += [
-        f"You {'reacted' if m['kind'] == 'reaction' else 'wrote'}: {one_line(m['text'], 200)}" for m in said
-    ]
-    lines += [f"Woken for: {one_line(run['prompt'], 300)}"] if run["prompt"] and not said else []
-    for step in home.ledger.all(
-        "SELECT step, summary, failures FROM steps WHERE run = ? ORDER BY step", run["id"]
-    ):
-        lines += _of_step(home, run["id"], step)
-    lines += [
-        _of_item(home, item) for item in home.ledger.all("SELECT * FROM outbox WHERE run = ?", run["id"])
-    ]
-    lines += ["It chose to say nothing."] if run["outcome"] == "silent" else []
-    lines += [f"{(run['outcome'] or 'waiting').capitalize()}: {run['detail']}"] if run["detail"] else []
-    lines += [f"`strix retry {name}` carries on from the failed step."] if run["status"] == "failed" else []
-    return "\n".join([*lines, f"Cost: ${spend.of_run(home, run['id']):.4f}", home.workflow_url(run["id"])])
+def _of_run(home: Home, run: runs.Run) -> str:
+    name = runs.short(home, run.id)
+    lines = [f"{name} ({run.kind}) began {dated(run.started, home.zone())} and is {run.status}."]
+    said = conversation.of_run(home, run.id)
+    lines += [f"You {'reacted' if m.kind == 'reaction' else 'wrote'}: {one_line(m.text, 200)}" for m in said]
+    lines += [f"Woken for: {one_line(run.prompt, 300)}"] if run.prompt and not said else []
+    for step in transcripts.of_run(home, run.id):
+        lines += _of_step(home, run.id, step)
+    lines += [_of_item(home, item) for item in items.of_run(home, run.id)]
+    lines += ["It chose to say nothing."] if run.outcome == "silent" else []
+    lines += [f"{(run.outcome or 'waiting').capitalize()}: {run.detail}"] if run.detail else []
+    lines += [f"`strix retry {name}` carries on from the failed step."] if run.status == "failed" else []
+    return "\n".join([*lines, f"Cost: ${spend.of_run(home, run.id):.4f}", home.workflow_url(run.id)])
 
 
-def _of_step(home: Home, run: str, step: Row) -> list[str]:
-    tries = f" (failed tries: {step['failures']})" if step["failures"] else ""
-    thought = (
-        one_line(json.loads(step["summary"])["text"], 200) if step["summary"] else "no answer from the model"
-    )
-    lines = [f"Step {step['step'] + 1}{tries}: {thought}".rstrip()]
-    sql = "SELECT * FROM receipts WHERE run = ? AND step = ? ORDER BY position"
-    for receipt in home.ledger.all(sql, run, step["step"]):
-        arguments = ", ".join(one_line(str(value), 60) for value in json.loads(receipt["arguments"]).values())
-        result = json.loads(receipt["result"] or '"no result"')
+def _of_step(home: Home, run: str, step: transcripts.Step) -> list[str]:
+    tries = f" (failed tries: {step.failures})" if step.failures else ""
+    thought = one_line(json.loads(step.summary)["text"], 200) if step.summary else "no answer from the model"
+    lines = [f"Step {step.step + 1}{tries}: {thought}".rstrip()]
+    for call in tool_calls.of_step(home, run, step.step):
+        arguments = ", ".join(one_line(str(value), 60) for value in json.loads(call.arguments).values())
+        result = json.loads(call.result or '"no result"')
         shown = one_line(result, 160) if isinstance(result, str) else "an image"
-        lines.append(f"  {receipt['tool']}({one_line(arguments, 120)}) → {receipt['status']}: {shown}")
+        lines.append(f"  {call.tool}({one_line(arguments, 120)}) → {call.status}: {shown}")
     return [home.settings.redact(line) for line in lines]
 
 
-def _of_item(home: Home, item: Row) -> str:
-    post = home.ledger.one("SELECT sent_at, error FROM posts WHERE id = ?", item["post"])
-    fate = _FATES[item["status"]]
-    fate += f" at {local(post['sent_at'], home.zone()):%H:%M}" if post and post["sent_at"] else ""
-    notes = [item["held"] and f"held for {item['held']}", post and post["error"]]
-    return fate + "".join(f" ({note})" for note in notes if note) + f": {one_line(item['text'], 200)}"
+def _of_item(home: Home, item: items.Item) -> str:
+    post = deliveries.get(home, item.post)
+    fate = _FATES[item.status]
+    fate += f" at {local(post.sent_at, home.zone()):%H:%M}" if post and post.sent_at else ""
+    notes = [item.held and f"held for {item.held}", post and post.error]
+    return fate + "".join(f" ({note})" for note in notes if note) + f": {one_line(item.text, 200)}"

@@ -2,23 +2,56 @@
 
 import json
 import re
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
 
 from core import clock
 from core.clock import iso
 from core.errors import BadInput
+from core.messages import Button
 from core.text import one_line
 from state.home import Home
-from state.ledger.connection import Row
-from state.messaging import outbox
-from state.runs import runs
+from state.ledger.records import Record
+from state.messaging import cards, outbox
+from state.runs.runs import Run
+from state.schedule import history
 
 MAX_PER_RUN = 5
 MAX_ACTION = 20_000
 
 
-def ask(home: Home, key: str, run: Row, tool: str, arguments: dict[str, Any], action: str) -> int:
-    """Shows the owner the exact action, once; the same call asked for again is the same approval."""
+@dataclass(frozen=True)
+class Approval(Record):
+    id: int
+    key: str  # of the call that asked
+    run: str
+    tool: str
+    arguments: str  # JSON
+    action: str
+    status: Literal["open", "approved", "denied"]
+    settled: bool  # the answer has been acted on
+    created: float
+    answered: float | None
+
+    @property
+    def name(self) -> str:
+        return f"a{self.id}"
+
+
+def ask(
+    home: Home,
+    key: str,
+    run: Run,
+    tool: str,
+    arguments: dict[str, Any],
+    action: str,
+    more: Sequence[tuple[str, str]] = (),
+) -> int:
+    """Shows the owner the exact action, once; the same call asked for again is the same approval.
+
+    `more` are further answers, each a label and the command that gets the approval's id.
+    """
     if len(action) > MAX_ACTION:
         raise BadInput(
             f"This needs approval, and is too long to be read: keep it under {MAX_ACTION:,} characters."
@@ -31,31 +64,40 @@ def ask(home: Home, key: str, run: Row, tool: str, arguments: dict[str, Any], ac
         )
         if known:
             return known
-        if home.ledger.value("SELECT count(*) FROM approvals WHERE run = ?", run["id"]) >= MAX_PER_RUN:
+        if home.ledger.value("SELECT count(*) FROM approvals WHERE run = ?", run.id) >= MAX_PER_RUN:
             raise BadInput(f"This turn has asked for approval {MAX_PER_RUN} times, which is the limit.")
         action = home.settings.redact(action)
-        call = {"run": run["id"], "tool": tool, "arguments": frozen, "action": action}
+        call = {"run": run.id, "tool": tool, "arguments": frozen, "action": action}
         number = home.ledger.insert("approvals", key=key, created=clock.now(), **call) or 0
-        _show(home, run, number, action)
+        _show(home, run, f"a{number}", action, more)
         home.ledger.wake("Approval", f"a{number}")
     return number
 
 
-def _show(home: Home, run: Row, number: int, action: str) -> None:
+def _show(home: Home, run: Run, name: str, action: str, more: Sequence[tuple[str, str]]) -> None:
+    answers = [("Approve", "approve"), ("Deny", "deny"), *more]
+    # Consent is never read from a bare word.
+    buttons = [
+        Button(label, f"{verb} {name}", "primary" if verb == "approve" else "plain", typed=False)
+        for label, verb in answers
+    ]
+    cards.show(home, name, action, buttons=buttons)
     # Fenced, with no way out of the fence, so that Markdown can hide nothing of it.
     shown = action.replace("```", "`\u200b`\u200b`")
-    text = f"May I do this? Answer `approve a{number}` or `deny a{number}`.\n```\n{shown}\n```"
-    kind = "receipt" if run["lane"] == runs.CONVERSATION else "asked" if run["asked"] else "unasked"
-    extras = {"approval": f"a{number}", "previews": False}
-    outbox.send(home, f"approval/{number}", run["channel"], kind, text, extras, run=run["id"])
+    others = "".join(f" {label}: `{verb} {name}`." for label, verb in more)
+    text = f"May I do this? Answer `approve {name}` or `deny {name}`.{others}\n```\n{shown}\n```"
+    kind = "receipt" if run.chatting else "asked" if run.asked else "unasked"
+    extras = {"approval": name, "previews": False}
+    outbox.send(home, f"approval/{name[1:]}", run.channel, kind, text, extras, run=run.id, cards=[name])
+    history.note(home, name, f"Asked: {one_line(action)}")
 
 
-def get(home: Home, name: str) -> Row:
+def get(home: Home, name: str) -> Approval:
     match = re.fullmatch(r"a?([0-9]{1,15})", name.strip().lower())
-    row = match and home.ledger.one("SELECT * FROM approvals WHERE id = ?", int(match[1]))
-    if not row:
+    found = match and home.ledger.record(Approval, "SELECT * FROM approvals WHERE id = ?", int(match[1]))
+    if not found:
         raise BadInput(f"There is no approval {one_line(name)!r}. `strix approvals` lists the open ones.")
-    return row
+    return found
 
 
 def answer(home: Home, name: str, approve: bool) -> str:
@@ -63,25 +105,40 @@ def answer(home: Home, name: str, approve: bool) -> str:
     status = "approved" if approve else "denied"
     with home.ledger.transaction():
         approval = get(home, name)
-        name = f"a{approval['id']}"
-        if approval["status"] == status:
+        name = approval.name
+        if approval.status == status:
             return f"{name} was {status} already."
-        if approval["status"] != "open":
-            raise BadInput(f"{name} was {approval['status']} already, and that stands.")
-        home.ledger.update("approvals", approval["id"], status=status, answered=clock.now())
-        unshown = "UPDATE outbox SET status = 'withdrawn' WHERE key = ? AND status = 'pending'"
-        home.ledger.execute(unshown, f"approval/{approval['id']}")
+        if approval.status != "open":
+            raise BadInput(f"{name} was {approval.status} already, and that stands.")
+        home.ledger.update("approvals", approval.id, status=status, answered=clock.now())
+        outbox.withdraw_unposted(home, f"approval/{approval.id}")
+        said = f"Approved {name}." if approve else f"Denied {name}. It will not be done."
+        cards.show(home, name, approval.action, note=said)
+        history.note(home, name, f"{status.capitalize()}.")
         home.ledger.wake("Approval", name)
-    return f"Approved {name}." if approve else f"Denied {name}. It will not be done."
+    return said
+
+
+def mark_settled(home: Home, approval: Approval) -> None:
+    home.ledger.update("approvals", approval.id, settled=1)
+
+
+def unsettled(home: Home) -> list[Approval]:
+    """Oldest first: those that are open, and those whose answer has yet to be acted on."""
+    return home.ledger.records(Approval, "SELECT * FROM approvals WHERE NOT settled ORDER BY id")
+
+
+def waiting(home: Home) -> list[Approval]:
+    return [approval for approval in unsettled(home) if approval.status == "open"]
+
+
+def approved_since(home: Home, since: float) -> list[Approval]:
+    sql = "SELECT * FROM approvals WHERE status = 'approved' AND answered > ? ORDER BY id"
+    return home.ledger.records(Approval, sql, since)
 
 
 def listing(home: Home) -> list[dict[str, Any]]:
     return [
-        {
-            "id": f"a{row['id']}",
-            "action": row["action"],
-            "asked": iso(row["created"], home.zone()),
-            "run": row["run"],
-        }
-        for row in home.ledger.all("SELECT * FROM approvals WHERE status = 'open' ORDER BY id")
+        {"id": a.name, "action": a.action, "asked": iso(a.created, home.zone()), "run": a.run}
+        for a in waiting(home)
     ]

@@ -4,11 +4,22 @@ from contextlib import suppress
 
 from core import clock
 from core.errors import StrixError
-from state.files import workspace
+from state.files import store, workspace
 from state.home import Home
+from state.ledger import acts, undo
+from state.messaging import pruning
+from state.trust import exposure
 
 DAYS = 90
 RESULT_DAYS = 7
+
+
+def trim(home: Home, run: str) -> None:
+    """For a turn that has completed. Its first step holds its opening too, and only an approved call still writes."""
+    if home.ledger.one("SELECT 1 FROM steps WHERE run = ? LIMIT 1", run):
+        home.ledger.update("runs", run, context="")
+    if not home.ledger.one("SELECT 1 FROM approvals WHERE run = ? LIMIT 1", run):
+        store.prune_run(home, run)
 
 
 def prune(home: Home) -> None:
@@ -20,14 +31,18 @@ def prune(home: Home) -> None:
     )
     with ledger.transaction():
         for (run,) in old:
-            for table in ("steps", "receipts", "seen", "clean_steps"):
-                ledger.execute(f"DELETE FROM {table} WHERE run = ?", run)
-            ledger.execute("DELETE FROM edits WHERE key GLOB ? || '/*'", run)
+            ledger.execute("DELETE FROM steps WHERE run = ?", run)
+            ledger.execute("DELETE FROM receipts WHERE run = ?", run)
+            store.prune_run(home, run)
+            exposure.prune_run(home, run)
             ledger.update("runs", run, context=None, prefix=None)
         if old:
             ledger.execute(
                 "DELETE FROM prefixes WHERE hash NOT IN (SELECT prefix FROM runs WHERE prefix NOT NULL)"
             )
+        acts.prune(home, cutoff)
+        undo.prune(home, cutoff)
+        pruning.prune(home, cutoff)
     _prune_results(home)
 
 

@@ -1,23 +1,66 @@
 """Runs: the workflows that a person would ask about, and the lanes that they take turns in."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Literal
 
 from core import clock, tracing
 from core.clock import iso
 from core.errors import BadInput
 from core.text import one_line
 from state.home import Home
-from state.ledger.connection import Row
+from state.ledger.records import Record
+from state.messaging import channels, messages
+from state.runs import kinds, transcripts
+from state.runs.kinds import Lane
 
-CONVERSATION, BACKGROUND = "conversation", "background"
+CONVERSATION: Lane = "conversation"
+BACKGROUND: Lane = "background"
 QUEUED = "Waiting for the run before it."
+
+Status = Literal["running", "completed", "failed", "cancelled"]
+Waiting = Literal["", "queued", "model", "budget"]
+
+
+@dataclass(frozen=True)
+class Run(Record):
+    id: str  # also its workflow's id
+    workflow: str
+    kind: str
+    lane: Lane
+    channel: str
+    title: str
+    prompt: str
+    asked: bool  # the person asked for what it sends
+    source: str | None  # the job or run that started it
+    status: Status
+    outcome: str
+    detail: str  # in words: why it failed, or what it waits for
+    started: float
+    ended: float | None
+    attempt: str | None  # the Temporal run that last worked on it
+    stopped: bool
+    untrusted: bool  # it has read words that are not the owner's
+    prefix: str | None  # the hash of its frozen tools and system prompt
+    context: str | None  # its frozen opening
+    trace: str | None
+    waiting: Waiting
+
+    @property
+    def rules(self) -> kinds.Kind:
+        return kinds.of(self.kind)
+
+    @property
+    def chatting(self) -> bool:
+        """Whether the person is waiting for it."""
+        return self.lane == CONVERSATION
 
 
 def create(home: Home, run: str, kind: str, title: str, **columns: Any) -> bool:
     """Makes the row only; False if it is there already."""
-    values = {"workflow": "Turn", "lane": BACKGROUND, "trace": tracing.current()} | columns
-    values["channel"] = values.get("channel") or home.settings.main_channel
-    values["prompt"] = home.settings.redact(values.get("prompt", ""))
+    rules = kinds.of(kind)
+    values = {"workflow": rules.workflow, "lane": rules.lane, "trace": tracing.current()} | columns
+    values["channel"] = values.get("channel") or channels.main(home)
+    values["prompt"] = home.settings.redact(values.get("prompt") or "")
     title = one_line(home.settings.redact(title))
     return (
         home.ledger.insert("runs", id=run, kind=kind, title=title, started=clock.now(), **values) is not None
@@ -30,16 +73,17 @@ def start(
     key: str,
     title: str,
     *,
-    workflow: str = "Turn",
-    lane: str = BACKGROUND,
+    workflow: str | None = None,
+    lane: Lane | None = None,
     prompt: str = "",
     channel: str | None = None,
     asked: bool = True,
     untrusted: bool = False,
     source: str | None = None,
 ) -> str:
-    """Starts a run, once for each kind and key, and returns its id."""
-    run = home.workflow_id(kind, key)
+    """Starts a run, once for each kind and key, and returns its id. The kind gives its workflow and lane."""
+    run, rules = home.workflow_id(kind, key), kinds.of(kind)
+    workflow, lane = workflow or rules.workflow, rules.lane if lane is None else lane
     origin = {"channel": channel, "asked": asked, "untrusted": untrusted, "source": source}
     with home.ledger.transaction():
         if create(home, run, kind, title, workflow=workflow, lane=lane, prompt=prompt, **origin):
@@ -47,37 +91,51 @@ def start(
     return run
 
 
-def end(home: Home, run: str, status: str, outcome: str = "", detail: str = "") -> None:
+def end(home: Home, run: str, status: Status, outcome: str = "", detail: str = "") -> None:
+    ending = {"status": status, "outcome": outcome, "detail": detail, "waiting": "", "ended": clock.now()}
     with home.ledger.transaction():
-        home.ledger.update("runs", run, status=status, outcome=outcome, detail=detail, ended=clock.now())
+        home.ledger.update("runs", run, **ending)
+        if status == "cancelled":  # perhaps in Temporal, which sets no flag
+            flag_stopped(home, run)
         leave_lane(home, run)
-        if home.ledger.one("SELECT 1 FROM messages WHERE waiting LIMIT 1"):
+        if messages.oldest_waiting(home):
             home.ledger.wake("Inbox")
 
 
-def get(home: Home, run: str) -> Row:
-    row = home.ledger.one("SELECT * FROM runs WHERE id = ?", run)
-    if row is None:
-        raise BadInput(f"There is no run {one_line(run)!r}. `strix runs` lists them.")
-    return row
+def lookup(home: Home, run: str) -> Run | None:
+    return home.ledger.record(Run, "SELECT * FROM runs WHERE id = ?", run)
 
 
-def find(home: Home, name: str) -> Row:
+def get(home: Home, run: str) -> Run:
+    if found := lookup(home, run):
+        return found
+    raise BadInput(f"There is no run {one_line(run)!r}. `strix runs` lists them.")
+
+
+def find(home: Home, name: str) -> Run:
     """By its id, with or without the home's prefix."""
-    name = name.strip()
-    return home.ledger.one("SELECT * FROM runs WHERE id = ?", f"{home.id}-{name}") or get(home, name)
+    return lookup(home, f"{home.id}-{name.strip()}") or get(home, name.strip())
 
 
 def short(home: Home, run: str) -> str:
     return run.removeprefix(f"{home.id}-")
 
 
+def latest(
+    home: Home, limit: int = -1, offset: int = 0, *, failed: bool = False, since: float = 0
+) -> list[Run]:
+    """Newest first."""
+    sql = """SELECT * FROM runs WHERE started >= ? AND (status = 'failed' OR NOT ?)
+             ORDER BY started DESC LIMIT ? OFFSET ?"""
+    return home.ledger.records(Run, sql, since, failed, limit, offset)
+
+
 def listing(home: Home, *, failed: bool = False, limit: int = -1) -> list[dict[str, Any]]:
+    """As `strix runs --json` prints them. It leaves the large columns unread."""
     rows = home.ledger.all(
         "SELECT id, kind, status, started, title, outcome, detail FROM runs"
         " WHERE status = 'failed' OR NOT ? ORDER BY started DESC LIMIT ?",
-        failed,
-        limit,
+        *(failed, limit),
     )
     zone, pages = home.zone(), home.workflow_url("")  # a run's id is safe in a URL as it is
     return [
@@ -85,33 +143,61 @@ def listing(home: Home, *, failed: bool = False, limit: int = -1) -> list[dict[s
     ]
 
 
-def running(home: Home, lane: str | None = None) -> list[Row]:
-    rows = home.ledger.all("SELECT * FROM runs INDEXED BY runs_running WHERE status = 'running'")
-    return [row for row in rows if lane in (None, row["lane"])]
+def running(home: Home, lane: Lane | None = None) -> list[Run]:
+    found = home.ledger.records(Run, "SELECT * FROM runs INDEXED BY runs_running WHERE status = 'running'")
+    return [run for run in found if lane in (None, run.lane)]
 
 
 def working_channels(home: Home) -> set[str]:
     """Where an answer is being worked on, rather than waited for."""
-    return {row["channel"] for row in running(home, CONVERSATION) if not row["detail"]}
+    return {run.channel for run in running(home, CONVERSATION) if not run.waiting}
 
 
-def note_wait(home: Home, run: str, why: str) -> None:
-    home.ledger.execute("UPDATE runs SET detail = ? WHERE id = ? AND status = 'running'", why, run)
+def note_wait(home: Home, run: str, why: str, waiting: Waiting = "model") -> None:
+    """With no `why`, the wait is over."""
+    sql = "UPDATE runs SET detail = ?, waiting = ? WHERE id = ? AND status = 'running'"
+    home.ledger.execute(sql, why, waiting if why else "", run)
 
 
-def take_lane(home: Home, run: Row) -> bool:
+def set_task(home: Home, run: str, title: str, prompt: str) -> None:
+    redact = home.settings.redact
+    home.ledger.update("runs", run, title=redact(title), prompt=redact(prompt))
+
+
+def freeze(home: Home, run: str, prefix: str, context: str) -> None:
+    home.ledger.update("runs", run, prefix=prefix, context=context, trace=tracing.current())
+
+
+def set_attempt(home: Home, run: str, attempt: str | None) -> None:
+    home.ledger.update("runs", run, attempt=attempt)
+
+
+def mark_untrusted(home: Home, run: str) -> None:
+    home.ledger.update("runs", run, untrusted=1)
+
+
+def flag_stopped(home: Home, run: str) -> None:
+    """Ends its work in flight."""
+    home.ledger.update("runs", run, stopped=1)
+
+
+def is_stopped(home: Home, run: str) -> bool:
+    return bool(home.ledger.value("SELECT stopped FROM runs WHERE id = ?", run))
+
+
+def take_lane(home: Home, run: Run) -> bool:
     """Whether it is this run's turn. Those that had to queue go in order of arrival."""
     holder = "SELECT run FROM leases WHERE lane = ?"
-    if home.ledger.value(holder, run["lane"]) == run["id"]:
+    if home.ledger.value(holder, run.lane) == run.id:
         return True
     with home.ledger.unsynced(), home.ledger.transaction():
-        queue = [row for row in running(home, run["lane"]) if row["detail"] == QUEUED]
-        if home.ledger.value(holder, run["lane"]) or any(row["started"] < run["started"] for row in queue):
-            note_wait(home, run["id"], QUEUED)
+        queue = [other for other in running(home, run.lane) if other.waiting == "queued"]
+        if home.ledger.value(holder, run.lane) or any(other.started < run.started for other in queue):
+            note_wait(home, run.id, QUEUED, "queued")
             return False
-        home.ledger.insert("leases", lane=run["lane"], run=run["id"])
-        if run["detail"] == QUEUED:
-            note_wait(home, run["id"], "")
+        home.ledger.insert("leases", lane=run.lane, run=run.id)
+        if run.waiting == "queued":
+            note_wait(home, run.id, "")
     return True
 
 
@@ -119,28 +205,26 @@ def leave_lane(home: Home, run: str) -> None:
     home.ledger.execute("DELETE FROM leases WHERE run = ?", run)
 
 
-def stop(home: Home, run: Row) -> None:
+def stop(home: Home, run: Run) -> None:
     """The flag ends the step in flight at once; the cancellation ends a wait."""
     with home.ledger.transaction():
-        home.ledger.update("runs", run["id"], stopped=1)
-        home.ledger.wake(run["workflow"], run["id"], "cancel")
+        flag_stopped(home, run.id)
+        home.ledger.wake(run.workflow, run.id, "cancel")
 
 
 def reopen(home: Home, run: str) -> None:
     """Gives a run that ended badly a fresh count of tries. Its finished steps stay finished."""
+    fresh = {"outcome": "", "detail": "", "waiting": "", "ended": None, "stopped": 0, "attempt": None}
     with home.ledger.transaction():
-        home.ledger.update(
-            "runs", run, status="running", outcome="", detail="", ended=None, stopped=0, attempt=None
-        )
-        home.ledger.execute("UPDATE steps SET failures = 0 WHERE run = ?", run)
-        home.ledger.execute("DELETE FROM entries WHERE run = ?", run)
+        home.ledger.update("runs", run, status="running", **fresh)
+        transcripts.clear_failures(home, run)
 
 
-def retry(home: Home, name: str) -> Row:
+def retry(home: Home, name: str) -> Run:
     with home.ledger.transaction():
         run = find(home, name)
-        if run["status"] not in ("failed", "cancelled"):
-            raise BadInput(f"{short(home, run['id'])} is {run['status']}, so there is nothing to retry.")
-        reopen(home, run["id"])
-        home.ledger.wake(run["workflow"], run["id"], "start")
+        if run.status not in ("failed", "cancelled"):
+            raise BadInput(f"{short(home, run.id)} is {run.status}, so there is nothing to retry.")
+        reopen(home, run.id)
+        home.ledger.wake(run.workflow, run.id, "start")
     return run

@@ -1,26 +1,32 @@
-"""What happened to a reminder (r12) or a job (job:name), in plain words, and acts that happen once."""
+"""What happened to a reminder (r12), a job (job:name) or anything else with a story, in plain words."""
 
-from collections.abc import Callable
+from dataclasses import dataclass
 
 from core import clock
 from state.home import Home
-from state.ledger.connection import Row
+from state.ledger import undo
+from state.ledger.acts import once as once
+from state.ledger.records import Record
+
+_BY = {"button": "by button", "word": "by a typed word", "command": "by command", "agent": "by the agent"}
 
 
-def note(home: Home, subject: str, text: str) -> None:
-    home.ledger.insert("happenings", subject=subject, at=clock.now(), text=text)
+@dataclass(frozen=True)
+class Happening(Record):
+    id: int
+    at: float
+    text: str
+    run: str | None  # the run that it started
 
 
-def last(home: Home, subject: str, count: int) -> list[Row]:
-    sql = "SELECT at, text FROM happenings WHERE subject = ? ORDER BY id DESC LIMIT ?"
-    return home.ledger.all(sql, subject, count)[::-1]
+def note(home: Home, subject: str, text: str, run: str | None = None) -> None:
+    """Within a command, it adds how that was given."""
+    if by := undo.made_by():
+        text = f"{text.removesuffix('.')}, {_BY[by]}."
+    home.ledger.insert("happenings", subject=subject, at=clock.now(), text=text, run=run)
 
 
-def once(home: Home, key: str, act: Callable[[], str]) -> str:
-    """Does `act` in a transaction, unless it was done under this key; either way returns its answer."""
-    with home.ledger.transaction():
-        answer = home.ledger.value("SELECT answer FROM acts WHERE key = ?", key)
-        if answer is None:
-            answer = act()
-            home.ledger.insert("acts", key=key, answer=answer, at=clock.now())
-    return answer
+def last(home: Home, subject: str, count: int, after: int = 0) -> list[Happening]:
+    """Oldest first."""
+    sql = "SELECT * FROM happenings WHERE subject = ? AND id > ? ORDER BY id DESC LIMIT ?"
+    return home.ledger.records(Happening, sql, subject, after, count)[::-1]

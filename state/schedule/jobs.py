@@ -2,8 +2,9 @@
 
 import logging
 import re
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from core import clock
 from core.clock import dated, friendly, iso, local
@@ -12,13 +13,44 @@ from core.text import alike, nearest, one_line, storable
 from core.when import When
 from state.files.atomic import read_text, write_atomic
 from state.home import Home
-from state.ledger.connection import Row
-from state.runs import runs
+from state.ledger import undo
+from state.ledger.records import Record
+from state.runs import runs, transcripts
+from state.runs.runs import Run
 from state.schedule import history
 
 MAX_OPEN = 100
 MAX_PROMPT = 10_000
 MIRROR_MARK = "<!-- A copy, for reading. To change this job, ask Strix or use `strix jobs --remove`. -->"
+
+
+@dataclass(frozen=True)
+class Job(Record):
+    id: int
+    name: str
+    prompt: str
+    rule: str
+    asked: bool  # the person asked for it
+    status: Literal["open", "finished", "removed"]
+    removed_by_owner: bool
+    next_at: float | None
+    run: str | None
+    created: float
+
+    @property
+    def when(self) -> When:
+        return When.load(self.rule)
+
+    def carried_on(self) -> When:
+        """Its rule, from its next time on."""
+        if self.next_at is None:
+            raise BadInput(f"The job {self.name} is {self.status}. Give it a time to start it again.")
+        return replace(self.when, first=self.next_at)
+
+    @property
+    def subject(self) -> str:
+        """Its name in the history, and the source of the runs that it starts."""
+        return f"job:{self.name}"
 
 
 def clean_name(name: str) -> str:
@@ -45,8 +77,10 @@ def schedule(
         ):
             raise BadInput(f"There are {MAX_OPEN} jobs already, which is the limit. Remove one first.")
         values = {"prompt": prompt, "rule": when.dump(), "asked": asked, "next_at": when.first, "run": run}
-        home.ledger.insert("jobs", name=name, created=clock.now(), **values)
-        home.ledger.update("jobs", get(home, name)["id"], status="open", removed_by_owner=0, **values)
+        if number := home.ledger.insert("jobs", name=name, created=clock.now(), **values):
+            undo.keep(home, "job", number, None)
+        else:
+            _update(home, get(home, name), status="open", removed_by_owner=False, **values)
         _note(home, name, f"Scheduled: {when.phrase}.")
         home.ledger.wake("Job", name)
     mirror(home, name)
@@ -61,10 +95,41 @@ def _receipt(home: Home, name: str, when: When) -> str:
     return f"Job {name} set for {dates}{'…' if when.repeats else '.'}"
 
 
-def get(home: Home, name: str) -> Row:
-    job = home.ledger.one("SELECT * FROM jobs WHERE name = ?", clean_name(name))
+def _update(home: Home, job: Job, **values: Any) -> None:
+    undo.keep(home, "job", job.id, {name: getattr(job, name) for name in values})
+    home.ledger.update("jobs", job.id, **values)
+
+
+def move(home: Home, job: Job, at: float) -> None:
+    _update(home, job, next_at=at)
+    home.ledger.wake("Job", job.name)
+
+
+@undo.restorer("job")
+def _restore(home: Home, number: int, old: undo.Fields | None) -> None:
+    home.ledger.update("jobs", number, **old or {"status": "removed", "next_at": None})
+    name = home.ledger.value("SELECT name FROM jobs WHERE id = ?", number)
+    home.ledger.wake("Job", name)
+    mirror(home, name)
+
+
+def lookup(home: Home, name: str) -> Job | None:
+    return home.ledger.record(Job, "SELECT * FROM jobs WHERE name = ?", clean_name(name))
+
+
+def open_jobs(home: Home) -> list[Job]:
+    """Soonest first."""
+    return home.ledger.records(Job, "SELECT * FROM jobs WHERE status = 'open' ORDER BY next_at")
+
+
+def set_in(home: Home, run: str) -> int:
+    return home.ledger.value("SELECT count(*) FROM jobs WHERE run = ?", run)
+
+
+def get(home: Home, name: str) -> Job:
+    job = lookup(home, name)
     if job is None:
-        close = nearest(name, (job["name"] for job in listing(home)))
+        close = nearest(name, (job.name for job in open_jobs(home)))
         raise BadInput(f"There is no job {name!r}." + (f" Did you mean {close}?" if close else ""))
     return job
 
@@ -72,32 +137,32 @@ def get(home: Home, name: str) -> Row:
 def remove(home: Home, name: str, *, by_owner: bool) -> str:
     with home.ledger.transaction():
         job = get(home, name)
-        by_owner = by_owner or job["removed_by_owner"]
-        home.ledger.update("jobs", job["id"], status="removed", next_at=None, removed_by_owner=by_owner)
-        _note(home, job["name"], "Removed by the owner." if by_owner else "Removed by Strix.")
+        by_owner = by_owner or job.removed_by_owner
+        _update(home, job, status="removed", next_at=None, removed_by_owner=by_owner)
+        _note(home, job.name, "Removed by the owner." if by_owner else "Removed by Strix.")
         for run in _not_begun(home, job):
             runs.stop(home, run)
-        home.ledger.wake("Job", job["name"])
-    mirror(home, job["name"])
-    return f"Job {job['name']} removed."
+        home.ledger.wake("Job", job.name)
+    mirror(home, job.name)
+    return f"Job {job.name} removed."
 
 
 def removed_by_owner(home: Home, name: str, prompt: str) -> str | None:
     """The name of a job like this one that the person removed."""
-    removed = home.ledger.all("SELECT name, prompt FROM jobs WHERE removed_by_owner")
-    return next((j["name"] for j in removed if j["name"] == name or alike(j["prompt"], prompt)), None)
+    removed = home.ledger.records(Job, "SELECT * FROM jobs WHERE removed_by_owner")
+    return next((j.name for j in removed if j.name == name or alike(j.prompt, prompt)), None)
 
 
 def listing(home: Home) -> list[dict[str, Any]]:
     zone = home.zone()
     return [
         {
-            "name": job["name"],
-            "next": iso(job["next_at"], zone),
-            "when": When.load(job["rule"]).phrase,
-            "prompt": job["prompt"],
+            "name": job.name,
+            "next": iso(job.next_at or 0, zone),
+            "when": job.when.phrase,
+            "prompt": job.prompt,
         }
-        for job in home.ledger.all("SELECT * FROM jobs WHERE status = 'open' ORDER BY next_at")
+        for job in open_jobs(home)
     ]
 
 
@@ -105,36 +170,35 @@ def fire_if_due(home: Home, name: str) -> None:
     """Starts one turn, however many times have passed."""
     with home.ledger.transaction():
         job, now = get(home, name), clock.now()
-        if job["status"] != "open" or job["next_at"] > now:
+        if job.next_at is None or job.next_at > now:
             return
-        _start_turn(home, job, now)
-        when = When.load(job["rule"])
+        _start_turn(home, job, job.next_at, now)
+        when = job.when
         after = when.next_after(now, home.zone()) if when.repeats else None
-        home.ledger.update("jobs", job["id"], next_at=after, status="open" if after else "finished")
+        home.ledger.update("jobs", job.id, next_at=after, status="open" if after else "finished")
 
 
-def _start_turn(home: Home, job: Row, now: float) -> None:
-    name, due = job["name"], dated(job["next_at"], home.zone())
+def _start_turn(home: Home, job: Job, at: float, now: float) -> None:
+    name, due = job.name, dated(at, home.zone())
     if waiting := _not_begun(home, job):
         _note(
             home,
             name,
-            f"Due {due}; merged into {runs.short(home, waiting[0]['id'])}, which has yet to begin.",
+            f"Due {due}; merged into {runs.short(home, waiting[0].id)}, which has yet to begin.",
         )
         return
-    late = f"\n(This was due {due} and is running late.)" if now - job["next_at"] > 300 else ""
+    late = f"\n(This was due {due} and is running late.)" if now - at > 300 else ""
     # The offset tells the two readings of a repeated hour apart.
-    key = f"{name}-{local(job['next_at'], home.zone()):%Y%m%d-%H%M%S%z}".replace("+", "p")
+    key = f"{name}-{local(at, home.zone()):%Y%m%d-%H%M%S%z}".replace("+", "p")
     run = runs.start(
-        home, "job", key, f"Job {name}", prompt=job["prompt"] + late, asked=job["asked"], source=f"job:{name}"
+        home, "job", key, f"Job {name}", prompt=job.prompt + late, asked=job.asked, source=job.subject
     )
-    _note(home, name, f"Due {due}; started {runs.short(home, run)}.")
+    history.note(home, job.subject, f"Due {due}; started {runs.short(home, run)}.", run)
 
 
-def _not_begun(home: Home, job: Row) -> list[Row]:
-    begun = "SELECT 1 FROM steps WHERE run = ? AND reply IS NOT NULL"
-    ours = (run for run in runs.running(home) if run["source"] == f"job:{job['name']}" and not run["stopped"])
-    return [run for run in ours if not home.ledger.one(begun, run["id"])]
+def _not_begun(home: Home, job: Job) -> list[Run]:
+    ours = (run for run in runs.running(home) if run.source == job.subject and not run.stopped)
+    return [run for run in ours if not transcripts.has_reply(home, run.id)]
 
 
 def mirror(home: Home, name: str) -> None:
@@ -142,12 +206,12 @@ def mirror(home: Home, name: str) -> None:
     job = get(home, name)
     path = _mirror_path(home, name)
     try:
-        if job["status"] != "open":
+        if job.status != "open":
             path.unlink(missing_ok=True)
             return
         text = (
-            f"# {name}\n{MIRROR_MARK}\n\nWhen: {When.load(job['rule']).phrase}\n"
-            f"Next: {iso(job['next_at'], home.zone())}\n\n{job['prompt']}\n"
+            f"# {name}\n{MIRROR_MARK}\n\nWhen: {job.when.phrase}\n"
+            f"Next: {iso(job.next_at or 0, home.zone())}\n\n{job.prompt}\n"
         )
         if read_text(path, "") != text:
             write_atomic(path, text)

@@ -1,20 +1,71 @@
-"""Reminders as the ledger keeps them: a series, and an occurrence for each time that it comes due."""
+"""Reminders as the ledger keeps them: a series, with an occurrence for each time that it comes due."""
 
+import json
 import re
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Literal
 
 from core import clock
-from core.clock import friendly, iso, span
+from core.clock import dated, friendly, span
 from core.errors import BadInput
 from core.text import one_line, storable
 from core.when import When
 from state.home import Home
-from state.ledger.connection import Row
-from state.schedule import history
+from state.ledger import undo
+from state.ledger.records import Record
+from state.messaging import channels
+from state.schedule import history, occurrences
+from state.schedule.occurrences import LIVE as LIVE
+from state.schedule.occurrences import Occurrence
+from state.schedule.open_reminders import listing as listing
 
 SETUP_KEY = "setup/"  # starts the key of the test reminder of `strix setup`
 MAX_TEXT = 1_500
-LIVE = "status IN ('open', 'snoozed')"
+MOST_NAGS = 24  # for one ring
+BACK_OFF_AFTER = 3  # unanswered in a row
+
+
+@dataclass(frozen=True)
+class Reminder(Record):
+    id: int
+    text: str
+    rule: str  # a dumped When; a lead has its deadline's
+    repeats: bool
+    important: bool
+    nudge: bool
+    asked: bool  # the person asked for it
+    status: Literal["open", "done", "dropped", "passed"]
+    next_at: float | None  # its next occurrence
+    wake_at: float | None  # the next occurrence, snooze, nudge or expiry
+    deadline: int | None  # the reminder that this one, a lead, leads up to
+    lead_seconds: float | None
+    key: str | None
+    message: int | None  # the message that asked for it, if that is known
+    run: str | None
+    created: float
+    nag_seconds: float | None  # it rings this often until it is answered
+    nag_at_night: bool
+    expires_seconds: float | None  # an occurrence passes this long after it is due
+    after_done_seconds: float | None  # it comes again this long after Done
+    pauses: str  # JSON: [start, end] pairs
+    offered_at: float | None
+
+    @property
+    def name(self) -> str:
+        return f"r{self.id}"
+
+    @property
+    def label(self) -> str:
+        return f"{one_line(self.text)} ({self.name})"
+
+    @property
+    def when(self) -> When:
+        return When.load(self.rule)
+
+    @property
+    def lifetime(self) -> float | None:
+        """A lead ends at its deadline."""
+        return self.lead_seconds or self.expires_seconds
 
 
 def add(
@@ -26,95 +77,201 @@ def add(
     important: bool = False,
     nudge: bool = True,
     asked: bool = True,
+    ends_at: float | None = None,
     **origin: Any,
 ) -> int:
-    """Stores a reminder, once for each key. `origin` is its run, message, or deadline and lead_seconds."""
+    """Stores a reminder, once for each key. `origin` is any other field of `Reminder`."""
+    first = when.first - (origin.get("lead_seconds") or 0)
+    repeats = when.repeats or bool(origin.get("after_done_seconds"))
+    rule = {"rule": when.dump(), "repeats": repeats, "next_at": first, "wake_at": first}
+    manner = {
+        "important": important,
+        "nudge": nudge,
+        "asked": asked,
+        "expires_seconds": ends_at and ends_at - first,
+    }
+    with home.ledger.transaction():
+        values = rule | manner | {name: value for name, value in origin.items() if value is not None}
+        number = home.ledger.insert(
+            "reminders", text=checked(home, text), key=key, created=clock.now(), **values
+        )
+        if number is None:
+            return home.ledger.value("SELECT id FROM reminders WHERE key = ?", key)
+        undo.keep(home, "reminder", number, None)
+        note(home, number, f"Set for {dated(first, home.zone())}.")
+        announce(home, number)
+    return number
+
+
+def checked(home: Home, text: str) -> str:
     text = home.settings.redact(storable(text)).strip()
     if not text:
         raise BadInput("A reminder needs a text: say what it is for.")
     if len(text) > MAX_TEXT:
         raise BadInput(f"A reminder's text can have {MAX_TEXT} characters; this one has {len(text)}.")
-    first = when.first - (origin.get("lead_seconds") or 0)
-    rule = {"rule": when.dump(), "repeats": when.repeats, "next_at": first, "wake_at": first}
-    manner = {"important": important, "nudge": nudge, "asked": asked}
-    with home.ledger.transaction():
-        number = home.ledger.insert(
-            "reminders", text=text, key=key, created=clock.now(), **rule, **manner, **origin
-        )
-        if number is None:
-            return home.ledger.value("SELECT id FROM reminders WHERE key = ?", key)
-        note(home, number, f"Set for {iso(first, home.zone())}.")
-        home.ledger.wake("Reminder", f"r{number}")
-    return number
+    return text
 
 
-def get(home: Home, name: str | int) -> Row:
+def get(home: Home, name: str | int) -> Reminder:
     """By its number, with or without the r."""
     match = re.fullmatch(r"[r#]?([0-9]{1,15})", str(name).strip().lower())
-    row = match and home.ledger.one("SELECT * FROM reminders WHERE id = ?", int(match[1]))
-    if not row:
+    found = match and home.ledger.record(Reminder, "SELECT * FROM reminders WHERE id = ?", int(match[1]))
+    if not found:
         raise BadInput(f"There is no reminder {one_line(str(name))!r}. An id looks like r12.")
-    return row
+    return found
+
+
+def update(home: Home, number: int, **values: Any) -> None:
+    old = get(home, number)
+    undo.keep(home, "reminder", number, {name: getattr(old, name) for name in values})
+    home.ledger.update("reminders", number, **values)
 
 
 def note(home: Home, number: int, text: str) -> None:
     history.note(home, f"r{number}", text)
 
 
-def live_occurrences(home: Home, number: int) -> list[Row]:
-    """Those that await an answer, oldest first."""
-    sql = f"SELECT * FROM occurrences INDEXED BY occurrences_live WHERE reminder = ? AND {LIVE} ORDER BY id"
-    return home.ledger.all(sql, number)
+def leads(home: Home, number: int) -> list[Reminder]:
+    sql = "SELECT * FROM reminders WHERE deadline = ? ORDER BY lead_seconds DESC"
+    return home.ledger.records(Reminder, sql, number)
 
 
-def leads(home: Home, number: int) -> list[Row]:
-    return home.ledger.all("SELECT * FROM reminders WHERE deadline = ? ORDER BY lead_seconds DESC", number)
+def of_run(home: Home, run: str) -> list[Reminder]:
+    """Those that the model set in a turn, and those that code set for its messages."""
+    sql = "SELECT * FROM reminders WHERE run = ?1 OR message IN (SELECT id FROM messages WHERE run = ?1)"
+    return home.ledger.records(Reminder, sql, run)
 
 
-def following(home: Home, reminder: Row, instant: float) -> float | None:
-    """The reminder's first occurrence after `instant`."""
-    if not reminder["repeats"]:
+def of_message(home: Home, message: int) -> list[Reminder]:
+    return home.ledger.records(Reminder, "SELECT * FROM reminders WHERE message = ?", message)
+
+
+def after_id(home: Home, id: int, limit: int) -> list[Reminder]:
+    return home.ledger.records(
+        Reminder, "SELECT * FROM reminders WHERE id > ? ORDER BY id LIMIT ?", id, limit
+    )
+
+
+def open_repeats(home: Home) -> list[Reminder]:
+    return home.ledger.records(Reminder, "SELECT * FROM reminders WHERE status = 'open' AND repeats")
+
+
+def due(home: Home, instant: float, limit: int = -1) -> list[Reminder]:
+    """Those that have something to do by then."""
+    sql = "SELECT * FROM reminders INDEXED BY reminders_wake WHERE status = 'open' AND wake_at <= ? LIMIT ?"
+    return home.ledger.records(Reminder, sql, instant, limit)
+
+
+def earliest_wake(home: Home) -> float | None:
+    return home.ledger.value(
+        "SELECT min(wake_at) FROM reminders INDEXED BY reminders_wake WHERE status = 'open'"
+    )
+
+
+def open_names(home: Home) -> list[str]:
+    """The soonest to wake first."""
+    sql = "SELECT 'r' || id FROM reminders WHERE status = 'open' ORDER BY wake_at NULLS LAST"
+    return [name for (name,) in home.ledger.all(sql)]
+
+
+def with_words(home: Home, query: str, limit: int) -> list[Reminder]:
+    """Those with most of the query's words first, then open ones, then the newest."""
+    words = re.findall(r"\w+", query)[:8] or [""]
+    hits = " + ".join(["(instr(lower(text), lower(?)) > 0 OR 'r' || id = ?)"] * len(words))
+    sql = f"""SELECT *, {hits} AS hits FROM reminders WHERE hits
+              ORDER BY hits DESC, status = 'open' DESC, id DESC LIMIT ?"""
+    return home.ledger.records(
+        Reminder, sql, *(part for w in words for part in (w.removesuffix("s") or w, w)), limit
+    )
+
+
+def following(home: Home, reminder: Reminder, instant: float) -> float | None:
+    """The first time after `instant` that its rule gives and no pause covers."""
+    if not reminder.repeats:
         return None
-    lead = reminder["lead_seconds"] or 0
-    after = When.load(reminder["rule"]).next_after(instant + lead, home.zone())
+    lead, when, zone = reminder.lead_seconds or 0, reminder.when, home.zone()
+    after = when.next_after(instant + lead, zone) if when.repeats else None
+    while after is not None and (end := pause_end(reminder, after)):
+        after = when.next_after(end - 0.001, zone)
+        after = when.next_after(after, zone) if after and after < end else after
     return None if after is None else after - lead
 
 
+def pause_end(reminder: Reminder, instant: float) -> float | None:
+    return next((end for start, end in json.loads(reminder.pauses) if start <= instant < end), None)
+
+
+def take_next(home: Home, reminder: Reminder) -> Occurrence:
+    """Makes the next occurrence early, so that it can be answered before it rings."""
+    assert reminder.next_at is not None
+    update(home, reminder.id, next_at=following(home, reminder, reminder.next_at))
+    return open_occurrence(home, reminder, reminder.next_at)
+
+
+def open_occurrence(home: Home, reminder: Reminder, due: float, rings: int = 0) -> Occurrence:
+    ends = {"ends_at": reminder.lifetime and due + reminder.lifetime}
+    deadline = {"deadline_at": reminder.lead_seconds and due + reminder.lead_seconds}
+    return occurrences.add(home, reminder.id, due, "open", rings=rings, **ends, **deadline)
+
+
 def reschedule(home: Home, number: int, *, wake: bool = True) -> None:
-    """Call after any change: works out when the reminder next has something to do, or closes it."""
-    reminder, live = get(home, number), live_occurrences(home, number)
-    times = [
-        reminder["next_at"],
-        *(o["ring_at"] if o["status"] == "snoozed" else o["nudge_at"] for o in live),
-    ]
-    over = reminder["status"] == "open" and reminder["next_at"] is None and not live
-    wake_at = min(filter(None, times), default=None)
-    home.ledger.update("reminders", number, wake_at=wake_at, status="done" if over else reminder["status"])
+    """Call after any change: works out whether the reminder is open, and when it next has something to do."""
+    reminder, live = get(home, number), occurrences.live(home, number)
+    times = [reminder.next_at]
+    for occurrence in live:
+        times += (
+            [occurrence.ring_at]
+            if occurrence.status == "snoozed"
+            else [occurrence.nudge_at, occurrence.ends_at]
+        )
+    status = reminder.status
+    if status != "dropped":
+        unheeded = any(o.status in ("passed", "skipped") for o in occurrences.latest(home, number))
+        status = "open" if reminder.next_at or live else "passed" if unheeded else "done"
+    home.ledger.update("reminders", number, wake_at=min(filter(None, times), default=None), status=status)
+    announce(home, number, wake=wake)
+
+
+def postpone_wake(home: Home, number: int, until: float) -> None:
+    home.ledger.update("reminders", number, wake_at=until)
+    announce(home, number)
+
+
+def announce(home: Home, number: int, *, wake: bool = True) -> None:
     if wake:
         home.ledger.wake("Reminder", f"r{number}")
+    for channel in channels.configured(home):
+        channel.reminders_changed()
 
 
-def mark_sent(home: Home, occurrence: int, kind: str) -> None:
+def mark_sent(home: Home, occurrence: int, kind: str, said: str = "") -> None:
     """Nudges count from when the person could have seen it."""
-    row = home.ledger.one("SELECT * FROM occurrences WHERE id = ?", occurrence)
-    assert row is not None
-    reminder, now = get(home, row["reminder"]), clock.now()
-    note(home, reminder["id"], "Nudged." if kind == "nudge" else "Sent.")
-    if row["status"] != "open":
-        return
+    sent = occurrences.get(home, occurrence)
+    reminder, now = get(home, sent.reminder), clock.now()
+    note(home, reminder.id, said or ("Nudged." if kind == "nudge" else "Sent."))
+    if sent.status == "open":
+        fresh = {} if kind == "nudge" else {"sent_at": now, "nudges": 0}
+        wait = nudge_wait(home, reminder, sent.nudges if kind == "nudge" else 0)
+        home.ledger.update("occurrences", occurrence, nudge_at=wait and now + wait, **fresh)
+    reschedule(home, reminder.id)
+
+
+def nudge_wait(home: Home, reminder: Reminder, nudges: int) -> float | None:
+    """How long until the next nudge, after so many. What keeps being ignored is nudged less."""
     wait = home.settings.nudge_minutes * 60
-    if kind != "nudge":
-        nudge_at = now + wait * (0.5 if reminder["important"] else 1) if reminder["nudge"] else None
-        home.ledger.update("occurrences", occurrence, sent_at=now, nudge_at=nudge_at, nudges=0)
-    elif reminder["important"] and row["nudges"] == 1:
-        home.ledger.update("occurrences", occurrence, nudge_at=now + wait)
-    reschedule(home, reminder["id"])
+    if reminder.nag_seconds:
+        waits = [reminder.nag_seconds] * MOST_NAGS
+    else:
+        waits = [] if not reminder.nudge else [wait / 2, wait] if reminder.important else [wait]
+    if waits and occurrences.ignored_in_a_row(home, reminder.id, BACK_OFF_AFTER) == BACK_OFF_AFTER:
+        waits = waits[: 1 if reminder.important or reminder.nag_seconds else 0]
+    return waits[nudges] if nudges < len(waits) else None
 
 
-def receipt(home: Home, number: int) -> str:
+def receipt(home: Home, number: int, hangs_on: str = "") -> str:
     """One line, from what is stored."""
     reminder, now, zone = get(home, number), clock.now(), home.zone()
-    at = reminder["next_at"] or When.load(reminder["rule"]).first
+    at = reminder.next_at or reminder.when.first
     line = f"Reminder r{number} set for {friendly(at, now, zone)}"
     if now < at < now + 12 * 3600:
         line += f" (in {span(at - now)})"
@@ -124,62 +281,19 @@ def receipt(home: Home, number: int) -> str:
     if later:
         line += f", then {', '.join(friendly(t, now, zone) for t in later)}…"
     before = [
-        f"{one_line(lead['text'], 40)} {friendly(lead['next_at'], now, zone)}"
+        f"{one_line(lead.text, 40)} {friendly(lead.next_at, now, zone)}"
         for lead in leads(home, number)
-        if lead["next_at"]
+        if lead.next_at
     ]
-    return f"{line}: {one_line(reminder['text'], 200)}" + (f" (first: {'; '.join(before)})" if before else "")
+    facts = [hangs_on, *manner_of(reminder), before and f"first: {'; '.join(before)}"]
+    return f"{line}: {one_line(reminder.text, 200)}" + "".join(f" ({fact})" for fact in facts if fact)
 
 
-_OPEN = f"""
-SELECT r.id, r.text, r.rule, r.repeats, r.important, r.next_at, o.status AS state, o.due, o.ring_at, o.sent_at,
-  (SELECT status FROM outbox WHERE occurrence = o.id AND kind != 'nudge' ORDER BY id DESC LIMIT 1) AS delivery
-FROM reminders r LEFT JOIN occurrences o
-  ON o.id = (SELECT max(id) FROM occurrences INDEXED BY occurrences_live WHERE reminder = r.id AND {LIVE})
-WHERE r.status = 'open'"""
-_DELIVERY = {"pending": "held", "claimed": "sending", "undelivered": "undelivered"}
-
-
-def listing(home: Home) -> list[dict[str, Any]]:
-    """Every open reminder, soonest first."""
-    return _described(home, sorted(home.ledger.all(_OPEN), key=_due))
-
-
-def upcoming(home: Home, count: int) -> list[dict[str, Any]]:
-    sql = f"{_OPEN} AND r.next_at IS NOT NULL ORDER BY r.next_at LIMIT ?"
-    return _described(home, home.ledger.all(sql, count))
-
-
-def awaiting(home: Home, count: int) -> list[dict[str, Any]]:
-    """The latest that came due and have no answer yet."""
-    latest = (
-        f"SELECT reminder FROM occurrences INDEXED BY occurrences_live WHERE {LIVE} ORDER BY id DESC LIMIT ?"
-    )
-    return _described(home, sorted(home.ledger.all(f"{_OPEN} AND r.id IN ({latest})", count), key=_due))
-
-
-def _due(row: Row) -> float:
-    snoozed = row["ring_at"] if row["state"] == "snoozed" else None
-    return min(filter(None, (snoozed, row["next_at"])), default=row["due"])
-
-
-def _described(home: Home, rows: list[Row]) -> list[dict[str, Any]]:
-    zone = home.zone()
-    return [
-        {
-            "id": f"r{row['id']}",
-            "text": row["text"],
-            "due": iso(_due(row), zone),
-            "status": _status(row),
-            "important": bool(row["important"]),
-            "repeats": When.load(row["rule"]).phrase if row["repeats"] else None,
-            "sent": row["sent_at"] and iso(row["sent_at"], zone),
-        }
-        for row in rows
+def manner_of(reminder: Reminder) -> list[str]:
+    night = ", at night too" * reminder.nag_at_night
+    facts = [
+        reminder.after_done_seconds and f"again {span(reminder.after_done_seconds)} after each Done",
+        reminder.nag_seconds and f"rings every {span(reminder.nag_seconds)} until you answer{night}",
+        reminder.expires_seconds and f"passes after {span(reminder.expires_seconds)}",
     ]
-
-
-def _status(row: Row) -> str:
-    if row["state"] == "open":
-        return _DELIVERY.get(row["delivery"], "sent")
-    return row["state"] or "scheduled"
+    return [str(fact) for fact in facts if fact]

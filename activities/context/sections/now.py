@@ -1,0 +1,28 @@
+"""The time, and what woke the agent. It comes last."""
+
+from activities.context.sections import titled
+from core import clock
+from core.clock import dated, local, span
+from state.home import Home
+from state.messaging import attention, channels, messages
+from state.runs.runs import Run
+
+ORDER = 100
+AWAY_SECONDS = 2 * 86_400
+
+
+def section(home: Home, run: Run) -> str:
+    now, zone = clock.now(), home.zone()
+    lines = [f"It is {local(now, zone):%A %Y-%m-%d %H:%M} in {zone.key}."]
+    if (quiet := attention.quiet_until(home)) > now:
+        lines.append(f"They asked for quiet until {dated(quiet, zone)}.")
+    if daily := attention.daily_quiet(home):
+        lines.append(f"They asked for quiet each day at {daily}.")
+    last = messages.last_from_owner(home, besides_run=run.id)
+    if last and now - last.at > AWAY_SECONDS:
+        lines.append(f"Before this they were away for {span(now - last.at)}.")
+    if not run.chatting:
+        lines += [f"{run.rules.woken_by} They see only what you send with a tool.", "", run.prompt]
+    elif not channels.is_private(home, run.channel):
+        lines.append("This is a server channel: others may read what you send, so keep private things out.")
+    return titled("Now", lines)

@@ -1,0 +1,49 @@
+"""Open reminders, with each repeat's last answer, so that "did I take it?" needs no further call."""
+
+from activities.context.sections import titled
+from core.clock import dated
+from core.text import one_line
+from state.home import Home
+from state.runs.runs import Run
+from state.schedule import anchors, occurrences, open_reminders, reminders
+from state.schedule.open_reminders import Open, Scope
+
+ORDER = 20
+WAITING, COMING = 20, 8
+
+
+def section(home: Home, run: Run) -> str:
+    waiting = _listed(home, "Reminders that came due and have no answer", "waiting", WAITING)
+    return "\n\n".join(filter(None, [waiting, _listed(home, "Next reminders", "coming", COMING)]))
+
+
+def _listed(home: Home, title: str, scope: Scope, limit: int) -> str:
+    found = open_reminders.find(home, scope, limit=limit)
+    total = open_reminders.count(home, scope) if len(found) == limit else len(found)
+    return titled(title, [line(home, item) for item in found], total - len(found), "find_reminders")
+
+
+def line(home: Home, item: Open) -> str:
+    zone, reminder = home.zone(), reminders.get(home, item.id)
+    facts = [
+        f"o{item.occurrence} due {dated(item.at, zone)}"
+        if item.is_waiting
+        else f"due {dated(item.at, zone)}",
+        item.status not in ("sent", "scheduled") and item.status,
+        item.deadline and f"lead of r{item.deadline}",
+        item.phrase,
+        item.important and "important",
+        anchors.describe(home, item.id),
+        *reminders.manner_of(reminder),
+        item.repeats and not item.deadline and _last_answer(home, item),
+    ]
+    return f"{item.name} {one_line(item.text, 160)} ({', '.join(fact for fact in facts if fact)})"
+
+
+def _last_answer(home: Home, item: Open) -> str:
+    zone = home.zone()
+    last = next((o for o in occurrences.latest(home, item.id, 3) if not o.is_live), None)
+    if last is None:
+        return ""
+    at = f" at {dated(last.answered_at, zone)}" if last.answered_at else ""
+    return f"last: {last.name} due {dated(last.due, zone)}, {last.status}{at}"

@@ -1,0 +1,42 @@
+"""What must be kept running in Temporal. A feature declares it beside its activities, and the worker does the rest."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+
+from state.home import Home
+
+
+@dataclass(frozen=True)
+class Loop:
+    """A long-lived workflow for each key, started and signalled by `ledger.wake(workflow, key)`."""
+
+    workflow: str
+    unfinished: Callable[
+        [Home], Iterable[str]
+    ]  # the keys that must have a workflow, even in an empty Temporal
+    # The keys that should have acted by a time. Asked each second: Temporal's timers stand still while a laptop sleeps.
+    overdue: Callable[[Home, float], Iterable[str]] = lambda home, cutoff: ()
+    stalled: Callable[[Home], Iterable[str]] = (
+        lambda home: ()
+    )  # the keys with work waiting; woken each minute
+    title: Callable[[Home, str], str] = lambda home, key: ""  # for the UI's list; it may raise BadInput
+
+
+@dataclass(frozen=True)
+class Recurring:
+    """A Temporal Schedule for each key, which starts the workflow with `Subject(key)`."""
+
+    workflow: str
+    seconds: Callable[[Home], Mapping[str, float]]  # the interval of each key; asked each second
+    title: str
+
+
+LOOPS: dict[str, Loop] = {}
+RECURRING: dict[str, Recurring] = {}
+
+
+def declare(what: Loop | Recurring) -> None:
+    if isinstance(what, Loop):
+        LOOPS[what.workflow] = what
+    else:
+        RECURRING[what.workflow] = what

@@ -1,0 +1,34 @@
+"""How a tool gives a command for the person, and tells them what it did."""
+
+from typing import Any
+
+from activities.tools.base import Call
+from core import clock
+from state import commands
+from state.commands import Reply, Request
+from state.ledger import acts
+from state.messaging import outbox
+
+
+def request(call: Call, at: float | None = None) -> Request:
+    """All that one step changes is undone together."""
+    batch = f"{call.run}/{call.step}"
+    return Request(call.home, at=at or clock.now(), by="agent", channel=call.turn.channel, batch=batch)
+
+
+def give(call: Call, name: str, /, *, at: float | None = None, **arguments: Any) -> str:
+    """Runs a command once for this call, and returns what the model is told."""
+    return acts.once(
+        call.home, call.key, lambda: confirm(call, commands.call(request(call, at), name, **arguments))
+    )
+
+
+def confirm(call: Call, reply: Reply) -> str:
+    """The receipt travels with the step's reply. Work that nobody asked for sends none."""
+    turn = call.turn
+    if not (turn.asked and reply.text):
+        return reply.text or "Done."
+    kind = "receipt" if turn.chatting else "asked"
+    facts = {"run": call.run, "about": reply.about, "gist": reply.gist}
+    outbox.add_receipt(call.home, f"receipt/{call.key}", turn.channel, kind, reply.text, reply.cards, **facts)
+    return f"{reply.text}\n(They get this receipt; do not repeat it.)"

@@ -1,0 +1,48 @@
+"""Discord as a channel."""
+
+import asyncio
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from core.messages import DISCORD_DM, Post
+from state.home import Home
+from state.messaging.channels import Channel
+
+if TYPE_CHECKING:
+    from bot.discord.sending import DiscordSender
+
+
+class Discord(Channel):
+    name, title, rank = "discord", "Discord", 10
+
+    def __init__(self, home: Home) -> None:
+        super().__init__(home)
+        self._sender: DiscordSender | None = None
+
+    def address(self) -> str | None:
+        return DISCORD_DM if self.home.settings.discord_token else None
+
+    def is_private(self, address: str) -> bool:
+        return address == DISCORD_DM
+
+    async def prepare(self) -> None:
+        await self._sending()
+
+    async def deliver(self, post: Post) -> list[str]:
+        return await (await self._sending()).deliver(post)
+
+    async def started(self, post_id: str) -> bool:
+        return await (await self._sending()).started(post_id)
+
+    async def history(self, address: str, limit: int) -> list[dict[str, Any]]:
+        return await (await self._sending()).history(address, limit)
+
+    async def close(self) -> None:
+        sender, self._sender = self._sender, None
+        if sender:
+            await sender.close()
+
+    async def _sending(self) -> "DiscordSender":
+        module = await asyncio.to_thread(importlib.import_module, "bot.discord.sending")
+        sender = self._sender = self._sender or module.DiscordSender(self.home)
+        return sender

@@ -1,0 +1,1 @@
+"""Thin wrappers for functions that were retired."""

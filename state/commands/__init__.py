@@ -1,0 +1,9 @@
+"""What a person can do without the model. Every channel, the command line and the agent's tools call these.
+
+A command is a `@command` function in any module of this package.
+"""
+
+from state.commands.base import Command, Reply, Request, command, listener
+from state.commands.running import call, every, find, listeners, run
+
+__all__ = ["Command", "Reply", "Request", "call", "command", "every", "find", "listener", "listeners", "run"]

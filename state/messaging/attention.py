@@ -1,0 +1,47 @@
+"""What the person has asked to be left alone for. core/policy.py decides what that holds back."""
+
+from core import clock
+from core.clock import local, start_of
+from core.policy import Attention, Hold
+from core.quiet import QuietHours
+from state.day import events
+from state.home import Home
+
+_UNASKED = "SELECT count(DISTINCT post) FROM outbox WHERE kind = 'unasked' AND claimed_at >= ? AND NOT copy"
+
+
+def current(home: Home) -> Attention:
+    ledger, now, zone = home.ledger, clock.now(), home.zone()
+    unasked = ledger.value(_UNASKED, start_of(local(now, zone).date(), zone))
+    holds = [Hold(until, why) for why, until in ledger.get("holds", {}).items() if until > now]
+    return Attention(
+        now,
+        zone,
+        home.settings,
+        quiet_until(home),
+        unasked,
+        daily_quiet(home),
+        max(holds, key=lambda hold: hold.until, default=None),
+        events.busy_until(home, now) or 0,
+    )
+
+
+def quiet_until(home: Home) -> float:
+    return home.ledger.get("quiet_until", 0) or 0
+
+
+def set_quiet_until(home: Home, until: float | None) -> None:
+    home.ledger.put("quiet_until", until or 0)
+
+
+def daily_quiet(home: Home) -> QuietHours | None:
+    return QuietHours.parse(home.ledger.get("daily_quiet", "off"))
+
+
+def set_daily_quiet(home: Home, hours: QuietHours | None) -> None:
+    home.ledger.put("daily_quiet", str(hours or "off"))
+
+
+def set_hold(home: Home, why: str, until: float | None) -> None:
+    holds = home.ledger.get("holds", {}) | {why: until}
+    home.ledger.put("holds", {name: end for name, end in holds.items() if end and end > clock.now()})
