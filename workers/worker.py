@@ -90,11 +90,9 @@ def _worker(home: Home, client: Client) -> Worker:
 
 async def _warm_up(home: Home) -> None:
     """Loads what the first turn and the first post would otherwise wait for."""
-    settings = home.settings
     try:
         await call.warm_up(home)
-        if settings.discord_token:
-            await delivery.discord_sender(home)
+        await delivery.prepare(home)
     except Exception:
         log.exception("Could not prepare the clients; the first use will try again.")
 
@@ -106,7 +104,7 @@ class Watch:
         self.driver, self.group, self.warming = driver, group, warming
         self.home = driver.home
         self.swept_all = self.swept_runs = 0.0
-        self.perch_minutes: float | None = None
+        self.schedules = schedule.Schedules(driver)
         self.rebuilding: asyncio.Task[None] | None = None
 
     async def look(self) -> None:
@@ -114,13 +112,11 @@ class Watch:
             await self.driver.client.service_client.check_health(timeout=timedelta(seconds=3))
         except RPCError:
             await _report(self.home, ready=False)
-            self.swept_all, self.perch_minutes = 0, None
+            self.swept_all, self.schedules = 0, schedule.Schedules(self.driver)
             return
         await sweep.wake_overdue(self.driver)
         await self._sweep_if_due()
-        if self.perch_minutes != self.home.settings.perch_minutes:
-            await schedule.ensure_perch(self.driver)
-            self.perch_minutes = self.home.settings.perch_minutes
+        await self.schedules.reconcile()
         await asyncio.wait([self.warming], timeout=1)
         await _report(self.home, ready=self.warming.done())
 
