@@ -10,12 +10,13 @@ import click
 from cli.setup_prompts import is_interactive, obtain, save, tell
 from core import clock
 from core.errors import StrixError, Undeliverable, Unreachable
+from core.messages import DISCORD_DM
 from core.settings import Settings
 from core.when import When
 from state.home import Home
 from state.host import locks
-from state.messaging import posts
-from state.schedule import actions, firing, reminders
+from state.messaging import deliveries, items
+from state.schedule import actions, firing, occurrences, reminders
 
 if TYPE_CHECKING:
     from bot.discord.checks import Findings
@@ -71,19 +72,21 @@ def _send_test_reminder(home: Home) -> None:
         finally:
             os.close(lock)
     deadline = time.monotonic() + DELIVERY_SECONDS
-    while not (post := home.ledger.one(_SETTLED_POST, number)):
+    while not (post := _settled_post(home, number)):
         if time.monotonic() > deadline:
             raise Unreachable("The test reminder has not gone out yet. `strix status` says what is stuck.")
         time.sleep(0.1)
-    if post["status"] != "sent":
+    if post.status != "sent":
         actions.answer(home, f"r{number}", "drop")
-        raise Undeliverable(f"{post['error']} Then run `strix setup` again.")
+        raise Undeliverable(f"{post.error} Then run `strix setup` again.")
 
 
-_SETTLED_POST = """
-SELECT posts.* FROM occurrences JOIN outbox ON occurrence = occurrences.id JOIN posts ON posts.id = post
-WHERE reminder = ? AND posts.status != 'sending'
-"""
+def _settled_post(home: Home, reminder: int) -> deliveries.Delivery | None:
+    rings = [
+        i for o in occurrences.latest(home, reminder) for i in items.of_occurrence(home, o.id) if not i.copy
+    ]
+    post = deliveries.get(home, rings[0].post) if rings else None
+    return post if post and post.status != "sending" else None
 
 
 async def _deliver_what_is_due(home: Home) -> None:
@@ -92,10 +95,10 @@ async def _deliver_what_is_due(home: Home) -> None:
     sender = DiscordSender(home)
     firing.ring_due(home)
     try:
-        for post in posts.unsent(home):
+        for post in (post for post in deliveries.unsent(home) if post.channel == DISCORD_DM):
             try:
-                posts.mark_sent(home, post, await sender.deliver(post))
+                deliveries.mark_sent(home, post, await sender.deliver(post))
             except Undeliverable as error:
-                posts.mark_undelivered(home, post, str(error))
+                deliveries.mark_undelivered(home, post, str(error))
     finally:
         await sender.close()

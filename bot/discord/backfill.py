@@ -9,10 +9,12 @@ from datetime import timedelta
 
 import discord
 
-from bot.discord import store, upkeep
+from bot.discord import store
 from bot.discord.connection import Refused, asking
 from bot.discord.listening import Listener, emoji_name
 from core.messages import DISCORD_DM
+from state.messaging import items
+from state.schedule import occurrences
 
 log = logging.getLogger(__name__)
 
@@ -144,12 +146,18 @@ class Backfill:
                         m async for m in self.connection.get_partial_messageable(channel).history(limit=PAGE)
                     ]
                 messages |= await asyncio.to_thread(self._known, page)
-        for sent in (await asyncio.to_thread(upkeep.unanswered, self.home))[:OLDER_REMINDERS]:
+        for sent in await asyncio.to_thread(self._unanswered):
             if not sent.message or sent.message in messages:
                 continue
             if found := await self.listener.fetch(sent.channel, sent.message):
                 messages[found.id] = found
         return [messages[key] for key in sorted(messages)]
+
+    def _unanswered(self) -> list[store.SentPart]:
+        rung = occurrences.rung_since(self.home, 0, OLDER_REMINDERS)
+        posts = {item.post for occurrence in rung for item in items.of_occurrence(self.home, occurrence.id)}
+        parts = [part for post in filter(None, posts) for part in store.parts(self.home, post)]
+        return sorted(parts, key=lambda part: part.after, reverse=True)[:OLDER_REMINDERS]
 
     def _known(self, page: list[discord.Message]) -> dict[int, discord.Message]:
         """What was there before the first start is not news, and neither are its reactions."""

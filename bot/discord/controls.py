@@ -1,92 +1,133 @@
-"""Buttons and menus. All that a press needs is in its id, so they outlive any restart."""
+"""Cards as buttons and menus. All that a press needs is in its control, so they outlive any restart."""
 
+import hashlib
 import re
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, cast
+from typing import Any
 
 import discord
 from discord import ButtonStyle, SelectOption, ui
 
-from bot.discord.splitting import head
-from core.messages import Answerable
-from core.text import one_line
+from bot.discord.splitting import LIMIT, head, length
+from core.messages import Button, Card
 
-Action = Literal["done", "snooze", "drop", "approve", "deny"]
-MENU_SIZE = 25
-LATER = {
-    "1 hour": "in 1 hour",
-    "3 hours": "in 3 hours",
-    "Tomorrow morning": "tomorrow at 9:00",
-    "A week": "in 7 days",
-}
-_ID = re.compile(r"strix:(done|snooze|drop|approve|deny):(\w*)")
+MENU_SIZE, ROW_SIZE, MOST_ROWS = 25, 5, 5
+VALUE_LIMIT = 94  # an id has 100, and starts with _BUTTON
+_BUTTON, _MENU = "press:", "menu:"
+FIRST_RELEASE = re.compile(r"strix:(done|snooze|drop|approve|deny):(\w*)")
+Offer = tuple[Card, Button]
 
 
 @dataclass(frozen=True)
-class Choice:
-    action: Action
-    subjects: list[str]  # occurrences, or one approval
-    when: str = ""
+class Press:
+    subject: str  # of its card
+    line: str  # the command, or a `mark` of one that is too long for a control
 
 
-def for_reminder(occurrence: int) -> ui.View:
-    later = [SelectOption(label=label, value=phrase) for label, phrase in LATER.items()]
-    return _view(
-        ui.Button(label="Done", style=ButtonStyle.success, custom_id=f"strix:done:{occurrence}"),
-        ui.Button(label="Snooze", custom_id=f"strix:snooze:{occurrence}"),
-        ui.Button(label="Drop", custom_id=f"strix:drop:{occurrence}"),
-        ui.Select(placeholder="Snooze longer…", options=later, custom_id=f"strix:snooze:{occurrence}:later"),
-    )
-
-
-def for_digest(reminders: Sequence[Answerable]) -> ui.View:
-    def menu(action: Action, placeholder: str) -> ui.Select[ui.View]:
-        options = [
-            SelectOption(label=head(one_line(r.label, 100), 100) or "Reminder", value=str(r.occurrence))
-            for r in reminders
-        ]
-        name = f"strix:{action}:"
-        return ui.Select(placeholder=placeholder, options=options, max_values=len(options), custom_id=name)
-
-    return _view(menu("done", "Done…"), menu("snooze", "Snooze…"), menu("drop", "Drop…"))
-
-
-def for_approval(approval: str) -> ui.View:
-    return _view(
-        ui.Button(label="Approve", style=ButtonStyle.primary, custom_id=f"strix:approve:{approval}"),
-        ui.Button(label="Deny", custom_id=f"strix:deny:{approval}"),
-    )
-
-
-def read(data: dict[str, Any]) -> Choice | None:
-    """What an interaction asks for; None if the control is not one of these."""
-    found = _ID.match(data.get("custom_id", ""))
-    if not found:
-        return None
-    action, values = cast(Action, found[1]), data.get("values") or []
-    return Choice(action, [found[2]], "".join(values)) if found[2] else Choice(action, values)
-
-
-def remaining(message: discord.Message, answered: Collection[str], action: Action = "done") -> ui.View | None:
-    """The message's controls without those that have been used. What is snoozed can still be done."""
-    kept: list[ui.Item[ui.View]] = []
-    for item in ui.View.from_message(message, timeout=None).children:
-        found = _ID.match(getattr(item, "custom_id", None) or "")
-        if not found or (action == "snooze" and found[1] != "snooze"):
-            kept.append(item)
-        elif isinstance(item, ui.Select) and not found[2]:
-            item.options = [option for option in item.options if option.value not in answered]
-            item.max_values = len(item.options)
-            kept += [item] if item.options else []
-        elif found[2] not in answered:
-            kept.append(item)
-    return _view(*kept) if kept else None
-
-
-def _view(*items: ui.Item[ui.View]) -> ui.View:
+def draw(cards: Sequence[Card], *, as_menus: bool = False) -> ui.View | None:
+    """Buttons where their labels say enough. Where cards share a label, a menu for each label lists them."""
+    unique = {button.line: (card, button) for card in cards for button in card.buttons}
+    offers = list(unique.values())
+    labels = [button.label for _, button in offers]
+    crowded = len({card.subject for card, _ in offers}) > MOST_ROWS - 1
+    rows = _menus(offers) if as_menus or crowded or len(set(labels)) < len(labels) else _buttons(offers)
     view = ui.View(timeout=None)
-    for item in items:
-        view.add_item(item)
+    for number, row in zip(range(MOST_ROWS), rows, strict=False):
+        for item in row:
+            item.row = number
+            view.add_item(item)
     view.stop()  # or discord.py would keep it in memory for ever, to route presses that `presses` handles
-    return view
+    return view if offers else None
+
+
+def with_notes(text: str, cards: Sequence[Card], more: Sequence[str] = ()) -> str:
+    """The words, and under them in small print what has become of each card."""
+    noted: defaultdict[str, list[str]] = defaultdict(list)
+    for card in cards:
+        # Discord counts down by itself, so the message need not be edited each minute.
+        if note := " ".join(
+            filter(None, [card.note, f"Ends <t:{int(card.until)}:R>." if card.until else ""])
+        ):
+            noted[note].append(card.label)
+    named = [f"{', '.join(labels)}: {note}" for note, labels in noted.items()] if len(cards) > 1 else noted
+    for notes in ([*named, *more], [*noted, *more], noted):  # as much as there is room for
+        lines = [f"-# {line}" for note in notes for line in note.splitlines() if line.strip()]
+        if length(whole := "\n".join([text, *lines]).strip()) <= LIMIT:
+            return whole
+    return text
+
+
+def without_notes(content: str) -> str:
+    return re.sub(r"(?:\n-# .*)+\Z", "", content)
+
+
+def pressed(data: dict[str, Any]) -> list[Press]:
+    """What an interaction asks for."""
+    name, values = data.get("custom_id", ""), data.get("values") or []
+    if found := FIRST_RELEASE.match(name):  # its messages are still in the channel
+        kind, when = "a" if found[1] in ("approve", "deny") else "o", "".join(values) if found[2] else ""
+        subjects = [kind + number.removeprefix(kind) for number in ([found[2]] if found[2] else values)]
+        return [Press(subject, f"{found[1]} {subject} {when}".strip()) for subject in subjects]
+    values = [name.removeprefix(_BUTTON)] if name.startswith(_BUTTON) else values * name.startswith(_MENU)
+    return [Press(*value.split(" ", 1)) for value in values]
+
+
+def subjects_on(message: discord.Message) -> list[str]:
+    """The cards that a message still has controls for."""
+    items = [item for row in message.components for item in getattr(row, "children", ())]
+    data = [
+        {
+            "custom_id": item.custom_id or "",
+            "values": [option.value for option in getattr(item, "options", ())],
+        }
+        for item in items
+    ]
+    return list(dict.fromkeys(press.subject for one in data for press in pressed(one)))
+
+
+def mark(line: str) -> str:
+    return f"#{hashlib.sha256(line.encode()).hexdigest()[:12]}"
+
+
+def _value(card: Card, button: Button) -> str:
+    whole = f"{card.subject} {button.line}"
+    return whole if length(whole) <= VALUE_LIMIT else f"{card.subject} {mark(button.line)}"
+
+
+def _buttons(offers: list[Offer]) -> Iterator[list[ui.Item[ui.View]]]:
+    """A row for each card, and one menu for what is needed less often."""
+    by_card: defaultdict[str, list[ui.Item[ui.View]]] = defaultdict(list)
+    for card, button in (offer for offer in offers if offer[1].style != "more"):
+        style = ButtonStyle.primary if button.style == "primary" else ButtonStyle.secondary
+        name = _BUTTON + _value(card, button)
+        by_card[card.subject].append(ui.Button(label=head(button.label, 80), style=style, custom_id=name))
+    for row in by_card.values():
+        yield from (row[start : start + ROW_SIZE] for start in range(0, len(row), ROW_SIZE))
+    if more := [(button.label, _value(card, button)) for card, button in offers if button.style == "more"]:
+        yield [_menu(0, "More…", more, several=False)]
+
+
+def _menus(offers: list[Offer]) -> Iterator[list[ui.Item[ui.View]]]:
+    """Labels that find no row of their own share the last."""
+    labels = list(dict.fromkeys(button.label for _, button in offers if button.style != "more"))
+    labels.sort(key=lambda label: label == "Undo")  # it comes and goes, and must not push the others about
+    own = labels if len(labels) <= MOST_ROWS else labels[: MOST_ROWS - 1]
+    for number, label in enumerate(own):
+        options = [(card.label, _value(card, button)) for card, button in offers if button.label == label]
+        yield [_menu(number, f"{label}…", options, several=True)]
+    if rest := [
+        (f"{b.label}: {card.label}", _value(card, b)) for card, b in offers if b.label in labels[len(own) :]
+    ]:
+        yield [_menu(len(own), "More…", rest, several=False)]
+
+
+def _menu(number: int, title: str, choices: list[tuple[str, str]], *, several: bool) -> ui.Select[ui.View]:
+    options = [
+        SelectOption(label=head(label, 100) or "…", value=value) for label, value in choices[:MENU_SIZE]
+    ]
+    most = len(options) if several else 1
+    return ui.Select(
+        placeholder=head(title, 150), options=options, max_values=most, custom_id=f"{_MENU}{number}"
+    )

@@ -2,16 +2,21 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import discord
 
+from bot.discord import controls, tables
 from bot.discord.connection import asking
 from bot.discord.splitting import split
 from core.errors import StrixError, Undeliverable, Unreachable
+from core.messages import DISCORD_DM, Card
+from state.commands import Reply, Request
+from state.home import Home
+from state.ledger.undo import By
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -37,25 +42,31 @@ async def in_time(interaction: discord.Interaction, work: Callable[[], T]) -> T:
     return await running
 
 
-def attempt(command: Callable[[], str]) -> tuple[bool, str]:
-    """Whether it worked, and the text to show either way."""
+def request_of(home: Home, interaction: discord.Interaction, by: By) -> Request:
+    place = f"discord:{interaction.channel_id}" if interaction.guild_id else DISCORD_DM
+    return Request(home, f"discord:{interaction.id}", interaction.created_at.timestamp(), by, place)
+
+
+def outcome(command: Callable[[], Reply]) -> Reply:
+    """A failure is answered like anything else."""
     try:
-        return True, command()
+        return command()
     except StrixError as error:
-        return False, str(error)
+        return Reply(str(error))
     except Exception:
         log.exception("A Discord command failed.")
-        return False, "That failed inside Strix. The cause is in run/logs/bot.log."
+        return Reply("That failed inside Strix. The cause is in run/logs/bot.log.")
 
 
-async def say(interaction: discord.Interaction, text: str) -> None:
+async def say(interaction: discord.Interaction, text: str, cards: Sequence[Card] = ()) -> None:
     """In a server, only the owner sees the answer."""
-    private = interaction.guild_id is not None
-    parts = list(islice(split(text), MOST_MESSAGES + 1)) or ["Done."]
+    options: dict[str, Any] = {"ephemeral": interaction.guild_id is not None, "suppress_embeds": True}
+    parts = list(islice(split(tables.as_lists(text)), MOST_MESSAGES + 1)) or ["Done."]
     if len(parts) > MOST_MESSAGES:
         parts[MOST_MESSAGES - 1 :] = ["There is more; the `strix` command in a terminal shows all of it."]
-    for part in parts:
-        send = (
-            interaction.followup.send if interaction.response.is_done() else interaction.response.send_message
-        )
-        await send(part, ephemeral=private, suppress_embeds=True)
+    for number, part in enumerate(parts, 1):
+        if number == len(parts) and (view := controls.draw(cards)):
+            # A note on a card that the answer is about would only repeat the answer.
+            part, options["view"] = controls.with_notes(part, [c for c in cards if c.until]), view
+        response = interaction.response
+        await (interaction.followup.send if response.is_done() else response.send_message)(part, **options)

@@ -19,7 +19,7 @@ from core import clock
 from core.errors import BadInput, StrixError, Undeliverable
 from core.messages import DISCORD_DM, Incoming
 from state.home import Home
-from state.messaging import outbox
+from state.messaging import messages, outbox
 
 log = logging.getLogger(__name__)
 
@@ -71,9 +71,7 @@ class Listener:
         source_id = f"discord:{message.id}"
         if not await self.is_for_us(message):
             return
-        if await asyncio.to_thread(
-            self.home.ledger.one, "SELECT 1 FROM messages WHERE source_id = ?", source_id
-        ):
+        if await asyncio.to_thread(messages.with_source, self.home, source_id):
             return
         paths, refusals = await downloads.save_all(self.home, message)
         event = Incoming(
@@ -107,9 +105,8 @@ class Listener:
         await self._receive(Incoming(source_id, channel, text, at, "edit", remote_id, quoted=before or ""))
 
     def last_text(self, message: int) -> str | None:
-        sql = "SELECT text FROM messages WHERE remote_id = ? AND kind != 'reaction' ORDER BY id DESC LIMIT 1"
-        text = self.home.ledger.value(sql, str(message))
-        return text and text.partition("\n[Strix answered: ")[0]
+        stored = messages.with_remote_id(self.home, str(message))
+        return stored and stored.text.partition("\n[Strix answered: ")[0]
 
     async def reaction(self, message: discord.Message, emoji: str) -> None:
         """The owner has added this reaction."""

@@ -2,17 +2,17 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import PurePosixPath
 
-from bot.discord import tables
-from bot.discord.controls import MENU_SIZE
+from discord import ui
+
+from bot.discord import controls, tables
 from bot.discord.splitting import split
 from core.errors import StrixError
 from core.images import IMAGE_SUFFIXES, fit
-from core.messages import Answerable, Post
+from core.messages import Answerable, Button, Card, Post
 from core.text import clip, storable
 from state.files import workspace
 from state.home import Home
@@ -34,21 +34,44 @@ class Part:
     name: str  # the same on every try, even if one of the post's files has changed meanwhile
     text: str
     upload: Upload | None = None
-    reminders: list[Answerable] = field(default_factory=list)
+    reminders: list[Answerable] = field(default_factory=list)  # set if the post is a digest of them
     approval: str | None = None
+    cards: list[Card] = field(default_factory=list)
+
+    @property
+    def content(self) -> str:
+        return controls.with_notes(self.text, self.cards)
+
+    def view(self) -> ui.View | None:
+        # A digest keeps its menus as it is answered, so that no control moves under a finger.
+        return controls.draw(self.cards, as_menus=bool(self.reminders))
 
 
-def plan(home: Home, post: Post) -> list[Part]:
+def plan(home: Home, post: Post, *, uploads: bool = True) -> list[Part]:
+    """The controls go under the last of its words. An edit needs no `uploads`."""
     parts = _text_parts(tables.as_lists(storable(post.text)))
-    for number, part in enumerate(_file_part(home, f"f{n}", path) for n, path in enumerate(post.files)):
-        if number == 0 and part.upload and parts and not parts[-1].upload:
-            parts[-1] = replace(parts[-1], upload=part.upload)  # the text is its caption
-        else:
-            parts.append(part)
-    menus = list(islice(_pages(post.reminders), MOST_MENUS))
-    if parts:
-        parts[-1] = replace(parts[-1], reminders=menus[0] if menus else [], approval=post.approval)
-    return parts + [Part(f"m{n}", "More from that list:", reminders=menu) for n, menu in enumerate(menus[1:])]
+    files = [
+        _file_part(home, f"f{n}", path) if uploads else Part(f"f{n}", "") for n, path in enumerate(post.files)
+    ]
+    if files and files[0].upload and parts and not parts[-1].upload:
+        parts[-1] = replace(parts[-1], upload=files.pop(0).upload)  # the text is its caption
+    last, parts = max(0, len(parts) - 1), parts + files
+    cards, digest = post.cards or _implied_cards(post), post.reminders * (len(post.reminders) > 1)
+    pages = [cards[start : start + controls.MENU_SIZE] for start in range(0, len(cards), controls.MENU_SIZE)]
+    if parts and pages:
+        parts[last] = replace(parts[last], cards=pages[0], reminders=digest, approval=post.approval)
+    more = enumerate(pages[1:MOST_MENUS])
+    return parts + [Part(f"m{n}", "More from that list:", reminders=digest, cards=page) for n, page in more]
+
+
+def _implied_cards(post: Post) -> list[Card]:
+    """For a post that names its reminders or approval, and has no cards for them."""
+    offers = {f"o{r.occurrence}": (r.label, ("Done", "Snooze", "Drop")) for r in post.reminders}
+    offers |= {post.approval: ("", ("Approve", "Deny"))} if post.approval else {}
+    return [
+        Card(subject, label, tuple(Button(action, f"{action.lower()} {subject}") for action in actions))
+        for subject, (label, actions) in offers.items()
+    ]
 
 
 def fingerprint(text: str, has_file: bool) -> str:
@@ -83,9 +106,3 @@ def _upload(home: Home, path: PurePosixPath) -> Upload:
         return Upload(path.name, data)
     media_type, data = fit(data, edge=4096, size=UPLOAD_BYTES)
     return Upload(f"{path.stem}.{media_type.partition('/')[2]}", data)
-
-
-def _pages(reminders: list[Answerable]) -> Iterator[list[Answerable]]:
-    # A reminder and its nudge can share a digest, and Discord refuses a menu with a repeated value.
-    unique = list({reminder.occurrence: reminder for reminder in reminders}.values())
-    return (unique[start : start + MENU_SIZE] for start in range(0, len(unique), MENU_SIZE))

@@ -1,42 +1,81 @@
-"""What a press on a button or a pick from a menu does."""
+"""What a press on a button or a pick from a menu does. It changes its own message, and sends nothing new."""
 
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, cast
 
 import discord
 
-from bot import commands
-from bot.discord import controls
-from bot.discord.interactions import attempt, in_time, is_from, say
+from bot.discord import controls, parts, store
+from bot.discord.controls import Press
+from bot.discord.interactions import in_time, is_from, outcome, request_of, say
+from bot.discord.parts import Part
 from bot.discord.splitting import LIMIT, length
+from core.errors import BadInput
+from state import commands
+from state.commands import Reply, Request
 from state.home import Home
+from state.messaging import cards, deliveries
+
+
+@dataclass(frozen=True)
+class Redrawn:
+    part: Part
+    said: str = ""  # what the cards do not say themselves, such as a refusal
 
 
 async def handle(home: Home, owner: int, interaction: discord.Interaction) -> None:
-    """Acts, then writes the outcome under the message in small print and takes the used controls away."""
-    choice, message = controls.read(cast(dict[str, Any], interaction.data or {})), interaction.message
-    if not (choice and message and await is_from(interaction, owner)):
+    presses, message = controls.pressed(cast(dict[str, Any], interaction.data or {})), interaction.message
+    if not (presses and message and await is_from(interaction, owner)):
         return
-
-    def act() -> dict[str, tuple[bool, str]]:
-        return {s: attempt(partial(_act, home, choice, s, interaction.id)) for s in choice.subjects}
-
-    outcomes = await in_time(interaction, act)
-    answered = [subject for subject, (worked, _) in outcomes.items() if worked]
-    lines = [line for _, text in outcomes.values() for line in text.splitlines() if line.strip()]
-    shown = message.content.splitlines()
-    content = "\n".join([*shown, *(f"-# {line}" for line in lines if f"-# {line}" not in shown)])
-    fits = len(answered) == len(outcomes) and length(content) <= LIMIT
+    after = await in_time(
+        interaction, partial(_act, request_of(home, interaction, "button"), presses, message)
+    )
+    content = controls.with_notes(after.part.text, after.part.cards, [after.said])
+    fits = all(line.strip() in content for line in after.said.splitlines())
     response = interaction.response
     edit = interaction.edit_original_response if response.is_done() else response.edit_message
-    view = controls.remaining(message, answered, choice.action)
-    await edit(content=content if fits else message.content, view=view)
+    await edit(content=content if fits else after.part.content, view=after.part.view())
     if not fits:
-        await say(interaction, "\n".join(lines))
+        await say(interaction, after.said)
 
 
-def _act(home: Home, choice: controls.Choice, subject: str, interaction: int) -> str:
-    if choice.action == "approve" or choice.action == "deny":
-        return commands.consent(home, subject, choice.action == "approve")
-    key = f"discord:{interaction}:{subject}"
-    return commands.press(home, int(subject), choice.action, key=key, when=choice.when)
+def _act(request: Request, presses: list[Press], message: discord.Message) -> Redrawn:
+    home, name = request.home, presses[0].line.partition(" ")[0]
+    # Picked together, they are undone together.
+    each = [replace(request, key=f"{request.key}:{n}", batch=request.key) for n in range(len(presses))]
+    replies = [outcome(partial(_run, one, press)) for one, press in zip(each, presses, strict=True)]
+    unshown = [reply for reply in replies if not reply.shown]
+    said = home.settings.redact("\n".join(reply.text for reply in unshown))
+    offered = [card for reply in unshown for subject in reply.cards if (card := cards.get(home, subject))]
+    if said and length(said) <= LIMIT and any(c.reads for c in commands.every() if c.name == name):
+        return Redrawn(Part("", said, cards=offered))  # such as a list's next page
+    part = _as_posted(home, message.id) or _as_answered(home, message)
+    return Redrawn(
+        replace(part, cards=[*part.cards, *(card for card in offered if card not in part.cards)]), said
+    )
+
+
+def _run(request: Request, press: Press) -> Reply:
+    line = press.line
+    if line.startswith("#"):
+        card = cards.get(request.home, press.subject)
+        line = next((b.line for b in (card.buttons if card else ()) if controls.mark(b.line) == line), "")
+    if not line:
+        raise BadInput("That button is no longer on offer.")
+    return commands.run(request, line)
+
+
+def _as_posted(home: Home, message: int) -> Part | None:
+    sent = store.part_in(home, message)
+    post = sent and deliveries.load(home, sent.post)
+    if not (sent and post):
+        return None
+    return next((part for part in parts.plan(home, post, uploads=False) if part.name == sent.part), None)
+
+
+def _as_answered(home: Home, message: discord.Message) -> Part:
+    """The answer to a slash command is no post, so only the message itself knows its cards."""
+    current = [card for subject in controls.subjects_on(message) if (card := cards.get(home, subject))]
+    text = next((card.text for card in current if card.text), controls.without_notes(message.content))
+    return Part("", text, cards=current)

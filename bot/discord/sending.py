@@ -14,13 +14,14 @@ from typing import Any
 
 import discord
 
-from bot.discord import controls, store
+from bot.discord import store
 from bot.discord.connection import BAD_TOKEN, BadToken, Connection, Refused, asking, starting_within
 from bot.discord.parts import Part, fingerprint, plan
 from bot.discord.reading import is_borrowed, words_of
+from bot.discord.splitting import LIMIT, head
 from core import clock
 from core.errors import Undeliverable
-from core.messages import Post
+from core.messages import DISCORD_DM, Post
 from state.home import Home
 
 UPLOAD_SECONDS = 180
@@ -61,6 +62,25 @@ class DiscordSender:
         async with self._connected() as connection, self._sending[parts[0].channel]:
             first = await asyncio.to_thread(store.part, self.home, post_id, parts[0].part)
             return bool(first and (first.landed or await self._look_for(connection, first)))
+
+    async def update(self, post: Post) -> None:
+        """Edits its messages to what it says now. An edit makes no sound."""
+        sent = {part.part: part for part in await asyncio.to_thread(store.parts, self.home, post.id)}
+        async with self._connected() as connection:
+            for part in await asyncio.to_thread(plan, self.home, post, uploads=False):
+                was = sent.get(part.name)
+                reworded = was and part.text and was.fingerprint not in _fingerprints(part)
+                if was and was.message and (part.cards or reworded):
+                    message = connection.get_partial_messageable(was.channel).get_partial_message(was.message)
+                    async with asking():
+                        await message.edit(content=part.content, view=part.view())
+
+    async def alert(self, text: str) -> None:
+        """Uses no ledger, so a lost response is not looked for."""
+        async with self._connected() as connection:
+            channel = await connection.find(DISCORD_DM)
+            async with asking():
+                await channel.send(head(text, LIMIT), suppress_embeds=True)
 
     async def history(self, channel: str, limit: int = 50) -> list[dict[str, Any]]:
         """A channel's last messages, oldest first. `author` is "owner", "strix" or "other:NAME".
@@ -109,14 +129,13 @@ class DiscordSender:
         sent = await asyncio.to_thread(store.part, self.home, post.id, part.name)
         if sent and sent.landed:
             return sent.message
-        if not sent:
-            await self._note_attempt(channel, post, part)
-        elif found := await self._look_for(connection, sent):
+        if sent and (found := await self._look_for(connection, sent)):
             return found
+        await self._note_attempt(channel, post, part)
         try:
             async with asking(UPLOAD_SECONDS if part.upload else 30):
                 with starting_within(_patience(self.home, post, part)):
-                    message = (await channel.send(part.text or None, **_options(post, part))).id
+                    message = (await channel.send(part.content or None, **_options(post, part))).id
         except Refused as refusal:
             if refusal.code != UNKNOWN_MESSAGE:
                 raise
@@ -129,11 +148,8 @@ class DiscordSender:
         if channel.id not in self._newest:
             async with asking():
                 self._newest[channel.id] = max([m.id async for m in channel.history(limit=1)], default=0)
-        mark, after = fingerprint(part.text, bool(part.upload)), self._newest[channel.id]
-        offered = [reminder.occurrence for reminder in part.reminders]
-        await asyncio.to_thread(
-            store.note_attempt, self.home, post.id, part.name, channel.id, after, mark, offered, part.approval
-        )
+        mark, after = fingerprint(part.content, bool(part.upload)), self._newest[channel.id]
+        await asyncio.to_thread(store.note_attempt, self.home, post.id, part.name, channel.id, after, mark)
 
     async def _note_landed(self, post_id: str, part: str, channel: int, message: int | None) -> None:
         await asyncio.to_thread(store.note_landed, self.home, post_id, part, message)
@@ -156,6 +172,10 @@ class DiscordSender:
         return None
 
 
+def _fingerprints(part: Part) -> list[str]:
+    return [fingerprint(part.content, has_file) for has_file in (False, True)]
+
+
 def _patience(home: Home, post: Post, part: Part) -> float | None:
     """How long a reminder's words stay true. After that the outbox takes it back, to label it late."""
     if not post.reminders or part.name != "t0":
@@ -168,12 +188,8 @@ def _options(post: Post, part: Part) -> dict[str, Any]:
     options["silent"] = part.name != ("t0" if post.text.strip() else "f0")  # the phone buzzes once
     if part.upload:
         options["file"] = discord.File(io.BytesIO(part.upload.data), part.upload.name)
-    if part.approval:
-        options["view"] = controls.for_approval(part.approval)
-    elif part.reminders and len(post.reminders) > 1:
-        options["view"] = controls.for_digest(part.reminders)
-    elif part.reminders:
-        options["view"] = controls.for_reminder(part.reminders[0].occurrence)
+    if view := part.view():
+        options["view"] = view
     return options
 
 

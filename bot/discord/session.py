@@ -45,7 +45,7 @@ class Session(Connection):
             self._work,
             self._publish_commands,
             partial(upkeep.show_typing, self.home, self),
-            partial(upkeep.retire_controls, self.home, self),
+            partial(upkeep.prune, self.home),
         ]
 
     async def setup_hook(self) -> None:
@@ -83,6 +83,8 @@ class Session(Connection):
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         if interaction.type is discord.InteractionType.component:
             await presses.handle(self.home, self.owner_id, interaction)
+        elif interaction.type is discord.InteractionType.application_command:
+            await self._slash.handle(interaction)
 
     async def _catch_up(self) -> None:
         await self._backfill.run()

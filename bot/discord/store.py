@@ -3,7 +3,6 @@
 Every function blocks on the ledger, so call it in a thread.
 """
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -22,12 +21,6 @@ class SentPart(Record):
     fingerprint: str
     landed: bool
     message: int | None  # None if it was deleted before we learned its id
-    occurrences: str | None  # JSON: the reminders that its controls offer
-    approval: int | None
-
-    @property
-    def offered(self) -> list[int]:
-        return json.loads(self.occurrences or "[]")
 
 
 def parts(home: Home, post: str) -> list[SentPart]:
@@ -42,26 +35,11 @@ def part_in(home: Home, message: int) -> SentPart | None:
     return home.ledger.record(SentPart, "SELECT * FROM discord_parts WHERE message = ?", message)
 
 
-def note_attempt(
-    home: Home,
-    post: str,
-    name: str,
-    channel: int,
-    after: int,
-    fingerprint: str,
-    occurrences: list[int],
-    approval: str | None,
-) -> None:
-    home.ledger.insert(
-        "discord_parts",
-        post=post,
-        part=name,
-        channel=channel,
-        after=after,
-        fingerprint=fingerprint,
-        occurrences=json.dumps(occurrences) if occurrences else None,
-        approval=approval and approval.removeprefix("a"),
-    )
+def note_attempt(home: Home, post: str, name: str, channel: int, after: int, fingerprint: str) -> None:
+    """A later attempt keeps the first one's `after`, but a card may have changed its words."""
+    sql = """INSERT INTO discord_parts (post, part, channel, after, fingerprint) VALUES (?, ?, ?, ?, ?)
+             ON CONFLICT (post, part) DO UPDATE SET fingerprint = excluded.fingerprint"""
+    home.ledger.execute(sql, post, name, channel, after, fingerprint)
 
 
 def note_landed(home: Home, post: str, name: str, message: int | None) -> None:
@@ -69,16 +47,9 @@ def note_landed(home: Home, post: str, name: str, message: int | None) -> None:
     home.ledger.execute(sql, message, post, name)
 
 
-def with_controls(home: Home) -> list[SentPart]:
-    """Newest first."""
-    sql = """SELECT * FROM discord_parts WHERE (occurrences IS NOT NULL OR approval IS NOT NULL)
-             AND message IS NOT NULL ORDER BY message DESC"""
-    return home.ledger.records(SentPart, sql)
-
-
-def note_controls_gone(home: Home, message: int) -> None:
-    sql = "UPDATE discord_parts SET occurrences = NULL, approval = NULL WHERE message = ?"
-    home.ledger.execute(sql, message)
+def prune(home: Home, before: int) -> None:
+    """Forgets the messages up to that id. The buttons on one keep working, since they hold all that they need."""
+    home.ledger.execute("DELETE FROM discord_parts WHERE landed AND coalesce(message, after) < ?", before)
 
 
 def first_message(home: Home, channel: int) -> int | None:

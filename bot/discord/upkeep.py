@@ -1,18 +1,23 @@
-"""Keeps Discord in step with the ledger: typing while a turn works, no buttons on what is settled."""
+"""Beside a session: shows that Strix is typing while a turn works, and prunes the record of old messages."""
 
 import asyncio
+import sqlite3
 import time
 from contextlib import suppress
+from datetime import UTC, datetime
+
+import discord
 
 from bot.discord import store
-from bot.discord.connection import Connection, Refused, asking
-from core.errors import Undeliverable, Unreachable
+from bot.discord.connection import Connection, asking
+from core import clock
+from core.errors import StrixError, Undeliverable, Unreachable
 from state.home import Home
-from state.runs import approvals, runs
+from state.runs import retention, runs
 
 LOOK_SECONDS = 0.3
+PRUNE_SECONDS = 3600
 TYPING_SECONDS = 8  # Discord shows it for ten
-TIDY_SECONDS = 2
 
 
 async def show_typing(home: Home, connection: Connection) -> None:
@@ -29,34 +34,9 @@ async def show_typing(home: Home, connection: Connection) -> None:
         await asyncio.sleep(LOOK_SECONDS)
 
 
-async def retire_controls(home: Home, connection: Connection) -> None:
-    """For what was answered some other way: typed, from a nudge, in a terminal, or by the agent."""
+async def prune(home: Home) -> None:
     while True:
-        await asyncio.sleep(TIDY_SECONDS)
-        with suppress(Unreachable):
-            for sent in await asyncio.to_thread(_settled, home):
-                assert sent.message
-                message = connection.get_partial_messageable(sent.channel).get_partial_message(sent.message)
-                with suppress(Refused):
-                    async with asking():
-                        await message.edit(view=None)
-                await asyncio.to_thread(store.note_controls_gone, home, sent.message)
-
-
-def unanswered(home: Home) -> list[store.SentPart]:
-    """The messages whose reminders are still open, newest first."""
-    return [sent for sent in store.with_controls(home) if _offers_a_reminder(home, sent)]
-
-
-def _settled(home: Home) -> list[store.SentPart]:
-    return [
-        sent
-        for sent in store.with_controls(home)
-        if not _offers_a_reminder(home, sent)
-        and not (sent.approval and approvals.get(home, f"a{sent.approval}")["status"] == "open")
-    ]
-
-
-def _offers_a_reminder(home: Home, sent: store.SentPart) -> bool:
-    sql = "SELECT 1 FROM occurrences WHERE id = ? AND status IN ('open', 'snoozed')"
-    return any(home.ledger.one(sql, number) for number in sent.offered)
+        await asyncio.sleep(PRUNE_SECONDS)
+        cutoff = datetime.fromtimestamp(clock.now() - retention.DAYS * 86_400, UTC)
+        with suppress(StrixError, sqlite3.OperationalError):  # a full or busy disk
+            await asyncio.to_thread(store.prune, home, discord.utils.time_snowflake(cutoff))

@@ -7,7 +7,7 @@ from core.when import When
 from drill.fakes.discord import FakeDiscord
 from drill.stage import until
 from state.home import Home
-from state.messaging import posts
+from state.messaging import deliveries
 from state.schedule import firing, reminders
 
 
@@ -88,8 +88,11 @@ def deliver(home, sender):
 
     async def deliver():
         firing.ring_due(home)
-        for post in posts.unsent(home):
-            posts.mark_sent(home, post, await sender.deliver(post))
+        for post in deliveries.unsent(home):
+            deliveries.mark_sent(home, post, await sender.deliver(post))
+        for changed in deliveries.stale(home):
+            await sender.update(deliveries.load(home, changed.id))
+            deliveries.mark_fresh(home, changed)
 
     return deliver
 

@@ -7,7 +7,7 @@ import pytest
 from bot.discord import gateway
 from drill.fakes.discord import BOT, DM, GENERAL, RANDOM, STRANGER, THREAD
 from drill.stage import until
-from state.messaging import outbox, posts
+from state.messaging import deliveries, outbox
 from state.schedule import reminders
 
 
@@ -185,7 +185,7 @@ async def test_without_the_intent_dms_work_and_chosen_channels_are_read_once_it_
     discord.say("unreadable for now", GENERAL)
     discord.say("private")
     assert await bot.texts() == ["private"]
-    await until(lambda: posts.unsent(bot.home))
+    await until(lambda: deliveries.unsent(bot.home))
     await deliver()
     assert discord.texts() == errors(caplog) == [gateway.NO_INTENT]
     assert discord.world.identifies == 2

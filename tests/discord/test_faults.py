@@ -20,7 +20,7 @@ from drill.fakes.anthropic import after, call, error, say
 from drill.fakes.discord import BOT, GENERAL, STRANGER, STRANGERS_DM, THREAD
 from drill.stage import until
 from state.files import workspace
-from state.messaging import posts
+from state.messaging import deliveries
 from state.runs import approvals
 from state.schedule import reminders
 from tests.support.whisper import tiny_model
@@ -46,7 +46,7 @@ def statuses(home):
 
 
 async def all_sent(home):
-    await until(lambda: set(statuses(home)) == {"sent"} and not posts.unsent(home))
+    await until(lambda: set(statuses(home)) == {"sent"} and not deliveries.unsent(home))
 
 
 @pytest.mark.parametrize("nonce_seconds", [120, 0])
@@ -66,7 +66,7 @@ async def test_a_reminder_due_while_discord_is_down_comes_once_labelled_late(str
     remind_now(strix.home, "Call the vet")
     model.script(say("Still here."))
     assert await strix.say("Are you there?") == ["Still here."]
-    first = (await until(lambda: posts.unsent(strix.home)))[0]
+    first = (await until(lambda: deliveries.unsent(strix.home)))[0]
     await until(lambda: time.time() > first.created + 1)
     assert (discord.texts(), statuses(strix.home)) == ([], ["sending"])
     discord.come_back()
