@@ -1,0 +1,55 @@
+"""What `strix setup`, `strix doctor` and the web app ask a push server."""
+
+import secrets
+
+from bot.push.ntfy import Denied, Notification, Ntfy
+from bot.push.topic import GUESSABLE, Topic
+from core.errors import BadInput, Undeliverable
+from core.settings import Settings
+
+HOSTED = "https://ntfy.sh"
+TEST_TEXT = "Hello from Strix. Reminders will arrive here."
+TOO_OLD = "The push server cannot take a message back, so standby is off. It needs ntfy 2.16 or later."
+
+
+def suggest(server: str = HOSTED) -> str:
+    """The address of a new topic that nobody can guess."""
+    return f"{server.rstrip('/')}/strix-{secrets.token_hex(16)}"
+
+
+def subscribe_link(settings: Settings) -> str:
+    """Opens the topic in the Android app. The other apps take the plain address."""
+    scheme, _, rest = Topic.of(settings).url.partition("://")
+    return f"ntfy://{rest}{'?secure=false' * (scheme == 'http')}"
+
+
+async def examine(settings: Settings, *, send: bool = True) -> str:
+    """What was found, after a test notification if `send`. Raises BadInput for a wrong address or token."""
+    topic = Topic.of(settings)
+    client = Ntfy(topic)
+    try:
+        quota = await client.quota()
+        await client.cached()
+        await Ntfy(topic.replies).cached()
+        found = [f"The push server answers, and takes {quota.left} more messages today."]
+        if send:
+            await client.publish(Notification(TEST_TEXT, priority=4))
+            found.append("A test notification is on its way.")
+    except (Denied, Undeliverable) as error:
+        raise BadInput(str(error)) from None
+    if not await can_withdraw(client):
+        found.append(TOO_OLD)
+    if len(topic.name) < GUESSABLE and not topic.token:
+        found.append("The topic's name is short, and anyone who guesses it can read your reminders.")
+    if await client.press_headers():
+        found.append("Each button carries NTFY_TOKEN, since nobody may write to the reply topic without it.")
+    return " ".join(found)
+
+
+async def can_withdraw(client: Ntfy) -> bool:
+    """An older server takes a sequence id without a word, and would ring every parked copy."""
+    try:
+        await client.delete("strix-check")
+    except Undeliverable:
+        return False
+    return True

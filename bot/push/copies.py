@@ -1,0 +1,86 @@
+"""What the ledger calls for on the push server. Every function blocks on the ledger."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from bot.push import limits, store, wording
+from bot.push.ntfy import Notification
+from core import clock
+from core.messages import Button
+from state.home import Home
+from state.messaging import attention
+from state.schedule import occurrences, reminders, rings
+
+
+@dataclass(frozen=True)
+class Copy:
+    """The standby copy of one ring."""
+
+    ring: rings.Ring
+    notification: Notification
+    rank: int = 0  # how many rings of its reminder come before it
+
+    @property
+    def sequence(self) -> str:
+        return self.notification.sequence
+
+    @property
+    def buttons(self) -> list[Button]:
+        return buttons(self.ring.id, self.ring.repeats)
+
+
+def buttons(occurrence: str, repeats: bool) -> list[Button]:
+    """What does not repeat has no next time, so "Not today" makes one."""
+    not_today = f"skip {occurrence}" if repeats else f"snooze {occurrence} in 1 day"
+    return [
+        Button("Done", f"done {occurrence}"),
+        Button("Snooze", f"snooze {occurrence}"),
+        Button("Not today", not_today),
+    ]
+
+
+def wanted(home: Home) -> list[Copy]:
+    """Soonest first. What Strix would hold back, the server must not ring."""
+    if home.settings.standby == "off":
+        return []
+    until, important = clock.now() + limits.FURTHEST_SECONDS, home.settings.standby == "important"
+    coming = rings.coming(
+        home, until, important=important, limit=limits.MOST_RINGS, each=limits.RINGS_EACH + 1
+    )
+    state, seen, copies = attention.current(home), Counter[int](), []
+    for ring in coming:
+        held = replace(state, now=ring.at, focus=None).hold("reminder", ring.important)
+        if not held and (ring.important or not state.focus or state.focus.until <= ring.at):
+            copies.append(Copy(ring, wording.standby(home, ring), seen[ring.reminder]))
+            seen[ring.reminder] += 1
+    return copies
+
+
+def outdated(home: Home, copies: list[Copy]) -> list[str]:
+    """The sequence ids to take back: copies that are not called for, soonest first, then what was answered."""
+    called_for = {(copy.sequence, copy.ring.at) for copy in copies}
+    shown = [row for row in store.uncleared(home) if row.reminder]
+    # One that may have just landed has the copy's sequence id, and would be taken off the phone with it.
+    landing = {row.sequence for row in shown if not row.landed}
+    parked = [
+        row.sequence
+        for row in store.parked(home)
+        if row.reminder
+        and (row.sequence, row.at) not in called_for
+        and not ((row.status == "rung" or row.sequence in landing) and _awaits_answer(home, row))
+    ]
+    return list(dict.fromkeys([*parked, *(row.sequence for row in shown if not _awaits_answer(home, row))]))
+
+
+def unanswered(home: Home, row: store.Parked) -> Copy | None:
+    """The copy that this row stands for, if that still awaits an answer."""
+    if not (row.reminder and _awaits_answer(home, row)):
+        return None
+    reminder = reminders.get(home, row.reminder)
+    ring = rings.Ring(reminder.id, row.due, row.at, reminder.text, reminder.important, reminder.repeats)
+    return Copy(ring, wording.standby(home, ring))
+
+
+def _awaits_answer(home: Home, row: store.Parked | store.Shown) -> bool:
+    occurrence = occurrences.due_at(home, row.reminder or 0, row.due)
+    return occurrence is not None and occurrence.status == "open"

@@ -1,0 +1,109 @@
+"""Puts posts on the phone: a notification for each reminder, since one has room for three buttons.
+
+ntfy has no nonce. So each is noted before it is sent, and one whose outcome is unknown is looked for on
+the server before it is sent again.
+"""
+
+import asyncio
+from dataclasses import dataclass, replace
+
+from bot.push import copies, limits, store, wording
+from bot.push.ntfy import Message, Notification, Ntfy
+from core import clock, digest
+from core.errors import Undeliverable
+from core.messages import Button, Post
+from state.home import Home
+from state.messaging import cards, items
+from state.messaging.items import Item
+from state.schedule import occurrences, reminders
+
+MOST_NOTIFICATIONS = 8  # for one post; the rest share one, with no buttons
+
+
+@dataclass(frozen=True)
+class Part:
+    notification: Notification
+    buttons: list[Button]
+    item: Item
+    reminder: int | None = None
+    due: float = 0
+
+
+async def deliver(home: Home, client: Ntfy, post: Post) -> None:
+    parts = await asyncio.to_thread(_plan, home, post)
+    if parts and all(part.item.kind == "nudge" for part in parts):
+        parked = await asyncio.to_thread(store.parked, home)
+        if not limits.may_nudge(await client.quota(), len(parked)):
+            raise Undeliverable("The push server's limit for today is near, so it is kept for first rings.")
+    landed = await landed_parts(home, client, post.id)
+    for part in parts:
+        if part.notification.sequence not in landed and not await _copy_has_rung(home, client, part):
+            await client.publish(await asyncio.to_thread(_note_attempt, home, client, post, part))
+            await asyncio.to_thread(store.note_landed, home, post.id, part.notification.sequence)
+
+
+async def landed_parts(home: Home, client: Ntfy, post: str) -> set[str]:
+    """Their sequence ids. Raises if that is in doubt and the server cannot be asked."""
+    attempts = await asyncio.to_thread(store.shown, home, post)
+    cached = await client.cached() if not all(attempt.landed for attempt in attempts) else []
+    found = {a.sequence for a in attempts if not a.landed and any(_is_of(a, m) for m in cached)}
+    for sequence in found:
+        await asyncio.to_thread(store.note_landed, home, post, sequence)
+    return found | {attempt.sequence for attempt in attempts if attempt.landed}
+
+
+def _is_of(attempt: store.Shown, message: Message) -> bool:
+    return attempt.token in message.tokens if attempt.token else attempt.sequence == message.sequence
+
+
+async def _copy_has_rung(home: Home, client: Ntfy, part: Part) -> bool:
+    """As when this machine was offline: the ring waited here while the server rang its standby copy."""
+    copy = await asyncio.to_thread(store.parked_for, home, part.reminder or 0, part.item.due)
+    if not (copy and copy.rings_at <= clock.now()) or part.item.kind == "nudge":
+        return False
+    if rang := any(message.id == copy.message for message in await client.cached()):
+        await asyncio.to_thread(store.put_parked, home, replace(copy, status="rung"))
+    return rang
+
+
+def _note_attempt(home: Home, client: Ntfy, post: Post, part: Part) -> Notification:
+    with home.ledger.transaction():
+        ready = wording.with_buttons(home, part.notification, part.buttons)
+        token, topic = ready.actions[0].token if ready.actions else "", client.topic.fingerprint
+        attempt = store.Shown(post.id, ready.sequence, topic, part.reminder, part.due, token, clock.now())
+        store.note_attempt(home, attempt)
+    return ready
+
+
+def _plan(home: Home, post: Post) -> list[Part]:
+    """The most important comes first, and only it makes a sound."""
+    ordered = sorted(
+        items.of_post(home, post.id), key=lambda item: (not item.important, item.kind == "nudge")
+    )
+    single, rest = ordered[:MOST_NOTIFICATIONS], ordered[MOST_NOTIFICATIONS:]
+    parts = [_part(home, post, item) for item in single if item.status != "withdrawn"]
+    if rest:
+        name, text = f"{home.id}-{post.id}", _words(home, post, rest)
+        parts.append(Part(wording.notification(home.settings, name, text, wording.QUIET), [], rest[0]))
+    hushed = [replace(p, notification=replace(p.notification, priority=wording.QUIET)) for p in parts[1:]]
+    return parts[:1] + hushed
+
+
+def _part(home: Home, post: Post, item: Item) -> Part:
+    usual = wording.HIGH if item.kind == "reminder" else wording.USUAL
+    text, priority = _words(home, post, [item]), wording.URGENT if item.important else usual
+    if item.occurrence is None:  # such as the end of a focus session
+        own = [card for card in post.cards if card.subject in cards.subjects_of(home, item.id)]
+        buttons = [button for card in own for button in card.buttons if button.style != "more"]
+        return Part(
+            wording.notification(home.settings, f"{home.id}-i{item.id}", text, priority), buttons, item
+        )
+    occurrence = occurrences.get(home, item.occurrence)
+    reminder, due = reminders.get(home, occurrence.reminder), occurrence.due
+    bare = wording.notification(home.settings, wording.sequence(home, reminder.id, due), text, priority)
+    return Part(bare, copies.buttons(occurrence.name, reminder.repeats), item, reminder.id, due)
+
+
+def _words(home: Home, post: Post, some: list[Item]) -> str:
+    lines = [digest.Item(i.kind, i.text, i.due, i.reminder, bool(i.held)) for i in some]
+    return digest.word(lines, post.created, home.zone(), home.settings.late_seconds)

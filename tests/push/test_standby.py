@@ -1,0 +1,192 @@
+"""What is parked on the server is what would ring if Strix died at that moment."""
+
+import itertools
+import time
+from contextlib import asynccontextmanager
+
+import pytest
+
+from bot.push import ntfy, report
+from drill.fakes.discord import FakeDiscord
+from drill.ntfy import Phone, PushServer
+from state.schedule import occurrences
+
+
+@pytest.fixture
+def discord():
+    with FakeDiscord() as fake:
+        yield fake
+
+
+async def minutes_ahead(phone):
+    return sorted(round((copy["time"] - time.time()) / 60) for copy in await phone.parked())
+
+
+async def test_a_copy_follows_its_reminder_through_an_edit_a_move_and_a_drop(play, phone):
+    strix = play(phone.env)
+    strix.remind("in 1 hour", "Pills", important=True)
+    strix.remind("in 1 hour", "Bins")
+    await strix.work()
+    (first,) = await phone.parked()
+    await strix.work()
+    assert (await phone.parked(), await minutes_ahead(phone)) == ([first], [62])
+    strix.run("edit r1 The blue pills")
+    await strix.work()
+    assert [copy["message"] for copy in await phone.parked()] == ["⏰ The blue pills (r1)"]
+    strix.run("snooze r1 in 3 hours")
+    await strix.work()
+    assert await minutes_ahead(phone) == [182]
+    strix.run("drop r1")
+    await strix.work()
+    assert await phone.parked() == []
+    strix.run("undo")
+    await strix.work()
+    assert await minutes_ahead(phone) == [182]
+    await strix.restart(STRIX_STANDBY="off")
+    await strix.work()
+    assert (await phone.parked(), await phone.rings()) == ([], [])
+
+
+async def test_all_are_parked_by_a_setting_but_not_what_quiet_would_hold(play, phone):
+    strix = play(phone.env | {"STRIX_STANDBY": "all"})
+    for when in ("in 30 min", "in 2 hours"):
+        strix.remind(when, "Bins")
+    strix.remind("in 10 min", "Pills", important=True)
+    strix.run("quiet 1h")
+    await strix.work()
+    assert await minutes_ahead(phone) == [12, 122]
+
+
+async def test_a_repeat_is_parked_as_far_ahead_as_the_server_allows(play, phone):
+    strix = play(phone.env)
+    strix.remind("every 10 hours", "Pills", important=True)
+    await strix.work()
+    assert await minutes_ahead(phone) == [hours * 60 + 2 for hours in range(10, 71, 10)]
+    assert report.standby(strix.home).endswith("the push server parks nothing further ahead.")
+
+
+async def test_the_daily_limit_leaves_room_to_withdraw_each_copy_and_says_what_is_not_covered(play, tmp_path):
+    async with PushServer(tmp_path / "ntfy", "--visitor-message-daily-limit=20") as server:
+        phone = Phone(server)
+        strix = play(phone.env)
+        strix.remind("every hour", "Drops", important=True)
+        strix.remind("in 2 days", "Flight", important=True)
+        await strix.work()
+        assert await minutes_ahead(phone) == [62, 122, 182, 242, 302, 362, 2882]
+        assert "limit of messages for today" in report.standby(strix.home)
+        strix.run("drop r1")
+        strix.run("drop r2")
+        await strix.work()
+        assert await phone.parked() == []
+
+
+async def test_what_rang_while_strix_was_off_is_not_presented_as_new(play, phone, discord):
+    strix = play(phone.env | discord.env)
+    strix.remind("every day", "Pills", important=True)
+    await strix.work()
+    await strix.work(after=2 * 86_400 + 600)
+    assert (discord.posts(), await phone.rings()) == ([], [])
+    assert [o.status for o in occurrences.latest(strix.home, 1, 9)] == ["open", "unanswered"]
+    await strix.work(after=16 * 60)
+    assert ["Still here" in text for text in discord.texts()] == [True]
+
+
+async def test_a_server_that_lost_its_copies_gets_them_again_and_rings_what_it_did_not(play, tmp_path):
+    async with PushServer(tmp_path / "ntfy", "--cache-file=") as server:
+        phone = Phone(server)
+        strix = play(phone.env)
+        strix.remind("in 10 min", "Pills", important=True)
+        strix.remind("in 5 hours", "Flight", important=True)
+        await strix.work()
+        server.kill()
+        await server.start()
+        await strix.work(after=20 * 60)
+        assert [ring["message"] for ring in await phone.rings()] == ["⏰ Pills (r1)"]
+        assert [copy["message"] for copy in await phone.parked()] == ["⏰ Flight (r2)"]
+
+
+async def test_a_server_that_is_down_is_named_and_caught_up_with(play, tmp_path):
+    async with PushServer(tmp_path / "ntfy") as server:
+        phone = Phone(server)
+        strix = play(phone.env)
+        strix.remind("in 10 min", "Pills", important=True)
+        await strix.work()
+        server.kill()
+        strix.run("done r1")
+        await strix.work()
+        assert "cannot be reached" in report.standby(strix.home)
+        assert phone.url.rpartition("/")[2] not in "".join(strix.home.ledger.db.iterdump())
+        await server.start()
+        await strix.work()
+        assert (await phone.parked(), strix.push.problem()) == ([], None)
+
+
+async def test_the_message_that_strix_is_down_is_put_off_while_it_runs(play, phone):
+    strix = play(phone.env | {"STRIX_DOWN_HOURS": "6"})
+    await strix.work()
+    (first,) = await phone.parked()
+    await strix.work(after=1800)
+    assert (await phone.parked(), await minutes_ahead(phone), first["title"]) == (
+        [first],
+        [360],
+        "Strix is down",
+    )
+    await strix.work(after=1801)
+    (renewed,) = await phone.parked()
+    assert renewed["id"] != first["id"]
+    await strix.restart(STRIX_DOWN_HOURS="0")
+    await strix.work()
+    assert await phone.parked() == []
+
+
+class Killed(BaseException):
+    pass
+
+
+@pytest.mark.parametrize("with_discord", [False, True])
+async def test_no_copy_is_left_to_ring_after_a_kill_before_or_after_any_request(
+    play, server, discord, monkeypatch, with_discord
+):
+    real, left = ntfy._asking, [0]
+
+    def count_down():
+        left[0] -= 1
+        if left[0] == 0:
+            raise Killed
+
+    @asynccontextmanager
+    async def mortal(method, *arguments, **options):
+        writes = method != "GET"
+        writes and count_down()
+        async with real(method, *arguments, **options) as response:
+            writes and count_down()
+            yield response
+
+    async def work(after=0):
+        try:
+            await strix.work(after)
+        except Killed:
+            await strix.restart()
+            await strix.work()
+        return await minutes_ahead(phone)
+
+    monkeypatch.setattr(ntfy, "_asking", mortal)
+    for fatal in itertools.count(1):
+        left[0], phone, posted = fatal, Phone(server), len(discord.posts())
+        strix = play(phone.env | (discord.env if with_discord else {}))
+        strix.remind("in 1 hour", "Pills", important=True)
+        assert await work() == [62]
+        strix.run("snooze r1 in 2 hours")
+        assert await work() == [122]
+        assert await work(after=7201) == []
+        assert len(await phone.showing()) == (not with_discord)
+        strix.run("snooze r1 20m")
+        assert (await work(), await phone.showing()) == ([22], [])
+        strix.run("done r1")
+        assert await work() == []
+        assert (len(await phone.rings()), len(discord.posts()) - posted) == (
+            (0, 1) if with_discord else (1, 0)
+        )
+        if left[0] > 0:
+            break
+    assert fatal > 12
