@@ -1,15 +1,16 @@
 """`strix doctor`: runs every check, whatever the others found, and changes nothing in the home."""
 
+import asyncio
 from collections.abc import Callable
 
 import click
 
 from cli import doctor_machine, doctor_services
-from cli.doctor_machine import Advice
 from cli.output import json_option, print_json
-from core.errors import StrixError
+from core.errors import Advice, StrixError
 from core.text import printable
 from state.home import Home
+from state.messaging import channels
 
 Check = Callable[[Home], str | None]  # what is well; None if it does not apply
 
@@ -40,7 +41,7 @@ _COLOURS = {"ok": "green", "note": "yellow", "FAIL": "red"}
 def doctor(as_json: bool) -> None:
     """Check each dependency and setting, and say how to fix what is wrong. Exits with 1 on a failure."""
     home, rows = Home(), []
-    for name, check in CHECKS.items():
+    for name, check in (CHECKS | _of_channels(home)).items():
         status, text = _verdict(home, check)
         if text is None:
             continue
@@ -52,6 +53,12 @@ def doctor(as_json: bool) -> None:
         print_json(rows)
     if failed := [row["check"] for row in rows if row["status"] == "fail"]:
         raise StrixError(f"To fix: {', '.join(failed)}.")
+
+
+def _of_channels(home: Home) -> dict[str, Check]:
+    return {
+        c.name: lambda _, c=c: asyncio.run(c.examine()) for c in channels.every(home) if c.name not in CHECKS
+    }
 
 
 def _verdict(home: Home, check: Check) -> tuple[str, str | None]:

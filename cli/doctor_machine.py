@@ -10,6 +10,7 @@ from contextlib import closing
 
 from core import clock
 from core.clock import host_zone, load_zone, local, zone_in
+from core.errors import Advice as Advice
 from core.errors import BadInput, StrixError
 from state.files.atomic import read_text
 from state.home import Home
@@ -19,10 +20,6 @@ from state.ledger.connection import format_version, refuse_newer
 from workers import ports, service
 
 LEAST_FREE_BYTES = 200 * 2**20
-
-
-class Advice(Exception):
-    """Strix works, but with less than it could."""
 
 
 def remembered(home: Home, key: str) -> object:

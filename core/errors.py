@@ -9,6 +9,10 @@ class BadInput(StrixError):
     """What was asked for is wrong or unclear. Commands exit with 2."""
 
 
+class Advice(Exception):
+    """For `strix doctor`: Strix works, but with less than it could."""
+
+
 class StaleWrite(StrixError):
     """The file or block changed after it was read."""
 

@@ -59,6 +59,10 @@ class Channel:
         """Whether `problem` keeps posts from going out."""
         return False
 
+    async def examine(self) -> str | None:
+        """Its line in `strix doctor`, set up or not; None for no line. Raises StrixError with the fix, or Advice."""
+        return None
+
     async def prepare(self) -> None:
         """Loads what the first post would otherwise wait for."""
 
