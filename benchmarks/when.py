@@ -1,8 +1,9 @@
 """Scores the time grammar on a set of labelled phrases: `python -m benchmarks.when SET.json [--show]`.
 
-The set is a JSON list. Each case has `text`, `now` (ISO 8601) and `zone`, and one kind of answer:
+The set is a JSON list. Each case has `text` (or `expr`), `now` (ISO 8601) and `zone`, and one kind of answer:
 `accept`, the first and last instant that count as right, or `times`, the first occurrences, where a bare
-date accepts any hour. `also` lists other right answers, and `ends` says that nothing may follow.
+date accepts any hour. `also` lists other right answers, and `ends` says that nothing may follow. A case with
+`refuse` is right if it is refused.
 """
 
 import argparse
@@ -14,7 +15,7 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from core.clock import iso
+from core.clock import iso, load_zone
 from core.errors import BadInput
 from core.when import When, parse
 
@@ -24,11 +25,15 @@ def instant(text: str) -> float:
 
 
 def is_right(case: dict[str, Any], when: When, zone: ZoneInfo) -> bool:
+    if "refuse" in case:
+        return False
     if "accept" in case:
         first, last = map(instant, case["accept"])
         return not when.repeats and first <= when.first <= last
     answers = [case["times"], *case.get("also", [])]
-    return when.repeats and any(begins_with(when, zone, times, case.get("ends", False)) for times in answers)
+    return (when.repeats or "expr" in case) and any(
+        begins_with(when, zone, times, case.get("ends", False)) for times in answers
+    )
 
 
 def begins_with(when: When, zone: ZoneInfo, times: list[str], ends: bool) -> bool:
@@ -41,13 +46,14 @@ def begins_with(when: When, zone: ZoneInfo, times: list[str], ends: bool) -> boo
 
 def judge(case: dict[str, Any]) -> tuple[str, str]:
     """The verdict, and what Strix made of the phrase."""
-    zone = ZoneInfo(case["zone"])
+    text = case.get("text") or case["expr"]
     try:
-        when = parse(case["text"], instant(case["now"]), zone)
+        zone = load_zone(case["zone"])
+        when = parse(text, instant(case["now"]), zone)
     except BadInput as error:
-        return "refused", str(error)
+        return "right" if "refuse" in case else "refused", str(error)
     times = ", ".join(iso(at, zone) for at in islice(when.times(zone), 3))
-    return "right" if is_right(case, when, zone) else "wrong", f'"{case["text"]}" is {times}'
+    return "right" if is_right(case, when, zone) else "wrong", f'"{text}" is {times}'
 
 
 def main() -> None:

@@ -12,14 +12,21 @@ _LONGEST = 400
 _MOST_TIME_WORDS = 16
 _POLITE = (
     r"(?:(?:hey|hi|ok|okay|oh|so|btw|also|and|just|strix|please|pls|plz|(?:can|could|will|would) (?:you|u)"
-    r"|i (?:need|want) (?:you|u) to|(?:do ?n[o'’]?t forget|remember) to(?= remind))\b[ ,!:]*)*"
+    r"|i (?:need|want) (?:you|u) to|you (?:need|have) to"
+    r"|(?:do ?n[o'’]?t forget|remember) to(?= remind| wake))\b[ ,!:]*)*"
 )
 _REMIND = r"(?:/?(?:remind|remid|remnd|rmind|reming|remined|remond) ?(?:me|us))"
 _KEEP = r"(?:do ?n[o'’]?t let (?:me|us) (?:forget|miss)|make sure (?:that )?i do ?n[o'’]?t forget)"
 _SET = r"(?:(?:set|add|create|make|put in|schedule|send|give|i need|i want)(?: me| up)? (?:an? |another )?)"
 _REMINDER = rf"(?:{_SET}(?:\w+ )?reminder(?: for)?|reminder(?::|(?= (?:to|for|at|in) )))"
-_PROD = r"(?:(?:ping|nudge|poke|nag|bug|buzz|alert|notify) me|give me a (?:nudge|ping|shout|poke))"
-_ALARM = rf"(?:wake me(?: up)?|{_SET}(?:alarm|timer))"
+# These also have other meanings, so they count only before a time, or for a nudge before its errand.
+_A_TIME = r"(?:(?:at|in) (?:\d|an? |half)|tomorrow|tmrw|tonight|every )"
+_PROD = (
+    r"(?:(?:(?:ping|nudge|poke|nag|bug|buzz|alert|notify|keep at) me|give me a (?:nudge|ping|shout|poke))"
+    rf"(?= (?:{_A_TIME}|to |about |on |later|when |until ))"
+    rf"|(?:(?:tell|text|message) me|let me know)(?= {_A_TIME}[^?]*\bto ))"
+)
+_ALARM = rf"(?:wake me(?: up)?|{_SET}(?:\d+[ -]?\w+ )?(?:alarm|timer))"
 _ASK = rf"(?<![\w/])(?:{_REMIND}|{_KEEP}|{_REMINDER}|{_PROD}|{_ALARM})(?!\w)"
 _REQUEST = rf"{_POLITE}(?:(.+?)[ ,]+{_POLITE})??({_ASK})[ ,:]+(?:please )?(.+?)"
 # Before the asking words, these make a negation, a report or a question about the past.
@@ -27,6 +34,7 @@ _NOT_ASKING = (
     r"\b(?:do ?n[o'’]?t(?! forget to)|never|not|stop|no need|needn['’]?t|did|didn['’]?t|why|how|forgot"
     r"|(?:supposed|meant|going|able|failed|used|asked you|told you) to|(?:thanks|thank you|thx) for"
     r"|(?:you|it|they|that|this|i)(?:['’]ll| will| would| always| already))(?: \w+){0,2} $"
+    r"|(?<!you )(?<=\w )(?:will|would|might|may|does(?:n['’]?t)?|always) $"
     r"|(?<!can )(?<!could )(?<!will )(?<!would )\b(?:you|they|these|those|cancel the|delete the) $"
 )
 # After "remind me", these ask to be told something now.
@@ -34,7 +42,7 @@ _TELL_ME = r"[ ,:]*(?:again,? )?(?:what|whats|who|where|why|how|which|whether|wh
 _TELL_ME += r"|[ ,]*(?:again )?when (?:my|the|our) [\w ]+ (?:is|was|are)\W*$| of (?:my|the|his|her) \w+\?"
 _CLOSING = r"(?:[ ,.!?]+(?:please|pls|thanks|thank you|thx))?[ .!?]*"
 _ANOTHER_SENTENCE = r"[!?;] |(?<!\b[dm]r)(?<!\b(?:ms|st))(?<!\bmrs)(?<![ap]\.m)\. "
-_LINKS = ("to", "that", "about", "of", "-")
+_LINKS = ("to", "that", "about", "of", "-", "abt")
 _CLOCK = r"\bat \d|\d [ap]m\b|\d:\d\d|\b(?:noon|midnight)\b"
 _TIME_WORD = (
     rf"{_CLOCK}|\d[/.-]\d|{MONTH} \d|\d {MONTH}\b|"
@@ -70,7 +78,7 @@ def find_request(message: str, now: float, zone: ZoneInfo) -> tuple[str, When] |
     ask, words = found[2].lower(), found[3].split()
     if re.fullmatch(_KEEP, ask) and words[0].lower() not in _LINKS:  # its errand needs no "to"
         return _time_first(words, now, zone) or _errand_first(found[1], words, now, zone)
-    if found[1] or words[0].lower() in ("to", "about"):
+    if found[1] or words[0].lower() in ("to", "about", "abt"):
         linked = words[0].lower() in _LINKS
         return _errand_first(found[1], words[1:], now, zone) if linked else None
     if re.fullmatch(_ALARM, ask):

@@ -359,6 +359,7 @@ def test_plain_requests_are_found(message, meaning):
     [
         "remind me to call the vet",
         "remind me in 2 hours",
+        "remind me at 3 instead",
         "remind me what I said at 3",
         "don't remind me to call the vet at 3",
         "did you remind me to call the vet at 3?",
