@@ -76,7 +76,7 @@ def _print_report(report: "Report", dry_run: bool) -> None:
 @click.command()
 @click.argument("file", type=_PATH)
 def backup(file: Path) -> None:
-    """Write memory, history, reminders and jobs to FILE, a .tar.gz without secrets. Strix may be running."""
+    """Write memory, history, reminders, tasks and jobs to FILE, a .tar.gz without secrets. Strix may be running."""
     if not Home().exists:
         raise BadInput(f"There is no home at {Home().root}, so nothing to back up. Check STRIX_HOME.")
     file = file.expanduser().absolute()
@@ -86,7 +86,7 @@ def backup(file: Path) -> None:
     click.echo(f"Wrote {file} ({size:,.1f} MB) with the ledger and {files}.")
     if report.history_trouble:
         click.echo(f"It lacks the history: {report.history_trouble}", err=True)
-    click.echo("It has no keys: keep a copy of .env somewhere safe.")
+    click.echo("It has no keys or calendar addresses: keep a copy of .env somewhere safe.")
     _print_list("Secrets were replaced with [secret] in", report.redacted)
     _print_list("Left out, as links, caches or no plain files", report.left_out)
 

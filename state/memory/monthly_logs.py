@@ -16,6 +16,7 @@ from state.files.atomic import lock_file, naming_full_disk
 from state.files.jsonl import Entry
 from state.files.redaction import Redactor
 from state.home import Home
+from state.memory import store
 
 FOLDER = "state/logs"
 PART_BYTES = 128 << 10  # a busy month goes on in NAME-YYYY-MM_002.jsonl, so that each commit stays small
@@ -48,7 +49,7 @@ class Logbook:
         entry = {"t": iso(now), **fields} | ({"key": key} if key else {})
         line = Redactor.of(self.home.settings)(jsonl.dump([entry]))
         with writing(self.home):
-            if key and self.home.ledger.one("SELECT 1 FROM logged WHERE key = ?", mark):
+            if key and store.was_logged(self.home, mark):
                 return False
             own, _ = self._files()
             # The file is written before the ledger, so after a crash only the file may know.
@@ -56,7 +57,7 @@ class Logbook:
             if fresh:
                 self._write(self._current(own, now), line)
             if key:
-                self.home.ledger.insert("logged", key=mark)
+                store.mark_logged(self.home, mark)
         return fresh
 
     def last(self, count: int) -> list[Entry]:
@@ -78,6 +79,19 @@ class Logbook:
         own, others = self._files()
         for name in others + own:
             yield from jsonl.parse(self._read(name))
+
+    def between(self, start: float, end: float) -> list[tuple[str, float, Entry]]:
+        """Each with its file's path and its time, oldest first."""
+        own, others = self._files()
+        months = (month_of(start), month_of(end))
+        names = others + [name for name in own if months[0] <= name[len(self.name) + 1 :][:7] <= months[1]]
+        found = (
+            (f"{FOLDER}/{name}", at, entry)
+            for name in names
+            for at, entry in jsonl.timed(jsonl.parse(self._read(name)), self.home.zone(), 0)
+            if start <= at < end
+        )
+        return sorted(found, key=lambda each: each[1])
 
     def merge(self, month: str, entries: list[Entry]) -> None:
         """Adds entries of the past to their month's file, in time order."""
@@ -138,8 +152,8 @@ class Logbook:
             with open(os.open(name, flags, 0o644, dir_fd=folder), "r+b", buffering=0) as file:
                 size = os.fstat(file.fileno()).st_size
                 if size and not _ends_cleanly(file.fileno(), size):
-                    mended = jsonl.dump(jsonl.parse(self._read(name)))
-                    tree.write(self.home.workspace, f"{FOLDER}/{name}", mended + line)
+                    repaired = jsonl.dump(jsonl.parse(self._read(name)))
+                    tree.write(self.home.workspace, f"{FOLDER}/{name}", repaired + line)
                     return
                 _append_whole(file.fileno(), size, line)
             if not size:

@@ -7,7 +7,7 @@ import sqlite3
 import tarfile
 import tempfile
 from collections.abc import Callable
-from contextlib import closing, nullcontext, suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -18,13 +18,13 @@ from state.files import tree
 from state.files.atomic import TEMP_PREFIX, naming_full_disk
 from state.files.redaction import Redactor
 from state.home import Home
-from state.ledger import scrub
 from state.ledger.connection import format_version
 from state.memory import monthly_logs
 from state.memory.blocks import open_blocks
 from state.memory.git.repo import Repo
 from state.memory.git.rewrite import rewrite, would_change
 from state.memory.git.turns import commit_outside_edits
+from state.transfer import store
 
 MANIFEST, LEDGER, HISTORY, CONFIG, WORKSPACE = (
     "strix.json",
@@ -34,8 +34,6 @@ MANIFEST, LEDGER, HISTORY, CONFIG, WORKSPACE = (
     "workspace",
 )
 _STREAMED_BYTES = 256 << 20  # a larger file is no note, and is copied without being held in memory
-# True of this machine and this moment only.
-_LOCAL_META = ("ready_worker", "letta_rest_until", "letta_trouble", "push_trouble", "pushed")
 
 
 @dataclass
@@ -117,14 +115,7 @@ class _Writer:
 
     def _add_ledger(self) -> None:
         copy = self.scratch / LEDGER
-        with closing(sqlite3.connect(copy, isolation_level=None)) as db:
-            self.home.ledger.db.backup(db)
-            db.execute("PRAGMA journal_mode = OFF")
-            db.executemany("DELETE FROM meta WHERE key = ?", [[key] for key in _LOCAL_META])
-            changes = {c: clean for c in scrub.cells(db) if (clean := self.redact.text(c.text)) != c.text}
-            scrub.replace(db, changes)
-            db.execute("VACUUM")  # free pages may still hold what was replaced
-        self.report.redacted += ["the ledger"] * bool(changes)
+        self.report.redacted += ["the ledger"] * store.copy_without_secrets(self.home, copy, self.redact)
         self.tar.add(copy, LEDGER)
 
     def _add_history(self) -> None:

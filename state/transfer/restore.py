@@ -9,7 +9,6 @@ import tarfile
 import tempfile
 import time
 import zlib
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,15 +17,11 @@ from state.files.atomic import TEMP_PREFIX, naming_full_disk, write_atomic
 from state.files.tree import walk
 from state.home import STARTER, Home
 from state.ledger.connection import format_version, refuse_newer
+from state.memory.git.recovery import FOLDERS
 from state.memory.git.repo import BRANCH, NoGit, Repo
-from state.schedule.reminders import SETUP_KEY
+from state.schedule import jobs, reminders
+from state.transfer import store
 from state.transfer.backup import CONFIG, HISTORY, LEDGER, MANIFEST, WORKSPACE, is_backup
-
-_USUAL_FOLDERS = (
-    "blocks",
-    "skills",
-    *(f"state/{name}" for name in ("people", "research", "drafts", "jobs", "logs")),
-)
 
 
 @dataclass(frozen=True)
@@ -43,7 +38,7 @@ def restore(home: Home, archive: Path, *, force: bool = False) -> Restored:
         raise BadInput(f"There is no file {archive}.")
     if not is_backup(archive):
         raise BadInput(f"{archive} is not a backup that `strix backup` wrote, or its start is damaged.")
-    if home.exists and _is_readable(home):
+    if home.exists and store.is_readable(home.ledger.path):
         refuse_newer(home.ledger.path)
     if _is_lived_in(home) and not force:
         raise BadInput(
@@ -63,31 +58,13 @@ def restore(home: Home, archive: Path, *, force: bool = False) -> Restored:
         if is_new and home.root.is_dir() and not any(home.root.iterdir()):
             home.root.rmdir()
     home.ledger.migrate()
-    counts = (
-        home.ledger.value(f"SELECT count(*) FROM {t} WHERE status = 'open'") for t in ("reminders", "jobs")
-    )
-    return Restored(created, next(counts), next(counts), set_aside)
-
-
-def _is_readable(home: Home) -> bool:
-    try:
-        with closing(sqlite3.connect(home.ledger.path)) as db:
-            db.execute("SELECT count(*) FROM messages").fetchall()
-    except sqlite3.DatabaseError:
-        return False
-    return True
+    return Restored(created, len(reminders.open_names(home)), len(jobs.open_jobs(home)), set_aside)
 
 
 def _is_lived_in(home: Home) -> bool:
     """A home that was only created, by `strix setup` or a first start, counts as empty."""
-    if home.exists and _is_readable(home):
-        with closing(sqlite3.connect(home.ledger.path)) as db:
-            own_reminders = f"reminders WHERE coalesce(key, '') NOT LIKE '{SETUP_KEY}%'"
-            if any(
-                db.execute(f"SELECT 1 FROM {t} LIMIT 1").fetchall()
-                for t in ("messages WHERE author = 'owner'", own_reminders, "jobs")
-            ):
-                return True
+    if home.exists and store.is_readable(home.ledger.path) and store.holds_own_things(home.ledger.path):
+        return True
     for path in walk(home.workspace).keys() - {"blocks/time_zone.md"}:
         starter = STARTER / WORKSPACE / path
         if not starter.is_file() or starter.read_bytes() != (home.workspace / path).read_bytes():
@@ -102,12 +79,13 @@ def _unpack(archive: Path, scratch: Path) -> str:
             for member in tar:
                 _extract(tar, member, scratch)
                 if member.name == MANIFEST:
-                    _check_format(json.loads((scratch / MANIFEST).read_bytes())["format"])
+                    _read_manifest(scratch / MANIFEST)
             while stream.read(1 << 20):  # gzip checks its sum only at the very end
                 pass
-        _check_ledger(scratch / LEDGER)
+        _check_format(store.format_of(scratch / LEDGER))
+        store.ready_for_use(scratch / LEDGER)
         _unpack_history(scratch)
-        return json.loads((scratch / MANIFEST).read_bytes())["created"]
+        return _read_manifest(scratch / MANIFEST)
     except (
         EOFError,
         gzip.BadGzipFile,
@@ -115,7 +93,7 @@ def _unpack(archive: Path, scratch: Path) -> str:
         tarfile.TarError,
         sqlite3.Error,
         ValueError,
-        KeyError,
+        RecursionError,
     ) as error:
         raise BadInput(f"{archive} is damaged ({error}). Nothing was changed. Use another copy.") from error
 
@@ -137,20 +115,22 @@ def _extract(tar: tarfile.TarFile, member: tarfile.TarInfo, scratch: Path) -> No
 
 
 def _check_format(found: int) -> None:
-    if int(found) > format_version():
+    if found > format_version():
         raise StrixError(
             f"This backup has format {found}, from a newer Strix; this one reads up to {format_version()}. "
             "Nothing was changed. Upgrade Strix to restore it."
         )
 
 
-def _check_ledger(path: Path) -> None:
-    with closing(sqlite3.connect(path)) as db:
-        _check_format(db.execute("PRAGMA user_version").fetchone()[0])
-        whole = db.execute("PRAGMA quick_check").fetchone()[0] == "ok"
-        if not (whole and db.execute("SELECT 1 FROM meta WHERE key = 'home_id'").fetchall()):
-            raise ValueError("its ledger is not whole")
-        db.execute("PRAGMA journal_mode = WAL")
+def _read_manifest(path: Path) -> str:
+    """Returns when the backup was made."""
+    match json.loads(path.read_bytes()):
+        case {"format": int(found), "created": str(created)}:
+            _check_format(found)
+            return created
+        case {"format": int(found)}:
+            _check_format(found)
+    raise ValueError(f"its {MANIFEST} does not say what it is")
 
 
 def _unpack_history(scratch: Path) -> None:
@@ -167,7 +147,7 @@ def _unpack_history(scratch: Path) -> None:
 
 def _move_in(home: Home, scratch: Path) -> Path | None:
     """The old ledger leaves first and the new one comes last, so that no crash can mix two homes."""
-    for folder in _USUAL_FOLDERS:  # an archive holds only files
+    for folder in FOLDERS:  # an archive holds only files
         (scratch / WORKSPACE / folder).mkdir(parents=True, exist_ok=True)
     old = [name for name in ("run", WORKSPACE, "memory.git", CONFIG) if (home.root / name).exists()]
     aside = None

@@ -11,9 +11,10 @@ from contextlib import closing
 import pytest
 
 from core.when import parse
+from state.day import tasks
 from state.home import Home
 from state.host import locks
-from state.ledger import connection
+from state.ledger import migrations
 from state.memory import journal, recall
 from state.schedule import jobs, reminders
 from state.transfer import backup
@@ -148,11 +149,11 @@ def test_a_backup_overwrites_only_a_backup(archive, lived, cli, tmp_path):
     assert thesis.read_text() == "years of work"
 
 
-@pytest.mark.parametrize("version", [number for number, _ in connection.migrations()[:-1]])
+@pytest.mark.parametrize("version", [number for number, _ in migrations.migrations()[:-1]])
 def test_each_older_format_is_migrated_with_its_rows(make_home, monkeypatch, version):
-    older = [step for step in connection.migrations() if step[0] <= version]
+    older = [step for step in migrations.migrations() if step[0] <= version]
     with monkeypatch.context() as patch:
-        patch.setattr(connection, "migrations", lambda: older)
+        patch.setattr(migrations, "migrations", lambda: older)
         say(old := make_home(), "from an older Strix")
         assert old.ledger.value("PRAGMA user_version") == version
     home, schema = make_home(), "SELECT name, sql FROM sqlite_master ORDER BY name"
@@ -170,3 +171,38 @@ def test_a_home_from_a_newer_version_is_refused_untouched(archive, lived, cli, t
     for command in (["recall", "key"], ["backup", tmp_path / "c.tgz"], ["restore", archive, "--force"]):
         assert "newer Strix" in cli(*command, status=1)
     assert snapshot(lived.root) == before
+
+
+@pytest.mark.parametrize(
+    "manifest", [b"[]", b"null", b"{}", b'{"format": [], "created": 1}', b"[" * 100_000], ids=len
+)
+def test_a_manifest_of_the_wrong_shape_is_a_clear_error(archive, cli, manifest):
+    repacked(archive, "strix.json", manifest)
+    assert "is damaged" in cli("restore", archive, home="new", status=2)
+
+
+def test_tasks_come_back_and_sign_ins_do_not(home, tmp_path):
+    tasks.insert(home, text="Renew the permit")
+    put(home, "state/routines/morning.md", "- Shower\n")
+    home.ledger.insert("web_devices", hash="device-hash", name="Phone", created=0)
+    home.ledger.insert("web_links", hash="link-hash", expires=9e9)
+    backup.backup(home, tmp_path / "b.tar.gz")
+    assert b"-hash" not in gzip.decompress((tmp_path / "b.tar.gz").read_bytes())
+    restore(Home(tmp_path / "new", {}), tmp_path / "b.tar.gz")
+    new = Home.open(tmp_path / "new", {})
+    assert (tasks.page(new), text(new, "state/routines/morning.md")) == (tasks.page(home), "- Shower\n")
+
+
+def test_a_home_with_only_tasks_is_not_replaced_without_force(archive, make_home, cli):
+    tasks.insert(make_home("other"), text="Renew the permit")
+    assert "--force" in cli("restore", archive, home="other", status=2)
+
+
+@pytest.mark.parametrize("left", [b"", b"garbage" * 999, None], ids=["empty", "garbage", "missing"])
+def test_a_home_that_lost_its_ledger_can_be_restored(lived, archive, cli, left):
+    lived.ledger.close()
+    for file in lived.run.glob("strix.db*"):
+        file.unlink()
+    if left is not None:
+        lived.ledger.path.write_bytes(left)
+    assert "1 open reminder" in cli("restore", "--force", archive)

@@ -201,7 +201,7 @@ def test_nothing_here_is_overwritten_and_what_was_removed_stays_removed(home, th
 )
 def test_schedules(home, theirs, monkeypatch, job, outcome):
     now = datetime(2026, 6, 15, 18, tzinfo=UTC).timestamp()
-    monkeypatch.setattr(schedules.time, "time", lambda: now)
+    monkeypatch.setattr(schedules.clock, "now", lambda: now)
     report = import_home(
         home, theirs({"scheduler.yaml": f"jobs:\n- name: a\n  prompt: Do it\n  {job}\n"}), dry_run=True
     )

@@ -3,6 +3,7 @@
 from state.home import Home
 from state.memory.blocks.base import IDENTITY, Block, BlockStore, clean_label, path_of
 from state.memory.blocks.folder import FileBlocks
+from state.memory.git.recovery import restore_if_lost
 
 __all__ = ["IDENTITY", "Block", "BlockStore", "clean_label", "open_blocks", "path_of", "uses_letta"]
 
@@ -12,6 +13,7 @@ def uses_letta(home: Home) -> bool:
 
 
 def open_blocks(home: Home) -> BlockStore:
+    restore_if_lost(home)
     if uses_letta(home):
         from state.memory.blocks.letta import LettaBlocks
 

@@ -10,6 +10,7 @@ from state.files import jsonl, tree
 from state.files.atomic import locked, read_text, version_of
 from state.files.redaction import Redactor
 from state.home import STARTER, Home
+from state.memory import store
 from state.memory.blocks.base import MOST_BLOCKS, STANDARD, Block, clean_label, label_key, path_of
 from state.messaging import notices
 
@@ -22,13 +23,13 @@ class FileBlocks:
         self.folder = home.workspace / "blocks"
 
     def all(self) -> list[Block]:
-        good = {row["label"]: row["value"] for row in self.home.ledger.all("SELECT * FROM blocks")}
+        good = store.good_blocks(self.home)
         return [self._load(label, good.get(label)) for label in self._labels().values()]
 
     def find(self, label: str) -> Block | None:
         if (name := self._labels().get(label_key(label))) is None:
             return None
-        return self._load(name, self.home.ledger.value("SELECT value FROM blocks WHERE label = ?", name))
+        return self._load(name, store.good_block(self.home, name))
 
     def get(self, label: str) -> Block:
         if block := self.find(label):
@@ -68,7 +69,7 @@ class FileBlocks:
 
     def remove(self, label: str) -> None:
         tree.remove(self.folder, f"{label}.md")
-        self.home.ledger.execute("DELETE FROM blocks WHERE label = ?", label)
+        store.drop_good_block(self.home, label)
 
     def _labels(self) -> dict[str, str]:
         """By key, in the prompt's order. Of two files with one key, the plainly named one counts."""
@@ -96,7 +97,7 @@ class FileBlocks:
         else:
             if value != last_good:
                 with suppress(StrixError):  # a full disk must not stop a read
-                    self._remember(label, value)
+                    store.keep_good_block(self.home, label, value)
         return Block(label, value, version_of(value))
 
     def _first_version(self, label: str) -> str:
@@ -106,13 +107,8 @@ class FileBlocks:
 
     def _write(self, label: str, value: str) -> Block:
         tree.write(self.folder, f"{label}.md", value.encode())
-        self._remember(label, value)
+        store.keep_good_block(self.home, label, value)
         return Block(label, value, version_of(value))
-
-    def _remember(self, label: str, value: str) -> None:
-        """The ledger's zone is left to `travel.follow_zone`, which moves reminders when it differs."""
-        with self.home.ledger.transaction():
-            self.home.ledger.execute("REPLACE INTO blocks VALUES (?, ?)", label, value)
 
     def _checked(self, label: str, value: str, present: int = 0) -> str:
         limit = self.home.settings.block_limit

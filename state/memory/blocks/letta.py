@@ -9,6 +9,7 @@ from state.files.atomic import lock_file, version_of
 from state.files.merge import merge
 from state.files.redaction import Redactor
 from state.home import Home
+from state.memory import store
 from state.memory.blocks.base import STANDARD, Block, label_key
 from state.memory.blocks.folder import FileBlocks
 from state.memory.blocks.letta_api import LettaApi, LettaTrouble, Remote
@@ -85,15 +86,15 @@ class LettaBlocks:
                 ledger.put(_REST_UNTIL, rest_until)
 
     def _reconcile(self) -> None:
-        rows = self.home.ledger.all("SELECT * FROM letta_blocks WHERE server = ?", self.api.server)
+        rows = store.agreed_with(self.home, self.api.server)
         listed = self.api.blocks()
-        known = {row["id"] for row in rows}
+        known = {row.id for row in rows}
         local = {label_key(block.label): block for block in self.mirror.all()}
         # If every block has gone from one side, it was wiped or replaced: that is no wish to delete them.
         intact = local and any(block.id in known for block in listed)
-        agreed = {row["label"]: row["value"] for row in rows} if intact else {}
+        agreed = {row.label: row.value for row in rows} if intact else {}
         if rows and not agreed:
-            self.home.ledger.execute("DELETE FROM letta_blocks WHERE server = ?", self.api.server)
+            store.drop_agreed(self.home, self.api.server)
         # Letta allows a label twice: ours wins, else the oldest.
         remote = {r.label: r for r in reversed(listed)} | {r.label: r for r in listed if r.id in known}
         for label in dict.fromkeys([*local, *remote, *agreed]):
@@ -115,9 +116,7 @@ class LettaBlocks:
             remote = self.api.create(label, value)
         elif value != theirs:
             self.api.update(remote.id, value)
-        self.home.ledger.execute(
-            "REPLACE INTO letta_blocks VALUES (?, ?, ?, ?)", self.api.server, label, remote.id, value
-        )
+        store.agree(self.home, self.api.server, store.Agreed(label, remote.id, value))
 
     def _outcome(self, label: str, base: str | None, ours: str | None, theirs: str | None) -> str | None:
         if ours is None or theirs is None:
@@ -138,6 +137,4 @@ class LettaBlocks:
             self.mirror.remove(block.label)
         if remote:
             self.api.delete(remote.id)
-        self.home.ledger.execute(
-            "DELETE FROM letta_blocks WHERE server = ? AND label = ?", self.api.server, label
-        )
+        store.drop_agreed(self.home, self.api.server, label)

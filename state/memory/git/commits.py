@@ -15,7 +15,9 @@ from state.files.atomic import TEMP_PREFIX
 from state.files.redaction import Redactor
 from state.home import Home
 from state.memory import monthly_logs
+from state.memory.git.recovery import restore_if_lost
 from state.memory.git.repo import BRANCH, Repo, finish
+from state.memory.git.tidying import clear_dead_locks
 
 AGENT = "Strix <strix@localhost>"
 PERSON = "You <you@localhost>"
@@ -28,6 +30,7 @@ Known = dict[str, list[str]]  # path: [stamp when last read, mode, blob id]
 @contextmanager
 def changes(home: Home, *, in_turn: bool = False) -> Iterator["Changes"]:
     """What differs from the last commit. Nobody else commits meanwhile."""
+    restore_if_lost(home)
     repo = Repo.of(home)
     with repo.writing():
         repo.create()
@@ -63,7 +66,7 @@ class Changes:
     def commit(self, paths: Sequence[str], subject: str, author: str, **trailers: str) -> None:
         if not paths:
             return
-        self._clear_dead_lock()
+        clear_dead_locks(self.repo)
         footer = "".join(f"{name.title()}: {one_line(value, 200)}\n" for name, value in trailers.items())
         message = storable(f"{one_line(self._redact.text(subject), 120)}\n\n{footer}").replace("\0", "")
         signed = f"{author} {int(clock.now())} +0000"
@@ -97,9 +100,7 @@ class Changes:
             head, known = json.loads(self._cache.read_bytes())
             if head == self.head:
                 return known
-        listing = self.repo.git("ls-tree", "-rz", self.head).decode(errors="replace") if self.head else ""
-        rows = (line.partition("\t") for line in listing.split("\0") if line)
-        return {path: ["", about.split()[0], about.split()[2]] for about, _, path in rows}
+        return {path: ["", *about] for path, about in self.repo.listing().items()}
 
     def _differs(self, path: str, found: os.stat_result) -> bool:
         known = self._known.get(path)
@@ -129,13 +130,6 @@ class Changes:
             stream.write(f"M {_mode(found)} inline ".encode() + quoted + b"\n")
             write_data(stream, data)
             self._known[path] = [stamp, _mode(found), _blob_id(data)]
-
-    def _clear_dead_lock(self) -> None:
-        """A git that was killed leaves its lock, and would stop every later commit."""
-        lock = self.repo.path / f"{BRANCH}.lock"
-        with suppress(FileNotFoundError):
-            if clock.now() - lock.stat().st_mtime > 2:
-                lock.unlink()
 
 
 def write_data(stream: IO[bytes], data: bytes) -> None:

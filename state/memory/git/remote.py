@@ -7,6 +7,7 @@ from core import clock
 from core.errors import BadInput, StrixError
 from state.files.atomic import lock_file, version_of
 from state.home import Home
+from state.memory.git import tidying
 from state.memory.git.repo import BRANCH, Repo
 from state.messaging import notices
 
@@ -53,7 +54,7 @@ def push_now(home: Home, *, force: bool = False) -> None:
 def pack(home: Home) -> None:
     repo = Repo.of(home)
     if repo.exists:
-        repo.git("gc", "--auto", "--quiet")
+        tidying.pack(repo)
 
 
 def _position(home: Home) -> str | None:

@@ -49,6 +49,9 @@ class Repo:
     def writing(self) -> AbstractContextManager[bool]:
         return lock_file(self.path.parent / "run" / "history.lock")
 
+    def packing(self) -> AbstractContextManager[bool]:
+        return lock_file(self.path / "strix-packing")
+
     def create(self) -> None:
         """Made aside and then renamed, so that a crash leaves no half of one."""
         if self.exists:
@@ -94,6 +97,12 @@ class Repo:
             env={**(environ or alone), "GIT_DIR": str(self.path), "LC_ALL": "C"},
             start_new_session=True,  # without a terminal, neither git nor ssh can prompt
         )
+
+    def listing(self) -> dict[str, tuple[str, str]]:
+        """The mode and blob id of each path in the last commit."""
+        lines = self.git("ls-tree", "-rz", head).decode(errors="replace") if (head := self.head()) else ""
+        rows = (line.partition("\t") for line in lines.split("\0") if line)
+        return {path: (about.split()[0], about.split()[2]) for about, _, path in rows}
 
     def file(self, commit: str, path: str) -> bytes | None:
         listed = self.git("ls-tree", commit, "--", f":(literal){path}").split()

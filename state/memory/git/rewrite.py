@@ -7,6 +7,7 @@ from typing import IO
 
 from state.memory.git.commits import write_data
 from state.memory.git.repo import BRANCH, Repo, finish
+from state.memory.git.tidying import clear_dead_locks
 
 Edit = Callable[[bytes], bytes]
 
@@ -28,6 +29,7 @@ def would_change(repo: Repo, edit: Edit) -> bool:
 
 def rewrite(source: Repo, target: Repo, edit: Edit) -> None:
     """Passes each file version and commit message through `edit`. The branch moves once, at the end."""
+    clear_dead_locks(target)
     with (
         source.start("fast-export", "--use-done-feature", BRANCH, stdout=subprocess.PIPE) as reader,
         target.start("fast-import", "--quiet", "--force", stdin=subprocess.PIPE) as writer,
@@ -38,7 +40,8 @@ def rewrite(source: Repo, target: Repo, edit: Edit) -> None:
             _copy(reader.stdout, writer.stdin, edit)
         finish(writer)
         finish(reader)
-    target.git("gc", "--quiet", "--prune=now")
+    with target.packing():
+        target.git("gc", "--quiet", "--prune=now")
 
 
 def _copy(source: IO[bytes], sink: IO[bytes], edit: Edit) -> None:

@@ -7,17 +7,19 @@ from dataclasses import dataclass, field
 
 from core import clock
 from state.home import Home
-from state.ledger.connection import Row
+from state.memory import store
 from state.memory.blocks.base import label_key, path_of
 from state.memory.git.commits import AGENT, PERSON, Changes, changes
 from state.memory.monthly_logs import FOLDER as LOGS
+from state.runs import approvals, runs, tool_calls
 
 OUTSIDE = "Keep edits made outside a turn"
 _NAMES_ITS_FILE = frozenset({"write", "edit", "set_memory", "create_memory"})
 # Any tool that is in neither set, such as the shell, may have written anywhere.
 _QUIET_TOOLS = """
 send_message react send_image fetch_discord_history list_memories get_memory journal log_event recall
-set_reminder update_reminder be_quiet read glob grep skill
+set_reminder update_reminder be_quiet read glob grep skill send_file forget agenda watch
+add_tasks update_task start_focus start_routine
 """
 _WRITES_NO_NOTES = frozenset(_QUIET_TOOLS.split())
 _APPROVAL_SECONDS = 3600
@@ -31,14 +33,14 @@ class Claim:
     anywhere: bool = False
 
     @classmethod
-    def of(cls, calls: Iterable[Row]) -> "Claim":
+    def of(cls, calls: Iterable[tool_calls.StoredCall | approvals.Approval]) -> "Claim":
         claim = cls()
         for call in calls:
-            if call["tool"] in _NAMES_ITS_FILE:
-                given = json.loads(call["arguments"])
+            if call.tool in _NAMES_ITS_FILE:
+                given = json.loads(call.arguments)
                 named = path_of(str(given["label"])) if "label" in given else str(given.get("path"))
                 claim.paths.add(_key(named.rpartition("/workspace/")[2]))
-            elif call["tool"] not in _WRITES_NO_NOTES:
+            elif call.tool not in _WRITES_NO_NOTES:
                 claim.anywhere = True
         return claim
 
@@ -58,8 +60,8 @@ def commit_turn(home: Home, run: str, title: str) -> None:
     with changes(home, in_turn=True) as found:
         if not found.paths:
             return
-        sql = "SELECT tool, arguments FROM receipts WHERE run = ? AND status NOT IN ('approval', 'withheld')"
-        ours, others = Claim.of(home.ledger.all(sql, run)), _others(home, run)
+        made = (call for call in tool_calls.of_run(home, run) if call.status not in ("approval", "withheld"))
+        ours, others = Claim.of(made), _others(home, run)
         mine = [
             p for p in found.paths if _is_log(p) or ours.names(p) or (ours.anywhere and not others.names(p))
         ]
@@ -68,13 +70,10 @@ def commit_turn(home: Home, run: str, title: str) -> None:
 
 
 def _others(home: Home, run: str) -> Claim:
-    return Claim.of(
-        home.ledger.all(
-            "SELECT tool, arguments FROM runs CROSS JOIN receipts ON receipts.run = runs.id "
-            "WHERE runs.status = 'running' AND runs.id != ? AND receipts.status != 'approval'",
-            run,
-        )
+    calls = (
+        call for other in runs.running(home) if other.id != run for call in tool_calls.of_run(home, other.id)
     )
+    return Claim.of(call for call in calls if call.status != "approval")
 
 
 def _commit_unclaimed(found: Changes, paths: list[str], running: Claim) -> None:
@@ -88,23 +87,17 @@ def _commit_unclaimed(found: Changes, paths: list[str], running: Claim) -> None:
 
 
 def _any_running(home: Home, running: Claim) -> bool:
-    return bool(
-        running.anywhere or home.ledger.one("SELECT 1 FROM runs WHERE status = 'running' AND lane != ''")
-    )
+    return running.anywhere or any(run.lane for run in runs.running(home))
 
 
 def _commit_approved(found: Changes, paths: list[str]) -> None:
     """An approved action runs after its turn has ended, and is still the agent's change."""
-    ledger = found.home.ledger
-    for approval in ledger.all(
-        "SELECT * FROM approvals WHERE status = 'approved' AND answered > ? "
-        "AND NOT EXISTS (SELECT 1 FROM logged WHERE logged.key = 'commit:a' || approvals.id)",
-        clock.now() - _APPROVAL_SECONDS,
-    ):
-        claim, run = Claim.of([approval]), approval["run"]
-        if changed := [p for p in paths if p in found.paths and (claim.anywhere or claim.names(p))]:
-            found.commit(changed, f"{run}: approved: {approval['action']}", AGENT, run=run)
-            ledger.insert("logged", key=f"commit:a{approval['id']}")
+    for approval in approvals.approved_since(found.home, clock.now() - _APPROVAL_SECONDS):
+        claim, key = Claim.of([approval]), f"commit:a{approval.id}"
+        changed = [p for p in paths if p in found.paths and (claim.anywhere or claim.names(p))]
+        if changed and not store.was_logged(found.home, key):
+            found.commit(changed, f"{approval.run}: approved: {approval.action}", AGENT, run=approval.run)
+            store.mark_logged(found.home, key)
 
 
 def _is_log(path: str) -> bool:

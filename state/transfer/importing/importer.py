@@ -19,6 +19,7 @@ from state.transfer.importing.report import Report
 from state.transfer.importing.schedules import import_jobs
 from state.transfer.importing.source import OPEN_STRIX, Source
 from state.transfer.importing.target import ASIDE, Target
+from state.trust.exposure import expose
 
 _LARGEST_FILE = 64 << 20
 _NEVER_RUN = ("pollers.json", "hooks.json")
@@ -42,6 +43,7 @@ def import_home(
             commit_outside_edits(home)
     report = _Import(source, Target(home, Report(source.kind), dry_run=dry_run), progress).run(agent_blocks)
     if not dry_run and report.added:
+        expose(home, "import")  # nothing says what the other agent had read
         open_blocks(home).all()  # takes the new blocks to Letta
         with suppress(NoGit):
             commit_all(home, f"Import a home of {source.kind}")

@@ -63,7 +63,7 @@ def _import_job(target: Target, job: dict[str, str], names: set[str]) -> None:
     definition = json.dumps([cron, job["prompt"]]).encode()
     if target.knows(f"job:{name}", definition):
         return
-    if target.is_new(f"job:{name}") and home.ledger.one("SELECT 1 FROM jobs WHERE name = ?", name):
+    if target.is_new(f"job:{name}") and jobs.lookup(home, name):
         raise BadInput("a job of that name is here already")
     if len(job["prompt"]) > jobs.MAX_PROMPT:
         raise BadInput(f"its prompt is longer than {jobs.MAX_PROMPT:,} characters")

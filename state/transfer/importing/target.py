@@ -8,6 +8,8 @@ from pathlib import PurePosixPath
 from core.text import decode
 from state.files import tree
 from state.home import STARTER, Home
+from state.messaging import messages
+from state.transfer import store
 from state.transfer.importing.report import Report
 
 ASIDE = "state/imported"
@@ -35,7 +37,7 @@ class Target:
 
     def _remember(self, key: str, data: bytes) -> None:
         if not self.dry_run:
-            self.home.ledger.execute("REPLACE INTO imported VALUES (?, ?)", key, _digest(data))
+            store.mark_imported(self.home, key, _digest(data))
 
     def place(self, path: str, data: bytes, thing: str, like: os.stat_result | None = None) -> None:
         if path in self._placed:  # two skills of one name, say
@@ -65,7 +67,7 @@ class Target:
         if self._digest_of(path) == _digest(present):
             return True
         if path == "blocks/time_zone.md":  # a new home only guessed it
-            return not self.home.ledger.one("SELECT 1 FROM messages LIMIT 1")
+            return not messages.last_id(self.home)
         with suppress(OSError):
             return decode((STARTER / "workspace" / path).read_bytes()) == decode(present)
         return False
@@ -76,7 +78,7 @@ class Target:
         return str(aside.with_stem(f"{aside.stem}-{_digest(data)[:6]}") if taken else aside)
 
     def _digest_of(self, key: str) -> str | None:
-        return self.home.ledger.value("SELECT digest FROM imported WHERE key = ?", key)
+        return store.imported_digest(self.home, key)
 
 
 def _digest(data: bytes) -> str:
