@@ -17,7 +17,7 @@ from core.text import decode
 from state.files import workspace
 from state.home import Home
 from state.memory.recall.index import Index
-from state.memory.recall.refresh import reread_rows
+from state.memory.recall.ledger_rows import reread_rows
 
 Block = dict[str, Any]
 

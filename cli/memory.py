@@ -44,7 +44,7 @@ def recall(
     rebuild: bool,
     as_json: bool,
 ) -> None:
-    """Search the journal, conversations, reminders and notes, best first.
+    """Search the journal, conversations, reminders, tasks and notes, best first.
 
     With a filter and no QUERY, list what the filter admits, newest first.
     """

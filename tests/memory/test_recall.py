@@ -6,7 +6,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from activities import upkeep
+from core import clock
 from core.when import When
+from state.day import tasks
 from state.memory import journal, recall
 from state.memory.recall import meaning, refresh
 from state.memory.recall.index import Index
@@ -180,3 +182,68 @@ def test_a_model_that_cannot_load_leaves_words_and_one_notice(lived, make_home, 
     upkeep.every_minute(home)
     wait_until(lambda: notices(home))
     assert "by words alone" in notices(home)[0]
+
+
+def chat(home, *turns):
+    """Each is a day in 2025, a speaker and what they said."""
+    said = (
+        {"timestamp": f"2025-{day}T10:{n:02}:00Z", "author": author, "content": content}
+        for n, (day, author, content) in enumerate(turns)
+    )
+    put(home, "state/logs/chat-2025.jsonl", lines(*said))
+
+
+@offline
+def test_an_answer_is_found_by_the_question_before_it(home):
+    say(home, "Which kayak did you choose?", 1_000, author="strix")
+    say(home, "The blue one with a rudder", 1_020)
+    say(home, "Now for lunch", 1_040)
+    assert texts(home, "kayak") == ["Which kayak did you choose?", "The blue one with a rudder"]
+
+
+@offline
+def test_the_speaker_and_the_date_in_a_question_count(home):
+    chat(
+        home,
+        ("03-04", "Ana", "I painted a lake"),
+        ("06-10", "Ana", "I painted a horse"),
+        ("09-01", "Bo", "I painted a barn"),
+    )
+    assert texts(home, "painted")[0] == "I painted a barn"
+    assert texts(home, "What has Ana painted?")[0] == "I painted a horse"
+    for when in ("in March", "on 3 March 2025", "on March 4th, 2025", "in Mar 2025"):
+        assert texts(home, f"What was painted {when}?")[0] == "I painted a lake"
+    assert texts(home, "What may be painted?")[0] == "I painted a barn"
+    with clock.using(lambda: 1_751_500_000):  # 3 July 2025
+        assert texts(home, "what was painted last month")[0] == "I painted a horse"
+
+
+@offline
+def test_a_task_is_found_as_it_is_now(home):
+    task = tasks.insert(home, text="Renew the permit", project="Car")
+    assert [(hit.source, hit.text) for hit in recall.search(home, "car")] == [
+        ("task t1 (open)", "Renew the permit")
+    ]
+    tasks.update(home, task, text="Renew the licence", status="someday", touched=time.time() + 1)
+    assert [(hit.source, hit.text) for hit in recall.search(home, "renew")] == [
+        ("task t1 (someday)", "Renew the licence")
+    ]
+    tasks.delete(home, task.id)
+    assert texts(home, "renew") == []
+
+
+@offline
+def test_nothing_is_offered_unasked_for_chance_words_or_from_strixs_own_mouth(lived):
+    say(lived, "The model is unreachable, so the boiler must wait.", 1_000, author="strix", sent_as="notice")
+    say(lived, "The boiler sounds fine to me.", 2_000, author="strix", sent_as="reply")
+    say(lived, "Good morning, I need a long break today", 3_000)
+
+    def offered(message):
+        return [hit.source for hit in recall.related(lived, message, time.time())]
+
+    assert offered("the boiler is unreachable") == ["journal", "journal"]
+    assert offered("good morning! long day today") == []
+    assert offered("Draft a letter about the green energy tariff and its standing charge") == []
+    assert texts(lived, "unreachable") == [] and texts(lived, "sounds fine") == [
+        "The boiler sounds fine to me."
+    ]

@@ -1,25 +1,27 @@
 """The search index, run/recall.db. It holds only copies, so it can be deleted at any time."""
 
+import json
+import logging
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from core.errors import StrixError
 from state.files.atomic import lock_file
 from state.home import Home
 from state.memory.recall import words
 
-_FORMAT = 1  # raise it when the schema or the terms change: the index is then made anew
+_FORMAT = 2  # raise it when the schema or the terms change: the index is then made anew
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS items (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     origin TEXT NOT NULL, kind TEXT NOT NULL, source TEXT NOT NULL, at REAL NOT NULL,
-    text TEXT NOT NULL, terms TEXT NOT NULL
+    text TEXT NOT NULL, terms TEXT NOT NULL, row INTEGER NOT NULL
 );
-CREATE INDEX IF NOT EXISTS items_origin ON items (origin);
+CREATE INDEX IF NOT EXISTS items_origin ON items (origin, row);
 CREATE INDEX IF NOT EXISTS items_at ON items (at, kind);
 CREATE VIRTUAL TABLE IF NOT EXISTS postings USING fts5(
     terms, content=items, content_rowid=id, detail=none, columnsize=0, tokenize="ascii tokenchars ':_'"
@@ -36,14 +38,22 @@ COMMIT;
 _open = threading.local()
 _threads = threading.Lock()
 
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+
+class _OtherFormat(sqlite3.DatabaseError):
+    """Another version of Strix wrote the index."""
+
 
 class Item(NamedTuple):
-    kind: str  # journal, chat, reminder or file
+    kind: str  # journal, chat, reminder, task or file
     source: str
     at: float
     text: str
     about: str = ""  # more words that find it: topics, a file's name
     tags: tuple[str, ...] = ()
+    row: int = 0  # its id in the ledger, if it is from there
 
 
 class Origin(NamedTuple):
@@ -62,7 +72,8 @@ class Index:
         self.inode = self.path.stat().st_ino
         found = self.value("PRAGMA user_version")
         if found not in (0, _FORMAT):
-            raise sqlite3.DatabaseError("another format")
+            self.db.close()
+            raise _OtherFormat
         self.db.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;")
         if not found:
             with self.writing():
@@ -77,7 +88,11 @@ class Index:
                 index.home = home
                 return index
         cls.close()
-        _open.index = cls(home)
+        try:
+            _open.index = cls(home)
+        except _OtherFormat:
+            cls.discard(home)
+            _open.index = cls(home)
         return _open.index
 
     @staticmethod
@@ -141,11 +156,54 @@ class Index:
     def add(self, origin: str, items: Iterable[Item]) -> None:
         newest = self.value("SELECT max(id) FROM items") or 0
         added = self.db.executemany(
-            "INSERT INTO items (origin, kind, source, at, text, terms) VALUES (?, ?, ?, ?, ?, ?)",
-            ((origin, item.kind, item.source, item.at, item.text, _terms(item)) for item in items),
+            "INSERT INTO items (origin, kind, source, at, text, terms, row) VALUES (?, ?, ?, ?, ?, ?, ?)",
+            ((origin, item.kind, item.source, item.at, item.text, _terms(item), item.row) for item in items),
         ).rowcount
         self.all("INSERT INTO postings (rowid, terms) SELECT id, terms FROM items WHERE id > ?", newest)
         self.note("count", self.fact("count") + added)
+
+    def stamps(self) -> dict[str, str]:
+        return dict(self.all("SELECT name, stamp FROM origins"))
+
+    def texts_of(self, origin: str) -> list[tuple[int, str]]:
+        return self.all("SELECT id, text FROM items WHERE origin = ?", origin)
+
+    def text_of_row(self, table: str, row: int) -> str | None:
+        return self.value("SELECT text FROM items WHERE origin = ? AND row = ?", table, row)
+
+    def newest_since(self, instant: float, count: int) -> list[tuple[int, str]]:
+        """Their ids and kinds."""
+        return self.all("SELECT id, kind FROM items WHERE at >= ? ORDER BY at DESC LIMIT ?", instant, count)
+
+    def among(self, tags: Sequence[str], since: float, until: float, count: int = -1) -> list[int]:
+        """The ids of a period's items that have all the tags, newest first."""
+        tagged = "AND id IN (SELECT rowid FROM postings WHERE postings MATCH ?)" if tags else ""
+        match = [" AND ".join(f'"{tag}"' for tag in tags)] if tags else []
+        ids = f"SELECT id FROM items WHERE at >= ? AND at < ? {tagged} ORDER BY at DESC LIMIT ?"
+        return json.loads(
+            self.value(f"SELECT json_group_array(id) FROM ({ids})", since, until, *match, count)
+        )
+
+    def chat_around(self, id: int, at: float, turns: int, seconds: float) -> list[int]:
+        """The ids of a turn and of those just before and after it, in the order they were said."""
+        talk = (
+            "SELECT id FROM items INDEXED BY items_at WHERE at BETWEEN ? AND ? AND kind = 'chat' AND (at, id)"
+        )
+        before = self.all(
+            f"{talk} < (?, ?) ORDER BY at DESC, id DESC LIMIT ?", at - seconds, at, at, id, turns
+        )
+        after = self.all(f"{talk} > (?, ?) ORDER BY at, id LIMIT ?", at, at + seconds, at, id, turns)
+        return [other for (other,) in [*reversed(before), (id,), *after]]
+
+    def drop_item(self, id: int) -> None:
+        self.drop("id = ?", id)
+
+    def drop_row(self, table: str, row: int) -> None:
+        self.drop("origin = ? AND row = ?", table, row)
+
+    def drop_origin(self, name: str) -> None:
+        self.drop("origin = ?", name)
+        self.all("DELETE FROM origins WHERE name = ?", name)
 
     def drop(self, where: str, *args: Any) -> None:
         chosen = f"FROM items WHERE {where}"
@@ -161,6 +219,17 @@ class Index:
         with self.writing():
             self.all("INSERT INTO postings (postings) VALUES ('optimize')")
             self.all("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def with_index(home: Home, use: Callable[[Index], T]) -> T:
+    try:
+        return use(Index.of(home))
+    except sqlite3.OperationalError as error:
+        raise StrixError(f"The search index cannot be used: {error}. Check the disk's free space.") from error
+    except sqlite3.DatabaseError as error:
+        log.warning("The search index is damaged (%s); making it anew.", error)
+        Index.discard(home)
+        return use(Index.of(home))
 
 
 def _terms(item: Item) -> str:

@@ -1,4 +1,4 @@
-"""Cuts notes, logs and ledger rows into the pieces that a search returns."""
+"""Cuts notes and logs into the pieces that a search returns."""
 
 import re
 from collections.abc import Iterator
@@ -6,36 +6,27 @@ from pathlib import PurePosixPath
 
 from core.text import one_line, storable
 from state.files.jsonl import Entry
-from state.ledger.connection import Row
 from state.memory import journal
 from state.memory.recall import words
 from state.memory.recall.index import Item
 
 PIECE = 500  # characters; about what an embedding model reads well, and a few lines of a prompt
+BY_STRIX = "by:strix"
 PEOPLE = "state/people/"
 _STARTS_PIECE = re.compile(r"(?:[-*+]|\d+[.)]) ")
 
 
 def of_entry(path: str, at: float, entry: Entry) -> Iterator[Item]:
     if PurePosixPath(path).name.startswith("chat"):
-        source = f"chat ({one_line(storable(str(entry.get('author', 'imported'))), 40)})"
+        author = one_line(storable(str(entry.get("author", "imported"))), 40)
+        tags = tuple(f"by:{term}" for term in words.query_terms(author, or_any=True))
         for piece in pieces(storable(str(entry.get("content") or entry.get("text") or ""))):
-            yield Item("chat", source, at, piece)
+            yield Item("chat", f"chat ({author})", at, piece, tags=tags)
         return
     topics = journal.topics_of(entry)
     about, tags = storable(", ".join(topics)), tuple(words.tag("topic", topic) for topic in topics)
     for piece in pieces(storable(journal.text_of(entry)) or about):
         yield Item("journal", "journal", at, piece, about, tags)
-
-
-def of_message(row: Row) -> Iterator[Item]:
-    if row["kind"] != "reaction":
-        source = "chat (Strix)" if row["author"] == "strix" else "chat"
-        yield from (Item("chat", source, row["at"], piece) for piece in pieces(row["text"]))
-
-
-def of_reminder(row: Row) -> Iterator[Item]:
-    yield Item("reminder", f"reminder r{row['id']}", row["created"], row["text"])
 
 
 def of_note(path: str, at: float, text: str) -> Iterator[Item]:

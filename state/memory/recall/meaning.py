@@ -1,5 +1,6 @@
 """Recall by meaning, when `embedding_model` is set. Without it, nothing here loads a library."""
 
+import heapq
 import json
 import logging
 import math
@@ -14,7 +15,7 @@ from state.memory.recall.ranking import Scope
 from state.memory.recall.refresh import Progress
 
 if TYPE_CHECKING:
-    from state.memory.recall.vectors import Model
+    from state.memory.recall.vectors import Model, Vector
 
 LEAST_SIMILARITY = 0.25
 WHILE_WAITING = 1_000  # items embedded before a search answers; the background does the rest
@@ -88,32 +89,26 @@ def embed_pending(index: Index, most: float = math.inf, progress: Progress | Non
             progress(min(done, total), total)
 
 
-def similarities(
-    index: Index, text: str, ids: list[int], count: int, scope: Scope, *, load: bool
-) -> dict[int, float]:
-    """The cosine of `text` with each of `ids` and with the `count` nearest items.
-
-    Without `load` it is empty until the model is in memory, so that no turn waits for a download.
-    """
+def of_query(index: Index, text: str, *, load: bool) -> "tuple[Model, Vector] | None":
+    """Without `load` it is None until the model is in memory, so that no turn waits for a download."""
     try:
         model = model_of(index.home) if load else _models.get(index.home.settings.embedding_model)
     except StrixError:
-        return {}
-    if model is None or index.fact("model", "") != model.name:
-        return {}
-    query = model.embed_query(text)
-    nearest = model.nearest(index, query, count + len(scope.hidden), _admitted(index, scope))
+        return None
+    return (model, model.embed_query(text)) if model and index.fact("model", "") == model.name else None
+
+
+def close_to(index: Index, query: "tuple[Model, Vector] | None", count: int, scope: Scope) -> list[int]:
+    """The ids of the nearest items, if they are near at all."""
+    if query is None:
+        return []
+    among = index.among(scope.tags, scope.since, scope.until) if scope.tags or scope.has_period else None
+    similar = cosines(index, query, query[0].nearest(index, query[1], count + len(scope.hidden), among))
+    close = (id for id, value in similar.items() if value >= LEAST_SIMILARITY and id not in scope.hidden)
+    return heapq.nlargest(count, close, key=similar.__getitem__)
+
+
+def cosines(index: Index, query: "tuple[Model, Vector] | None", ids: list[int]) -> dict[int, float]:
+    """The cosine with each of those items that has been embedded."""
     sql = "SELECT id, vector FROM vectors WHERE id IN (SELECT value FROM json_each(?))"
-    return model.cosines(query, index.all(sql, json.dumps([*ids, *nearest])))
-
-
-def _admitted(index: Index, scope: Scope) -> list[int] | None:
-    if scope.tags:
-        match = " AND ".join(f'"{tag}"' for tag in scope.tags)
-        return json.loads(
-            index.value("SELECT json_group_array(rowid) FROM postings WHERE postings MATCH ?", match)
-        )
-    if scope.has_period:
-        sql = "SELECT json_group_array(id) FROM items WHERE at >= ? AND at < ?"
-        return json.loads(index.value(sql, scope.since, scope.until))
-    return None
+    return query[0].cosines(query[1], index.all(sql, json.dumps(ids))) if query else {}

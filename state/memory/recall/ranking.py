@@ -17,7 +17,7 @@ from typing import NamedTuple
 from state.memory.recall.index import Index
 
 _SATURATION, _LENGTH_WEIGHT, _USUAL_LENGTH = 1.2, 0.4, 30
-_NEIGHBOURS_BONUS = 0.15
+_PAIR_BONUS = 0.15
 _CONVINCING_WORDS = 1.5  # of those that occur only once
 _FEWEST_ITEMS = 200  # in a new home every word would otherwise look common
 
@@ -29,6 +29,7 @@ class Found(NamedTuple):
     at: float
     text: str
     terms: str
+    row: int = 0
 
 
 @dataclass(frozen=True)
@@ -108,16 +109,23 @@ class Query:
         return [id for _, id in heapq.nlargest(count, zip(matched.values(), matched, strict=True))]
 
     def score(self, found: Found) -> float:
+        return sum(self.by_term(found).values()) + self.for_pairs(found)
+
+    def by_term(self, found: Found) -> dict[str, float]:
         terms = found.terms.split()
         length = 1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * len(terms) / _USUAL_LENGTH
-        total = 0.0
-        for term, weight in self.weights.items():
-            if times := terms.count(term):
-                total += weight * times * (_SATURATION + 1) / (times + _SATURATION * length)
-        for left, right in itertools.pairwise(self.weights):
-            if f" {left} {right} " in f" {found.terms} ":
-                total += _NEIGHBOURS_BONUS * (self.weights[left] + self.weights[right])
-        return total
+        return {
+            term: weight * times * (_SATURATION + 1) / (times + _SATURATION * length)
+            for term, weight in self.weights.items()
+            if (times := terms.count(term))
+        }
+
+    def for_pairs(self, found: Found) -> float:
+        """A bonus for words that stand side by side, as they do in the query."""
+        pairs = (
+            pair for pair in itertools.pairwise(self.weights) if f" {' '.join(pair)} " in f" {found.terms} "
+        )
+        return sum(_PAIR_BONUS * self.weights[term] for pair in pairs for term in pair)
 
     def _common_groups(self) -> list[Sequence[str]]:
         """An old item can be the only one with several words that are each too common to read in full."""
@@ -146,7 +154,7 @@ def newest_with(index: Index, terms: Sequence[str], count: int, joined_by: str =
 
 
 def fetch(index: Index, ids: Iterable[int]) -> list[Found]:
-    sql = "SELECT id, kind, source, at, text, terms FROM items WHERE id IN (SELECT value FROM json_each(?))"
+    sql = "SELECT id, kind, source, at, text, terms, row FROM items WHERE id IN (SELECT value FROM json_each(?))"
     return [Found(*row) for row in index.all(sql, json.dumps(list(ids)))]
 
 

@@ -1,7 +1,6 @@
 """Brings the index up to date, reading only what changed."""
 
 import functools
-import json
 import os
 import re
 import zlib
@@ -15,31 +14,32 @@ from state.files.redaction import Redactor
 from state.home import STARTER
 from state.memory import monthly_logs
 from state.memory.monthly_logs import FOLDER as LOGS
-from state.memory.recall import items
+from state.memory.recall import items, ledger_rows
 from state.memory.recall.index import Index, Origin
 
 Progress = Callable[[int, int], None]  # done, of how much
 
 TURN_BYTES = 300_000  # what a turn reads at most; the rest is left to the background
 _BATCH_BYTES = 2 << 20
-_BATCH_ROWS = 1_000
 _LARGEST_NOTE = 2 << 20
 _LOG = re.compile(rf"{LOGS}/(journal|chat)[^/]*\.jsonl")
 # Others' words are among these, and recall puts what it finds into turns that are trusted.
 _NOT_SEARCHED = (*tree.SCRATCH, "state/attachments", "state/images", "skills")
-_TABLES = {"messages": items.of_message, "reminders": items.of_reminder}
+_MIRRORS = ("state/tasks.md",)  # of what the ledger holds
 
 
 def refresh(
     index: Index, *, hurried: bool = False, in_turn: bool = False, progress: Progress | None = None
 ) -> bool:
     """Whether the index is now complete. A hurried call waits for nobody and leaves big work undone."""
-    stamps = dict(index.all("SELECT name, stamp FROM origins"))
+    stamps = index.stamps()
     trusted = monthly_logs.of_past_months(stamps) if in_turn else set()
     present = _searchable(index, trusted)
     changed = [path for path, found in present.items() if stamps.get(path) != tree.stamp(found)]
     changed += [
-        name for name in stamps if name not in present and name not in trusted and name not in _TABLES
+        name
+        for name in stamps
+        if name not in present and name not in trusted and name not in ledger_rows.TABLES
     ]
     costs = {path: _cost(index, path, present.get(path)) for path in sorted(changed)}
     chosen = _affordable(costs) if hurried else list(costs)
@@ -56,7 +56,7 @@ def refresh(
                 return False
             if progress:
                 progress(done := min(total, done + read), total)
-    complete = [_read_table(index, table, hurried) for table in _TABLES]
+    complete = [ledger_rows.read_new(index, table, hurried) for table in ledger_rows.TABLES]
     return all(complete) and len(chosen) == len(costs)
 
 
@@ -65,7 +65,7 @@ def _searchable(index: Index, trusted: set[str]) -> tree.Listing:
         if path in trusted:
             return True
         is_other_log = path.startswith(f"{LOGS}/") and path.endswith(".jsonl") and not _LOG.fullmatch(path)
-        return is_other_log or path in _NOT_SEARCHED
+        return is_other_log or path in _NOT_SEARCHED or path in _MIRRORS
 
     return tree.walk(index.home.workspace, skip=skip)
 
@@ -89,8 +89,7 @@ def _read_file(index: Index, path: str, found: os.stat_result | None, hurried: b
     try:
         file = tree.open_file(index.home.workspace, path)
     except OSError:
-        index.drop("origin = ?", path)
-        index.all("DELETE FROM origins WHERE name = ?", path)
+        index.drop_origin(path)
         return 0, False
     with file:
         found = os.fstat(file.fileno())
@@ -109,9 +108,9 @@ def _read_note(index: Index, path: str, file: BinaryIO, found: os.stat_result) -
     fresh = {item.text: item for item in items.of_note(path, found.st_mtime, text)}
     for boilerplate in items.of_note(path, 0, _starter_files().get(path, "")):
         fresh.pop(boilerplate.text, None)
-    for id, old in index.all("SELECT id, text FROM items WHERE origin = ?", path):
+    for id, old in index.texts_of(path):
         if fresh.pop(old, None) is None:
-            index.drop("id = ?", id)
+            index.drop_item(id)
     index.add(path, fresh.values())
     index.mark(path, Origin(stamp, len(data)))
 
@@ -134,7 +133,7 @@ def _read_log(
         if wide or not _only_grew(file, origin):
             if hurried and found.st_size > TURN_BYTES:
                 return 0, True
-            index.drop("origin = ?", path)
+            index.drop_origin(path)
             origin = Origin()
     file.seek(origin.position)
     data = file.read() if wide else file.read(_BATCH_BYTES) + file.readline(_BATCH_BYTES)
@@ -160,44 +159,3 @@ def _chunks(file: BinaryIO, length: int) -> Iterator[bytes]:
     file.seek(0)
     while chunk := file.read(min(length - file.tell(), 1 << 20)):
         yield chunk
-
-
-def _read_table(index: Index, table: str, hurried: bool) -> bool:
-    ledger = index.home.ledger
-    while (ledger.value(f"SELECT max(id) FROM {table}") or 0) > index.origin(table).position:
-        with index.writing(wait=not hurried) as held:
-            if not held:
-                return False
-            with index.transaction():
-                sql = f"SELECT * FROM {table} WHERE id > ? ORDER BY id LIMIT ?"
-                if rows := ledger.all(sql, index.origin(table).position, _BATCH_ROWS):
-                    index.add(table, (item for row in rows for item in _TABLES[table](row)))
-                    index.mark(table, Origin(position=rows[-1]["id"]))
-        if hurried:
-            return len(rows) < _BATCH_ROWS
-    return True
-
-
-def reread_rows(index: Index, table: str, ids: list[int]) -> None:
-    """For rows of the ledger that were changed in place. Items are tied to their row by its time."""
-    at = "at" if table == "messages" else "created"
-    times = f"SELECT {at} FROM {table} WHERE id IN (SELECT value FROM json_each(?))"
-    with index.writing(), index.transaction():
-        sql = f"SELECT * FROM {table} WHERE id <= ? AND {at} IN ({times})"
-        rows = index.home.ledger.all(sql, index.origin(table).position, json.dumps(ids))
-        for instant in {row[at] for row in rows}:
-            index.drop("at = ? AND +origin = ?", instant, table)
-        index.add(table, (item for row in rows for item in _TABLES[table](row)))
-
-
-def reread_reminders(index: Index) -> None:
-    """An open reminder can be reworded after it was indexed."""
-    sql = "SELECT text FROM items WHERE at = ? AND source = ?"
-    reworded = [
-        row["id"]
-        for row in index.home.ledger.all("SELECT * FROM reminders WHERE status = 'open'")
-        for item in items.of_reminder(row)
-        if index.value(sql, item.at, item.source) != item.text
-    ]
-    if reworded:
-        reread_rows(index, "reminders", reworded)

@@ -3,8 +3,9 @@
 import functools
 import re
 import unicodedata
+from collections.abc import Iterable
 
-import py_rust_stemmers
+import snowballstemmer
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, Japanese, Chinese, Korean
 _WORD = re.compile(
@@ -12,8 +13,8 @@ _WORD = re.compile(
 )
 _ASCII_WORD = re.compile("[a-z0-9]+")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
+_NAME = re.compile("(?<=[a-z,] )[A-Z][a-z]+")  # in mid-sentence and with a capital, even "Will" is one
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_STEMMER = py_rust_stemmers.SnowballStemmer("english")  # type: ignore[attr-defined]
 # People ask "what did I buy?" about the day they wrote "I bought", and a stemmer does not join those.
 _PAST_AND_PLURAL = """
 ate:eat eaten:eat began:begin begun:begin bought:buy broke:break broken:break brought:bring built:build
@@ -35,6 +36,18 @@ than thank thanks that the their them then there these they this those to told t
 we were what when where which who whom whose why will with would yeah yes you your
 """
 _FILLER = frozenset(_FILLER_WORDS.split())
+# Worth searching for, but so common in talk that sharing one says nothing.
+_EVERYDAY_WORDS = """
+actually afternoon ago almost already always amazing another anyone anyway around ask away awesome back bad bed
+best better big bit both bye call cheers come cool course day definitely different doing done down each early easy
+else end enough even evening every everyone everything fair far feel few find fine first forget fun give glad go
+good goodnight great guess haha happen happy hard hear help hmm hope hour idea joke keep kind know last late later
+least leave less let life like little lol long look lot love make man many maybe mean might mind minute moment
+month more morning most must need new next nice night nope nothing old once one only other people perfect pretty
+probably put quick quite ready real really right same see seem send set since someone soon sorry sound start still
+stop stuff sure take talk thing think though through thx time tired today tomorrow tonight totally true try two
+until use wait want way week well while win won wonder work world worry wow wrong year yep yesterday yet
+"""
 
 
 def terms(text: str) -> list[str]:
@@ -42,13 +55,27 @@ def terms(text: str) -> list[str]:
 
 
 def query_terms(text: str, *, or_any: bool = False) -> list[str]:
-    """Each telling term once, in order. With `or_any`, a query of filler words alone keeps them."""
+    """Each term once, in order. With `or_any`, a query of filler words alone keeps them."""
     words = _words(text)
-    # In mid-sentence and with a capital, "Will" is a name.
-    names = {name.lower() for name in re.findall(r"(?<=[a-z,] )[A-Z][a-z]+", text)}
-    telling = [word for word in words if word not in _FILLER or word in names] or (words if or_any else [])
-    found = (term for word in telling for term in _terms_of(word) if len(term) > 1 or len(word) == 1)
+    names = {name.lower() for name in _NAME.findall(text)}
+    kept = [word for word in words if word not in _FILLER or word in names] or (words if or_any else [])
+    found = (term for word in kept for term in _terms_of(word) if len(term) > 1 or len(word) == 1)
     return list(dict.fromkeys(found))
+
+
+def telling(terms: Iterable[str]) -> set[str]:
+    """Those that say what a text is about: no everyday word, small number or tag."""
+    common = _common_terms()
+    return {term for term in terms if term not in common and not re.fullmatch(r"\d{1,4}|.*:.*", term)}
+
+
+def names_in(text: str) -> set[str]:
+    return set(terms(" ".join(_NAME.findall(text))))
+
+
+@functools.cache
+def _common_terms() -> frozenset[str]:
+    return frozenset(terms(f"{_FILLER_WORDS} {_EVERYDAY_WORDS}"))
 
 
 def tag(kind: str, name: str) -> str:
@@ -67,4 +94,5 @@ def _words(text: str) -> list[str]:
 def _terms_of(word: str) -> tuple[str, ...]:
     if _IS_UNSPACED(word):
         return (*word, *(word[at : at + 2] for at in range(len(word) - 1)))
-    return (_STEMMER.stem_word(_IRREGULAR.get(word, word)[:40]),)
+    # A stemmer keeps state while it works, so threads cannot share one.
+    return (snowballstemmer.stemmer("english").stemWord(_IRREGULAR.get(word, word)[:40]),)
