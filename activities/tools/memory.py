@@ -1,4 +1,4 @@
-"""Memory tools: blocks, the journal, the event log and recall."""
+"""Memory tools: blocks, the journal, the event log, recall and forgetting."""
 
 import math
 
@@ -7,11 +7,16 @@ from core import clock
 from core.errors import BadInput, StaleWrite
 from core.text import one_line
 from state.memory import events
+from state.memory import forget as forgetting
 from state.memory import journal as journals
 from state.memory import recall as memory
 from state.memory.blocks import Block, open_blocks, path_of
 from state.memory.blocks.base import label_key
 from state.memory.recall.periods import period
+from state.memory.sentences import Phrase
+from state.messaging import conversation, outbox
+
+_SHOWN_SENTENCES = 8
 
 
 @tool("read")
@@ -71,21 +76,48 @@ def log_event(call: Call, type: str, message: str) -> str:
 
 @tool("read")
 def recall(call: Call, query: str, topic: str = "", since: str = "", until: str = "", limit: int = 8) -> str:
-    """Search the whole journal, past chat, reminders and notes, best first. Use it before saying that you do
+    """Search the whole journal, past chat, reminders, tasks and notes, best first. Use it before saying that you do
     not know; try other words if it misses. since, until: 2026-03-09, 2026-03 or 3w. An empty query lists a
     topic or period."""
     home = call.home
     if not 1 <= limit <= 50:
         raise BadInput("limit must be from 1 to 50.")
     start, end = period(since, until, clock.now(), home.zone())
-    asked = home.ledger.value(
-        "SELECT min(at) FROM messages WHERE run = ?", call.run
-    )  # the question is no answer
-    hits = memory.search(
-        home, query, limit=limit, topic=topic, since=start, until=end, before=asked or math.inf
-    )
+    asked = min(
+        (message.at for message in conversation.of_run(home, call.run)), default=math.inf
+    )  # is no answer
+    hits = memory.search(home, query, limit=limit, topic=topic, since=start, until=end, before=asked)
     lines = (f"{hit.date[:16].replace('T', ' ')} [{hit.source}] {hit.text}" for hit in hits)
     return "\n".join(lines) or "Nothing found."
+
+
+@tool("keyed", seconds=600)
+def forget(call: Call, words: str) -> str:
+    """Erase every sentence that has these exact words, such as a name. They see what would go and confirm."""
+    home, phrase = call.home, Phrase(words)
+    if not call.approved:
+        call.require_approval(_preview(words, forgetting.find(home, phrase), call))
+    remaining = "".join(f"\n- {copy}" for copy in forgetting.forget(home, phrase))
+    # The words are left out, or the receipt would bring them back.
+    said = f"Forgotten. What remains:{phrase.without(remaining)}"
+    outbox.send(home, f"forgot/{call.key}", call.turn.channel, "asked", said)
+    return "Forgotten, and they have been told."
+
+
+def _preview(words: str, found: forgetting.Findings, call: Call) -> str:
+    """Each sentence is shown whole or not at all: forgetting must find the phrase in this text too."""
+    asking = " ".join(message.text for message in conversation.of_run(call.home, call.run))
+    sentences = list(dict.fromkeys(sentence for _, sentence in found.sentences))
+    if not sentences:
+        raise BadInput("Nothing has those words. Use recall to see how it was worded.")
+    shown = [s for s in sorted(sentences, key=asking.__contains__) if len(s) <= 300][:_SHOWN_SENTENCES]
+    places = ", ".join(dict.fromkeys(where for where, _ in found.sentences))
+    lines = [
+        "Erase the following from my notes, our conversation and my records, for good, with no way to undo it."
+    ]
+    lines += [f"Every sentence with “{words}”:", *(f"- {sentence}" for sentence in shown)]
+    lines += [f"…and {len(sentences) - len(shown)} more."] * (len(sentences) > len(shown))
+    return "\n".join([*lines, f"They are in: {one_line(places, 400)}"])
 
 
 def _saved(call: Call, block: Block) -> str:

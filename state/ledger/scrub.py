@@ -1,7 +1,7 @@
 """Finds and replaces text in every table of a ledger, including tables that later migrations add."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 
@@ -11,17 +11,29 @@ class Cell(NamedTuple):
     text: str
 
 
-def cells(db: sqlite3.Connection, containing: str = "") -> Iterator[Cell]:
-    """Each text that has `containing` in it, ignoring ASCII case."""
+def cells(db: sqlite3.Connection, containing: str = "", *, keys: bool = True) -> Iterator[Cell]:
+    """Each text that has `containing` in it, ignoring ASCII case. `keys` are the columns that must be unique."""
     tables = db.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite_%'")
     for (table,) in tables.fetchall():
-        for (column,) in db.execute(
-            "SELECT name FROM pragma_table_info(?) WHERE type = 'TEXT'", [table]
-        ).fetchall():
-            sql = (
-                f'SELECT "{column}" FROM "{table}" WHERE typeof("{column}") = \'text\' AND "{column}" LIKE ?'
-            )
+        columns = db.execute("SELECT name FROM pragma_table_info(?) WHERE type = 'TEXT'", [table]).fetchall()
+        for column in {name for (name,) in columns} - (set() if keys else _keys(db, table)):
+            sql = f"""SELECT "{column}" FROM "{table}" WHERE typeof("{column}") = 'text' AND "{column}" LIKE ?"""
             yield from (Cell(table, column, text) for (text,) in db.execute(sql, [f"%{containing}%"]))
+
+
+def _keys(db: sqlite3.Connection, table: str) -> set[str]:
+    sql = 'SELECT part.name FROM pragma_index_list(?) AS whole, pragma_index_info(whole.name) AS part WHERE "unique"'
+    return {name for (name,) in db.execute(sql, [table])}
+
+
+def ids(db: sqlite3.Connection, table: str, among: Iterable[Cell]) -> list[int]:
+    """Of the table's rows that have one of those cells."""
+    found: set[int] = set()
+    wanted = {cell for cell in among if cell.table == table}
+    for column in {cell.column for cell in wanted}:
+        rows = db.execute(f'SELECT id, "{column}" FROM "{table}"')
+        found.update(id for id, text in rows if (table, column, text) in wanted)
+    return sorted(found)
 
 
 def replace(db: sqlite3.Connection, changes: dict[Cell, str]) -> None:

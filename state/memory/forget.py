@@ -6,24 +6,25 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from core.text import decode
+from state.day import tasks
 from state.files import tree, workspace
 from state.files.atomic import version_of
 from state.home import Home
 from state.ledger import scrub
-from state.memory import monthly_logs
+from state.memory import ledger_words, monthly_logs
 from state.memory.blocks import open_blocks, path_of, uses_letta
 from state.memory.git.commits import commit_all
 from state.memory.git.repo import NoGit, Repo
 from state.memory.git.rewrite import rewrite
 from state.memory.git.turns import commit_outside_edits
+from state.memory.recall import ledger_rows
 from state.memory.recall.index import Index
-from state.memory.recall.refresh import refresh, reread_rows
+from state.memory.recall.refresh import refresh
 from state.memory.sentences import Phrase
+from state.runs import runs, transcripts
+from state.schedule import jobs, reminders
 
-# Columns that hold words. Any other is an id or a state, which is left as it is and reported.
-_SPOKEN = ("text", "quoted", "title", "prompt", "outcome", "detail", "answer", "action")
-_OF_WORK = ("command", "report", "notes")
-_WORDS = (*_SPOKEN, "context", "body", "input", "reply", "summary", "arguments", "result", *_OF_WORK)
+_QUOTED = ("messages", "reminders", "jobs", "tasks")  # the other tables hold copies of what these do
 _ZONE = path_of("time_zone")  # a setting: forgetting a city must not empty it
 _LARGEST_FILE = 1 << 30
 
@@ -52,14 +53,9 @@ def find(home: Home, phrase: Phrase) -> Findings:
         phrase.file_without(tree.read(home.workspace, path, _LARGEST_FILE) or b"", removed)
         found.files += [path] * bool(removed)
         found.sentences += [(path, sentence) for sentence in dict.fromkeys(removed)]
-    for cell in scrub.cells(home.ledger.db, phrase.clue):
-        is_block = cell[:2] == ("blocks", "value")
-        if cell.column in _WORDS or is_block:
-            cleaned = phrase.note_without(cell.text) if is_block else phrase.value_without(cell.text)
-            if cleaned != cell.text:
-                found.cells[cell] = cleaned
-                if cell.table in ("messages", "reminders", "jobs"):
-                    found.sentences += [(cell.table, sentence) for sentence in phrase.sentences(cell.text)]
+    found.cells = ledger_words.find(home, phrase)
+    for cell in sorted(cell for cell in found.cells if cell.table in _QUOTED):
+        found.sentences += [(cell.table, sentence) for sentence in phrase.sentences(cell.text)]
     return found
 
 
@@ -105,7 +101,7 @@ def _clean_file(home: Home, path: str, phrase: Phrase) -> None:
 
 def _clean_ledger_and_index(home: Home, found: Findings) -> None:
     ledger = home.ledger
-    rows = {table: _ids(home, found, table, "text") for table in ("messages", "reminders")}
+    rows = {table: scrub.ids(ledger.db, table, found.cells) for table in ledger_rows.TABLES}
     with ledger.transaction():
         _retire_prefixes(home, found)
         scrub.replace(ledger.db, found.cells)
@@ -115,7 +111,7 @@ def _clean_ledger_and_index(home: Home, found: Findings) -> None:
         index = Index.of(home)
         refresh(index)
         for table, ids in rows.items():
-            reread_rows(index, table, ids)
+            ledger_rows.reread_rows(index, table, ids)
         index.purge()
     except BaseException:
         Index.discard(home)  # a second run would no longer know which rows to read again
@@ -126,26 +122,18 @@ def _retire_prefixes(home: Home, found: Findings) -> None:
     """A frozen prompt is stored under its hash. Once edited, it must not be taken for the whole one."""
     for cell in found.cells:
         if cell.table == "prefixes":
-            old, new = version_of(cell.text), secrets.token_hex(8)
-            home.ledger.execute("UPDATE prefixes SET hash = ? WHERE hash = ?", new, old)
-            home.ledger.execute("UPDATE runs SET prefix = ? WHERE prefix = ?", new, old)
-
-
-def _ids(home: Home, found: Findings, table: str, column: str, where: str = "true") -> list[int]:
-    texts = {cell.text for cell in found.cells if cell[:2] == (table, column)}
-    rows = home.ledger.execute(f"SELECT id, {column} FROM {table} WHERE {where}") if texts else ()
-    return [id for id, text in rows if text in texts]
+            transcripts.rename_prefix(home, version_of(cell.text), secrets.token_hex(8))
 
 
 def _emptied_promises(home: Home, found: Findings) -> list[str]:
-    """Forgetting words is no consent to drop a reminder."""
-    reminders = _ids(home, found, "reminders", "text", "status = 'open'")
-    jobs = _ids(home, found, "jobs", "prompt", "status = 'open'")
-    names = [home.ledger.value("SELECT name FROM jobs WHERE id = ?", id) for id in jobs]
-    return [
-        f"Reminder r{id} still comes, without those words. `strix drop r{id}` ends it." for id in reminders
-    ] + [
-        f"Job {name} still runs, without those words. `strix jobs --remove {name}` ends it." for name in names
+    """Forgetting words is no consent to drop a reminder, a task or a job."""
+    ids = {table: scrub.ids(home.ledger.db, table, found.cells) for table in ("reminders", "tasks", "jobs")}
+    names = [f"r{id}" for id in ids["reminders"] if reminders.get(home, id).status == "open"]
+    names += [f"t{id}" for id in ids["tasks"] if tasks.get(home, id).status == "open"]
+    return [f"{name} is still open, without those words. `strix drop {name}` ends it." for name in names] + [
+        f"Job {job.name} still runs, without those words. `strix jobs --remove {job.name}` ends it."
+        for job in jobs.open_jobs(home)
+        if job.id in ids["jobs"]
     ]
 
 
@@ -157,26 +145,29 @@ def _copies_here(home: Home, phrase: Phrase) -> list[str]:
     ]
     if phrase.is_in(decode(tree.read(home.workspace, _ZONE) or b"")):
         copies.append(f"Your time zone, in {_ZONE}.")
-    left = {c.table for c in scrub.cells(home.ledger.db, phrase.clue) if phrase.is_in(c.text)}
+    left = ledger_words.tables_holding(home, phrase)
     if "letta_blocks" in left:
         copies.append(
             "Letta, and the ledger's note of what it holds: both are cleaned when Letta is next reached."
         )
-    if others := sorted(left - {"letta_blocks"}):
+    copies += ["Your calendar, and Strix's copy of it: change the event there."] * ("events" in left)
+    if others := sorted(left - {"letta_blocks", "events"}):
         copies.append(f"Names or ids in the ledger's tables {', '.join(others)}.")
     copies += [f"The home that a restore set aside, {old}." for old in sorted(home.root.glob("replaced-*"))]
     for log in sorted(home.run.rglob("*.log*")):
         if phrase.is_in(decode(log.read_bytes())):
             copies.append(f"The log {log}: delete it.")
-    if home.ledger.one("SELECT 1 FROM runs WHERE status = 'running' AND lane != ''"):
+    if any(run.lane for run in runs.running(home)):
         copies.append(
-            "A turn is under way, and may write it down again: run this once more when it has ended."
+            "A turn is under way, and may write it down again: forget it once more when it has ended."
         )
     return copies
 
 
 def _copies_elsewhere(home: Home, *, in_history: bool) -> list[str]:
-    copies = ["Earlier versions in memory.git: run this again with --history to rewrite them."] * in_history
+    copies = [
+        "Earlier versions in memory.git: run `strix forget` with --history to rewrite them."
+    ] * in_history
     if home.settings.git_remote:
         copies.append("The git remote: after --history, `strix memory push --force` replaces what it holds.")
     if uses_letta(home):
@@ -184,5 +175,5 @@ def _copies_elsewhere(home: Home, *, in_history: bool) -> list[str]:
     return [
         *copies,
         "Temporal's history of the runs that saw it, until its retention ends.",
-        "Your backups; pictures, voice notes and PDFs; Discord; and the model's provider.",
+        "Your backups; pictures, voice notes and PDFs; the chat app; and the model's provider.",
     ]

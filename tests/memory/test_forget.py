@@ -3,10 +3,14 @@ import time
 
 import pytest
 
-from core.when import When
+from core.messages import Button
+from core.when import When, parse
+from state.day import tasks
+from state.ledger import undo
 from state.memory import forget, journal, recall
 from state.memory.blocks import open_blocks
 from state.memory.sentences import Phrase
+from state.messaging import cards, messages
 from state.schedule import reminders
 from tests.support.memory import Turn, git, put, say, text
 
@@ -112,3 +116,36 @@ def test_a_background_command_and_its_output_are_forgotten(home):
     home.ledger.insert("commands", run="r", command=f"echo {FACT}", network=0, consented=0, report=FACT)
     forget.forget(home, Phrase("Quillfeather"))
     assert holders(home) == []
+
+
+@pytest.mark.offline
+def test_tasks_cards_undo_snapshots_and_tables_yet_to_come_are_forgotten(home):
+    tasks.insert(home, text="Pay the bill", project="Quillfeather", steps="Find it\nRing Quillfeather")
+    cards.show(home, "t1", "Quillfeather", [Button("Done", "done t1")], note="Ask Quillfeather")
+    with home.ledger.transaction(), undo.recording("button"):
+        undo.keep(home, "task", 1, {"text": "Quillfeather", "status": "open"})
+    home.ledger.execute("CREATE TABLE later (remark TEXT)")
+    home.ledger.insert("later", remark=FACT)
+    assert recall.search(home, "quillfeather")
+    assert any("strix drop t1" in copy for copy in forget.forget(home, Phrase("Quillfeather")))
+    assert holders(home) == []
+    assert tasks.get(home, 1).steps == "Find it\n[forgotten]"
+
+
+@pytest.mark.offline
+@pytest.mark.parametrize("word", ["open", "done", "Berlin", "local", "owner", "daily"])
+def test_a_word_that_code_also_uses_goes_from_speech_alone(home, word):
+    say(home, f"Keep this. The {word} thing.")
+    reminders.add(home, "Stretch", parse("daily at 8 Europe/Berlin", time.time(), home.zone()))
+    cards.show(home, "o1", "Stretch", [Button("Finish", "done o1")])
+    with home.ledger.transaction(), undo.recording("button"):
+        undo.keep(home, "reminder", 1, {"status": "open", "rule": reminders.get(home, 1).rule})
+
+    def state():
+        return reminders.get(home, 1), cards.get(home, "o1"), home.ledger.value("SELECT old FROM undo_values")
+
+    before = state()
+    forget.forget(home, Phrase(word))
+    assert state() == before
+    message = messages.get(home, 1)
+    assert (message.text, message.author, message.channel) == ("Keep this. [forgotten]", "owner", "local")

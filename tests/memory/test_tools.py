@@ -63,5 +63,5 @@ async def test_recall_does_not_answer_with_the_question(home):
 
 def test_the_definitions_fit_their_share_of_a_request():
     tools = [found.definition() for found in vars(memory).values() if isinstance(found, Tool)]
-    assert len(tools) == 7
-    assert len(json.dumps(tools)) <= 2300
+    assert len(tools) == 8
+    assert len(json.dumps(tools)) <= 2600
