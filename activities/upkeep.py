@@ -2,25 +2,29 @@
 
 import logging
 import threading
-import time
 from collections.abc import Callable
 from pathlib import Path
 
+from core import clock
 from core.errors import StrixError
 from state.home import Home
+from state.memory import store
 from state.memory.blocks import uses_letta
-from state.memory.git import remote, turns
+from state.memory.git import remote, tidying, turns
 from state.memory.git.repo import Repo
 from state.memory.recall import background, meaning
 from state.memory.recall.index import Index
 from state.memory.recall.refresh import refresh
+from state.memory.summaries import condensing
 from state.messaging import notices
+from state.runs import retention
 
-_PACK_SECONDS = 3600
+SETTLING_SECONDS = 300
 _FEW_ITEMS = 200
 
 log = logging.getLogger(__name__)
-_packed: dict[Path, float] = {}
+_started: dict[Path, float] = {}
+_pruned: dict[Path, float] = {}
 
 
 def before_turn(home: Home) -> None:
@@ -35,7 +39,7 @@ def after_turn(home: Home, run: str, title: str) -> None:
 
 def every_minute(home: Home) -> None:
     """Returns soon: whatever may wait on the network or take long has a thread of its own."""
-    for chore in (turns.commit_outside_edits, _push_soon, _index, _pack_hourly):
+    for chore in (turns.commit_outside_edits, _push_soon, _index, _pack, _long_range):
         _quietly(chore, home)
     if uses_letta(home):
         _in_background(_sync_letta, home)
@@ -80,11 +84,22 @@ def _sync_letta(home: Home) -> None:
     LettaBlocks(home).sync(insist=True)
 
 
-def _pack_hourly(home: Home) -> None:
-    now = time.monotonic()
-    if now - _packed.setdefault(home.root, now - _PACK_SECONDS + 300) >= _PACK_SECONDS:
-        _packed[home.root] = now
+def _pack(home: Home) -> None:
+    if tidying.needs_packing(Repo.of(home)):
         _in_background(remote.pack, home)
+
+
+def _long_range(home: Home) -> None:
+    """Not in the first minutes, when whoever started Strix is waiting for something else."""
+    if clock.now() - _started.setdefault(home.root, clock.now()) >= SETTLING_SECONDS:
+        _in_background(_condense_and_prune, home)
+
+
+def _condense_and_prune(home: Home) -> None:
+    condensing.advance(home)
+    if clock.now() - _pruned.get(home.root, 0) >= 86_400:
+        _pruned[home.root] = clock.now()
+        store.prune(home, clock.now() - retention.DAYS * 86_400)
 
 
 def _in_background(chore: Callable[[Home], object], home: Home) -> None:
