@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
+from core.settings.declaring import setting
+
 
 @dataclass(frozen=True)
 class DaySettings:
-    pass
+    someday_days: float = setting(21.0, 'days untouched after which a task retires to "someday"; 0 is never', low=0)
+    break_minutes: float = setting(5.0, "length of a break in a focus session", low=0.01, high=120)

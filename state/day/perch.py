@@ -19,6 +19,8 @@ from state.files import workspace
 from state.files.atomic import read_text, version_of
 from state.home import STARTER, Home
 from state.memory import events, prompt_budget
+from state.messaging import messages
+from state.runs import tool_calls
 
 STALLED_AFTER = 3  # ticks without progress
 NEAR_DAYS = 3
@@ -159,9 +161,7 @@ def _news(home: Home, memo: Memo) -> Iterator[_Work]:
     lines = _inbox(home)
     if lines - set(memo.get("sorted", ())):
         yield _Work("inbox", "state/inbox.md has changed: sort it.", {"sorted": sorted(lines)})
-    said = home.ledger.value(
-        "SELECT id FROM messages WHERE author = 'owner' AND run IS NOT NULL ORDER BY id DESC LIMIT 1"
-    )
+    said = (message := messages.last_to_agent(home)) and message.id
     if said and said != memo.get("said"):
         point = "They have written since you last looked: is anything from it still to be written down?"
         yield _Work("said", point, {"said": said})
@@ -175,9 +175,7 @@ def _inbox(home: Home) -> set[str]:
 
 def _written_by(home: Home, run: str) -> set[str]:
     """Marks of the lines that a tick put in the inbox with its file tools."""
-    calls = [
-        json.loads(row[0]) for row in home.ledger.all("SELECT arguments FROM receipts WHERE run = ?", run)
-    ]
+    calls = [json.loads(call.arguments) for call in tool_calls.of_run(home, run) if call.status == "ok"]
     ours = [call for call in calls if str(call.get("path", "")).endswith("inbox.md")]
     return _marks("\n".join(str(call.get("content") or call.get("new")) for call in ours))
 

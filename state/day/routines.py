@@ -60,22 +60,27 @@ def names(home: Home) -> list[str]:
     return sorted(_paths(home))
 
 
-def read(home: Home, name: str) -> Routine:
-    """Raises BadInput that names the file, the line and the fix."""
+def path_of(home: Home, name: str) -> str:
+    """Case, hyphens and a closing "routine" do not count."""
     paths = _paths(home)
-    known = {_key(found): found for found in paths}
-    wanted = _key(name)
+    known, wanted = {_key(found): found for found in paths}, _key(name)
     found = name if name in paths else known.get(wanted) or known.get(wanted.removesuffix(" routine"))
     if found is None:
         close = nearest(wanted, known)
         hint = f"Did you mean {known[close]}?" if close else f"Write its steps as a list in {FOLDER}/NAME.md."
         others = f" There are: {one_line(', '.join(sorted(paths)), 200)}." if paths and not close else ""
         raise BadInput(f"There is no routine {one_line(name)!r}. {hint}{others}")
-    text = decode(workspace.read_bytes(home, paths[found], MAX_BYTES))
+    return paths[found]
+
+
+def read(home: Home, name: str) -> Routine:
+    """Raises BadInput that names the file, the line and the fix."""
+    path = path_of(home, name)
+    text = decode(workspace.read_bytes(home, path, MAX_BYTES))
     try:
-        return from_text(found, text)
+        return from_text(PurePosixPath(path).stem, text)
     except BadInput as error:
-        raise BadInput(f"{paths[found]}: {error}") from None
+        raise BadInput(f"{path}: {error}") from None
 
 
 def from_text(name: str, text: str) -> Routine:

@@ -8,24 +8,31 @@ from core import clock
 from core.errors import BadInput
 from core.text import one_line, storable
 from core.when import parse, parse_duration
-from state.day.tasks import END_OF_DAY
+from state.day.tasks import END_OF_DAY, Energy
 from state.home import Home
 
 MAX_TEXT = 500
 MAX_STEPS = 30
 MAX_MINUTES = 100 * 60
-_CLEARING = ("", "none", "no", "never", "off")
+_CLEARING = ("", "none", "no", "never", "off", "any")
 
 
-def read(home: Home, given: Mapping[str, Any]) -> dict[str, Any]:
+def read(home: Home, given: Mapping[str, Any], now: float) -> dict[str, Any]:
     """A field that is None is left as it is; an empty one, or "none" for a time, is cleared."""
-    if unknown := given.keys() - _READERS.keys():
-        raise BadInput(f"A task has no {one_line(min(unknown))!r}. It has {', '.join(_READERS)}.")
-    return {
-        "planned" if name == "on" else name: _READERS[name](home, value)
-        for name, value in given.items()
-        if value is not None
+    readers: dict[str, Callable[[Any], Any]] = {
+        "text": lambda words: _text(home, words),
+        "first_step": lambda words: line(home, words),
+        "steps": lambda steps: _steps(home, steps),
+        "minutes": minutes,
+        "energy": energy,
+        "project": lambda words: line(home, words),
+        "on": lambda phrase: _day(home, phrase, now),
+        "due": lambda phrase: _deadline(home, phrase, now),
     }
+    if unknown := given.keys() - readers.keys():
+        raise BadInput(f"A task has no {one_line(min(unknown))!r}. It has {', '.join(readers)}.")
+    known = {name: readers[name](value) for name, value in given.items() if value is not None}
+    return {"planned" if name == "on" else name: value for name, value in known.items()}
 
 
 def line(home: Home, text: str) -> str:
@@ -34,11 +41,11 @@ def line(home: Home, text: str) -> str:
     return " ".join(home.settings.redact(storable(text)).split())
 
 
-def deadline(home: Home, phrase: str) -> float | None:
+def _deadline(home: Home, phrase: str, now: float) -> float | None:
     """A day with no time lasts to its end."""
     if phrase.strip().lower() in _CLEARING:
         return None
-    now, zone, when = clock.now(), home.zone(), None
+    zone, when = home.zone(), None
     with suppress(BadInput):  # as it is when the phrase has a time of its own
         when = parse(f"{phrase} at {END_OF_DAY}:59", now, zone)
     when = when or parse(phrase, now, zone)
@@ -47,8 +54,13 @@ def deadline(home: Home, phrase: str) -> float | None:
     return when.first
 
 
-def day(home: Home, phrase: str) -> str | None:
-    instant = deadline(home, phrase)
+def names_time(home: Home, phrase: str, now: float) -> bool:
+    instant = _deadline(home, phrase, now)
+    return bool(instant and f"{clock.local(instant, home.zone()):%H:%M}" != END_OF_DAY)
+
+
+def _day(home: Home, phrase: str, now: float) -> str | None:
+    instant = _deadline(home, phrase, now)
     return None if instant is None else clock.local(instant, home.zone()).date().isoformat()
 
 
@@ -66,8 +78,9 @@ def minutes(value: int | str) -> int | None:
     return max(1, round(number))
 
 
-def energy(value: str) -> str:
+def energy(value: str) -> Energy:
     word = value.strip().lower()
+    word = {"no": "low", "little": "low", "lots of": "high", "medium": "", "any": ""}.get(word, word)
     if word not in ("", "low", "high"):
         raise BadInput(f"Energy is low or high, not {one_line(value)!r}.")
     return word
@@ -84,15 +97,3 @@ def _steps(home: Home, steps: list[str] | str) -> str:
     if len(listed) > MAX_STEPS:
         raise BadInput(f"A task can have {MAX_STEPS} steps, and this has {len(listed)}. Make it two tasks.")
     return "\n".join(filter(None, (line(home, step) for step in listed)))
-
-
-_READERS: dict[str, Callable[[Home, Any], Any]] = {
-    "text": _text,
-    "first_step": line,
-    "steps": _steps,
-    "minutes": lambda _, value: minutes(value),
-    "energy": lambda _, value: energy(value),
-    "project": line,
-    "on": day,
-    "due": deadline,
-}

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
@@ -42,6 +43,14 @@ class Task(Record):
     def name(self) -> str:
         return f"t{self.id}"
 
+    @property
+    def label(self) -> str:
+        return f"{one_line(self.text, 120)} ({self.name})"
+
+    @property
+    def is_closed(self) -> bool:
+        return self.status in ("done", "dropped")
+
     def on(self, zone: ZoneInfo) -> str | None:
         """The planned day. One that has passed rolls over to today, and nothing shows that it did."""
         return self.planned and max(self.planned, _date(clock.now(), zone))
@@ -68,7 +77,7 @@ class Task(Record):
 
 
 def insert(home: Home, **columns: Any) -> Task:
-    """Stores what `task_fields.read` has checked."""
+    """Changes that a person makes go through `task_changes`, which keeps Undo, cards and timers in step."""
     number = home.ledger.insert("tasks", created=clock.now(), touched=clock.now(), **columns)
     assert number is not None
     return get(home, number)
@@ -83,12 +92,23 @@ def delete(home: Home, number: int) -> None:
     home.ledger.execute("DELETE FROM tasks WHERE id = ?", number)
 
 
+def lookup(home: Home, number: int | None) -> Task | None:
+    return home.ledger.record(Task, "SELECT * FROM tasks WHERE id = ?", number)
+
+
 def get(home: Home, name: str | int) -> Task:
     """By its number, with or without the t."""
     match = re.fullmatch(r"t?([0-9]{1,15})", str(name).strip().lower())
-    task = match and home.ledger.record(Task, "SELECT * FROM tasks WHERE id = ?", int(match[1]))
+    task = match and lookup(home, int(match[1]))
     if not task:
         raise BadInput(f"There is no task {one_line(str(name))!r}. An id looks like t7.")
+    return task
+
+
+def still_open(home: Home, name: str) -> Task:
+    task = get(home, name)
+    if task.is_closed:
+        raise BadInput(f"{task.label} is {task.status}. To bring it back: keep {task.name}")
     return task
 
 
@@ -120,6 +140,18 @@ def count(home: Home, words: str = "", status: Status = "open") -> int:
     return home.ledger.value(f"SELECT count(*) FROM tasks WHERE status = ?{condition}", status, *wanted)
 
 
+def any_open(home: Home) -> bool:
+    return bool(home.ledger.value("SELECT 1 FROM tasks WHERE status = 'open' ORDER BY id DESC LIMIT 1"))
+
+
+def mentioning(home: Home, words: list[str], count: int) -> list[Task]:
+    """Those still to be done that hold the most of the words."""
+    hits = " + ".join(["(instr(lower(text), ?) > 0)"] * len(words)) or "0"
+    sql = f"""SELECT *, {hits} AS hits FROM tasks WHERE status IN ('open', 'someday') AND hits
+        ORDER BY hits DESC, touched DESC LIMIT ?"""
+    return home.ledger.records(Task, sql, *words, count)
+
+
 def after_id(home: Home, id: int, limit: int) -> list[Task]:
     """Of every status, oldest first."""
     return home.ledger.records(Task, "SELECT * FROM tasks WHERE id > ? ORDER BY id LIMIT ?", id, limit)
@@ -133,7 +165,7 @@ def for_today(home: Home) -> list[Task]:
     """Those due today, then those planned for today or rolled over to it."""
     now, zone = clock.now(), home.zone()
     today = clock.local(now, zone).date()
-    start, end = clock.start_of(today, zone), clock.start_of(today.fromordinal(today.toordinal() + 1), zone)
+    start, end = clock.start_of(today, zone), clock.start_of(today + timedelta(days=1), zone)
     sql = """SELECT *, coalesce(due >= ?1 AND due < ?2, 0) AS due_today FROM tasks
         WHERE status = 'open' AND (due_today OR planned <= ?3) ORDER BY due_today DESC, due NULLS LAST, id"""
     return home.ledger.records(Task, sql, start, end, today.isoformat())

@@ -20,6 +20,7 @@ CREATE TABLE tasks (
     touched REAL NOT NULL
 );
 CREATE INDEX tasks_touched ON tasks (touched);
+CREATE INDEX tasks_text ON tasks (text COLLATE NOCASE);
 CREATE INDEX tasks_raise ON tasks (raise_at) WHERE status = 'open' AND raise_at IS NOT NULL;
 CREATE INDEX tasks_session ON tasks (session) WHERE session IS NOT NULL;
 
@@ -38,7 +39,7 @@ CREATE TABLE day_sessions (
     kind TEXT NOT NULL,                       -- focus, routine
     title TEXT NOT NULL,
     channel TEXT NOT NULL,
-    status TEXT NOT NULL DEFAULT 'running',   -- running, ringing, resting; done, stopped, lapsed
+    status TEXT NOT NULL DEFAULT 'running',   -- running, ringing, resting, rested; done, stopped, lapsed
     task INTEGER,
     steps TEXT NOT NULL DEFAULT '[]',         -- JSON: a routine's steps, as they were when it began
     position INTEGER NOT NULL DEFAULT 0,      -- the step of a routine, or the stretch of a focus
@@ -47,11 +48,12 @@ CREATE TABLE day_sessions (
     step_started REAL NOT NULL,
     timed INTEGER NOT NULL DEFAULT 1,         -- they were there when this step began
     ends_at REAL,                             -- of this step, stretch or break
-    check_at REAL,                            -- the check at the middle
+    check_at REAL,                            -- the middle of a focus; when a routine's rest stops fitting
     leave_by REAL,
-    wake_at REAL
+    leave_for TEXT NOT NULL DEFAULT '',
+    leave_rings INTEGER NOT NULL DEFAULT 0    -- a reminder will tell them to leave
 );
-CREATE INDEX day_sessions_on ON day_sessions (id) WHERE status IN ('running', 'ringing', 'resting');
+CREATE INDEX day_sessions_on ON day_sessions (id) WHERE status NOT IN ('done', 'stopped', 'lapsed');
 
 -- What starts by itself: the morning plan, the review and routines.
 CREATE TABLE day_schedules (

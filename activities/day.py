@@ -1,0 +1,133 @@
+"""The steps of the Focus, Routine and Day workflows: look at the ledger, and do what is due."""
+
+from collections.abc import Callable
+
+from temporalio import activity
+
+from activities import loops, runtime, stories
+from core import clock
+from core.payloads import NextWake, Subject
+from state.day import deadlines, focus, schedules, session_changes, sessions, task_changes, walkthrough
+from state.day.sessions import Duty, Session
+from state.home import Home
+
+
+def _session_duty(home: Home, session: Session) -> Duty:
+    return (focus.duty if session.kind == "focus" else walkthrough.duty)(home, session)
+
+
+def _day_duty(home: Home) -> Duty | None:
+    times = {
+        ("tidy_tasks", "Lets untouched tasks rest at"): task_changes.next_tidy(home),
+        ("raise_deadlines", "Raises a deadline at"): deadlines.next_time(home),
+        ("start_scheduled", "Starts a plan, review or routine at"): schedules.next_time(home),
+    }
+    return min((Duty(at, *what) for what, at in times.items() if at), key=lambda duty: duty.at, default=None)
+
+
+def _session_loop(workflow: str) -> loops.Loop:
+    def on(home: Home) -> list[Session]:
+        return [session for session in [sessions.current(home)] if session and session.workflow == workflow]
+
+    return loops.Loop(
+        workflow,
+        unfinished=lambda home: [session.name for session in on(home)],
+        overdue=lambda home, cutoff: [s.name for s in on(home) if _session_duty(home, s).at < cutoff],
+        title=lambda home, key: sessions.get(home, key).title,
+    )
+
+
+loops.declare(_session_loop("Focus"))
+loops.declare(_session_loop("Routine"))
+loops.declare(
+    loops.Loop(
+        "Day",
+        unfinished=lambda home: [""] if _day_duty(home) else [],
+        overdue=lambda home, cutoff: [""] if (duty := _day_duty(home)) and duty.at < cutoff else [],
+        title=lambda home, key: "Deadlines, plans and routines that start by themselves",
+    )
+)
+
+
+def _next_wake(home: Home, subject: Subject, name: str, duty: Duty | None, text: str, over: str) -> NextWake:
+    if duty is None:
+        return stories.next_wake(home, subject, name, over, text, finished=True)
+    state = f"{duty.says} {clock.dated(duty.at, home.zone())} ({home.zone().key})"
+    due = duty.name if duty.at <= clock.now() else ""
+    return stories.next_wake(home, subject, name, state, text, at=duty.at, due=due)
+
+
+@activity.defn
+def check_session(subject: Subject) -> NextWake:
+    home = runtime.home()
+    if (session := sessions.lookup(home, subject.key)) is None:
+        return stories.GONE
+    step = f", step {session.position + 1} of {session.step_count}: {session.step_text}" * bool(session.step_text)
+    duty = None if session.is_over else _session_duty(home, session)
+    return _next_wake(home, subject, session.name, duty, session.title + step, f"It is {session.status}.")
+
+
+def _if_due(subject: Subject, name: str, act: Callable[[Home, Session], object]) -> None:
+    """Asks again in the transaction, since a press may have come between, or this may be a second try."""
+    home = runtime.home()
+    with home.ledger.transaction():
+        session = sessions.get(home, subject.key)
+        duty = None if session.is_over else _session_duty(home, session)
+        if duty and duty.name == name and duty.at <= clock.now():
+            act(home, session)
+
+
+@activity.defn
+def check_in(subject: Subject) -> None:
+    _if_due(subject, "check_in", focus.check_in)
+
+
+@activity.defn
+def cut_short(subject: Subject) -> None:
+    _if_due(subject, "cut_short", focus.cut_short)
+
+
+@activity.defn
+def call_time(subject: Subject) -> None:
+    _if_due(subject, "call_time", focus.call_time)
+
+
+@activity.defn
+def end_break(subject: Subject) -> None:
+    _if_due(subject, "end_break", focus.end_break)
+
+
+@activity.defn
+def note_tight(subject: Subject) -> None:
+    _if_due(subject, "note_tight", walkthrough.note_tight)
+
+
+@activity.defn
+def time_to_go(subject: Subject) -> None:
+    _if_due(subject, "time_to_go", walkthrough.time_to_go)
+
+
+@activity.defn
+def let_lapse(subject: Subject) -> None:
+    _if_due(subject, "let_lapse", lambda home, session: session_changes.end(home, session, "lapsed"))
+
+
+@activity.defn
+def check_day(subject: Subject) -> NextWake:
+    home = runtime.home()
+    return _next_wake(home, subject, "day", _day_duty(home), "", "No task is open, and nothing is scheduled.")
+
+
+@activity.defn
+def tidy_tasks(subject: Subject) -> None:
+    task_changes.tidy(runtime.home())
+
+
+@activity.defn
+def raise_deadlines(subject: Subject) -> None:
+    deadlines.raise_due(runtime.home())
+
+
+@activity.defn
+def start_scheduled(subject: Subject) -> None:
+    schedules.start_due(runtime.home())

@@ -1,0 +1,94 @@
+"""Tasks, focus sessions and routines. The tools only give the commands that a person could."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from activities.tools import receipts
+from activities.tools.base import Call, tool
+from core.errors import BadInput
+from state.day import sessions, tasks
+
+
+class Fields(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    text: str | None = None
+    first_step: str | None = None
+    steps: list[str] | None = None
+    minutes: int | None = None
+    energy: str | None = None
+    project: str | None = None
+    on: str | None = None
+    due: str | None = None
+
+
+class Entry(Fields):
+    text: str  # pyright: ignore[reportGeneralTypeIssues, reportIncompatibleVariableOverride]
+
+
+@tool("keyed", promises=True)
+def add_tasks(call: Call, tasks: list[Entry], done: bool = False) -> str:
+    """List things to do, all in one call. on: planned day. due: a real deadline. energy: low or high."""
+    entries = [entry.model_dump() for entry in tasks]
+    return receipts.give(call, "add-tasks", entries=entries)
+
+
+@tool("keyed", promises=True)
+def update_task(
+    call: Call,
+    id: str,
+    action: Literal["done", "drop", "snooze", "edit", "someday", "keep", "show", "undo"],
+    when: str = "",
+    fields: dict[str, Any] | None = None,
+    done: bool = False,
+) -> str:
+    """fields: as in add_tasks. Showing id "now" offers the best for minutes and energy."""
+    given = _checked(fields or {})
+    if id.strip().lower() == "now":
+        return receipts.give(call, "now", minutes=given.get("minutes"), energy=given.get("energy"))
+    session = sessions.get(call.home, id) if id.strip().lower().startswith("s") else None
+    name, title = (session.name, session.title) if session else _named(tasks.get(call.home, id))
+    if session and action not in ("done", "drop", "snooze", "undo"):
+        raise BadInput("A session takes done, drop (which stops it), snooze (more time) or undo.")
+    if given and action != "edit":
+        raise BadInput("fields go with the action edit.")
+    if action != "show":
+        call.guard_schedule(f"{name}, {title}: {action} {when} {given or ''}".strip())
+    timed = {"when": when or None} if action in ("snooze", "edit") else {}
+    return receipts.give(call, action, id=name, **timed, **given)
+
+
+@tool("keyed", promises=True)
+def start_focus(call: Call, minutes: float, text: str, check: bool = False, done: bool = False) -> str:
+    """Sit with them: a timer that code runs. text may be a task id. check: at halfway."""
+    _refuse_unasked(call)
+    call.guard_schedule(f"Hold messages for a focus session of {minutes:g} min: {text}")
+    return receipts.give(call, "focus", duration=str(minutes), text=text, check=check)
+
+
+@tool("keyed", promises=True)
+def start_routine(call: Call, name: str, by: str = "", when: str = "", done: bool = False) -> str:
+    """Code walks them through state/routines/NAME.md. by: time to leave. when: schedule it."""
+    _refuse_unasked(call)
+    call.guard_schedule(f"Start the routine {name} {when}".strip())
+    if (built_in := name.strip().lower()) in ("plan", "review"):
+        return receipts.give(call, built_in, when=when)
+    return receipts.give(call, "routine", name=name, by=by, when=when)
+
+
+def _named(task: tasks.Task) -> tuple[str, str]:
+    return task.name, task.text
+
+
+def _checked(fields: dict[str, Any]) -> dict[str, Any]:
+    try:
+        return Fields.model_validate(fields).model_dump(exclude_none=True)
+    except ValidationError as error:
+        faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+        raise BadInput(f"Wrong fields. {faults}.") from None
+
+
+def _refuse_unasked(call: Call) -> None:
+    if not call.turn.asked:
+        raise BadInput("Only they can ask for this. Offer it when they next write.")
