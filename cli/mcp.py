@@ -1,4 +1,4 @@
-"""`strix mcp`: recall, blocks and reminders for the person's other agents, over standard input and output."""
+"""`strix mcp`: recall, blocks, reminders and tasks for the person's other agents, over standard input and output."""
 
 import functools
 from collections.abc import Callable
@@ -7,19 +7,23 @@ from typing import Any, Literal
 
 import click
 
-from core import clock
 from core.errors import BadInput, StrixError
-from core.when import parse
+from state import commands
+from state.day import choice, task_fields, tasks
 from state.home import Home
 from state.memory import blocks
 from state.memory import recall as memory
 from state.memory.blocks.base import label_key
-from state.schedule import actions, reminders
+from state.schedule import reminders
+from state.trust import exposure
 
 INSTRUCTIONS = (
     "Strix is this person's assistant. Use recall before asking what they may have told it, "
-    "and set_reminder for anything that must reach them later."
+    "set_reminder for anything that must reach them later, and add_task for what they have to do."
 )
+# Nothing here can tell what the other agent has been reading.
+_GUARDED = (*blocks.IDENTITY, "limitations", "time_zone")
+MOST_TASKS = 200
 
 
 class Offer:
@@ -48,34 +52,76 @@ class Offer:
 
     def set_memory(self, label: str, value: str, version: str = "") -> dict[str, str]:
         """Replace a block, giving the version that you read; without a version, create one."""
-        if label_key(label) in blocks.IDENTITY:  # nothing here can tell what the other agent has been reading
+        if label_key(label).startswith(_GUARDED):
             raise BadInput(f"{label_key(label)} can be changed only by the person, or by Strix itself.")
+        exposure.expose(self._home, "message")
         store = blocks.open_blocks(self._home)
         return asdict(store.set(label, value, version) if version else store.create(label, value))
 
     def set_reminder(self, text: str, when: str, important: bool = False) -> str:
         """Have Strix remind the person. when: "in 20m", "every weekday at 8", ISO 8601 or cron."""
-        due = parse(when, clock.now(), self._home.zone())
-        return reminders.receipt(self._home, reminders.add(self._home, text, due, important=important))
+        return self._give("remind", when=when, text=text, important=important)
 
     def update_reminder(
         self, id: str, action: Literal["done", "snooze", "move", "drop"], when: str = ""
     ) -> str:
         """Answer a reminder, such as r12. snooze and move take when."""
-        return actions.answer(self._home, id, action, when)
+        timed = {"when": when} if action in ("snooze", "move") else {}
+        return self._give("edit" if action == "move" else action, id=id, **timed)
+
+    def list_tasks(self, words: str = "", someday: bool = False, offset: int = 0) -> list[dict[str, Any]]:
+        """Open tasks, or those retired to "someday", that hold the words. 200 at a time, from offset."""
+        found = tasks.page(self._home, offset, MOST_TASKS, words, "someday" if someday else "open")
+        return [task.as_json(self._home.zone()) for task in found]
+
+    def what_now(self, minutes: int | None = None, energy: Literal["low", "high"] | None = None) -> dict[str, Any]:
+        """The one task that fits best now, and why."""
+        chosen = choice.what_now(self._home, task_fields.minutes(minutes or ""), energy)
+        return {"task": chosen.task and chosen.task.as_json(self._home.zone()), "reason": chosen.reason}
+
+    def add_task(
+        self,
+        text: str,
+        first_step: str | None = None,
+        minutes: int | None = None,
+        energy: Literal["low", "high"] | None = None,
+        project: str | None = None,
+        on: str | None = None,
+        due: str | None = None,
+    ) -> str:
+        """Put something on their list. on: the day that it is planned for. due: a real deadline."""
+        how = {"first_step": first_step, "minutes": minutes, "energy": energy, "project": project}
+        return self._give("task", text=text, on=on, due=due, **how)
+
+    def update_task(
+        self,
+        id: str,
+        action: Literal["done", "drop", "snooze", "edit", "someday", "keep"],
+        when: str | None = None,
+        text: str | None = None,
+    ) -> str:
+        """Change a task, such as t7. snooze takes when; edit takes text or when; keep brings one back."""
+        return self._give(action, id=tasks.get(self._home, id).name, when=when or None, text=text or None)
+
+    def _give(self, command: str, **arguments: Any) -> str:
+        with self._home.ledger.transaction():
+            exposure.expose(self._home, "message")
+            return commands.call(commands.Request(self._home, by="agent"), command, **arguments).text
 
 
 @click.command()
 @click.option("--read-only", is_flag=True, help="Offer no tool that changes anything.")
 def mcp(read_only: bool) -> None:
-    """Serve recall, memory blocks and reminders over MCP. Give this command to an MCP client."""
+    """Serve recall, memory blocks, reminders and tasks over MCP. Give this command to an MCP client."""
     from mcp.server import MCPServer
     from mcp.types import ToolAnnotations
 
     offer, server = Offer(Home.open()), MCPServer("strix", instructions=INSTRUCTIONS, log_level="WARNING")
-    for method in (offer.recall, offer.list_memories, offer.get_memory, offer.list_reminders):
+    memories = (offer.recall, offer.list_memories, offer.get_memory)
+    writing = (offer.set_memory, offer.set_reminder, offer.update_reminder, offer.add_task, offer.update_task)
+    for method in (*memories, offer.list_reminders, offer.list_tasks, offer.what_now):
         server.add_tool(_explaining(method), annotations=ToolAnnotations(read_only_hint=True))
-    for method in () if read_only else (offer.set_memory, offer.set_reminder, offer.update_reminder):
+    for method in () if read_only else writing:
         server.add_tool(_explaining(method))
     server.run()
 
