@@ -1,5 +1,7 @@
 """The first activity of a chat turn and of a tick: is there anything to do?"""
 
+import asyncio
+
 from temporalio import activity
 
 from activities import runtime
@@ -15,10 +17,10 @@ TICK_PROMPT = "Load the perch-time skill, then do this one thing:\n"
 
 @activity.defn
 async def open_turn(inbox: Subject) -> RunInput | None:
-    run = conversation.open_turn(runtime.home())
+    run = await asyncio.to_thread(conversation.open_turn, runtime.home())
     if run is None:
         return None
-    return RunInput(run=run["id"], title=run["title"], prompt=run["prompt"], kind=run["kind"])
+    return RunInput(run=run.id, title=run.title, prompt=run.prompt, kind=run.kind)
 
 
 @activity.defn
@@ -27,10 +29,10 @@ def open_tick(tick: RunInput) -> Tick:
     with tracing.span("perch tick"), home.ledger.transaction():
         runs.create(home, tick.run, "perch", "Perch tick", workflow="Perch", asked=False)
         run = runs.get(home, tick.run)
-        if not run["prompt"] and run["status"] == "running":
+        if not run.prompt and run.status == "running":
             _decide(home, tick.run)
     run = runs.get(home, tick.run)
-    return Tick(work=bool(run["prompt"]), why=run["title"] if run["prompt"] else run["detail"])
+    return Tick(work=bool(run.prompt), why=run.title if run.prompt else run.detail)
 
 
 def _decide(home: Home, run: str) -> None:
@@ -40,18 +42,14 @@ def _decide(home: Home, run: str) -> None:
         runs.end(home, run, "completed", "idle", obstacle or "Nothing is waiting, so no model was called.")
         return
     prompt = TICK_PROMPT + "\n".join(f"- {point}" for point in agenda.points)
-    home.ledger.update(
-        "runs", run, title=home.settings.redact(agenda.title), prompt=home.settings.redact(prompt)
-    )
+    runs.set_task(home, run, agenda.title, prompt)
 
 
 def _obstacle(home: Home, run: str) -> str:
-    if not home.settings.anthropic_api_key:
+    if not home.settings.has_model:
         return "There is no model key."
     if not spend.allows(home, background=True):
         return f"The budget for background work is spent. {spend.summary(home)}"
-    if any(
-        other["kind"] == "perch" and other["prompt"] for other in runs.running(home) if other["id"] != run
-    ):
+    if any(other.kind == "perch" and other.prompt for other in runs.running(home) if other.id != run):
         return "Another tick is still at work."
     return ""

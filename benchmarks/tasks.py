@@ -13,7 +13,13 @@ from state.home import Home
 
 FEW = 30  # enough to fill the prompt's share
 RUNS = 15
-COMMANDS = (["now"], ["now", "--minutes", "20", "--energy", "low"], ["today"], ["task", "one more"], ["tasks"])
+COMMANDS = (
+    ["now"],
+    ["now", "--minutes", "20", "--energy", "low"],
+    ["today"],
+    ["task", "one more"],
+    ["tasks"],
+)
 
 
 def fill(home: Home, numbers: range) -> None:
@@ -26,7 +32,9 @@ def fill(home: Home, numbers: range) -> None:
             "minutes": chance.choice([None, 5, 15, 30, 90]),
             "energy": chance.choice([None, "low", "high"]),
             "due": f"in {chance.randint(3, 365)} days" if chance.random() < 0.2 else None,
-            "on": chance.choice(["today", *(f"in {n} days" for n in range(1, 30))]) if chance.random() < 0.1 else None,
+            "on": chance.choice(["today", *(f"in {n} days" for n in range(1, 30))])
+            if chance.random() < 0.1
+            else None,
         }
         for number in numbers
     ]
@@ -47,7 +55,9 @@ async def main(count: int) -> None:
                 began = time.monotonic()
                 (await stage.cli(*words)).check_returncode()
                 times.append(time.monotonic() - began)
-            print(f"strix {' '.join(words)}: median {statistics.median(times):.3f} s, most {max(times):.3f} s")
+            print(
+                f"strix {' '.join(words)}: median {statistics.median(times):.3f} s, most {max(times):.3f} s"
+            )
 
 
 if __name__ == "__main__":

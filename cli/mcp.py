@@ -74,7 +74,9 @@ class Offer:
         found = tasks.page(self._home, offset, MOST_TASKS, words, "someday" if someday else "open")
         return [task.as_json(self._home.zone()) for task in found]
 
-    def what_now(self, minutes: int | None = None, energy: Literal["low", "high"] | None = None) -> dict[str, Any]:
+    def what_now(
+        self, minutes: int | None = None, energy: Literal["low", "high"] | None = None
+    ) -> dict[str, Any]:
         """The one task that fits best now, and why."""
         chosen = choice.what_now(self._home, task_fields.minutes(minutes or ""), energy)
         return {"task": chosen.task and chosen.task.as_json(self._home.zone()), "reason": chosen.reason}

@@ -50,8 +50,10 @@ def now(minutes: str | None, energy: str | None, as_json: bool) -> None:
     home = Home.open()
     chosen = choice.what_now(home, task_fields.minutes(minutes or ""), task_fields.energy(energy or ""))
     if as_json:
-        return print_json([chosen.task.as_json(home.zone()) | {"reason": chosen.reason}] if chosen.task else [])
-    click.echo(printable(task_cards.words(chosen)))
+        return print_json(
+            [chosen.task.as_json(home.zone()) | {"reason": chosen.reason}] if chosen.task else []
+        )
+    return click.echo(printable(task_cards.words(chosen)))
 
 
 @click.command()

@@ -11,7 +11,9 @@ from state.day import briefings, schedules, sessions, task_cards, task_changes, 
 from state.messaging import conversation, messages, outage
 
 _ASKING = r"(?:(?:so|ok|okay),? )?what(?: now| (?:should|can|do) i do (?:right now|now|next))"
-_TIME = r"(?:i(?: have|['’]?ve)(?: got)? |got |in |for )?(?:about )?(?P<minutes>[0-9]{1,3}) ?(?:m|mins?|minutes)"
+_TIME = (
+    r"(?:i(?: have|['’]?ve)(?: got)? |got |in |for )?(?:about )?(?P<minutes>[0-9]{1,3}) ?(?:m|mins?|minutes)"
+)
 _ENERGY = r"(?:i have )?(?P<energy>no|low|little|high|lots of) energy"
 _WHAT_NOW = rf"{_ASKING}(?:[ ,.?;:]+(?:and |with |but )?(?:{_TIME}|{_ENERGY})){{0,2}}[ ?]*"
 _WHEN = {"when": "Have it come by itself, such as: weekdays at 8. Or: off"}
@@ -56,7 +58,7 @@ def smaller(request: Request, id: str) -> Reply:
     """The one button that needs the model. It reaches the agent as a message of theirs would."""
     home, task = request.home, tasks.still_open(request.home, id)
     asking = f"Make {task.name} smaller: {task.text}"
-    if not any(message.text == asking for message in conversation.waiting(home, request.channel)):
+    if not any(message.text == asking for message in messages.last(home, request.channel, 1)):  # a double tap
         event = Incoming(f"smaller:{secrets.token_hex(12)}", request.channel, asking, clock.now())
         messages.leave_for_agent(home, messages.store(home, event) or 0)
         conversation.attend(home)
@@ -64,7 +66,12 @@ def smaller(request: Request, id: str) -> Reply:
     return Reply("Looking for a smaller first step.", shown=True, react="🔍")
 
 
-@command("plan", about="Appointments, and at most three things for today", hints=_WHEN, words=r"(?:morning |today['’]?s )plan")
+@command(
+    "plan",
+    about="Appointments, and at most three things for today",
+    hints=_WHEN,
+    words=r"(?:morning |today['’]?s )plan",
+)
 def plan(request: Request, when: str = "") -> Reply:
     if when.strip():
         return Reply(schedules.put(request.home, "plan", "", when, request.at))

@@ -10,8 +10,19 @@ from core.text import one_line
 from core.when import parse_duration, parse_until
 from core.when.requests import asks_for_reminder, find_capture
 from state.commands.base import Reply, Request, command, listener
-from state.day import focus, pace, routines, schedules, session_cards, session_changes, sessions
-from state.day import task_changes, task_fields, tasks, walkthrough
+from state.day import (
+    focus,
+    pace,
+    routines,
+    schedules,
+    session_cards,
+    session_changes,
+    sessions,
+    task_changes,
+    task_fields,
+    tasks,
+    walkthrough,
+)
 from state.day.sessions import Session
 from state.home import Home
 from state.messaging import messages
@@ -27,7 +38,11 @@ _FOR_THE_AGENT = re.compile(
     r"(?i)\?|\bremind|\bforget\b|^\W*(?:strix|hey|hi|ok|okay|yes|no|thanks?|thx|help|stop|cancel|undo|move|took"
     r"|what|why|how|when|where|who|can|could|please|tell me|i['’]?m|i am|i feel|i can['’]?t|i did|i took)\b"
 )
-_FOCUS = {"duration": "Such as 25m", "text": "What you work on, or a task such as t7", "check": "Check in at the middle"}
+_FOCUS = {
+    "duration": "Such as 25m",
+    "text": "What you work on, or a task such as t7",
+    "check": "Check in at the middle",
+}
 _ROUTINE = {
     "name": "A file in state/routines",
     "by": "When you must be out of the door",
@@ -35,10 +50,17 @@ _ROUTINE = {
 }
 
 
-@command("focus", about="Start a focus session", hints=_FOCUS, words=rf"focus (?P<duration>{_LENGTH})(?: (?:on )?(?P<text>.+))?")
+@command(
+    "focus",
+    about="Start a focus session",
+    hints=_FOCUS,
+    words=rf"focus (?P<duration>{_LENGTH})(?: (?:on )?(?P<text>.+))?",
+)
 def start_focus(request: Request, duration: str, text: str = "", *, check: bool = False) -> Reply:
     home, title = request.home, task_fields.line(request.home, text)
-    task = tasks.still_open(home, title) if re.fullmatch(r"(?i)t[0-9]+", title) else tasks.same_as(home, title)
+    task = (
+        tasks.still_open(home, title) if re.fullmatch(r"(?i)t[0-9]+", title) else tasks.same_as(home, title)
+    )
     title = one_line(task.text if task else title or "Focus", 200)
     return as_it_stands(home, focus.start(home, _seconds(duration), title, request.channel, task, check))
 
@@ -79,7 +101,10 @@ def start_routine(request: Request, name: str = "", *, by: str = "", when: str =
 def listed(home: Home) -> str:
     times = {known.name: f" ({known.when.phrase})" for known in schedules.listing(home)}
     lines = [f"- {name}{times.get(name, '')}" for name in routines.names(home)]
-    return "\n".join(lines) or f"There are no routines yet. Write a list in {routines.FOLDER}/NAME.md, or ask me to."
+    return (
+        "\n".join(lines)
+        or f"There are no routines yet. Write a list in {routines.FOLDER}/NAME.md, or ask me to."
+    )
 
 
 @command("next", words=r"next(?: step)?")
@@ -117,7 +142,9 @@ def done(request: Request, id: str = "") -> Reply | None:
         return None
     if session.kind == "routine":
         return next_step(request, session.name)
-    return _changed(request, session if session.is_over else session_changes.end(request.home, session, "done"))
+    return _changed(
+        request, session if session.is_over else session_changes.end(request.home, session, "done")
+    )
 
 
 @command("drop", ids="s")
@@ -126,7 +153,9 @@ def stop(request: Request, id: str = "") -> Reply | None:
     session = _meant(request, id)
     if session is None:
         return None
-    return _changed(request, session if session.is_over else session_changes.end(request.home, session, "stopped"))
+    return _changed(
+        request, session if session.is_over else session_changes.end(request.home, session, "stopped")
+    )
 
 
 @command("snooze", ids="s")
@@ -136,7 +165,9 @@ def more(request: Request, id: str = "", when: str = "") -> Reply | None:
     if not id and not (session and session.kind == "focus"):
         return None
     seconds = _seconds({"five": "5", "ten": "10", "": "10"}.get(when.lower(), when))
-    return _changed(request, focus.extend(request.home, _open(request.home, session.name if session else id), seconds))
+    return _changed(
+        request, focus.extend(request.home, _open(request.home, session.name if session else id), seconds)
+    )
 
 
 @command("break", ids="s", words=r"(?:take a )?break")
@@ -151,7 +182,9 @@ def take_break(request: Request, id: str = "") -> Reply | None:
 def stray_thought(request: Request, text: str) -> Reply | None:
     """During a focus, a short statement becomes a task. Whatever may want an answer goes to the agent."""
     home, session = request.home, sessions.current(request.home)
-    if not (session and session.kind == "focus" and session.status == "running" and request.at >= session.started):
+    if not (
+        session and session.kind == "focus" and session.status == "running" and request.at >= session.started
+    ):
         return None
     if not (_is_plain_thought(request, text) and _is_the_topic(request)):
         return None
@@ -185,7 +218,9 @@ def _meant(request: Request, id: str) -> Session | None:
 def _open(home: Home, id: str, kind: str = "focus") -> Session:
     session = sessions.get(home, id)
     if session.is_over or session.kind != kind:
-        raise BadInput(f"{session.title} has ended." if session.is_over else f"{session.title} is not a {kind}.")
+        raise BadInput(
+            f"{session.title} has ended." if session.is_over else f"{session.title} is not a {kind}."
+        )
     return session
 
 

@@ -40,7 +40,9 @@ def task(
     project: str | None = None,
 ) -> Reply:
     when, how = {"due": due, "on": on}, {"first_step": first_step, "steps": steps}
-    return add_many(request, [{"text": text, "minutes": minutes, "energy": energy, "project": project} | when | how])
+    return add_many(
+        request, [{"text": text, "minutes": minutes, "energy": energy, "project": project} | when | how]
+    )
 
 
 @command("add-tasks")
@@ -57,7 +59,9 @@ def add_many(request: Request, entries: Sequence[Mapping[str, Any]]) -> Reply:
     dated = sorted((task for task in added if task.due), key=lambda task: task.due or 0)
     lines = [f"- {task.label} is due {task.deadline(home.zone())}" for task in dated[:NAMED]]
     lines += [f"- and {len(dated) - NAMED} later deadlines"] if len(dated) > NAMED else []
-    return Reply("\n".join([f"All {len(added)} are on your list. Ask “what now?” when you want one.", *lines]))
+    return Reply(
+        "\n".join([f"All {len(added)} are on your list. Ask “what now?” when you want one.", *lines])
+    )
 
 
 def _read(request: Request, entry: Mapping[str, Any], one_of_many: bool) -> task_changes.Columns:
@@ -68,11 +72,15 @@ def _read(request: Request, entry: Mapping[str, Any], one_of_many: bool) -> task
         raise BadInput(f"None was added. {one_line(text, 40)!r}: {error}") if one_of_many else error from None
 
 
-@command("tasks", about="List open tasks", hints={"page": "Which page (the first)"}, words=r"tasks", reads=True)
+@command(
+    "tasks", about="List open tasks", hints={"page": "Which page (the first)"}, words=r"tasks", reads=True
+)
 def tasks(request: Request, page: int = 1) -> Reply:
     home = request.home
     lines = [task_cards.line(home, task) for task in stored.page(home, skipped_before(page), PAGE)]
-    return paged(home, "tasks", page, [one_line(line, 95) for line in lines], stored.count(home), "Your list is empty.")
+    return paged(
+        home, "tasks", page, [one_line(line, 95) for line in lines], stored.count(home), "Your list is empty."
+    )
 
 
 @command("edit", ids="t")
@@ -105,7 +113,10 @@ def edit(
     changed = task_changes.change(home, task, **back | columns)
     _redraw_session(home, changed)
     smaller = changed.first_step != task.first_step
-    lines = [f"Changed: {task_cards.line(home, changed)}", *(task_cards.first_step(changed) if smaller else [])]
+    lines = [
+        f"Changed: {task_cards.line(home, changed)}",
+        *(task_cards.first_step(changed) if smaller else []),
+    ]
     shown = (task_cards.show(home, changed),) if smaller and not changed.is_closed else ()
     return Reply("\n".join(lines), shown, gist="Changed {} tasks.")
 
@@ -124,7 +135,9 @@ def move_deadline(request: Request, id: str, when: str) -> Reply:
 def done(request: Request, id: str) -> Reply:
     home, task = request.home, stored.get(request.home, id)
     if task.status == "done":
-        return Reply(f"You marked this {clock.friendly(task.touched, clock.now(), home.zone())}: {task.label}")
+        return Reply(
+            f"You marked this {clock.friendly(task.touched, clock.now(), home.zone())}: {task.label}"
+        )
     if session := _session_on(home, task):
         session_changes.end(home, session, "done")
     else:
@@ -139,7 +152,9 @@ def step_done(request: Request, id: str) -> Reply:
     changed = task_changes.change(home, task, first_step="")
     _redraw_session(home, changed)
     if not changed.first_step:
-        return Reply(f"That was the last step written down for {task.label}.", (task_cards.show(home, changed),))
+        return Reply(
+            f"That was the last step written down for {task.label}.", (task_cards.show(home, changed),)
+        )
     in_place = bool(task_cards.offering(home, task) or _session_on(home, task))
     return Reply(f"Next for {task.label}: {changed.first_step}", shown=in_place)
 
@@ -151,16 +166,25 @@ def snooze(request: Request, id: str, when: str = "") -> Reply:
     phrase = f"{when}m" if when.strip().isdigit() else when
     until = parse_until(phrase, request.at, zone) if when.strip() else clock.now() + PUT_OFF_SECONDS
     day = clock.local(until, zone).date()
-    replanned = {"planned": day.isoformat()} if when.strip() and day > clock.local(clock.now(), zone).date() else {}
+    replanned = (
+        {"planned": day.isoformat()} if when.strip() and day > clock.local(clock.now(), zone).date() else {}
+    )
     at = clock.friendly(until, clock.now(), zone)
-    task_changes.change(home, task, f"Put off until {at}.", **task_changes.reopened(task) | replanned | {"hidden_until": until})
+    task_changes.change(
+        home,
+        task,
+        f"Put off until {at}.",
+        **task_changes.reopened(task) | replanned | {"hidden_until": until},
+    )
     due = f" It is due {task.deadline(zone)}." if task.due and clock.now() < task.due < until else ""
     return Reply(f"Put off until {at}: {task.label}.{due}", gist="Put off {} tasks.")
 
 
 @command("drop", ids="t")
 def drop(request: Request, id: str) -> Reply:
-    return Reply(f"Let go: {_set_aside(request.home, id, 'dropped').label}", shown=True, gist="Let go of {} tasks.")
+    return Reply(
+        f"Let go: {_set_aside(request.home, id, 'dropped').label}", shown=True, gist="Let go of {} tasks."
+    )
 
 
 @command("someday", ids="t", words=r"someday (?P<id>t\d+)")

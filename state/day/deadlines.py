@@ -23,9 +23,10 @@ def timers(home: Home, due: float | None, minutes: int | None) -> dict[str, floa
     if due is None:
         return {"pressing_at": None, "raise_at": None}
     now, work = clock.now(), pace.minutes(home, minutes or USUAL_MINUTES)
-    pressing_at = _morning(home, due, -min(MOST_DAYS, math.ceil(work / MINUTES_A_DAY)))
-    if pressing_at > now + 3600:
-        return {"pressing_at": pressing_at, "raise_at": pressing_at}
+    morning = _morning(home, due, -min(MOST_DAYS, math.ceil(work / MINUTES_A_DAY)))
+    pressing_at = clock.start_of(clock.local(morning, home.zone()).date(), home.zone())
+    if morning > now + 3600:
+        return {"pressing_at": pressing_at, "raise_at": morning}
     # They have only just said it, so wait until half of the slack has gone.
     latest = due - work * 60 if due - work * 60 > now + 600 else due
     return {"pressing_at": min(pressing_at, now), "raise_at": _before_quiet(home, (now + latest) / 2, now)}
@@ -50,7 +51,9 @@ def raise_due(home: Home) -> None:
             tasks.update(home, task, raise_at=_morning(home, task.due or 0, 1) if ahead else None)
         shown = [task_cards.show(home, task) for task in found[:WITH_BUTTONS]]
         outbox.notice(home, f"deadline/{found[0].name}/{now}", _words(home, found), shown)
-        history.note(home, "day", f"Raised the deadline of {', '.join(task.name for task in found[:LISTED])}.")
+        history.note(
+            home, "day", f"Raised the deadline of {', '.join(task.name for task in found[:LISTED])}."
+        )
 
 
 def _words(home: Home, found: list[Task]) -> str:

@@ -16,7 +16,9 @@ MORE = 600
 PATIENCE = 3600  # how long it waits for an answer once its time is up
 
 
-def start(home: Home, seconds: float, title: str, channel: str, task: Task | None = None, check: bool = False) -> Session:
+def start(
+    home: Home, seconds: float, title: str, channel: str, task: Task | None = None, check: bool = False
+) -> Session:
     stretch = _stretch(home, _checked(seconds))
     middle = (clock.now() + stretch["ends_at"]) / 2 if check else None
     note = f"Began, until {hour(home, stretch['ends_at'])}."
@@ -31,13 +33,17 @@ def extend(home: Home, session: Session, seconds: float = MORE) -> Session:
     """Adds to a timer that runs, or starts another stretch."""
     now = clock.now()
     if session.leave_by and session.status in ("running", "ringing"):
-        raise BadInput(f"You stop at {hour(home, session.leave_by)} for “{session.leave_for}”. The rest will keep.")
+        raise BadInput(
+            f"You stop at {hour(home, session.leave_by)} for “{session.leave_for}”. The rest will keep."
+        )
     left = max(0, (session.ends_at or 0) - now) if session.status == "running" else 0
     columns = _stretch(home, _checked(left + _checked(seconds)))
     if session.status != "running":
         session_changes.count_time(home, session, working=True)
         columns |= {"status": "running", "step_started": now, "position": session.position + 1}
-    return session_changes.change(home, session, f"More time, until {hour(home, columns['ends_at'])}.", **columns)
+    return session_changes.change(
+        home, session, f"More time, until {hour(home, columns['ends_at'])}.", **columns
+    )
 
 
 def rest(home: Home, session: Session) -> Session:
@@ -65,13 +71,17 @@ def duty(home: Home, session: Session) -> Duty:
 def cut_short(home: Home, session: Session) -> None:
     """For an appointment that was made after it began."""
     stretch = _stretch(home, (session.ends_at or 0) - clock.now())
-    session_changes.change(home, session, f"Now ends at {hour(home, stretch['ends_at'])}, to leave in time.", **stretch)
+    session_changes.change(
+        home, session, f"Now ends at {hour(home, stretch['ends_at'])}, to leave in time.", **stretch
+    )
 
 
 def check_in(home: Home, session: Session) -> None:
     session_changes.change(home, session, "Checked in at the middle.", check_at=None)
     left = clock.span((session.ends_at or 0) - clock.now())
-    text = f"Halfway: {left} to go on {session.title}. If you have drifted, this is a good moment to come back."
+    text = (
+        f"Halfway: {left} to go on {session.title}. If you have drifted, this is a good moment to come back."
+    )
     outbox.send(home, f"session/{session.name}/middle", session.channel, "receipt", text)
 
 

@@ -15,6 +15,7 @@ PATH = "state/tasks.md"
 BESIDE = "state/tasks.strix.md"  # for when the person has a tasks.md of their own
 MARK = "<!-- A copy, for reading. To change a task, tell Strix. A line that you add here is moved to the inbox. -->"
 LISTED = 300  # in each part
+_PARTS: dict[tasks.Status, str] = {"open": "strix tasks", "someday": "strix tasks --someday"}
 _OURS = re.compile(r"# Tasks|## Open|## Someday|\(and [\d,]+ more: .*|- (?:\[.\] )?t\d+\b.*|<!-- A copy.*|")
 
 
@@ -41,7 +42,7 @@ def _rescue(home: Home, lines: list[str]) -> None:
 
 def _text(home: Home) -> str:
     lines = ["# Tasks", MARK]
-    for status, listing in (("open", "strix tasks"), ("someday", "strix tasks --someday")):
+    for status, listing in _PARTS.items():
         found = tasks.page(home, 0, LISTED, status=status)
         more = tasks.count(home, status=status) - LISTED if len(found) == LISTED else 0
         lines += ["", f"## {status.title()}", *(_line(home, task) for task in found)] if found else []

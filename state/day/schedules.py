@@ -52,9 +52,13 @@ def put(home: Home, kind: Kind, name: str, phrase: str, now: float, leave_by: st
     """Sets or ends a schedule, and returns the receipt."""
     when = None if phrase.strip().lower() in OFF else _read(home, phrase, now)
     home.ledger.insert("day_schedules", kind=kind, name=name, rule="", since=now)
-    old = home.ledger.records(Schedule, "SELECT * FROM day_schedules WHERE kind = ? AND name = ?", kind, name)[0]
+    old = home.ledger.records(
+        Schedule, "SELECT * FROM day_schedules WHERE kind = ? AND name = ?", kind, name
+    )[0]
     undo.keep(home, "day schedule", old.id, {"rule": old.rule, "leave_by": old.leave_by})
-    home.ledger.update("day_schedules", old.id, rule=when.dump() if when else "", leave_by=leave_by, since=now - 1)
+    home.ledger.update(
+        "day_schedules", old.id, rule=when.dump() if when else "", leave_by=leave_by, since=now - 1
+    )
     home.ledger.wake("Day")
     if when is None:
         return f"{old.title} will not come by itself."

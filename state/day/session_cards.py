@@ -60,7 +60,9 @@ def _noted(home: Home, session: Session) -> list[str]:
 def _routine(home: Home, session: Session) -> tuple[list[str], list[Button]]:
     name, title = session.name, session.title[:1].upper() + session.title[1:]
     if session.is_over:
-        return [f"✅ {title}: that was the last step." if session.status == "done" else f"{title}: ended."], []
+        return [
+            f"✅ {title}: that was the last step." if session.status == "done" else f"{title}: ended."
+        ], []
     step = session.steps_left[0]
     length = f" ({clock.span(step.seconds)})" if step.seconds else ""
     lines = [f"🧭 {title}, step {session.position + 1} of {session.step_count}: {step.text}{length}"]

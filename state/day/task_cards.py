@@ -77,7 +77,12 @@ def _buttons(task: Task) -> list[Button]:
         week = Button("In a week", f"due {name} in 7 days")
         return [Button("Tomorrow", f"due {name} tomorrow", "primary"), week, drop, done]
     step = [Button("Step done", f"step {name}")] if task.steps else []
-    return [Button("Start", f"start {name}", "primary"), done, *step, Button("Make it smaller", f"smaller {name}")]
+    return [
+        Button("Start", f"start {name}", "primary"),
+        done,
+        *step,
+        Button("Make it smaller", f"smaller {name}"),
+    ]
 
 
 def refresh(home: Home, task: Task, note: str = "") -> None:

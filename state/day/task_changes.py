@@ -58,8 +58,12 @@ def _add(home: Home, columns: Columns) -> Task:
     given = {name: value for name, value in columns.items() if value}
     known = tasks.same_as(home, given["text"])
     # The same words with another date, as for next month's rent, are another task.
-    if known and all(getattr(known, name) in (None, given[name]) for name in {"due", "planned"} & given.keys()):
-        changed = _change(home, known, reopened(known) | given | {"text": known.text, "session": known.session})
+    if known and all(
+        getattr(known, name) in (None, given[name]) for name in {"due", "planned"} & given.keys()
+    ):
+        changed = _change(
+            home, known, reopened(known) | given | {"text": known.text, "session": known.session}
+        )
         task_cards.refresh(home, changed)
         return changed
     timers = deadlines.timers(home, given.get("due"), given.get("minutes"))

@@ -19,7 +19,9 @@ SLACK = 2 * 3600  # a time to leave that is this far past the last step is for a
 PATIENCE = 2 * 3600  # how long a step waits for Next, past its own length
 
 
-def start(home: Home, routine: Routine, channel: str, leave_by: float | None = None, present: bool = True) -> Session:
+def start(
+    home: Home, routine: Routine, channel: str, leave_by: float | None = None, present: bool = True
+) -> Session:
     """Unless they are `present`, as when a schedule starts it, the first step is not timed."""
     steps = [Step(home.settings.redact(step.text), step.seconds) for step in routine.steps]
     leave = {"leave_by": leave_by} if leave_by else _usual_leaving(home, routine)
@@ -95,7 +97,9 @@ def _usual_leaving(home: Home, routine: Routine) -> dict[str, Any]:
     now = clock.now()
     stops = list(filter(None, [leaving.next_stop(home, now)]))
     with suppress(BadInput):  # a time that has passed today
-        stops += [leaving.Stop(parse_until(routine.leave_by, now, home.zone()), "")] if routine.leave_by else []
+        stops += (
+            [leaving.Stop(parse_until(routine.leave_by, now, home.zone()), "")] if routine.leave_by else []
+        )
     stop = min(stops, key=lambda stop: stop.at, default=None)
     if stop is None or stop.at > now + _likely(home, routine.steps) + SLACK:
         return {}

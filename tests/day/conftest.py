@@ -58,7 +58,9 @@ class Person:
         firing.ring_due(self.home)
         while True:
             on = sessions.current(self.home)
-            looks = [(steps.check_day, Subject(key=""))] + [(steps.check_session, Subject(key=s.name)) for s in [on] if s]
+            looks = [(steps.check_day, Subject(key=""))] + [
+                (steps.check_session, Subject(key=s.name)) for s in [on] if s
+            ]
             states = [(check(subject), subject) for check, subject in looks]
             due = [(state.due, subject) for state, subject in states if state.due]
             if not due:

@@ -52,7 +52,15 @@ def test_a_stray_thought_is_kept_with_a_reaction_and_listed_at_the_end(me):
 
 
 @pytest.mark.parametrize(
-    "words", ["is it raining?", "remind me at 3 to call", "call the vet tomorrow 9am", "thanks", "I'm stuck", "took my meds"]
+    "words",
+    [
+        "is it raining?",
+        "remind me at 3 to call",
+        "call the vet tomorrow 9am",
+        "thanks",
+        "I'm stuck",
+        "took my meds",
+    ],
 )
 def test_what_may_want_an_answer_is_not_filed_away(me, words):
     me.type("focus 25m essay")
@@ -78,7 +86,10 @@ def test_a_focus_never_runs_past_an_appointment(me, made_meanwhile):
 
 @pytest.mark.parametrize(
     "reminder",
-    [{"when": "in 1h", "text": "dentist", "leads": [("shoes on", "40m before")]}, {"when": "in 20m", "text": "Leave for school"}],
+    [
+        {"when": "in 1h", "text": "dentist", "leads": [("shoes on", "40m before")]},
+        {"when": "in 20m", "text": "Leave for school"},
+    ],
 )
 def test_the_reminder_to_leave_ends_a_focus_and_is_its_only_ring(me, reminder):
     me.do("remind", **reminder)
@@ -122,7 +133,9 @@ def test_after_a_few_timed_tasks_estimates_follow_their_pace(me):
 
 def test_a_routine_shows_one_step_and_a_double_tap_moves_only_one(me):
     me.write_routine(MORNING)
-    assert me.type("morning routine") == "🧭 Morning, step 1 of 3: Shower (10 min)\nThe rest fits before 08:10."
+    assert (
+        me.type("morning routine") == "🧭 Morning, step 1 of 3: Shower (10 min)\nThe rest fits before 08:10."
+    )
     for _ in range(2):
         me.do("next", id="s1", step=1)
     me.write_routine("- Something else")

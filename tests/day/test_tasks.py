@@ -35,10 +35,15 @@ def test_the_choice_fits_the_minutes_the_energy_and_the_next_appointment(me):
         me,
         {"text": "taxes", "minutes": 90, "due": "tomorrow"},
         "unknown",
-        {"text": "hard call", "minutes": 10, "energy": "high"},
+        {"text": "hard call", "minutes": 10, "energy": "high", "on": "today"},
         {"text": "fold", "minutes": 15, "energy": "low", "first_step": "Tip out the basket"},
     )
-    assert [chosen(me), chosen(me, 20), chosen(me, 20, "low"), chosen(me, 5)] == ["taxes", "hard call", "fold", "unknown"]
+    assert [chosen(me), chosen(me, 20), chosen(me, 20, "low"), chosen(me, 5)] == [
+        "taxes",
+        "hard call",
+        "fold",
+        "unknown",
+    ]
     said = me.type("what should I do now, 20 minutes, no energy")
     assert said.splitlines()[:2] == ["fold (t4), about 15 min", "First step: Tip out the basket"]
     me.appointment("Dentist", 12)
@@ -46,13 +51,17 @@ def test_the_choice_fits_the_minutes_the_energy_and_the_next_appointment(me):
     assert "12 min before “Dentist” at 07:42" in choice.what_now(me.home).reason
 
 
-@pytest.mark.parametrize("words", ["What now?", "/now", "ok what should i do next?", "what now? I've got 30 mins and low energy"])
+@pytest.mark.parametrize(
+    "words", ["What now?", "/now", "ok what should i do next?", "what now? I've got 30 mins and low energy"]
+)
 def test_typed_words_need_no_model(me, words):
     add(me, "fold")
     assert me.type(words).startswith("fold (t1)")
 
 
-@pytest.mark.parametrize("words", ["what should I do about Sam?", "what now, he said no", "I need a better routine", "next"])
+@pytest.mark.parametrize(
+    "words", ["what should I do about Sam?", "what now, he said no", "I need a better routine", "next"]
+)
 def test_other_words_go_to_the_agent(me, words):
     add(me, "fold")
     assert me.type(words) is None
@@ -94,7 +103,11 @@ def test_a_deadline_is_raised_once_in_time_and_once_after_and_then_rests(me):
 
 
 def test_longer_work_is_raised_sooner_deadlines_share_a_message_and_done_ones_are_left(me):
-    add(me, {"text": "essay", "due": "friday", "minutes": 180}, *({"text": t, "due": "wednesday"} for t in "abc"))
+    add(
+        me,
+        {"text": "essay", "due": "friday", "minutes": 180},
+        *({"text": t, "due": "wednesday"} for t in "abc"),
+    )
     me.do("done", id="t4")
     (said,) = me.wait(days=2)
     assert [name in said for name in ("t1", "t2", "t3", "t4")] == [True, True, True, False]
@@ -191,4 +204,7 @@ def test_the_copy_follows_the_ledger_and_loses_nothing_of_theirs(me):
     assert inbox.read_text().splitlines()[2:] == ["- buy stamps"]
     copy.write_text("My own list\n")
     add(me, "more")
-    assert (copy.read_text(), "more" in copy.with_name("tasks.strix.md").read_text()) == ("My own list\n", True)
+    assert (copy.read_text(), "more" in copy.with_name("tasks.strix.md").read_text()) == (
+        "My own list\n",
+        True,
+    )

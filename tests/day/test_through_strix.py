@@ -47,7 +47,9 @@ async def test_the_agent_changes_and_offers_tasks_and_a_bad_date_adds_none(strix
         call("update_task", id="now", action="show", fields={"minutes": 10}, done=True),
         call("update_task", id="t1", action="done", done=True),
     )
-    said = [await strix.say(words) for words in ("two things", "make t2 smaller", "pick for me", "fern is wet")]
+    said = [
+        await strix.say(words) for words in ("two things", "make t2 smaller", "pick for me", "fern is wet")
+    ]
     assert "None was added" in model.requests[1].results[0]["content"]
     assert [len(messages) for messages in said[2:]] == [1, 1]
     assert said[2][0].startswith("water the fern (t1)")
@@ -93,7 +95,14 @@ async def test_the_command_line_needs_nothing_running(stage):
     first, second = json.loads((await stage.cli("tasks", "--json")).stdout)
     assert (first["due"], second["on"], second["status"]) == ("2099-01-05T23:59:59+00:00", None, "open")
     for options, expected in ((["--minutes", "20"], ["t2"]), (["--minutes", "2"], [])):
-        assert [task["id"] for task in json.loads((await stage.cli("now", "--json", *options)).stdout)] == expected
-    for words in (["task", "x", "--due", "blah"], ["routine", "nope"], ["focus", "soon", "x"], ["done", "t9"]):
+        assert [
+            task["id"] for task in json.loads((await stage.cli("now", "--json", *options)).stdout)
+        ] == expected
+    for words in (
+        ["task", "x", "--due", "blah"],
+        ["routine", "nope"],
+        ["focus", "soon", "x"],
+        ["done", "t9"],
+    ):
         refused = await stage.cli(*words)
         assert (refused.returncode, refused.stdout, "Traceback" in refused.stderr) == (2, "", False)

@@ -38,7 +38,9 @@ def _tasks(home: Home, run: Run) -> str:
 
 def _relevant(home: Home, run: Run) -> list[Task]:
     """Named or mentioned; the best for now; some that are quick and easy; then the rest."""
-    said = " ".join(message.text[:500] for message in conversation.of_run(home, run.id)[-3:]) or run.prompt[:500]
+    said = (
+        " ".join(message.text[:500] for message in conversation.of_run(home, run.id)[-3:]) or run.prompt[:500]
+    )
     named = [tasks.lookup(home, int(number)) for number in re.findall(r"\bt([0-9]{1,15})\b", said)[:FEW]]
     best = tasks.ranked(home, MOST)
     found = [
@@ -57,7 +59,9 @@ def _sessions(home: Home) -> list[str]:
     if on := sessions.current(home):
         step = f", at step {on.position + 1}: {on.step_text}" * bool(on.step_text)
         end = f", until {session_cards.hour(home, on.ends_at)}" if on.kind == "focus" else ""
-        lines.append(one_line(f"{on.name} is on: {on.kind} {on.title}{step}{end}", 250) + ". Keep replies short.")
+        lines.append(
+            one_line(f"{on.name} is on: {on.kind} {on.title}{step}{end}", 250) + ". Keep replies short."
+        )
     if names := routines.names(home):
         more = f", and more in {routines.FOLDER}" * (len(names) > 10)
         lines.append(f"Routines: {', '.join(one_line(name, 30) for name in names[:10])}{more}")
