@@ -53,7 +53,7 @@ def later(request: Request, id: str) -> Reply:
     return Reply(*task_cards.offer_next(home, offer), shown=True, react=react)
 
 
-@command("smaller", ids="t", words=r"(?:make (?P<id>t\d+) smaller)", consents=True)
+@command("smaller", ids="t", consents=True)
 def smaller(request: Request, id: str) -> Reply:
     """The one button that needs the model. It reaches the agent as a message of theirs would."""
     home, task = request.home, tasks.still_open(request.home, id)
