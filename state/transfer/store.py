@@ -11,8 +11,9 @@ from state.schedule.reminders import SETUP_KEY
 
 # True of this machine and this moment only.
 _LOCAL_META = ("ready_worker", "checked_at", "letta_rest_until", "letta_trouble", "push_trouble", "pushed")
-# A restore must not let in a browser that was signed out after the backup.
-_SIGN_INS = ("web_links", "web_devices")
+# These let a browser or a phone act as the owner, also one that was signed out after the backup.
+_SECRET_META = ("ntfy_cue_secret",)
+_SIGN_INS = ("web_links", "web_devices", "push_buttons")
 
 
 def imported_digest(home: Home, key: str) -> str | None:
@@ -28,7 +29,7 @@ def copy_without_secrets(home: Home, copy: Path, redact: Redactor) -> bool:
     with closing(sqlite3.connect(copy, isolation_level=None)) as db:
         home.ledger.db.backup(db)
         db.execute("PRAGMA journal_mode = OFF")
-        db.executemany("DELETE FROM meta WHERE key = ?", [[key] for key in _LOCAL_META])
+        db.executemany("DELETE FROM meta WHERE key = ?", [[key] for key in _LOCAL_META + _SECRET_META])
         for table in _SIGN_INS:
             db.execute(f"DELETE FROM {table}")
         changes = {cell: clean for cell in scrub.cells(db) if (clean := redact.text(cell.text)) != cell.text}

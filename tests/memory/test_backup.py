@@ -10,6 +10,7 @@ from contextlib import closing
 
 import pytest
 
+from bot.push import store as push
 from core.when import parse
 from state.day import tasks
 from state.home import Home
@@ -186,8 +187,11 @@ def test_tasks_come_back_and_sign_ins_do_not(home, tmp_path):
     put(home, "state/routines/morning.md", "- Shower\n")
     home.ledger.insert("web_devices", hash="device-hash", name="Phone", created=0)
     home.ledger.insert("web_links", hash="link-hash", expires=9e9)
+    home.ledger.insert("push_buttons", token="button-hash", line="done o1", created=0)
+    cue_secret = push.cue_secret(home)
     backup.backup(home, tmp_path / "b.tar.gz")
-    assert b"-hash" not in gzip.decompress((tmp_path / "b.tar.gz").read_bytes())
+    packed = gzip.decompress((tmp_path / "b.tar.gz").read_bytes())
+    assert b"-hash" not in packed and cue_secret.encode() not in packed
     restore(Home(tmp_path / "new", {}), tmp_path / "b.tar.gz")
     new = Home.open(tmp_path / "new", {})
     assert (tasks.page(new), text(new, "state/routines/morning.md")) == (tasks.page(home), "- Shower\n")

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from activities import upkeep
 from activities.context.sections import summaries as prompt
 from core import clock
 from state.day import tasks
@@ -129,3 +130,12 @@ def test_the_prompt_has_the_last_weeks_then_months_and_counts_the_rest(home):
         "December 2026",
     ]
     assert titles[-1] == "…and 9 more"
+
+
+def test_upkeep_starts_it_once_strix_has_settled(home, time, wait_until):
+    march(home)
+    upkeep.every_minute(home)
+    assert runs.latest(home) == []
+    time.now += upkeep.SETTLING_SECONDS
+    upkeep.every_minute(home)
+    wait_until(lambda: [run.kind for run in runs.latest(home)] == ["summary"])
