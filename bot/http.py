@@ -22,6 +22,7 @@ from core.messages import LOCAL
 from state.home import Home
 from state.host import storage
 from state.messaging import conversation
+from state.sources import cues
 
 MAX_BODY = 1_000_000
 MAX_ID = 200
@@ -35,6 +36,7 @@ class Api:
         self.app.router.add_get("/messages", self._list_messages)
         self.app.router.add_post("/messages", self._post_message)
         self.app.router.add_post("/exec", self._post_exec)
+        self.app.router.add_post("/cues", self._post_cue)
         self._own_guards: dict[web.AbstractResource | None, Middleware] = {}
         for path in sorted(Path(__file__).parent.glob("*/routes.py")):
             self._mount(f"bot.{path.parent.name}.routes")
@@ -92,9 +94,7 @@ class Api:
 
     def _messages(self, after: int) -> list[dict[str, object]]:
         found, zone = conversation.after(self.home, LOCAL, after), self.home.zone()
-        return [
-            {"id": m["id"], "author": m["author"], "text": m["text"], "at": iso(m["at"], zone)} for m in found
-        ]
+        return [{"id": m.id, "author": m.author, "text": m.text, "at": iso(m.at, zone)} for m in found]
 
     async def _post_message(self, request: web.Request) -> web.Response:
         number = await asyncio.to_thread(local.say, self.home, *await _read(request, "text"))
@@ -103,6 +103,10 @@ class Api:
     async def _post_exec(self, request: web.Request) -> web.Response:
         run = await asyncio.to_thread(local.execute, self.home, *await _read(request, "prompt"))
         return web.json_response({"id": run, "url": self.home.workflow_url(run)}, status=202)
+
+    async def _post_cue(self, request: web.Request) -> web.Response:
+        text = await asyncio.to_thread(cues.give, self.home, *await _read(request, "name"))
+        return web.json_response({"text": text}, status=202)
 
 
 async def _read(request: web.Request, field: str) -> tuple[str, str | None]:

@@ -1,76 +1,101 @@
-"""The bot process: HTTP, and Discord when there is a token."""
+"""The bot process: HTTP, each channel's listening side, and the alarm."""
 
 import asyncio
+import logging
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from aiohttp import ClientError, ClientSession, TCPConnector, web
-from yarl import URL
 
 from bot.http import Api
 from core.errors import StrixError
 from state.home import Home
 from state.host import health, pulse
+from state.host.alarm import Alarm
+from state.messaging import channels
 
-if TYPE_CHECKING:
-    from bot.discord.gateway import DiscordBot
+LOOK_SECONDS = 0.25
+LONGEST_PAUSE = 120.0
+
+log = logging.getLogger(__name__)
 
 
-class Service:
+class Bot:
     def __init__(self, home: Home) -> None:
-        self.home = home
-        self.discord: DiscordBot | None = None
+        self.home, self.writer = home, pulse.writer(home.run, "bot")
 
     def readiness(self) -> dict[str, bool | str]:
         """The body of /health: whether each part is well, and the cause if one is not."""
+        self._note_listeners()
         verdict = health.judge(self.home)
-        failing = {problem.part for problem in verdict.problems}
-        parts: dict[str, bool | str] = {"worker": not failing & {"worker", "temporal"}}
-        if failing:
-            parts |= dict.fromkeys(failing, False) | {"cause": verdict.summary}
-        if self.home.settings.discord_token:
-            parts["discord"] = bool(self.discord and self.discord.ready)
-        return parts
+        parts: dict[str, bool | str] = dict.fromkeys(
+            ["worker", *(c.name for c in health.vital(self.home))], True
+        )
+        for problem in verdict.problems:
+            parts[problem.part] = False
+            if problem.part == "temporal":
+                parts["worker"] = False
+        return parts if verdict.ok else parts | {"cause": verdict.summary}
 
-    async def listen_on_discord(self) -> None:
-        """A token that `strix setup` adds later is picked up without a restart."""
-        while not self.home.settings.discord_token:
-            await asyncio.sleep(1)
-        from bot.discord.gateway import DiscordBot
+    async def listen(self) -> None:
+        async with asyncio.TaskGroup() as group:
+            for channel in channels.every(self.home):
+                group.create_task(self._keep_listening(channel))
+            while True:
+                self._note_listeners()
+                await asyncio.sleep(LOOK_SECONDS)
 
-        self.discord = DiscordBot(self.home)
+    async def _keep_listening(self, channel: channels.Channel) -> None:
+        """A channel that is set up later needs no restart, and one that fails takes no other down."""
+        pause = 1.0
         try:
-            await self.discord.run()
-            await asyncio.Event().wait()  # the local channel goes on without it
+            while not channel.address():
+                await asyncio.sleep(1)
+            while True:
+                try:
+                    return await channel.listen()
+                except Exception:
+                    log.exception("Listening on %s failed, and starts again in %g s.", channel.title, pause)
+                await asyncio.sleep(pause)
+                pause = min(2 * pause, LONGEST_PAUSE)
         finally:
-            await self.discord.close()
+            await channel.close()
 
+    def _note_listeners(self) -> None:
+        self.writer.note_deaf([c.name for c in health.vital(self.home) if not c.is_listening()])
 
-async def _check_itself(home: Home, host: str, port: int) -> None:
-    """Any answer counts: it took the socket, the event loop and a thread."""
-    writer = pulse.writer(home.run, "bot")
-    async with ClientSession(connector=TCPConnector(force_close=True)) as session:
+    async def check_itself(self, url: str) -> None:
+        """Any answer counts: it took the socket, the event loop and a thread."""
+        async with ClientSession(connector=TCPConnector(force_close=True)) as session:
+            while True:
+                with suppress(ClientError, TimeoutError):
+                    async with session.get(url):
+                        self.writer.mark("http")
+                await asyncio.sleep(self.writer.interval)
+
+    async def sound_alarms(self) -> None:
+        alarm = Alarm(self.home)
         while True:
-            with suppress(ClientError, TimeoutError):
-                async with session.get(URL.build(scheme="http", host=host, port=port, path="/health")):
-                    writer.mark("http")
-            await asyncio.sleep(writer.interval)
+            await alarm.look((await asyncio.to_thread(health.judge, self.home)).problems)
+            await asyncio.sleep(self.writer.interval)
 
 
 async def serve(home: Home) -> None:
     """Runs until it is cancelled."""
-    service, settings = Service(home), home.settings
-    runner = web.AppRunner(Api(home, service.readiness).app, access_log=None, shutdown_timeout=1)
+    bot, settings = Bot(home), home.settings
+    bot.writer.begin(settings.stall_seconds)
+    # No access log: a sign-in link has its code in the query.
+    runner = web.AppRunner(Api(home, bot.readiness).app, access_log=None, shutdown_timeout=1)
     await runner.setup()
     try:
+        site = web.TCPSite(runner, settings.host, settings.port)
         try:
-            await web.TCPSite(runner, settings.host, settings.port).start()
+            await site.start()
         except OSError as error:
             raise StrixError(
                 f"Cannot listen on port {settings.port}: {error.strerror}. Set STRIX_PORT."
             ) from error
         async with asyncio.TaskGroup() as group:
-            group.create_task(_check_itself(home, *runner.addresses[0][:2]))
-            group.create_task(service.listen_on_discord())
+            for duty in (bot.listen(), bot.check_itself(f"{site.name}/health"), bot.sound_alarms()):
+                group.create_task(duty)
     finally:
         await runner.cleanup()

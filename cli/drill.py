@@ -11,33 +11,66 @@ from pathlib import Path
 import click
 
 from cli.output import json_option, print_json, print_table
-from core.errors import StrixError
-from drill import day
+from core.errors import BadInput, StrixError
+from drill import day, machine_off, trouble
+from drill.tally import Line
+
+USUAL_FAULTS = sum(trouble.KINDS.values())  # enough for every kind
 
 
 @click.command()
 @click.option(
-    "--kills", type=click.IntRange(1), default=15, show_default=True, help="Each takes a few seconds."
+    "--faults", type=click.IntRange(1), help="How many, of every kind (20). Each takes a few seconds."
+)
+@click.option("--kills", type=click.IntRange(1), help="How many, and only kill -9.")
+@click.option(
+    "--stall-seconds",
+    type=click.FloatRange(3, 60),
+    default=day.STALL_SECONDS,
+    show_default=True,
+    help="How soon a hung part is replaced.",
 )
 @click.option("--seed", type=int, help="Repeat the script and the faults of an earlier drill.")
 @click.option(
     "--without", type=click.Choice(list(day.SABOTAGE)), help="Take a safeguard away, to see it fail."
 )
 @json_option
-def drill(kills: int, seed: int | None, without: str | None, as_json: bool) -> None:
-    """Play a scripted day under kill -9, outages and lost responses, and count what was lost or doubled.
+def drill(
+    kills: int | None,
+    seed: int | None,
+    without: str | None,
+    as_json: bool,
+    faults: int | None = None,
+    stall_seconds: float = day.STALL_SECONDS,
+) -> None:
+    """Play a scripted day under kills, hangs, shortages and outages, and count what was lost or doubled.
 
-    It uses a throw-away home, a fake model and a fake Discord: no key is needed, and your home is not touched.
+    It uses a throw-away home, a fake model and a fake chat service: no key is needed, and your home is not touched.
     """
+    if kills and faults:
+        raise BadInput("Give --faults or --kills, not both.")
+    rounds = kills or faults or USUAL_FAULTS
     seed = secrets.randbelow(10**6) if seed is None else seed
     folder = Path(tempfile.mkdtemp(prefix="strix-drill-"))
-    with click.progressbar(length=kills, label=f"Drill with seed {seed}", file=sys.stderr) as bar:
+    with click.progressbar(length=rounds, label=f"Drill with seed {seed}", file=sys.stderr) as bar:
         try:
-            report = asyncio.run(day.run(folder, kills, seed, without, lambda: bar.update(1)))
+            report = asyncio.run(
+                day.run(
+                    folder,
+                    rounds,
+                    seed,
+                    without,
+                    lambda: bar.update(1),
+                    every_kind=not kills,
+                    stall_seconds=stall_seconds,
+                )
+            )
         except TimeoutError as error:
             raise StrixError(
                 f"Strix did not come back up. Its home and logs are kept in {folder}."
             ) from error
+    if not kills and rounds >= USUAL_FAULTS:
+        report.lines.extend(_machine_off(folder))
     if as_json:
         print_json([asdict(line) for line in report.lines])
     else:
@@ -45,6 +78,14 @@ def drill(kills: int, seed: int | None, without: str | None, as_json: bool) -> N
     if not report.holds:
         raise StrixError(f"A promise was broken. The home and its logs are kept in {folder}.")
     shutil.rmtree(folder, ignore_errors=True)
+
+
+def _machine_off(folder: Path) -> list[Line]:
+    try:
+        return [asyncio.run(machine_off.run(folder))]
+    except StrixError as error:
+        click.echo(f"The phase with the machine off was left out. {error}", err=True)
+        return []
 
 
 def _print(report: day.Report) -> None:
@@ -56,5 +97,9 @@ def _print(report: day.Report) -> None:
         for how, names in (("lost", line.lost), ("doubled", line.doubled), ("wrong", line.wrong)):
             if names:
                 click.echo(f"{line.what}, {how}: {', '.join(names[:10])}")
+        if line.longest_seconds is not None:
+            click.echo(
+                f"\nThe longest that a reminder was late while Strix called itself healthy: {line.longest_seconds} s."
+            )
     if report.holds:
         click.echo("\nNothing was lost, and nothing was doubled.")

@@ -1,8 +1,10 @@
 """Starting Strix: everything under a supervisor, or one part alone."""
 
+import asyncio
 import json
 import os
 import sys
+import time
 from typing import Any, NoReturn
 
 import click
@@ -12,9 +14,10 @@ from cli import supervise
 from core.errors import BadInput
 from core.launching import STRIX
 from state.home import Home
-from state.host import health, locks, pulse, storage
+from state.host import alarm, health, locks, pulse, storage
 from state.ledger import integrity
 from workers import embedded, ports
+from workers.supervisor import notify_systemd
 
 # glibc gives each thread a heap of its own and seldom returns any of it, so the worker would grow with its turns.
 LEAN = {"MALLOC_ARENA_MAX": "1"}
@@ -29,7 +32,7 @@ def run(lenient: bool, new_ledger: bool = False) -> None:
     """Start Temporal, the worker and the bot, and keep them running."""
     if new_ledger:
         _give_ledger_up(Home())
-    _supervise(Home.open(lenient=lenient), chat=False)
+    _supervise(_open(lenient), chat=False)
 
 
 @click.command("start")
@@ -60,6 +63,24 @@ def bot() -> None:
     from workers.part import run_part
 
     run_part(Home.open(lenient=True), "bot", serve)
+
+
+def _open(lenient: bool) -> Home:
+    """A service (`lenient`) waits for a disk to take writes again; ending would only have it started anew."""
+    told = False
+    while True:
+        try:
+            return Home.open(lenient=lenient)
+        except storage.Unusable as cause:
+            if not told:
+                asyncio.run(alarm.refusing_to_start(Home(), cause))
+            if cause.kind == "lost" or not lenient:
+                raise
+            if not told:
+                click.echo(f"strix: {cause} Waiting for that.", err=True)
+            notify_systemd(f"EXTEND_TIMEOUT_USEC=60000000\nSTATUS={cause}")
+            told = True
+            time.sleep(1)
 
 
 def _give_ledger_up(home: Home) -> None:

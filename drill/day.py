@@ -13,11 +13,14 @@ from pathlib import Path
 
 import aiohttp
 
-from drill import script, tally
+from drill import plots, script, tally
 from drill.fakes.anthropic import FakeModel
 from drill.fakes.discord import FakeDiscord
 from drill.stage import Stage, until
 from drill.tally import Arrival, Asked, Line
+from drill.trouble import VICTIMS as VICTIMS
+from drill.trouble import Trouble
+from drill.witness import Witness
 from state.runs import runs
 
 # Each takes a safeguard away from outside, by a trigger in the throw-away ledger.
@@ -26,7 +29,6 @@ SABOTAGE = {
     " BEGIN UPDATE messages SET source_id = source_id || '/' || id WHERE id = new.id; END",
     "receipts": "BEFORE UPDATE ON receipts WHEN new.status = 'begun' BEGIN SELECT RAISE(IGNORE); END",
 }
-VICTIMS = {"worker": 5, "bot": 2, "temporal": 2, "everything": 1}
 SETTINGS = {
     "STRIX_PERCH_MINUTES": "0.25",
     "STRIX_PERCH_ROAM_PER_DAY": "100000",
@@ -35,6 +37,8 @@ SETTINGS = {
     "STRIX_SANDBOX": "trust",  # the script's only command appends a line to a file
 }
 SETTLE_SECONDS = 180
+POST_TIMEOUT = aiohttp.ClientTimeout(2)
+STALL_SECONDS = 6.0  # a fifth of the usual, so that a hang costs seconds
 
 
 @dataclass(frozen=True)
@@ -48,20 +52,33 @@ class Report:
 
 
 async def run(
-    folder: Path, kills: int, seed: int, without: str | None, progress: Callable[[], None]
+    folder: Path,
+    kills: int,
+    seed: int,
+    without: str | None,
+    progress: Callable[[], None],
+    *,
+    every_kind: bool = False,
+    stall_seconds: float = STALL_SECONDS,
 ) -> Report:
+    """With `every_kind`, some of the kills are hangs and shortages instead, and the day has its plots too."""
+    settings = SETTINGS | {"STRIX_STALL_SECONDS": str(stall_seconds)}
     with FakeDiscord() as discord:
-        async with FakeModel() as model, Stage(folder / "home", model.env | discord.env | SETTINGS) as stage:
-            day = Day(stage, model, discord, seed)
-            await day.begin(without)
-            for _ in range(kills):
-                await day.round()
-                progress()
-            return await day.end()
+        async with FakeModel() as model, plots.Site() as site:
+            settings |= model.env | discord.env | plots.SETTINGS | {"STRIX_PRIVATE_HOSTS": site.address}
+            async with Stage(folder / "home", settings) as stage:
+                day = Day(stage, model, discord, seed, site if every_kind else None)
+                await day.begin(without)
+                for _ in range(kills):
+                    await day.round(day.trouble.draw() if every_kind else "kill")
+                    progress()
+                return await day.end()
 
 
 class Day:
-    def __init__(self, stage: Stage, model: FakeModel, discord: FakeDiscord, seed: int) -> None:
+    def __init__(
+        self, stage: Stage, model: FakeModel, discord: FakeDiscord, seed: int, site: plots.Site | None = None
+    ) -> None:
         self.stage, self.model, self.discord = stage, model, discord
         self.random = random.Random(seed)
         self.script = script.Script(random.Random(seed + 1))
@@ -69,7 +86,11 @@ class Day:
         self.accepted: dict[int, float] = {}
         self.unposted: list[Asked] = []
         self.loses_response = {via: cycle([True, False, False]) for via in ("http", "exec")}
-        self.faults: Counter[str] = Counter()
+        self.trouble = Trouble(stage, self.random, self._ask)
+        self.faults = self.trouble.counts
+        self.witness = Witness(stage)
+        self.watching: asyncio.Task[None] | None = None
+        self.plots = plots.every(stage, discord.texts, site) if site else []
         self.discord_is_down = False
         model.respond = self.script.respond
 
@@ -78,29 +99,37 @@ class Day:
         if without:
             self.stage.home.ledger.execute(f"CREATE TRIGGER sabotage {SABOTAGE[without]}")
         await self.stage.start()
+        self.watching = asyncio.create_task(self.witness.watch())
 
-    async def round(self) -> None:
-        """Some requests, perhaps another fault, and then a kill while they are being worked on."""
-        if self.random.random() < 0.85:  # otherwise it is killed again on its way up
+    async def round(self, kind: str = "kill") -> None:
+        """Some requests, perhaps a fault of a service, and then one of Strix while they are being worked on."""
+        if kind != "kill" or self.random.random() < 0.85:  # otherwise it is killed again on its way up
             await self._recover()
-            await asyncio.sleep(self.random.uniform(0, 1.5))
-        self._trouble_the_services()
+            await asyncio.gather(
+                asyncio.sleep(self.random.uniform(0, 1.5)), *(plot.step() for plot in self.plots)
+            )
+        if kind != "disk":  # its alert has to get through
+            self._trouble_the_services()
         for _ in range(self.random.randint(1, 3)):
             await self._ask()
         await asyncio.sleep(self.random.expovariate(3))
-        await self._kill()
-        await self._ask()
+        await self.trouble.cause(kind)
 
     async def end(self) -> Report:
         await self._recover()
         with suppress(TimeoutError):
             await until(self._has_settled, SETTLE_SECONDS, 1)
         await asyncio.sleep(script.DELAY_SECONDS)  # time for a double to show
+        if self.watching:
+            self.watching.cancel()
         return Report(await self._tally(), self.faults)
 
     async def _has_settled(self) -> bool:
         await self._recover()
-        return not any(line.lost for line in await self._tally())
+        await asyncio.gather(*(plot.step() for plot in self.plots if plot.is_under_way))
+        return not any(plot.is_under_way for plot in self.plots) and not any(
+            line.lost for line in await self._tally()
+        )
 
     async def _ask(self) -> None:
         via = self.random.choices(["discord", "http", "exec"], [5, 4, 1])[0]
@@ -121,7 +150,7 @@ class Day:
                 ask = self.unposted[0]
                 path, field = ("/exec", "prompt") if ask.via == "exec" else ("/messages", "text")
                 body = {field: script.wording(ask.number, ask.kind), "id": str(ask.number)}
-                if (await self.stage.http("POST", path, json=body))[0] != 202:
+                if (await self.stage.http("POST", path, json=body, timeout=POST_TIMEOUT))[0] != 202:
                     return
                 first = ask.number not in self.accepted
                 self.accepted.setdefault(ask.number, time.time())
@@ -148,14 +177,6 @@ class Day:
         elif fault == "dropped gateways":
             self.discord.disconnect(resumable=self.random.random() < 0.5)
 
-    async def _kill(self) -> None:
-        victim = self.random.choices(list(VICTIMS), list(VICTIMS.values()))[0]
-        parts = [] if victim == "everything" else [victim]
-        await until(lambda: self.stage.kill(*parts))
-        self.faults[f"kills of {victim}"] += 1
-        if not parts:
-            self.stage.launch()
-
     async def _recover(self) -> None:
         if self.discord_is_down:
             await asyncio.sleep(2)
@@ -165,9 +186,9 @@ class Day:
         self.script.down = False
         await self._post()
         # As the owner would, on being told that three kills in a row fell in one step.
-        for failed in runs.listing(self.stage.home, failed=True):
+        for failed in runs.latest(self.stage.home, failed=True):
             self.faults["retries of a failed run"] += 1
-            runs.retry(self.stage.home, failed["id"])
+            runs.retry(self.stage.home, failed.id)
 
     async def _tally(self) -> list[Line]:
         arrivals = [
@@ -182,6 +203,8 @@ class Day:
         return [
             tally.answers(self.asked, arrivals),
             tally.reminders(self.asked, arrivals, self.accepted),
+            tally.late_while_healthy(self.asked, arrivals, self.accepted, self.witness.healthy),
+            tally.alerts(self.trouble.full_disks, arrivals),
             tally.count("Jobs", tasks("job", "ran-{}"), tally.words(r"ran-\d+", arrivals)),
             tally.count("Tick messages", self.script.ticks, tally.words(r"tick-\d+", arrivals)),
             tally.count("File edits", tasks("note", "task-{}-note"), self._lines(script.NOTES)),
@@ -190,6 +213,7 @@ class Day:
                 (f"task-{n}-shell" for n in self.script.commands),
                 self._lines(script.COMMANDS),
             ),
+            *(plot.line() for plot in self.plots),
             tally.model_calls(self.model.requests),
             Line(
                 "Requests within the services' rules",

@@ -1,6 +1,7 @@
 """Counts what arrived against what was asked for. It looks only at the receiving ends, never at the ledger."""
 
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from drill.fakes.anthropic import Request
 from drill.script import DELAY_SECONDS
 
 LATE_SECONDS = 20.0  # Strix labels what is over 15 s late; the rest is for a post that was under way
+HEALTHY_LATE_SECONDS = 30.0
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Line:
     doubled: list[str]
     late: int = 0  # and labelled so
     wrong: list[str] = field(default_factory=list)  # late with no label, early, or out of order
+    longest_seconds: float | None = None
 
     @property
     def holds(self) -> bool:
@@ -75,6 +78,41 @@ def reminders(asked: list[Asked], arrivals: list[Arrival], accepted: Mapping[int
     ]
     late = sum(labelled for _, labelled, _ in rung)
     return count("Reminders", bells, (name for name, _, _ in rung), late=late, wrong=wrong)
+
+
+def late_while_healthy(
+    asked: list[Asked],
+    arrivals: list[Arrival],
+    accepted: Mapping[int, float],
+    healthy: list[tuple[float, float]],
+) -> Line:
+    """For each reminder, the seconds between its time and its arrival in which /health said 200."""
+    first = {
+        name: a.at for a in reversed(arrivals) for name in re.findall(r"⏰ ring (task-\d+-bell)", a.text)
+    }
+    seconds = {
+        name: sum(
+            max(0, min(end, first[name]) - max(start, accepted[ask.number] + DELAY_SECONDS))
+            for start, end in healthy
+        )
+        for ask in asked
+        if (name := f"task-{ask.number}-bell") in first
+    }
+    wrong = [name for name, late in seconds.items() if late > HEALTHY_LATE_SECONDS]
+    longest = round(max(seconds.values(), default=0), 1)
+    return Line("Reminders, against /health", len(seconds), [], [], wrong=wrong, longest_seconds=longest)
+
+
+def alerts(full_disks: list[float], arrivals: list[Arrival]) -> Line:
+    """The first must be told. One that follows soon counts as the same trouble, so it is checked only for doubles."""
+    told = [bisect(full_disks, a.at) for a in arrivals if "I need your help" in a.text and "disk" in a.text]
+    expected = sorted({1, *told} - {0}) if full_disks else []
+    return count(
+        "Alerts of a full disk",
+        map("disk-{}".format, expected),
+        map("disk-{}".format, told),
+        wrong=["disk-0"] * (0 in told),
+    )
 
 
 def model_calls(requests: list[Request]) -> Line:

@@ -12,7 +12,7 @@ from core.errors import StrixError
 from state.home import Home
 from state.host import health, pulse, storage
 from state.host.pulse import Step
-from state.ledger import integrity
+from state.ledger import integrity, wakes
 from state.ledger.connection import Ledger
 from workers.driver import RPC_TIMEOUT, Driver
 from workflows import labels
@@ -54,7 +54,7 @@ class SelfCheck:
 
 
 def _backlog(home: Home) -> tuple[int | None, float | None]:
-    return home.ledger.value("SELECT min(id) FROM wakes"), health.overdue(home)
+    return wakes.oldest(home), health.overdue(home)
 
 
 async def ledger_takes_a_write(home: Home) -> None:

@@ -10,9 +10,12 @@ from dataclasses import dataclass
 from core import clock
 from core.clock import span
 from core.errors import StrixError
+from core.messages import LOCAL
 from state.home import Home
-from state.host import locks, progress, storage
+from state.host import locks, progress, pulse, storage
 from state.host.progress import Problem
+from state.messaging import channels, deliveries
+from state.schedule import reminders
 
 OVERDUE_SECONDS = 5.0
 
@@ -36,7 +39,7 @@ def judge(home: Home) -> Health:
     if any(problem.part in ("storage", "temporal", "worker") for problem in found):
         return Health(found)
     try:
-        return Health(_in_the_ledger(home) + found)
+        return Health(_in_the_ledger(home) + found + _on_channels(home))
     except (sqlite3.Error, StrixError) as error:
         cause = storage.diagnose(home.run, error) or storage.unusable(
             home.run, "lost", f"unreadable ({error})"
@@ -52,11 +55,30 @@ def _in_the_ledger(home: Home) -> list[Problem]:
     return []
 
 
+def vital(home: Home) -> list[channels.Channel]:
+    """The main channel, if it is a remote one. Trouble on any other keeps no reminder from arriving."""
+    address = channels.main(home)
+    return [] if address == LOCAL else [channels.of(home, address)]
+
+
+def _on_channels(home: Home) -> list[Problem]:
+    bot = pulse.read(home.run, "bot", locks.holder(home.run, "bot") or 0)
+    stuck = next((post for post in deliveries.stuck(home) if post.channel == channels.main(home)), None)
+    for channel in vital(home):
+        deaf = bot is not None and channel.name in bot.deaf
+        if (deaf or channel.is_down()) and (trouble := channel.problem()):
+            return [Problem(channel.name, "outage", trouble)]
+        if stuck and (waited := clock.now() - stuck.since) > OVERDUE_SECONDS:
+            text = f"A post has waited {span(waited)} to reach {channel.title}. {stuck.error}"
+            return [Problem(channel.name, "outage", text.strip())]
+        if deaf:
+            return [Problem(channel.name, "starting", f"Strix is connecting to {channel.title}.")]
+    return []
+
+
 def overdue(home: Home) -> float | None:
     """By how many seconds the oldest reminder that should have rung has not."""
-    due = home.ledger.value(
-        "SELECT min(wake_at) FROM reminders INDEXED BY reminders_wake WHERE status = 'open'"
-    )
+    due = reminders.earliest_wake(home)
     late = clock.now() - due if due else 0
     return late if late > OVERDUE_SECONDS else None
 

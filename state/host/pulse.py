@@ -38,6 +38,7 @@ class Pulse:
     stall_seconds: float
     succeeded: dict[Step, float] = field(default_factory=dict)
     failing: dict[Step, tuple[Kind, str]] = field(default_factory=dict)
+    deaf: list[str] = field(default_factory=list)  # channels on which the bot cannot hear the owner now
 
     def age(self, step: Step) -> float:
         return time.monotonic() - self.succeeded.get(step, -math.inf)
@@ -87,6 +88,12 @@ class Writer:
         with self._lock:
             self.pulse.failing[step] = (cause.kind, cause.text)
             self._write()
+
+    def note_deaf(self, names: list[str]) -> None:
+        with self._lock:
+            if names != self.pulse.deaf:
+                self.pulse.deaf = names
+                self._write()
 
     def _write(self) -> bool:
         try:

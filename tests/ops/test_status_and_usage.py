@@ -9,7 +9,7 @@ import pytest
 from core.when import When, parse
 from state.home import Home
 from state.host import health, locks
-from state.messaging import outage, outbox, posts
+from state.messaging import deliveries, outage, outbox, posts
 from state.reports import status
 from state.runs import runs
 from state.schedule import jobs, reminders
@@ -67,8 +67,8 @@ def test_status_names_what_is_stuck_and_fits_one_discord_message(tmp_path):
         runs.note_wait(home, runs.start(home, "job", str(n), long), f"Waiting for budget {long}")
         outbox.notice(home, f"notice-{n}", f"Hello {long}")
         posts.compose(home)
-    posts.mark_undelivered(home, posts.unsent(home)[-1], f"Discord refused it {long}")
-    home.ledger.execute("UPDATE outbox SET claimed_at = claimed_at - 300")
+    deliveries.mark_undelivered(home, deliveries.unsent(home)[-1], f"Discord refused it {long}")
+    home.ledger.execute("UPDATE outbox SET due = due - 300")
     outage.begin(home, "key", f"The key sk-ant-0123456789 was rejected {long}")
     report = status.report(home)
     for wanted in ("strix retry perch-29", "job-0: Waiting for budget", "Undelivered", "not reached Discord"):

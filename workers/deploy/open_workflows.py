@@ -15,6 +15,7 @@ from activities.changes import histories
 from core.errors import StrixError
 from core.text import clip
 from state.home import Home
+from state.runs import runs
 from workers import connection
 
 CONNECT_SECONDS = 15
@@ -63,5 +64,7 @@ async def _export(home: Home, folder: Path) -> int:
 async def _terminate(home: Home, identities: list[str]) -> None:
     client = await _client(home)
     for identity in identities:
-        home.ledger.update("runs", identity, attempt=None)  # or the sweep would take it for stopped
+        await asyncio.to_thread(
+            runs.set_attempt, home, identity, None
+        )  # or the sweep would take it for stopped
         await client.get_workflow_handle(identity).terminate(reason="Rolled back; it is started afresh.")

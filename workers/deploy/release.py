@@ -62,7 +62,7 @@ class Release:
             raise StrixError(
                 "Strix is not running, so nothing can be replayed or checked. Start `strix run`."
             )
-        commands = [run["title"] for run in runs.running(self.home) if run["kind"] == "command"]
+        commands = [run.title for run in runs.running(self.home) if run.kind == "command"]
         if commands and not interrupt:
             raise StrixError(
                 f"A restart would end this background command: {commands[0]}. Wait, or use --now."
