@@ -11,8 +11,21 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-SOURCE = ("activities", "benchmarks", "bot", "cli", "compat", "core", "drill", "state", "workers", "workflows")
-SQL = re.compile(r"\bSELECT\b.*\bFROM\b|\b(INSERT|REPLACE) INTO\b|\bUPDATE \S+ SET\b|\bDELETE FROM\b|\bPRAGMA\b", re.S)
+SOURCE = (
+    "activities",
+    "benchmarks",
+    "bot",
+    "cli",
+    "compat",
+    "core",
+    "drill",
+    "state",
+    "workers",
+    "workflows",
+)
+SQL = re.compile(
+    r"\bSELECT\b.*\bFROM\b|\b(INSERT|REPLACE) INTO\b|\bUPDATE \S+ SET\b|\bDELETE FROM\b|\bPRAGMA\b", re.S
+)
 WRITE = re.compile(r"\b(?:INSERT(?: OR \w+)? INTO|REPLACE INTO|(?<!DO )UPDATE|DELETE FROM) (\w+)")
 LEDGER_CALLS = {"all", "one", "value", "execute", "insert", "update", "record", "records"}
 

@@ -1,14 +1,16 @@
 """Reminders and jobs with real timers, as the agent and the stand-in set them."""
 
+import json
+import re
 import time
 from datetime import datetime
 
 import pytest
 
-from bot import commands
 from core.when import When
-from drill.fakes.anthropic import call, calls, error, say, silence
+from drill.fakes.anthropic import call, calls, error, hang, say, silence
 from drill.stage import until
+from state import commands
 from state.schedule import actions, jobs, reminders
 from workflows import ledger_loop
 
@@ -74,9 +76,11 @@ async def test_a_turn_that_fails_still_leaves_the_reminder(strix, model):
     assert "Reminder r1 set" in (await strix.say("remind me in 2 hours to call the vet"))[-1]
 
 
-async def test_a_promise_without_a_call_has_no_receipt(strix, model):
-    model.script(say("I'll remind you."))
-    assert await strix.say("remind me") == ["I'll remind you."]
+async def test_a_promise_without_a_call_is_kept_by_code_or_said_to_be_empty(strix, model):
+    model.script(say("I'll remind you."), say("I'll remind you!"))
+    assert "No reminder is set" in (await strix.say("remind me about the thing"))[-1]
+    assert "Reminder r1 set" in (await strix.say("remind me in 20 minutes to take the bread out"))[-1]
+    assert len(due(strix)) == 1
     assert "no receipt means no reminder" in model.requests[0].text
 
 
@@ -161,12 +165,16 @@ async def test_a_job_that_the_person_removed_stays_removed_until_they_ask(strix,
 
 
 async def test_the_model_is_told_of_a_hold_and_the_timer_releases_it(strix, model):
-    commands.quiet(strix.home, "1h")
+    request = commands.Request(strix.home)
+    commands.run(request, "quiet 1h")
     model.script(call("send_message", text="A find."), silence())
     await strix.perch()
     assert "Held (quiet was asked for" in model.requests[1].last_text
-    assert "Not sent yet (held for quiet was asked for" in commands.why(strix.home, strix.last_run()["id"])
-    commands.quiet(strix.home, "1s")
+    assert (
+        "Not sent yet (held for quiet was asked for"
+        in commands.call(request, "why", id=strix.last_run()["id"]).text
+    )
+    commands.run(commands.Request(strix.home), "quiet 1s")
     assert (await until(strix.said))[0].startswith("A find.")
 
 
@@ -216,3 +224,41 @@ async def test_a_tick_cannot_close_or_mute_what_the_person_set(strix, model):
     await strix.perch()
     assert [status for _, status, _ in strix.results()] == ["approval"] * 4
     assert (len(due(strix)), jobs.listing(strix.home)[0]["prompt"]) == (1, "Write it.")
+
+
+async def test_a_model_that_never_answers_does_not_delay_a_plain_reminder(strix, model):
+    model.script(hang())
+    strix.send("remind me in 3 seconds to stir the soup")
+    await until(lambda: len(strix.said()) == 2)
+    assert strix.said()[0].startswith("Reminder r1 set") and strix.said()[1].startswith("⏰ stir the soup")
+    assert strix.last_run()["status"] == "running"
+
+
+async def timeline(strix, workflow, key):
+    """The names of the local activities, which is what the Temporal UI labels them with."""
+    handle = (await strix.client()).get_workflow_handle(strix.home.workflow_id(workflow, key))
+    await until(lambda: not strix.home.ledger.one("SELECT 1 FROM wakes"))
+    await handle.result()
+    markers = [
+        event.marker_recorded_event_attributes.details for event in (await handle.fetch_history()).events
+    ]
+    names = [json.loads(m["data"].payloads[0].data).get("activity_type") for m in markers if "data" in m]
+    return [name for name in names if name and not name.startswith("check_")]
+
+
+async def test_a_reminders_timeline_tells_its_story(strix):
+    reminders.add(strix.home, "tea", When.at(time.time() + 1))
+    await until(lambda: len(strix.said()) == 1)
+    commands.run(commands.Request(strix.home, by="button"), "snooze o1 2s")
+    await until(lambda: len(strix.said()) == 2)
+    await strix.say("done")
+    story = "\n".join(await timeline(strix, "Reminder", "r1"))
+    expected = r"» Set for .*» Sent.*» Snoozed until [^»]*, by button.*ring.*» Sent.*» Done at [^»]*, by a typed word"
+    assert re.search(expected, story, re.S), story
+
+
+async def test_a_jobs_timeline_names_the_run_that_it_started(strix, model):
+    model.script(silence())
+    jobs.schedule(strix.home, "brief", "Write it.", When.at(time.time() + 1))
+    *_, fire, started = await timeline(strix, "Job", "brief")
+    assert fire == "fire" and "started job-brief-" in started
