@@ -28,9 +28,10 @@ async def finish(ending: Ending) -> Outcome:
 
 
 @activity.defn
-def was_reset(turn: RunInput) -> bool:
+async def was_reset(turn: RunInput) -> bool:
     """Whether a failure belongs to an earlier Temporal run, so that this one should try again."""
-    return runs.get(runtime.home(), turn.run).attempt != activity.info().workflow_run_id
+    run = await asyncio.to_thread(runs.get, runtime.home(), turn.run)
+    return run.attempt != activity.info().workflow_run_id
 
 
 def _finish(home: Home, ending: Ending) -> Outcome:

@@ -15,7 +15,7 @@ from core import clock
 from core.clock import local as local_time
 from core.errors import StrixError
 from core.messages import LOCAL, Card
-from core.text import printable
+from core.text import one_line, printable
 from state.home import Home
 from state.host import health
 from state.messaging import cards, conversation, messages
@@ -122,6 +122,6 @@ def _print(style: str, text: str) -> None:
 def _state(home: Home) -> str:
     if not health.is_running(home):
         return "Strix is not running; what you write is kept for its next start."
-    if not health.worker_ready(home):
-        return "starting…"
+    if not (verdict := health.judge(home)).ok:
+        return one_line(verdict.summary, 200)
     return next((run.detail or "thinking…" for run in runs.running(home, runs.CONVERSATION)), "")

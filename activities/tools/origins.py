@@ -11,7 +11,7 @@ from core import clock
 from core.clock import dated
 from core.errors import BadInput
 from core.text import alike
-from core.when import When, find_capture, find_request
+from core.when import When, find_capture
 from state.messaging import conversation
 from state.messaging.messages import Message
 from state.schedule import actions, occurrences, reminders, timing
@@ -85,7 +85,8 @@ def _same_time(a: object, b: object) -> bool:
 def _states(call: Call, message: Message, when: str) -> bool:
     """Whether the message itself gives this very time."""
     zone = call.home.zone()
-    own = find_request(message.text, message.at, zone) or find_capture(message.text, message.at, zone)
+    wordings = (message.text, f"{message.text.rstrip('.! ')} to do it")  # it may not say what for
+    own = next(filter(None, (find_capture(text, message.at, zone) for text in wordings)), None)
     return bool(own and _same_time(own[1].first, _time(call, when, message.at)))
 
 

@@ -108,13 +108,21 @@ def _is_dealt_with(home: Home, message: Message) -> bool:
     others = [
         m for m in conversation.of_run(home, message.run) if m.id != message.id and m.step == message.step
     ]
-    before = [m for m in others if _asks(home, m) and (_has_own_reminder(home, m) or m.id < message.id)]
+    before = [
+        m
+        for m in others
+        if _asks(home, m) and (_has_own_reminder(home, m) or _stands_before(home, m, message))
+    ]
     if len(calls) > len(before) or (calls and _was_taken_back(home, message)):
         return True
     spoken = " ".join(
         i.text for i in items.of_run(home, message.run) if (i.step or 0) >= message.step and i.kind == "reply"
     )
     return "?" in spoken and not _PROMISE.search(spoken)
+
+
+def _stands_before(home: Home, other: Message, message: Message) -> bool:
+    return other.id < message.id and not _was_taken_back(home, other)
 
 
 def _has_own_reminder(home: Home, message: Message) -> bool:

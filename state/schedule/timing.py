@@ -28,6 +28,8 @@ def read(home: Home, phrase: str, now: float) -> Timing:
     """One that repeats from completion first rings as if it had been done just now."""
     if found := _AFTER_DONE.fullmatch(phrase.strip()[:200]):
         seconds = parse_duration(found[1])
+        if seconds < 1:
+            raise BadInput("Say how long after, such as: 5 days after done.")
         return Timing(When(phrase.strip(), now + seconds), seconds)
     return Timing(parse(phrase, now, home.zone()))
 
@@ -46,7 +48,11 @@ def manner(nag: str = "", expires: str = "", at_night: bool | None = None) -> di
 
 def _length(text: str) -> float | None:
     words = re.sub(r"^(every|after) ", "", text.strip().lower())
-    return None if words in _OFF else parse_duration(words)
+    if words in _OFF:
+        return None
+    if (seconds := parse_duration(words)) <= 0:
+        raise BadInput(f"{text!r} is no length of time. Write it like 5m or 2h.")
+    return seconds
 
 
 def lead_seconds(home: Home, phrase: str, deadline: float) -> float:

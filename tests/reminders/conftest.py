@@ -91,6 +91,7 @@ class Day:
 
     def _tick(self):
         zone_changes.follow_zone(self.home)
+        rescue.when_slow(self.home)
         firing.ring_due(self.home)
         for job in jobs.listing(self.home):
             jobs.fire_if_due(self.home, job["name"])
@@ -100,6 +101,7 @@ class Day:
 
 @pytest.fixture
 def day(home):
+    home.ledger.execute("PRAGMA synchronous = OFF")
     played = Day(home)
     with clock.using(lambda: played.now):
         yield played

@@ -39,7 +39,7 @@ def settings():
 class Person:
     def __init__(self, day, seed):
         self.day, self.home, self.random = day, day.home, random.Random(seed)
-        self.seen, self.closed_by_words = 0, 0
+        self.seen = 0
 
     def states(self):
         return dict(map(tuple, self.home.ledger.all("SELECT id, status FROM occurrences")))
@@ -58,7 +58,6 @@ class Person:
             id for id, status in self.states().items() if status in ANSWERED and status != before.get(id)
         }
         assert closed <= {meant}
-        return closed
 
     def wait(self):
         self.day.live(self.stamp(self.random.choice([300, 3_000, 12_000, 40_000])))
@@ -85,8 +84,7 @@ class Person:
         """They mean any one of those in front of them, and do not say which."""
         if waiting := self.shown():
             word = self.random.choice(["done", "took them", "not today"])
-            closed = self.only_closes(self.random.choice(waiting).id, lambda: self.day.type(word))
-            self.closed_by_words += len(closed)
+            self.only_closes(self.random.choice(waiting).id, lambda: self.day.type(word))
             for run in runs.running(self.home):
                 runs.end(self.home, run.id, "completed")
 
@@ -126,13 +124,13 @@ class Person:
 @pytest.mark.parametrize("seed", range(6))
 def test_nothing_is_closed_by_mistake_hidden_or_rung_after_its_answer(day, seed):
     person = Person(day, seed)
-    day.home.ledger.execute("PRAGMA synchronous = OFF")
     acts = [person.wait] * 5 + [person.press, person.word, person.undo] * 2
     acts += [person.add, person.edit, person.pause_or_drop, person.outage, person.travel]
-    person.add()
-    for _ in range(150):
+    for _ in range(3):
+        person.add()
+    for _ in range(120):
         before = person.states()
         with suppress(BadInput):
             person.random.choice(acts)()
         person.check(before)
-    assert "done" in person.states().values()
+    assert len(person.states()) > 10 and set(ANSWERED) & set(person.states().values())

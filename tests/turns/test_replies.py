@@ -219,7 +219,8 @@ async def test_text_beside_a_final_reminder_is_delivered_unless_the_reminder_is_
         return calls(text(f"Friday, so {when}."), call("set_reminder", text="x", when=when, done=True))
 
     model.script(setting("whenever"), setting("in 2 hours"))
-    receipt, answer = await strix.say("when is it? remind me")
+    (both,) = await strix.say("when is it? remind me")
+    answer, receipt = both.split("\n\n")
     assert (receipt[:11], answer) == ("Reminder r1", "Friday, so in 2 hours.")
 
 
