@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from activities.context.sections import reminders as listed
-from activities.tools import origins, receipts
+from activities.tools import origins, receipts, sources
 from activities.tools.base import Call, tool
 from core.errors import BadInput
 from state import commands
@@ -116,6 +116,8 @@ def update_reminder(
     undo: the last change, or that of id (r4, t7, u12, a job)."""
     if action == "undo":
         return _undo(call, id)
+    if action == "drop" and id.startswith(("w", "c")):
+        return sources.drop(call, id)
     reminder, occurrence = resolve(call.home, id)
     edits = {"text": text, "important": important, "leads": _pairs(leads), "nag": nag, "expires": expires}
     changes = "".join(f", {name}: {value}" for name, value in edits.items() if value not in ("", None))

@@ -52,6 +52,8 @@ def remind(
 ) -> Reply:
     """Only the parameters with hints are offered in a slash command. `origin` is as for `reminders.add`."""
     home = request.home
+    if said := anchors.add_rule(home, when, text, important):
+        return Reply(said)
     anchor = anchors.read(home, when)
     due = timing.Timing(anchor.when) if anchor else timing.read(home, when, request.at)
     fields: dict[str, Any] = (

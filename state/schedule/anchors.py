@@ -10,9 +10,12 @@ from core.text import one_line
 from core.when import When, parse, parse_duration
 from state.day import events
 from state.home import Home
-from state.sources import cues, ties
+from state.sources import cues, rules, store, ties
 
-_EVENT = r"(?:(?P<length>.+?) )??(?:(?P<side>before|after|at) )?(?:event )?(?P<event>e[0-9]+)"
+_OFFSET = r"(?:(?P<length>.+?) )??(?:(?P<side>before|after|at) )?"
+_EVENT = rf"{_OFFSET}(?:event )?(?P<event>e[0-9]+)"
+_RULE = rf"{_OFFSET}(?:every|each|all) (?:calendar )?events?(?P<which> .+)?"
+_WITH_PLACE = r" (?:and )?(?:with|that has|that have) an? (?:place|location|address)"
 _CUE = r"cue ?: ?(?P<name>.*?)(?:,? (?:or|by|else) (?:by )?(?P<fallback>.+))?"
 
 
@@ -31,7 +34,31 @@ def read(home: Home, phrase: str) -> Anchor | None:
         return _at_cue(home, cues.clean(found["name"]), found["fallback"])
     if found := re.fullmatch(_EVENT, words):
         return _at_event(home, events.get(home, found["event"]), found["length"], found["side"])
+    if re.fullmatch(_RULE, words):
+        raise BadInput("A reminder cannot be changed into a rule for every event. Set a new one.")
     return None
+
+
+def add_rule(home: Home, phrase: str, text: str, important: bool = False) -> str | None:
+    """Stores a rule such as `25m before every event with a place`, and says so. None for any other phrase."""
+    if not (found := re.fullmatch(_RULE, " ".join(phrase[:300].lower().split()))):
+        return None
+    which, with_place = re.subn(_WITH_PLACE, "", found["which"] or "")
+    if not (named := re.fullmatch(r"(?: (?:named|called|titled) (.+))?", which)):
+        raise BadInput("A rule can say: every event with a place, or every event named WORDS.")
+    offset = _offset(found["length"], found["side"], "every event")
+    if not store.listing(home, "calendar"):
+        raise BadInput("There is no calendar yet. Add one with `strix calendar add`, or in the web app.")
+    words = (named[1] or "").strip("\"'“”‘’")
+    return rules.receipt(home, rules.add(home, text, offset, bool(with_place), words, important))
+
+
+def _offset(length: str | None, side: str | None, what: str) -> ties.Offset:
+    if length and side not in ("before", "after"):
+        raise BadInput(f"Say before or after, such as: 30m before {what}.")
+    if side == "before" and not length:
+        raise BadInput(f"Say how long before, such as: 30m before {what}.")
+    return ties.Offset(parse_duration(length) if length else 0, "after" if side == "after" else "before")
 
 
 def _at_cue(home: Home, name: str, fallback: str | None) -> Anchor:
@@ -43,11 +70,7 @@ def _at_cue(home: Home, name: str, fallback: str | None) -> Anchor:
 
 
 def _at_event(home: Home, event: events.Event, length: str | None, side: str | None) -> Anchor:
-    if length and side not in ("before", "after"):
-        raise BadInput(f"Say before or after, such as: 30m before {event.name}.")
-    if side == "before" and not length:
-        raise BadInput(f"Say how long before, such as: 30m before {event.name}.")
-    offset = ties.Offset(parse_duration(length) if length else 0, "after" if side == "after" else "before")
+    offset = _offset(length, side, event.name)
     at, zone = offset.time(event), home.zone()
     if event.cancelled:
         raise BadInput(f"{one_line(event.title)} ({event.name}) is no longer in the calendar.")
@@ -70,3 +93,8 @@ def detach(home: Home, reminder: int) -> None:
     """For when the person gives it a time of their own."""
     ties.detach(home, reminder)
     cues.detach(home, reminder)
+
+
+def wait_until(home: Home, reminder: int, now: float) -> float | None:
+    """Until when a reminder that is due should wait for its calendar to be read, if at all."""
+    return ties.wait_until(home, reminder, now)

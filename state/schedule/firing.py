@@ -7,7 +7,7 @@ from core.clock import dated, friendly
 from core.text import one_line
 from state.home import Home
 from state.messaging import channels, outbox, posts
-from state.schedule import closing, occurrences, reminders, ring_cards
+from state.schedule import anchors, closing, occurrences, reminders, ring_cards
 from state.schedule.occurrences import Occurrence
 from state.schedule.reminders import Reminder
 from state.sources import ties
@@ -29,6 +29,8 @@ def catch_up(home: Home, reminder: Reminder) -> None:
     """Leaves what it has to say in the outbox."""
     now = clock.now()
     if reminder.next_at is not None and reminder.next_at <= now:
+        if until := anchors.wait_until(home, reminder.id, now):
+            return reminders.postpone_wake(home, reminder.id, until)
         _open_occurrence(home, reminder, now)
     for occurrence in occurrences.live(home, reminder.id):
         _follow_up(home, reminder, occurrence, now)

@@ -1,15 +1,18 @@
 -- What Strix reads again and again. A calendar's web address is a secret, so it is in .env and not here.
 CREATE TABLE sources (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
-    kind TEXT NOT NULL,                       -- calendar, watch: a module of activities/sources/
+    kind TEXT NOT NULL,                       -- calendar, watch: a module of activities/sources/kinds/
     name TEXT NOT NULL,
+    address TEXT NOT NULL,                    -- a page, or a calendar's file; '' where it is a secret
     every REAL,                               -- seconds between polls; NULL follows calendar_minutes
     cursor TEXT NOT NULL DEFAULT '{}',        -- what the last good poll knew, to ask only for what is new
     checked_at REAL,
     read_at REAL,                             -- the last poll that succeeded
     failures INTEGER NOT NULL DEFAULT 0,      -- in a row
-    trouble TEXT NOT NULL DEFAULT '',
+    trouble TEXT NOT NULL DEFAULT '',         -- why the last poll failed
+    remark TEXT NOT NULL DEFAULT '',          -- what the last good poll had to leave out
     retry_at REAL NOT NULL DEFAULT 0,         -- scheduled polls are skipped until then
+    warned_at REAL NOT NULL DEFAULT 0,        -- when the person was told that it fails
     created REAL NOT NULL
 );
 
@@ -25,9 +28,9 @@ CREATE TABLE events (
     all_day INTEGER NOT NULL,
     place TEXT NOT NULL,
     busy INTEGER NOT NULL,
-    cancelled INTEGER NOT NULL DEFAULT 0      -- kept, so that it has its old id if it comes back
+    cancelled INTEGER NOT NULL DEFAULT 0      -- kept only while a reminder is tied to it
 );
-CREATE INDEX events_calendar ON events (calendar);
+CREATE INDEX events_identity ON events (calendar, uid, instance);
 CREATE INDEX events_end ON events ("end", start) WHERE NOT cancelled;
 CREATE INDEX events_start ON events (start) WHERE NOT cancelled;
 
@@ -39,35 +42,33 @@ CREATE TABLE event_ties (
     set_for REAL NOT NULL,                    -- the time that the tie last gave the reminder
     rule INTEGER,                             -- the rule that made it
     ended INTEGER NOT NULL DEFAULT 0,         -- it was closed with its event, and not by the person
-    waits_until REAL                          -- it is due, and waits for a fresh read of the calendar
+    waits_since REAL                          -- it is due, and waits for a fresh read of the calendar
 );
 CREATE INDEX event_ties_event ON event_ties (event);
 
 -- "25 minutes before every event with a place".
 CREATE TABLE event_rules (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,     -- shown as c2
     text TEXT NOT NULL,
-    lead REAL NOT NULL,
+    seconds REAL NOT NULL,
+    side TEXT NOT NULL,
     with_place INTEGER NOT NULL,
     words TEXT NOT NULL,                      -- that the title must have
-    UNIQUE (text, lead, with_place, words)
+    important INTEGER NOT NULL
 );
 
 CREATE TABLE cue_ties (reminder INTEGER PRIMARY KEY, cue TEXT NOT NULL);
 
 CREATE TABLE watches (
     id INTEGER PRIMARY KEY,                   -- its source's; shown as w3
-    url TEXT NOT NULL,
     part TEXT NOT NULL,
     condition TEXT NOT NULL,
     until REAL,
     once INTEGER NOT NULL,                    -- it ends with its first message
-    seen TEXT,                                -- the text at the last look
-    told TEXT,                                -- the text when the person was last told
-    is_feed INTEGER NOT NULL DEFAULT 0,
-    restless TEXT NOT NULL DEFAULT '{}',      -- how often each line has changed lately
+    changed_at REAL,                          -- when the person was last told of a change, or it was judged
     paced_until REAL NOT NULL DEFAULT 0,      -- when its allowance of messages is whole again
     reports INTEGER NOT NULL DEFAULT 0,
     judge TEXT,                               -- the run that weighs a change against the condition
-    judged TEXT NOT NULL DEFAULT ''           -- that change
+    judged TEXT NOT NULL DEFAULT '',          -- that change
+    page TEXT                                 -- what is remembered of its text
 );

@@ -1,0 +1,1 @@
+"""Reading the world on a schedule: calendars and watched pages."""

@@ -1,0 +1,127 @@
+"""Calendars from the command line. They are read in this process, so Strix need not be running."""
+
+import asyncio
+import sys
+
+import click
+
+from cli.output import json_option, print_json, print_table
+from core import clock
+from core.errors import BadInput, StrixError
+from core.text import one_line, printable
+from state.day import event_sync, events
+from state.home import Home
+from state.sources import agenda as days_of
+from state.sources import calendars, rules
+from state.sources.store import Source
+
+
+@click.group(invoke_without_command=True)
+@json_option
+@click.pass_context
+def calendar(ctx: click.Context, as_json: bool) -> None:
+    """Add, remove or read calendars. With no command, list them."""
+    if ctx.invoked_subcommand is None:
+        ctx.invoke(list_calendars, as_json=as_json)
+
+
+@calendar.command("list")
+@json_option
+def list_calendars(as_json: bool) -> None:
+    """List the calendars and the rules for their events. Web addresses are never shown."""
+    home = Home.open()
+    found, zone = calendars.listing(home), home.zone()
+    if as_json:
+        rows = [
+            {
+                "name": c.name,
+                "read": c.read_at and clock.iso(c.read_at, zone),
+                "problem": c.trouble or c.remark,
+            }
+            for c in found
+        ]
+        return print_json(rows)
+    rows = [(c.name, calendars.staleness(home, c) or _summary(home, c)) for c in found]
+    rows += [(rule.name, f"{rule.phrase}: {one_line(rule.text)}") for rule in rules.listing(home)]
+    return print_table(rows, days_of.NO_CALENDAR)
+
+
+@calendar.command()
+@click.argument("name")
+@click.argument("address", required=False)
+@click.option("--user", default="", help="Log in with this name. The password is asked for.")
+def add(name: str, address: str | None, user: str) -> None:
+    """Add a calendar, or give one a new address. ADDRESS is an http, https or webcal address, or a file.
+
+    Leave ADDRESS out to be asked for it, which keeps it out of your shell's history.
+    """
+    from activities.sources.kinds import calendar as reading
+
+    home = Home.open()
+    name = calendars.check_name(home, name)
+    where = calendars.Address.read(address or _secret("Address"), user, _secret("Password") if user else "")
+    try:
+        added = asyncio.run(reading.add(home, name, where))
+    except StrixError as error:
+        kind = BadInput if isinstance(error, BadInput) else StrixError
+        raise kind(printable(f"The calendar {name} was not added. {error}")) from None
+    click.echo(printable(f"Added {added.name}: {_summary(home, added)}"))
+
+
+@calendar.command()
+@click.argument("name")
+def remove(name: str) -> None:
+    """Remove a calendar with its events and its address. Reminders that you set keep their times."""
+    click.echo(printable(calendars.remove(Home.open(), name)))
+
+
+@calendar.command()
+@click.argument("name", required=False)
+def sync(name: str | None) -> None:
+    """Read every calendar now, or only NAME, and wait. Exits with 1 if any cannot be read."""
+    from activities.sources import polling
+
+    home = Home.open()
+    chosen = [calendars.get(home, name)] if name else calendars.listing(home)
+    read = asyncio.run(polling.poll_all(home, [source.id for source in chosen]))
+    if good := [(c.name, _summary(home, c)) for c in read if not c.trouble]:
+        print_table(good, "")
+    if bad := [calendars.staleness(home, c) for c in read if c.trouble]:
+        raise StrixError(printable("\n".join(bad)))
+    if not chosen:
+        click.echo(days_of.NO_CALENDAR)
+
+
+@click.command()
+@click.option(
+    "--from", "first", default="", metavar="DATE", help="The first day, such as 2027-03-09 (today)."
+)
+@click.option("--days", default=7, show_default=True, help="How many days.")
+@json_option
+def agenda(first: str, days: int, as_json: bool) -> None:
+    """List calendar events. Tie a reminder to one with: strix remind "30m before e12" "leave"."""
+    home = Home.open()
+    start, end = days_of.span(home, first, days)
+    if not calendars.holds(start, end):
+        from activities.sources.kinds import calendar as reading
+
+        asyncio.run(reading.reach(home, start, end))
+    found, zone = events.between(home, start, end), home.zone()
+    if as_json:
+        print_json([event.as_json(zone) for event in found])
+    else:
+        click.echo(printable("\n".join(days_of.lines(home, found, start))) or "No events.")
+    for caveat in days_of.caveats(home):
+        click.echo(printable(caveat), err=True)
+
+
+def _secret(what: str) -> str:
+    return click.prompt(what, hide_input=True) if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
+
+
+def _summary(home: Home, source: Source) -> str:
+    count, read = (
+        event_sync.count(home, source.id),
+        clock.friendly(source.read_at or 0, clock.now(), home.zone()),
+    )
+    return f"{count:,} {'event' if count == 1 else 'events'} to come, read {read}. {source.remark}".strip()
