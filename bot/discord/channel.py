@@ -5,6 +5,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from bot.discord import store
+from core.errors import Advice
 from core.messages import DISCORD_DM, Post
 from state.home import Home
 from state.messaging.channels import Channel
@@ -30,6 +31,13 @@ class Discord(Channel):
 
     def problem(self) -> str | None:
         return store.trouble(self.home)
+
+    async def examine(self) -> str:
+        if not self.address():
+            raise Advice("DISCORD_TOKEN is not set, so nothing reaches you on Discord. Run `strix setup`.")
+        from bot.discord import checks
+
+        return await checks.diagnose(self.home)
 
     async def prepare(self) -> None:
         await self._sending()

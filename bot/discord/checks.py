@@ -1,12 +1,18 @@
-"""What `strix setup` asks Discord about a bot, without opening the gateway."""
+"""What set-up and `strix doctor` ask Discord about a bot, without opening the gateway."""
 
+import asyncio
+import sqlite3
+from contextlib import suppress
 from dataclasses import dataclass
 
 import discord
 
+from bot.discord import store
 from bot.discord.connection import BadToken, Connection, Refused, asking
-from core.errors import BadInput
+from core.errors import BadInput, StrixError
 from core.settings import Settings
+from state.home import Home
+from state.host import locks, storage
 
 PERMISSIONS = discord.Permissions(
     view_channel=True,
@@ -72,6 +78,25 @@ async def examine(settings: Settings) -> Findings:
             is_public=connection.about.bot_public,
             unseen_channels=[c for c in settings.discord_channels if not await _sees(connection, int(c))],
         )
+
+
+async def diagnose(home: Home) -> str:
+    """For `strix doctor`: raises the first thing that is wrong."""
+    try:
+        bot = await examine(home.settings)
+    except BadToken:
+        raise StrixError("Discord rejects DISCORD_TOKEN. Run `strix setup` to enter a new one.") from None
+    if not bot.servers:
+        raise StrixError(f"{bot.name} is in no server, so it cannot message you. Invite it: {bot.invite}")
+    if home.settings.discord_channels and not bot.may_read_content:
+        raise StrixError("discord_channels needs Message Content Intent. Turn it on in the developer portal.")
+    if bot.unseen_channels:
+        raise StrixError(f"It cannot see channel {', '.join(bot.unseen_channels)}. Correct discord_channels.")
+    with suppress(sqlite3.Error):  # a broken ledger is another check's to report
+        running = locks.holder(home.run, "bot") and not storage.check_ledger(home.run)
+        if running and (trouble := await asyncio.to_thread(store.trouble, home)):
+            raise StrixError(trouble)
+    return f"{bot.name} obeys {bot.owner_name}."
 
 
 async def _sees(connection: Connection, channel: int) -> bool:

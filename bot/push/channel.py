@@ -1,6 +1,8 @@
 """Push as a channel. It is never the main one: it carries copies of the reminders that go out elsewhere."""
 
 import asyncio
+import sqlite3
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -10,6 +12,7 @@ from core import clock
 from core.errors import BadInput, Unreachable
 from core.messages import LOCAL, Post
 from state.home import Home
+from state.host import storage
 from state.messaging import channels
 from state.messaging.items import Item
 
@@ -56,6 +59,17 @@ class Push(channels.Channel):
 
     def status(self) -> str:
         return report.standby(self.home)
+
+    async def examine(self) -> str | None:
+        if not self.address():
+            return None
+        from bot.push import checks
+
+        found = await checks.examine(self.home.settings, send=False)
+        with suppress(sqlite3.Error):  # a broken ledger is another check's to report
+            if not storage.check_ledger(self.home.run):
+                found += f" {await asyncio.to_thread(self.status)}"
+        return found
 
     async def deliver(self, post: Post) -> list[str]:
         from bot.push import sending

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import subprocess
 from dataclasses import replace
 
@@ -61,6 +62,13 @@ async def test_a_button_carries_the_token_only_to_a_server_that_insists(play, tm
         await phone.press(ring, "Done")
         await strix.read_replies()
         assert (reminders.listing(strix.home), token in str(ring)) == ([], not open_replies)
+
+
+async def test_doctor_sends_nothing_and_says_what_standby_covers(play, phone):
+    strix = play(phone.env)
+    await strix.work()
+    assert re.search(r"server answers.*Standby covers important reminders until", await strix.push.examine())
+    assert await phone.rings() == []
 
 
 def test_setup_makes_a_topic_shows_its_code_and_sends_a_test(home, server, monkeypatch):
