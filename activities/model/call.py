@@ -31,9 +31,9 @@ from core.errors import StrixError
 from core.payloads import StepInput, StepResult
 from core.settings import Settings
 from state.home import Home
-from state.ledger.connection import Row
 from state.messaging import outage
-from state.runs import runs, spend
+from state.runs import runs, spend, transcripts
+from state.runs.runs import Run
 
 T = TypeVar("T")
 
@@ -48,8 +48,8 @@ async def call_model(step: StepInput) -> StepResult:
     )
 
 
-def model_for(settings: Settings, run: Row) -> str:
-    return (run["lane"] == runs.BACKGROUND and settings.background_model) or settings.model
+def model_for(settings: Settings, run: Run) -> str:
+    return (run.lane == runs.BACKGROUND and settings.background_model) or settings.model
 
 
 async def warm_up(home: Home) -> None:
@@ -68,17 +68,17 @@ async def _step(home: Home, name: str, step: int) -> StepResult:
     return await _ask_each(home, run, step)
 
 
-def _admit(home: Home, name: str, step: int) -> Row | StepResult:
+def _admit(home: Home, name: str, step: int) -> Run | StepResult:
     """The run, if the model is to be asked now; or else the step's result."""
     if stored := transcript.result(home, name, step):
         return stored
     run = runs.get(home, name)
-    if run["status"] == "completed":  # reset in the UI after it was halted
+    if run.status == "completed":  # reset in the UI after it was halted
         return StepResult(ends=True)
     if halted := plan.reason_to_halt(home, name, step):
         return StepResult(ends=True, halted=halted)
-    if not spend.allows(home, background=run["lane"] == runs.BACKGROUND):
-        if run["kind"] == "perch":
+    if not spend.allows_run(home, run):
+        if not run.rules.waits_for_budget:
             return StepResult(ends=True, halted="the budget for background work is spent")
         raise recovery.over_budget(home, run)
     if not runs.take_lane(home, run):
@@ -86,10 +86,10 @@ def _admit(home: Home, name: str, step: int) -> Row | StepResult:
     return run
 
 
-async def _ask_each(home: Home, run: Row, step: int) -> StepResult:
+async def _ask_each(home: Home, run: Run, step: int) -> StepResult:
     """Asks the chosen model and its fallback until one answers. Only an answer is stored, so no tool repeats."""
     chosen, failed = model_for(home.settings, run), dict[str, Fault]()
-    for model in await asyncio.to_thread(fallback.order, home, run["id"], step, chosen):
+    for model in await asyncio.to_thread(fallback.order, home, run.id, step, chosen):
         outcome = await _ask(home, run, step, model)
         if isinstance(outcome, StepResult):
             if chosen in failed:
@@ -104,7 +104,7 @@ async def _ask_each(home: Home, run: Row, step: int) -> StepResult:
     raise await asyncio.to_thread(recovery.react_to, home, run, step, fault)
 
 
-def _after_failure(home: Home, run: Row, step: int, model: str, fault: Fault) -> ApplicationError | None:
+def _after_failure(home: Home, run: Run, step: int, model: str, fault: Fault) -> ApplicationError | None:
     """None if the next model is to be asked."""
     if fault.kind in faults.UNAVAILABLE:
         fallback.rest(home, model, fallback.REST_SECONDS if fault.slow else fault.retry_after)
@@ -117,12 +117,12 @@ def _after_failure(home: Home, run: Row, step: int, model: str, fault: Fault) ->
         if model == model_for(home.settings, run) or not error.non_retryable:
             return error
         fallback.rest(home, model)  # a turn that is beyond the fallback waits for the chosen model
-    if spend.allows(home, background=run["lane"] == runs.BACKGROUND):
+    if spend.allows_run(home, run):
         return None
     return durable.waiting("The call that failed took the last of the budget.", 0.1)
 
 
-async def _ask(home: Home, run: Row, step: int, model: str) -> StepResult | Fault:
+async def _ask(home: Home, run: Run, step: int, model: str) -> StepResult | Fault:
     settings, provider = home.settings, provider_for(model)
     if missing := provider.missing(settings, model):
         return Fault("no key", missing)
@@ -139,7 +139,7 @@ async def _ask(home: Home, run: Row, step: int, model: str) -> StepResult | Faul
         if answer.usage:
             spend.record(home, run, model, prices.tokens(answer.usage), prices.cost(answer.usage, rates))
 
-    with tracing.span(f"chat {model}", run["trace"], **about, **{"strix.run": run["id"]}) as span:
+    with tracing.span(f"chat {model}", run.trace, **about, **{"strix.run": run.id}) as span:
         answer = await client.ask(settings, request, on_cancel=bill)
         tokens, usd = prices.tokens(answer.usage), prices.cost(answer.usage, rates)
         _measure(span, about, answer, tokens, usd)
@@ -158,32 +158,32 @@ async def _insist(store: Callable[[], T]) -> T:
             await asyncio.sleep(2)
 
 
-def _prefix(home: Home, run: Row, model: str) -> dict[str, Any]:
-    frozen = json.loads(home.ledger.value("SELECT body FROM prefixes WHERE hash = ?", run["prefix"]))
-    return frozen | {"tools": refused_tools.offered(home, model, frozen["tools"], run["started"])}
+def _prefix(home: Home, run: Run, model: str) -> dict[str, Any]:
+    frozen = json.loads(transcripts.prefix(home, run.prefix))
+    return frozen | {"tools": refused_tools.offered(home, model, frozen["tools"], run.started)}
 
 
-def _request(home: Home, run: Row, step: int, model: str) -> dict[str, Any]:
+def _request(home: Home, run: Run, step: int, model: str) -> dict[str, Any]:
     settings = home.settings
     effort = {"output_config": {"effort": settings.effort}} if settings.effort else {}
     return {
         "model": model,
         "max_tokens": settings.max_tokens,
         **_prefix(home, run, model),
-        "messages": transcript.messages(home, run["id"], step, model),
+        "messages": transcript.messages(home, run.id, step, model),
         "cache_control": {"type": "ephemeral"},  # moves along, so each step reads the one before
         **effort,
     }
 
 
-def _accept(home: Home, run: Row, step: int, answer: client.Answer, bill: dict[str, Any]) -> StepResult:
+def _accept(home: Home, run: Run, step: int, answer: client.Answer, bill: dict[str, Any]) -> StepResult:
     stop_reason = answer.stop_reason or ""
     with home.ledger.transaction():
         result = plan.plan(home, run, step, answer.content, stop_reason).model_copy(update=bill)
-        transcript.store_reply(home, run["id"], step, answer.content, stop_reason, result.model_dump_json())
-        provenance.note_reply(home, run["id"], answer.content)
-        runs.note_wait(home, run["id"], "")
-        if run["lane"] == runs.CONVERSATION:
+        transcript.store_reply(home, run.id, step, answer.content, stop_reason, result.model_dump_json())
+        provenance.note_reply(home, run.id, answer.content)
+        runs.note_wait(home, run.id, "")
+        if run.chatting:
             outage.end(home)
     return result
 

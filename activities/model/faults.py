@@ -65,7 +65,11 @@ _BY_WORDS: tuple[tuple[str, Kind, str], ...] = (
 )
 # These words are too common to go by, unless the request itself was refused.
 _BY_WORDS_IN_A_400: tuple[tuple[str, Kind, str], ...] = (
-    (r"\btools[.\[]\d|web.search.*\b(not|disabled)\b|schema for function", "tool", _REFUSED),
+    (
+        r"\btools[.\[]\d|'tools': array too long|web.search.*\b(not|disabled)\b|schema for function",
+        "tool",
+        _REFUSED,
+    ),
     (
         r"different conversation|signature|non-whitespace|reasoning_content|reasoning_details",
         "strip",

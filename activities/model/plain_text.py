@@ -6,9 +6,10 @@ from activities.model import transcript
 from activities.model.transcript import Block
 from activities.tools import registry, talk
 from state.home import Home
-from state.ledger.connection import Row
-from state.messaging import conversation
-from state.runs import runs
+from state.messaging import conversation, items
+from state.messaging.items import Item
+from state.runs import tool_calls
+from state.runs.runs import Run
 
 _HOLD_ON = re.compile(r"(?i)\b(one sec|a sec|moment|hang on|hold on|let me|looking|checking)\b|👀|⏳")
 _HOLD_ON_LENGTH = 80
@@ -17,44 +18,45 @@ _QUESTION = re.compile(
 )
 
 
-def unsent_answer(home: Home, run: Row, step: int, content: list[Block]) -> str:
+def unsent_answer(home: Home, run: Run, step: int, content: list[Block]) -> str:
     """The text to deliver at the end of a turn; none if an answer was sent since the last direct message."""
-    if run["lane"] != runs.CONVERSATION:
+    if not run.chatting:
         return ""
-    direct = [m["step"] for m in conversation.of_run(home, run["id"]) if m["kind"] != "reaction"]
+    direct = [m.step for m in conversation.of_run(home, run.id) if m.kind != "reaction"]
     since = max(filter(None, direct), default=0)
-    spoken = talk.spoken(home, run["id"], since)
-    if not direct or (spoken and not _only_asked_to_wait(home, run["id"], spoken)):
+    spoken = talk.spoken(home, run.id, since)
+    if not direct or (spoken and not _only_asked_to_wait(home, run.id, spoken)):
         return ""
     text = _closing_text(content)
     if not (text or spoken) and step > since:  # it may have answered beside its last calls
-        worked = all(receipt["status"] == "ok" for receipt in transcript.receipts(home, run["id"], step - 1))
-        text = _closing_text(transcript.reply(home, run["id"], step - 1)) if worked else ""
+        worked = all(call.status == "ok" for call in tool_calls.of_step(home, run.id, step - 1))
+        text = _closing_text(transcript.reply(home, run.id, step - 1)) if worked else ""
     return text
 
 
-def left_unanswered(home: Home, run: Row, step: int) -> bool:
+def left_unanswered(home: Home, run: Run, step: int) -> bool:
     """Whether a turn that worked on a question is about to end with nothing shown, and for the first time.
 
     Newer models can put their answer in hidden thinking and believe it sent. Silence from the start is a choice.
     """
-    if run["lane"] != runs.CONVERSATION or not 0 < step < home.settings.max_steps - 1:
+    if not run.chatting or not 0 < step < home.settings.max_steps - 1:
         return False
-    earlier = [transcript.result(home, run["id"], number) for number in range(step)]
+    earlier = [transcript.result(home, run.id, number) for number in range(step)]
     if any(before and not before.calls and before.stop_reason != "pause_turn" for before in earlier):
         return False
-    if home.ledger.one("SELECT 1 FROM outbox WHERE run = ? AND key NOT GLOB 'trouble/*'", run["id"]):
-        return False
-    direct = [m["text"] for m in conversation.of_run(home, run["id"]) if m["kind"] != "reaction"]
-    tools = (registry.built_in().get(call.tool) for before in earlier if before for call in before.calls)
+    calls = tool_calls.of_run(home, run.id)
+    if not calls or any(item.due >= calls[0].at for item in items.of_run(home, run.id)):
+        return False  # they have had a reply, a receipt or a request for approval
+    direct = [m.text for m in conversation.of_run(home, run.id) if m.kind != "reaction"]
+    tools = (registry.built_in().get(call.tool) for call in calls)
     looked_up = any(tool is None or tool.repeat == "read" for tool in tools)
     return bool(direct) and (looked_up or any(map(_QUESTION.search, direct)))
 
 
-def _only_asked_to_wait(home: Home, run: str, spoken: list[Row]) -> bool:
+def _only_asked_to_wait(home: Home, run: str, spoken: list[Item]) -> bool:
     """Such as "One sec", followed by work whose result the person has yet to hear."""
-    last = home.ledger.value("SELECT tool FROM receipts WHERE run = ? ORDER BY step DESC, position DESC", run)
-    brief = all(len(item["text"]) < _HOLD_ON_LENGTH and _HOLD_ON.search(item["text"]) for item in spoken)
+    last = tool_calls.of_run(home, run)[-1].tool
+    brief = all(len(item.text) < _HOLD_ON_LENGTH and _HOLD_ON.search(item.text) for item in spoken)
     return brief and last not in ("send_message", "react", "journal")
 
 

@@ -7,11 +7,10 @@ from activities import results
 from activities.model import arguments, plain_text, transcript
 from activities.model.transcript import Block
 from activities.tools import registry, talk
-from core import clock
 from core.payloads import StepResult, ToolCall
 from state.home import Home
-from state.ledger.connection import Row
-from state.runs import runs
+from state.runs import tool_calls
+from state.runs.runs import Run
 
 MAX_CALLS = 60
 MAX_REPEATS = 10
@@ -20,8 +19,8 @@ MAX_REFUSED_REPLIES = 2
 Use = tuple[str, dict[str, Any]]  # a tool's name and arguments
 
 
-def plan(home: Home, run: Row, step: int, content: list[Block], stop_reason: str) -> StepResult:
-    """Makes a receipt for each call; run it in the transaction that stores the reply."""
+def plan(home: Home, run: Run, step: int, content: list[Block], stop_reason: str) -> StepResult:
+    """Stores each call; run it in the transaction that stores the reply."""
     uses: list[Use] = [_use(block) for block in content if block["type"] == "tool_use"]
     over = not uses and stop_reason != "pause_turn"
     wordless = over or (any(map(is_done, uses)) and not any(map(_replies, uses)))
@@ -63,26 +62,20 @@ def rank(uses: list[Use], position: int) -> int:
     return 2 if is_done(uses[position]) else int(any(tool and tool.promises for tool in tools))
 
 
-def _planned(home: Home, run: Row, step: int, position: int, use: Use) -> ToolCall:
+def _planned(home: Home, run: Run, step: int, position: int, use: Use) -> ToolCall:
     garbled = arguments.refusal(use[1]) if use[0] in registry.built_in() else ""
     refusal = f"Not run: a step can have {MAX_CALLS} calls." if position >= MAX_CALLS else garbled
-    excess = json.dumps(refusal) if refusal else None
-    where = {"run": run["id"], "step": step, "position": position, "tool": use[0]}
-    state = {"status": "error" if excess else "planned", "result": excess, "at": clock.now()}
-    home.ledger.insert("receipts", arguments=json.dumps(use[1]), **where, **state)
+    result = json.dumps(refusal) if refusal else None
+    tool_calls.plan(home, run.id, step, position, use[0], json.dumps(use[1]), result)
+    where = {"run": run.id, "step": step, "position": position, "tool": use[0]}
     # A third of a step's time is saved where someone waits. Elsewhere the UI's fuller labels are worth more.
-    quick = run["lane"] == runs.CONVERSATION and use[0] in registry.quick()
+    quick = run.chatting and use[0] in registry.quick()
     return ToolCall(quick=quick, arguments=results.preview(home.settings, use[1], 4_000), **where)
 
 
 def reason_to_halt(home: Home, run: str, step: int) -> str:
     if step >= home.settings.max_steps:
         return f"it reached the limit of {home.settings.max_steps} steps"
-    repeats = home.ledger.value(
-        "SELECT count(DISTINCT step) FROM receipts WHERE run = ? GROUP BY tool, arguments, result"
-        " ORDER BY 1 DESC LIMIT 1",
-        run,
-    )
-    if (repeats or 0) > MAX_REPEATS or talk.refused(home, run) >= MAX_REFUSED_REPLIES:
+    if tool_calls.most_repeats(home, run) > MAX_REPEATS or talk.refused(home, run) >= MAX_REFUSED_REPLIES:
         return "it kept repeating itself"
     return ""

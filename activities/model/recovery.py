@@ -6,44 +6,43 @@ from activities.durable import failure, waiting
 from activities.model import transcript
 from activities.model.faults import Fault
 from state.home import Home
-from state.ledger.connection import Row
 from state.messaging import outage, outbox
-from state.runs import runs, spend
+from state.runs import kinds, runs, spend, transcripts
+from state.runs.runs import Run
 
 TELL_AFTER = 4  # failures; a blip is not worth a message
-TRIES = {"perch": 6}  # in the background; a conversation waits however long it takes
-OTHER_TRIES = 12
+TRIES = {name: kind.tries for name, kind in kinds.KINDS.items()}
 GARBLED_TRIES = 3
+UNAVAILABLE = "Unavailable"  # the type of a failure that says nothing of the model's skill
 KEPT = "Your message is kept, and I will answer it {}. Reminders still work."
 CUT_OFF = "(Your last answer was discarded: {} Nothing in it ran. Work in smaller pieces.)"
 
 
-def react_to(home: Home, run: Row, step: int, fault: Fault) -> ApplicationError:
+def react_to(home: Home, run: Run, step: int, fault: Fault) -> ApplicationError:
     cause = home.settings.redact(fault.cause)
     if fault.kind in ("shrink", "strip"):
-        return (
-            waiting(cause, 0.1) if transcript.cut_down(home, run["id"], step, fault.kind) else failure(cause)
-        )
+        return waiting(cause, 0.1) if transcript.cut_down(home, run.id, step, fault.kind) else failure(cause)
     if fault.kind in ("fatal", "tool"):
         return failure(cause)
-    failures = transcript.count_failure(home, run["id"], step)
+    failures = transcripts.count_failure(home, run.id, step)
     if fault.kind == "garbled":
         note = CUT_OFF.format(cause)
         return (
             waiting(cause, 0.2)
-            if transcript.add_note(home, run["id"], step, note, GARBLED_TRIES)
+            if transcript.add_note(home, run.id, step, note, GARBLED_TRIES)
             else failure(cause)
         )
-    if run["lane"] == runs.CONVERSATION:
+    tries = TRIES.get(run.kind, run.rules.tries)
+    if tries is None:
         return _wait_in_conversation(home, run, fault, cause, failures)
     if fault.kind != "outage":
-        return failure(cause)
-    if failures >= TRIES.get(run["kind"], OTHER_TRIES):
-        return failure(f"{cause} Gave up after {failures} tries.")
+        return failure(cause, UNAVAILABLE)
+    if failures >= tries:
+        return failure(f"{cause} Gave up after {failures} tries.", UNAVAILABLE)
     return _wait(home, run, cause, max(fault.retry_after, _backoff(failures, 120)))
 
 
-def _wait_in_conversation(home: Home, run: Row, fault: Fault, cause: str, failures: int) -> ApplicationError:
+def _wait_in_conversation(home: Home, run: Run, fault: Fault, cause: str, failures: int) -> ApplicationError:
     if fault.kind != "outage":
         outage.begin(home, fault.kind, f"{cause} {KEPT.format('once that is fixed')}")
     elif failures >= TELL_AFTER or fault.slow or fault.retry_after > 10:
@@ -53,26 +52,28 @@ def _wait_in_conversation(home: Home, run: Row, fault: Fault, cause: str, failur
     )
 
 
-def over_budget(home: Home, run: Row) -> ApplicationError:
+def over_budget(home: Home, run: Run) -> ApplicationError:
     cap = spend.cap(home)
     more = f"To raise it for today, send `budget {cap * 2 or 5:g}`."
     spent = f"Today's model budget of ${cap:.2f} is spent."
     with home.ledger.transaction():
-        if run["lane"] == runs.CONVERSATION:
+        if run.chatting:
             told = f"{spent} {KEPT.format('when there is budget again')} {more}"
             outage.begin(home, "budget", told, key=f"{spend.day(home)}/{cap}")
-        elif run["asked"] and not outage.was_told(home, f"{spend.day(home)}/{cap}"):
+        elif run.asked and not outage.was_told(home, f"{spend.day(home)}/{cap}"):
             kept = f"What is left of today's ${cap:.2f} model budget is kept for talking."
-            text = f"{kept if spend.allows(home, background=False) else spent} “{run['title']}” waits. {more}"
+            text = f"{kept if spend.allows(home, background=False) else spent} “{run.title}” waits. {more}"
             outbox.notice(home, f"budget/{spend.day(home)}/{cap}", text)
-    return _wait(home, run, f"Waiting for budget. {spend.summary(home)}", 2 if run["kind"] == "chat" else 10)
+    return _wait(home, run, f"Waiting for budget. {spend.summary(home)}", 2 if run.chatting else 10, "budget")
 
 
-def _wait(home: Home, run: Row, why: str, seconds: float) -> ApplicationError:
+def _wait(
+    home: Home, run: Run, why: str, seconds: float, waits_for: runs.Waiting = "model"
+) -> ApplicationError:
     with home.ledger.transaction():
-        runs.note_wait(home, run["id"], why)
-        if run["lane"] == runs.BACKGROUND:
-            runs.leave_lane(home, run["id"])
+        runs.note_wait(home, run.id, why, waits_for)
+        if run.lane == runs.BACKGROUND:
+            runs.leave_lane(home, run.id)
     return waiting(why, seconds)
 
 

@@ -26,30 +26,31 @@ def offered(home: Home, model: str, tools: list[Definition], since: float) -> li
 
 def leave_out(home: Home, model: str, tools: list[Definition], fault: Fault) -> bool:
     """False if the fault names no tool that Strix can do without."""
-    tool = _named(tools, fault.cause)
-    if tool is None or ("input_schema" in tool and tool["name"] in registry.built_in()):
+    named = _named(tools, fault.cause)
+    if not named or any("input_schema" in tool and tool["name"] in registry.built_in() for tool in named):
         return False
     with home.ledger.transaction():
-        now, key = clock.now(), _key(model, tool)
-        known = {
-            other: at for other, at in home.ledger.get("refused_tools", {}).items() if at > now - 30 * DAY
-        }
-        home.ledger.put("refused_tools", known | {key: now})
-        if key not in known:
-            outbox.notice(home, f"tool/{key}", _notice(model, tool, fault))
+        now, keys = clock.now(), [_key(model, tool) for tool in named]
+        known = {key: at for key, at in home.ledger.get("refused_tools", {}).items() if at > now - 30 * DAY}
+        home.ledger.put("refused_tools", known | dict.fromkeys(keys, now))
+        if keys[0] not in known:
+            outbox.notice(home, f"tool/{keys[0]}", _notice(model, named, fault))
     return True
 
 
-def _named(tools: list[Definition], cause: str) -> Definition | None:
+def _named(tools: list[Definition], cause: str) -> list[Definition]:
+    if most := re.search(r"'tools': array too long.*?(\d+)", cause):
+        return tools[int(most[1]) :]
     if found := re.search(r"function_declarations\[(\d+)", cause) or re.search(r"\btools[.\[](\d+)", cause):
-        return next(iter(tools[int(found[1]) :]), None)
+        return tools[int(found[1]) :][:1]
     named = re.search(r"function '([\w-]+)'", cause)
-    return next((tool for tool in tools if tool["name"] == (named[1] if named else "web_search")), None)
+    return [tool for tool in tools if tool["name"] == (named[1] if named else "web_search")]
 
 
-def _notice(model: str, tool: Definition, fault: Fault) -> str:
-    if "input_schema" in tool:
-        return f"I am working without the tool {tool['name']}, which {model} cannot take. {fault.cause}"
+def _notice(model: str, tools: list[Definition], fault: Fault) -> str:
+    if "input_schema" in tools[0]:
+        more = f" and {len(tools) - 1} more" if tools[1:] else ""
+        return f"I am working without the tool {tools[0]['name']}{more}, which {model} cannot take. {fault.cause}"
     return (
         "Web search is off for this Anthropic organisation, so I am working without it. "
         "To have it, turn it on in the Claude Console, or set STRIX_SEARXNG_URL."

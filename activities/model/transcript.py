@@ -5,7 +5,7 @@ from typing import Any
 
 from core.payloads import StepResult
 from state.home import Home
-from state.ledger.connection import Row
+from state.runs import transcripts
 
 Block = dict[str, Any]
 THINKING = ("thinking", "redacted_thinking")
@@ -21,91 +21,77 @@ def text_of(blocks: list[Block]) -> str:
     return "".join(block["text"] for block in blocks if block["type"] == "text").strip()
 
 
-def get(home: Home, run: str, step: int) -> Row | None:
-    return home.ledger.one("SELECT * FROM steps WHERE run = ? AND step = ?", run, step)
-
-
 def result(home: Home, run: str, step: int) -> StepResult | None:
     """What came of a step, once the model has answered it."""
-    stored = get(home, run, step)
-    return StepResult.model_validate_json(stored["summary"]) if stored and stored["summary"] else None
+    stored = transcripts.get(home, run, step)
+    return StepResult.model_validate_json(stored.summary) if stored and stored.summary else None
 
 
 def reply(home: Home, run: str, step: int) -> list[Block]:
-    return json.loads(
-        home.ledger.value("SELECT reply FROM steps WHERE run = ? AND step = ?", run, step) or "[]"
-    )
-
-
-def receipts(home: Home, run: str, step: int) -> list[Row]:
-    return home.ledger.all("SELECT * FROM receipts WHERE run = ? AND step = ? ORDER BY position", run, step)
+    stored = transcripts.get(home, run, step)
+    return json.loads(stored.reply) if stored and stored.reply else []
 
 
 def begin(home: Home, run: str, step: int, blocks: list[Block]) -> None:
-    home.ledger.insert("steps", run=run, step=step, input=json.dumps(blocks))
+    transcripts.begin(home, run, step, json.dumps(blocks))
 
 
 def extend(home: Home, run: str, step: int, blocks: list[Block]) -> None:
     """Adds to the input of a step that has no reply yet."""
-    _set(home, run, step, input=json.dumps(_input(home, run, step) + blocks))
+    _set_input(home, run, step, _input(home, run, step) + blocks)
 
 
 def add_note(home: Home, run: str, step: int, note: str, limit: int) -> bool:
     """False once the step has had `limit` tries with it; the notes are then cleared for a retry."""
     blocks, block = _input(home, run, step), text_block(note)
     if blocks.count(block) + 1 >= limit:
-        _set(home, run, step, input=json.dumps([other for other in blocks if other != block]))
+        _set_input(home, run, step, [other for other in blocks if other != block])
         return False
-    _set(home, run, step, input=json.dumps([*blocks, block]))
+    _set_input(home, run, step, [*blocks, block])
     return True
 
 
 def replace_note(home: Home, run: str, step: int, start: str, note: str) -> None:
     kept = [block for block in _input(home, run, step) if not block.get("text", "").startswith(start)]
-    _set(home, run, step, input=json.dumps([*kept, text_block(note)]))
+    _set_input(home, run, step, [*kept, text_block(note)])
 
 
 def store_reply(
     home: Home, run: str, step: int, content: list[Block], stop_reason: str, summary: str
 ) -> None:
-    _set(home, run, step, reply=json.dumps(content), stop_reason=stop_reason, summary=summary)
-
-
-def count_failure(home: Home, run: str, step: int) -> int:
-    sql = "UPDATE steps SET failures = failures + 1 WHERE run = ? AND step = ? RETURNING failures"
-    return home.ledger.value(sql, run, step)
+    transcripts.update(
+        home, run, step, {"reply": json.dumps(content), "stop_reason": stop_reason, "summary": summary}
+    )
 
 
 def cut_down(home: Home, run: str, step: int, how: str) -> bool:
     """From this step on, what came before is sent in a smaller form. False if that was tried."""
-    row = get(home, run, step)
-    if row is None or row["recovery"] in (how, "shrink"):
+    row = transcripts.get(home, run, step)
+    if row is None or row.recovery in (how, "shrink"):
         return False
-    _set(home, run, step, recovery=how)
+    transcripts.update(home, run, step, {"recovery": how})
     return True
 
 
 def messages(home: Home, run: str, step: int, model: str = "") -> list[dict[str, Any]]:
     """The conversation up to the input of `step`, as `model` can take it; by default the one that wrote it."""
-    rows = home.ledger.all("SELECT * FROM steps WHERE run = ? AND step <= ? ORDER BY step", run, step)
-    stripped = max((row["step"] for row in rows if row["recovery"]), default=-1)
-    shrunk = max((row["step"] for row in rows if row["recovery"] == "shrink"), default=-1)
+    rows = transcripts.of_run(home, run, step)
+    stripped = max((row.step for row in rows if row.recovery), default=-1)
+    shrunk = max((row.step for row in rows if row.recovery == "shrink"), default=-1)
     turns: list[dict[str, Any]] = []
     foreign = False
     for row in rows:
-        given, replied = json.loads(row["input"]), json.loads(row["reply"] or "[]")
-        _append(turns, "user", [_shrunk(block) for block in given] if row["step"] <= shrunk else given)
-        if replied:
-            foreign = model not in ("", json.loads(row["summary"])["model"])
+        given, replied = json.loads(row.input), json.loads(row.reply or "[]")
+        _append(turns, "user", [_shrunk(block) for block in given] if row.step <= shrunk else given)
+        if row.summary:
+            foreign = model not in ("", json.loads(row.summary)["model"])
         if foreign:
             replied = _portable(replied)
-        elif row["step"] < stripped:
+        elif row.step < stripped:
             replied = list(filter(_says_something, replied))
         if any(map(_says_something, replied)):  # a message of nothing but thinking is refused
             _append(turns, "assistant", [block for block in replied if block.get("text") != ""])
-    if (
-        turns and turns[-1]["role"] == "assistant" and foreign
-    ):  # its search was paused, which only it can resume
+    if foreign and turns[-1]["role"] == "assistant":  # a paused search, which only its own model can resume
         _append(turns, "user", [text_block("(Go on.)")])
     return turns
 
@@ -154,9 +140,9 @@ def _shrunk(block: Block, limit: int = SHRUNK_TEXT) -> Block:
 
 
 def _input(home: Home, run: str, step: int) -> list[Block]:
-    return json.loads(home.ledger.value("SELECT input FROM steps WHERE run = ? AND step = ?", run, step))
+    stored = transcripts.get(home, run, step)
+    return json.loads(stored.input) if stored else []
 
 
-def _set(home: Home, run: str, step: int, **values: str) -> None:
-    columns = ", ".join(f"{name} = ?" for name in values)
-    home.ledger.execute(f"UPDATE steps SET {columns} WHERE run = ? AND step = ?", *values.values(), run, step)
+def _set_input(home: Home, run: str, step: int, blocks: list[Block]) -> None:
+    transcripts.update(home, run, step, {"input": json.dumps(blocks)})

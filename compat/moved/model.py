@@ -1,22 +1,9 @@
-"""Retired with the hand-written price arithmetic."""
+"""Released names of the model's package that now live elsewhere."""
 
-from typing import Any
-
-MOVED = {"activities.model.price_list": "compat.moved.model"}
-
-FIELDS = {name: f"{name}_mtok" for name in ("input", "output", "cache_read", "cache_write", "cache_write_1h")}
-
-
-def listed(model: str) -> dict[str, list[list[float]]] | None:
-    """Dollars a million tokens, in tiers of [prompt size from which it holds, price]."""
-    from activities.model import prices
-
-    rates = prices.rates(model, {})
-    if rates.source != "listed":
-        return None
-    return {name: _tiers(rate) for name, field in FIELDS.items() if (rate := getattr(rates.price, field))}
-
-
-def _tiers(rate: Any) -> list[list[float]]:
-    later = [[tier.start, float(tier.price)] for tier in getattr(rate, "tiers", ())]
-    return [[0, float(getattr(rate, "base", rate))], *later]
+MOVED = {
+    "activities.model.price_list": "compat.retired.model",
+    "activities.model.recovery:OTHER_TRIES": "compat.retired.model:OTHER_TRIES",
+    "activities.model.transcript:get": "state.runs.transcripts:get",
+    "activities.model.transcript:count_failure": "state.runs.transcripts:count_failure",
+    "activities.model.transcript:receipts": "state.runs.tool_calls:of_step",
+}

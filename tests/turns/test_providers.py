@@ -12,6 +12,7 @@ import pytest
 from PIL import Image
 
 from activities.model import client
+from activities.tools import registry
 from drill.fakes.anthropic import (
     FakeModel,
     call,
@@ -184,6 +185,19 @@ async def test_a_parameter_that_the_server_refuses_is_left_out(ask, model):
     model.script(error(400, message="'max_completion_tokens' is too large: maximum context length is 16384"))
     assert (await ask(text("<think>Hm.</think>\n\nFits."))).content == [{"type": "text", "text": "Fits."}]
     assert ["max_completion_tokens" in request.body for request in model.requests] == [True, False]
+
+
+@pytest.mark.parametrize("model", ["openai"], indirect=True)
+async def test_tools_past_the_servers_limit_are_left_out_with_one_notice(strix, model, monkeypatch):
+    async def many(home, usual=registry.definitions):
+        return await usual(home) + [
+            {"name": f"mcp_{n}", "input_schema": {"type": "object"}} for n in range(130)
+        ]
+
+    monkeypatch.setattr(registry, "definitions", many)
+    told, answer = await strix.say("hi")
+    assert "more, which openai:gpt-5 cannot take" in told and answer == "ok"
+    assert len(model.requests[0].tools) == 128 and "array too long" in model.refused.pop()
 
 
 @pytest.mark.parametrize(

@@ -52,11 +52,16 @@ class ChatCompletions(Provider):
 
     async def describe(self, client: Any, model: str) -> Json | None:
         try:
-            listed = (await client.get("/models", cast_to=object, options=_WITH_KEY))["data"]
+            listed = (await client.get("/models", cast_to=object, options=_WITH_KEY))["data"] or []
         except self.sdk.NotFoundError:
             return None
-        names = (model, f"models/{model}", f"{model}:latest")  # as Gemini and Ollama list them
-        return next((entry for entry in listed or () if entry.get("id") in names), None)
+        names = (
+            model,
+            f"models/{model}",
+            f"{model}:latest",
+        )  # as Gemini and Ollama list them; llama.cpp takes any
+        only = [entry for entry in listed if entry.get("owned_by") == "llamacpp" and len(listed) == 1]
+        return next((entry for entry in listed if entry.get("id") in names), only[0] if only else None)
 
 
 PROVIDER = ChatCompletions()

@@ -26,7 +26,7 @@ class FakeModel:
         self.url = ""
         self.key = f"sk-ant-fake-{secrets.token_hex(16)}"
         self.clock = clock
-        self.models = set(MODELS)
+        self.models: set[str] = set(MODELS)
         """The ids that exist; any other gets a 404."""
         self.requests: list[Request] = []
         """Those that passed the rules, in order of arrival."""

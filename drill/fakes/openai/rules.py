@@ -27,9 +27,9 @@ def check(body: Json) -> None:
     require("max_tokens" not in body, "Unsupported parameter: use 'max_completion_tokens' instead.")
     check_keys("", body, keys("model messages stream"), _OPTIONAL)
     require(body["stream"] is True, "stream: this fake only streams")
-    require(
-        0 < len(body.get("tools", [{}])) <= MAX_TOOLS, f"tools: the array must have 1 to {MAX_TOOLS} items"
-    )
+    require(body.get("tools") != [], "Invalid 'tools': empty array.")
+    too_long = f"Invalid 'tools': array too long. Expected an array with maximum length {MAX_TOOLS}."
+    require(len(body.get("tools", ())) <= MAX_TOOLS, too_long)
     for index, tool in enumerate(body.get("tools", ())):
         _check_tool(f"tools[{index}].", tool)
     for index, message in enumerate(body["messages"]):
