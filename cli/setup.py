@@ -9,7 +9,7 @@ import click
 
 from activities.model import check, prices
 from activities.model.providers import provider_for
-from cli import setup_discord
+from cli import setup_discord, setup_push
 from cli.setup_prompts import is_interactive, obtain, tell
 from core import clock
 from core.clock import local
@@ -32,7 +32,8 @@ OTHER_MODELS = (
 @click.command()
 @click.option("--model", "name", metavar="NAME", help="Anthropic's name for it, or openai:NAME.")
 @click.option("--url", metavar="ADDRESS", help="Its server, such as http://localhost:11434/v1 for Ollama.")
-def setup(name: str | None = None, url: str | None = None) -> None:
+@click.option("--push", is_flag=True, help="Set up push beside Discord. Without Discord it is offered anyway.")
+def setup(name: str | None = None, url: str | None = None, push: bool = False) -> None:
     """Check the model and the Discord bot, save them in .env, and send a test reminder."""
     home = Home.open()
     click.echo(f"Setting up {home.root}. Each step is saved, so you can stop and come back.")
@@ -41,6 +42,7 @@ def setup(name: str | None = None, url: str | None = None) -> None:
         "1. Model": _model,
         "2. Time zone": _zone,
         "3. Discord": setup_discord.connect,
+        "4. Phone (push)": lambda home: _push(home, wanted=push),
     }.items():
         click.secho(f"\n{title}", bold=True)
         step(home)
@@ -94,6 +96,13 @@ def _check_with_workspace(home: Home, settings: Settings) -> str:
 def check_model(settings: Settings) -> str:
     """Free for Claude, which is only looked up. Any other model is asked to call a tool."""
     return check.run(settings)
+
+
+def _push(home: Home, *, wanted: bool) -> None:
+    if wanted or home.settings.ntfy_url or not home.settings.discord_token:
+        setup_push.connect(home)
+    else:  # they have one way to their phone, and every further question loses some people
+        tell("To have reminders ring even while this machine is off, run `strix setup --push`.")
 
 
 def _zone(home: Home) -> None:
