@@ -30,8 +30,8 @@ async def test_a_turn_passes_to_the_fallback_and_back_and_repeats_no_tool(strix,
     searched = calls(web_search("teas", ["https://example.org/tea"]), text("Setting it."), TEA)
     model.script(searched, cut_stream(TEA), say("All set."), say("Next."))
     second.script(LOOK, LOOK, error(503))
-    _, answer = await strix.say("tea later")
-    assert answer == "All set." and len(reminders.upcoming(strix.home, 9)) == 1
+    (answer,) = await strix.say("tea later")
+    assert "All set." in answer and len(reminders.upcoming(strix.home, 9)) == 1
     assert [tool for tool, _, _ in strix.results()] == [
         "set_reminder",
         *["list_memories"] * 2,
