@@ -15,8 +15,9 @@ from core.errors import StrixError, Undeliverable, Unreachable
 from core.messages import Post
 from core.payloads import NextWake, Subject
 from state.home import Home
-from state.messaging import channels, deliveries, items, outbox, posts
+from state.messaging import channels, deliveries, items, posts
 from state.messaging.deliveries import Delivery
+from state.messaging.outbox import is_overdue
 
 LONGEST_PAUSE = 20.0
 FALL_OVER_SECONDS = 30  # after which other channels may take what is stuck
@@ -36,14 +37,14 @@ loops.declare(
         "Outbox",
         unfinished=_with_work,
         stalled=_with_work,
-        overdue=lambda home, cutoff: [""] if outbox.is_overdue(home, cutoff) else [],
+        overdue=lambda home, cutoff: [""] if is_overdue(home, cutoff) else [],
     )
 )
 
 
 @activity.defn
-async def deliver(subject: Subject) -> NextWake:
-    home, name = runtime.home(), subject.key
+async def deliver(outbox: Subject) -> NextWake:
+    home, name = runtime.home(), outbox.key
     if not name:
         return await durable.beating(asyncio.to_thread(_release, home))
     return await durable.join(home.id, f"deliver {name}", lambda: _deliver(home, name))

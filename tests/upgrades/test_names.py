@@ -32,7 +32,7 @@ for line in open(sys.argv[1]).read().splitlines():
         continue
     if old is None or not callable(found):
         continue
-    new = inspect.signature(found).parameters
+    new = {n: p for n, p in inspect.signature(found).parameters.items() if n not in ("self", "cls")}
     named = [word for word in re.findall(r"\**\w+", old) if word[0] != "*"]
     open_ended = any(p.kind in (p.VAR_KEYWORD, p.VAR_POSITIONAL) for p in new.values())
     needed = [n for n, p in new.items() if p.default is p.empty and p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
