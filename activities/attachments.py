@@ -18,6 +18,7 @@ from state.files import workspace
 from state.home import Home
 from state.memory.recall.index import Index
 from state.memory.recall.ledger_rows import reread_rows
+from state.messaging import messages
 
 Block = dict[str, Any]
 
@@ -59,9 +60,7 @@ def transcript(home: Home, path: str) -> str:
         raise StrixError(NO_VOICE)
     heard = _convert("voice", _read(home, path), VOICE_SECONDS, home.settings.voice_model)["text"]
     # A voice note has no text of its own; later turns and the no-model reminder read it from here.
-    note = "text = '' AND NOT untrusted AND json_extract(attachments, '$[0]') = ?"
-    sql = f"UPDATE messages SET text = ? WHERE {note} RETURNING id"
-    filled = [row["id"] for row in home.ledger.all(sql, home.settings.redact(heard), path)]
+    filled = messages.fill_voice_note(home, path, heard)
     workspace.write_bytes(home, f"{path}.txt", f"{heard}\n".encode())
     with suppress(StrixError, sqlite3.Error):  # recall has read that message already, while it was empty
         reread_rows(Index.of(home), "messages", filled)

@@ -29,7 +29,7 @@ def report_command(given: RunInput) -> None:
     home = runtime.home()
     command = store.get(home, given.run)
     with home.ledger.transaction():
-        if runs.get(home, given.run)["stopped"]:
+        if runs.get(home, given.run).stopped:
             return runs.end(home, given.run, "cancelled", "stopped")
         runs.end(home, given.run, "completed", "interrupted" if command.interrupted else "ended")
         prompt = (
@@ -56,7 +56,7 @@ async def _run_once(home: Home, run: str) -> None:
 
 def _allow_retry_if_stopped(home: Home, run: str) -> None:
     """A stopped run goes on only when the owner retries it, and they then mean it to run again."""
-    if runs.get(home, run)["stopped"]:
+    if runs.is_stopped(home, run):
         store.allow_again(home, run)
 
 
@@ -70,5 +70,5 @@ async def _run(home: Home, stored: store.BackgroundCommand) -> str:
     except StrixError as error:
         return str(error)
     if outside:
-        await asyncio.to_thread(home.ledger.update, "runs", stored.run, untrusted=1)
+        await asyncio.to_thread(runs.mark_untrusted, home, stored.run)
     return str(outcome)[-REPORT_TAIL:]

@@ -24,7 +24,7 @@ def save(home: Home, path: str, data: bytes) -> None:
 
 def trim(home: Home, folder: str, most_bytes: int, newest: str) -> None:
     """Deletes the oldest files past a total size, but for `newest` and the logs of running commands."""
-    logs = {log_path(home, run["id"]) for run in runs.running(home)}
+    logs = {log_path(home, run.id) for run in runs.running(home)}
     total = 0
     for path, info in sorted(workspace.walk(home, folder), key=lambda file: -file[1].st_mtime_ns):
         total += info.st_size

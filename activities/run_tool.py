@@ -1,4 +1,4 @@
-"""The run_tool activity. The receipt says whether a call has run, so none runs twice."""
+"""The run_tool activity. The stored call says whether it has run, so none runs twice."""
 
 import asyncio
 import json
@@ -16,9 +16,9 @@ from core.clock import span
 from core.errors import BadInput, StrixError
 from core.payloads import ToolCall, ToolResult
 from core.text import nearest, storable
-from state.ledger.connection import Row
 from state.memory import events
-from state.runs import approvals, runs, tool_calls
+from state.runs import approvals, tool_calls
+from state.runs.tool_calls import Status, StoredCall
 from state.trust import allowances
 
 RESULT_LIMIT = 24_000
@@ -38,57 +38,54 @@ async def run_tool(request: ToolCall) -> ToolResult:
 
 
 async def settle(call: Call) -> ToolResult:
-    """Runs the call unless its receipt has a result, and returns that result."""
-    receipt = _receipt(call)
-    if receipt["result"] is None:
+    """Runs the call unless it has a stored result, and returns that result."""
+    stored, turn = await asyncio.to_thread(lambda: (_stored(call), call.turn))
+    status, result = stored.status, stored.result
+    if result is None:
         about = {
             "gen_ai.operation.name": "execute_tool",
-            "gen_ai.tool.name": receipt["tool"],
+            "gen_ai.tool.name": stored.tool,
             "strix.run": call.run,
-            "gen_ai.tool.call.arguments": receipt["arguments"][:4000],
+            "gen_ai.tool.call.arguments": stored.arguments[:4000],
         }
-        with tracing.span(f"execute_tool {receipt['tool']}", call.turn["trace"], **about) as traced:
-            status, content = await _outcome(call, receipt)
+        with tracing.span(f"execute_tool {stored.tool}", turn.trace, **about) as traced:
+            status, content = await _outcome(call, stored)
             traced.set_attribute("strix.status", status)
             if status == "error":
                 traced.set_attribute("error.type", "tool_error")
-        _update(call, status, json.dumps(_fitted(call, content)))
-        receipt = _receipt(call)
-    content = json.loads(receipt["result"])
+        result = await asyncio.to_thread(_finish, call, status, content)
+    content = json.loads(result)
     text = content if isinstance(content, str) else transcript.text_of(content) or "(an image)"
-    return ToolResult(status=receipt["status"], preview=results.preview(call.home.settings, text))
+    return ToolResult(status=status, preview=results.preview(call.home.settings, text))
 
 
-async def _outcome(call: Call, receipt: Row) -> tuple[str, Content]:
-    if receipt["status"] == "begun":
+async def _outcome(call: Call, stored: StoredCall) -> tuple[Status, Content]:
+    if stored.status == "begun":
         return "error", UNKNOWN
-    arguments = json.loads(receipt["arguments"])
+    arguments = json.loads(stored.arguments)
     try:
         try:
-            return "ok", await _run(call, await _tool(call, receipt["tool"]), arguments)
+            return "ok", await _run(call, await _tool(call, stored.tool), arguments)
         except NeedsApproval as need:
-            number = await asyncio.to_thread(_ask, call, receipt["tool"], arguments, need)
-            return (
-                "approval",
-                f"Awaiting approval (a{number}). They were asked; a new turn will bring the result.",
-            )
+            return "approval", await asyncio.to_thread(_ask, call, stored.tool, arguments, need)
     except Withheld as reason:
         return "withheld", str(reason)
     except StrixError as error:
         return "error", str(error)
     except Exception as error:
-        log.exception("The tool %s raised.", receipt["tool"])
-        cause = call.home.settings.redact(f"{receipt['tool']} failed: {type(error).__name__}: {error}")
-        events.log(call.home, "error", cause[:1000], key=call.key, run=call.run)
+        log.exception("The tool %s raised.", stored.tool)
+        cause = call.home.settings.redact(f"{stored.tool} failed: {type(error).__name__}: {error}")
+        await asyncio.to_thread(events.log, call.home, "error", cause[:1000], key=call.key, run=call.run)
         return "error", cause
 
 
-def _ask(call: Call, tool: str, arguments: dict[str, Any], need: NeedsApproval) -> int:
+def _ask(call: Call, tool: str, arguments: dict[str, Any], need: NeedsApproval) -> str:
+    more = [(f"Always allow this {need.always.kind}", "always")] if need.always else []
     with call.home.ledger.transaction():
-        number = approvals.ask(call.home, call.key, runs.get(call.home, call.run), tool, arguments, str(need))
+        number = approvals.ask(call.home, call.key, call.turn, tool, arguments, str(need), more)
         if need.always:
             allowances.offer(call.home, number, need.always)
-    return number
+    return f"Awaiting approval (a{number}). They were asked; a new turn will bring the result."
 
 
 async def _tool(call: Call, name: str) -> Tool:
@@ -101,9 +98,9 @@ async def _tool(call: Call, name: str) -> Tool:
 
 async def _run(call: Call, tool: Tool, arguments: dict[str, Any]) -> Content:
     if tool.replies:
-        _withhold_if_unfounded(call)
+        await asyncio.to_thread(_withhold_if_unfounded, call)
     if tool.repeat == "once":
-        _update(call, "begun", None)
+        await asyncio.to_thread(_store, call, "begun", None)
     limit = asyncio.timeout(tool.seconds)
     try:
         async with limit:
@@ -116,11 +113,11 @@ async def _run(call: Call, tool: Tool, arguments: dict[str, Any]) -> Content:
 
 def _withhold_if_unfounded(call: Call) -> None:
     """ "I'll remind you" must not go out when the reminder beside it was refused."""
-    receipts = transcript.receipts(call.home, call.run, call.step)
-    uses = [(receipt["tool"], json.loads(receipt["arguments"])) for receipt in receipts]
+    step = tool_calls.of_step(call.home, call.run, call.step)
+    uses = [(stored.tool, json.loads(stored.arguments)) for stored in step]
     if call.approved or not plan.rank(uses, call.position):
         return
-    failed = {receipt["tool"] for receipt in receipts if receipt["status"] in ("error", "approval")}
+    failed = {stored.tool for stored in step if stored.status in ("error", "approval")}
     if failed:
         names = ", ".join(sorted(failed))
         raise Withheld(f"Not sent, because {names} in the same step failed or awaits approval. Reply afresh.")
@@ -139,10 +136,14 @@ def _fitted(call: Call, content: Content) -> Content:
     )
 
 
-def _receipt(call: Call) -> Row:
-    return tool_calls.get(call.home, call.run, call.step, call.position)  # type: ignore
+def _finish(call: Call, status: Status, content: Content) -> str:
+    _store(call, status, result := json.dumps(_fitted(call, content)))
+    return result
 
 
-def _update(call: Call, status: str, result: str | None) -> None:
-    sql = "UPDATE receipts SET status = ?, result = ? WHERE run = ? AND step = ? AND position = ?"
-    call.home.ledger.execute(sql, status, result, call.run, call.step, call.position)
+def _stored(call: Call) -> StoredCall:
+    return tool_calls.get(call.home, call.run, call.step, call.position)
+
+
+def _store(call: Call, status: Status, result: str | None) -> None:
+    tool_calls.settle(call.home, call.run, call.step, call.position, status, result)

@@ -12,7 +12,6 @@ from dataclasses import Field, fields
 from pathlib import Path
 from typing import Any
 
-from core.quiet import QuietHours
 from core.settings import Settings
 from core.text import decode, nearest, one_line
 
@@ -161,8 +160,6 @@ def _convert(setting: Field[Any], raw: Any) -> Any:
     text = ", ".join(map(str, raw)) if isinstance(raw, list) and "parse" in meta else str(raw).strip()
     if "parse" in meta:
         return _word(text, meta)
-    if setting.name == "quiet_hours":
-        return QuietHours.parse(text)
     if setting.name == "discord_token":
         text = text.removeprefix("Bot ")
     if setting.name.endswith("_url") and not re.match(r"(?i)(http|ws)s?://[^\s/]", text):

@@ -108,7 +108,7 @@ def _knows(call: Call, path: str, present: str | None) -> bool:
     if (seen := call.seen(path)) is not None:
         return present is None or seen == _version(present)
     info = workspace.details(call.home, path)
-    return info is None or info.st_mtime < call.turn["started"]
+    return info is None or info.st_mtime < call.turn.started
 
 
 def _text(path: str, data: bytes) -> str:

@@ -13,9 +13,8 @@ from activities.tools.base import Call, tool
 from core.errors import BadInput, StrixError
 from core.text import clip, one_line, storable
 from state.files import workspace
-from state.ledger.connection import Row
+from state.ledger import acts
 from state.runs import approvals, runs, tool_calls
-from state.schedule import history
 
 KIND = "change"
 SHOWN_DIFF = 6_000
@@ -26,7 +25,7 @@ MOST_PROPOSALS = 8  # each failure wakes the agent, so without this it could try
 def self_modify(call: Call, action: Literal["start", "diff", "propose", "discard"], text: str = "") -> str:
     """Change your own code by pull request; load the self-modify skill first."""
     text = call.home.settings.redact(storable(text)).replace("\0", "").strip()[:10_000]
-    if answer := call.home.ledger.value("SELECT answer FROM acts WHERE key = ?", call.key):
+    if answer := acts.answer(call.home, call.key):
         return answer
     change = store.latest(call.home)
     if action == "start":
@@ -65,7 +64,7 @@ def _start(call: Call, last: Change | None, text: str) -> str:
         store.add(home, run, title, BRANCHES + slug)
         return "dev/ is being prepared, and you are woken when it is ready. End this turn."
 
-    return history.once(home, call.key, begin)
+    return acts.once(home, call.key, begin)
 
 
 def _diff(call: Call, change: Change) -> str:
@@ -75,12 +74,12 @@ def _diff(call: Call, change: Change) -> str:
 
 
 def _propose(call: Call, change: Change, notes: str) -> str:
-    ledger, repository = call.home.ledger, Repository(call.home)
+    repository = Repository(call.home)
     _refuse_if_busy(call)
     if store.tries(call.home, change) >= MOST_PROPOSALS:
         raise BadInput(f"This change has had {MOST_PROPOSALS} tries. Tell the person where it is stuck.")
     # An approval is for the files as they were when it was asked for.
-    approved = tool_calls.get(call.home, call.run, call.step, call.position).approval
+    approved = call.approved and tool_calls.get(call.home, call.run, call.step, call.position).approval
     key = approvals.get(call.home, f"a{approved}").key if approved else call.key
     fixed = store.proposal(call.home, key)
     if fixed and fixed.change != change.id:
@@ -97,7 +96,7 @@ def _propose(call: Call, change: Change, notes: str) -> str:
         store.note_checking(call.home, key, run)
         return "The checks have begun. The person gets the link; if one fails, you are woken."
 
-    return history.once(call.home, call.key, begin)
+    return acts.once(call.home, call.key, begin)
 
 
 def _commit(repository: Repository, change: Change, notes: str) -> str:
@@ -120,13 +119,13 @@ def _discard(call: Call, change: Change) -> str:
         store.discard(call.home, change)
         return f"Discarded {change.title!r}. A branch that was pushed stays."
 
-    return history.once(call.home, call.key, close)
+    return acts.once(call.home, call.key, close)
 
 
-def _busy(call: Call) -> list[Row]:
-    return [run for run in runs.running(call.home) if run["kind"] == KIND]
+def _busy(call: Call) -> list[runs.Run]:
+    return [run for run in runs.running(call.home) if run.kind == KIND]
 
 
 def _refuse_if_busy(call: Call) -> None:
     if busy := _busy(call):
-        raise BadInput(f"Wait until this has ended: {busy[0]['title']}.")
+        raise BadInput(f"Wait until this has ended: {busy[0].title}.")

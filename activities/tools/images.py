@@ -8,7 +8,6 @@ from pathlib import Path
 from activities.sandbox import helper
 from activities.tools import talk
 from activities.tools.base import Call, tool
-from core import clock
 from core.errors import BadInput, StrixError
 from core.text import storable
 from state.files import workspace
@@ -59,12 +58,11 @@ async def generate_image(call: Call, prompt: str) -> str:
     home, settings = call.home, call.home.settings
     if not 0 < len(prompt.strip()) <= LONGEST_SOURCE:
         raise BadInput(f"A prompt has 1 to {LONGEST_SOURCE:,} characters.")
-    if spend.today(home) + settings.gemini_image_usd > spend.cap(home):
+    if settings.gemini_image_usd > await asyncio.to_thread(lambda: spend.cap(home) - spend.today(home)):
         raise StrixError("An image would pass today's budget. A diagram is free.")
     image = await gemini.generate(settings, storable(prompt))
-    tokens = dict.fromkeys(("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens"), 0)
-    cost = {"model": settings.gemini_model, "usd": settings.gemini_image_usd, **tokens}
-    home.ledger.insert("spend", at=clock.now(), run=call.run, kind="image", **cost)
+    model, usd = settings.gemini_model, settings.gemini_image_usd
+    await asyncio.to_thread(lambda: spend.record(home, call.turn, model, {}, usd, "image"))
     return await _save(call, prompt[:40], image)
 
 

@@ -40,9 +40,9 @@ async def bash(call: Call, command: str, network: bool = False, background: bool
 def kill(call: Call, id: str) -> str:
     """Stop a background command."""
     run = runs.find(call.home, id)
-    if run["kind"] != "command":
+    if run.kind != "command":
         raise BadInput(f"{id} is not a background command.")
-    if run["status"] != "running":
+    if run.status != "running":
         return f"{id} has ended already."
     runs.stop(call.home, run)
     return f"Stopped {id}."
@@ -75,7 +75,7 @@ def _save_output(call: Call, log: IO[bytes]) -> str:
 def _start(call: Call, command: shell.Command) -> str:
     home = call.home
     with home.ledger.transaction():
-        busy = [runs.short(home, row["id"]) for row in runs.running(home) if row["kind"] == "command"]
+        busy = [runs.short(home, row.id) for row in runs.running(home) if row.kind == "command"]
         if len(busy) >= MOST_IN_BACKGROUND:
             raise BadInput(f"These run in the background already: {', '.join(busy)}. Wait, or kill one.")
         run = followup.start(call, "command", "Command", command.text, command.text[:2000])

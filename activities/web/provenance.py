@@ -13,6 +13,7 @@ from urllib.parse import unquote, unquote_plus, urlsplit
 
 from activities.tools.base import Call
 from state.home import Home
+from state.messaging import messages
 from state.runs import runs
 from state.schedule import jobs
 from state.trust import allowances, exposure, known_addresses
@@ -89,7 +90,7 @@ def on_allowed_host(home: Home, url: str) -> bool:
 def previews_allowed(home: Home, run: str, text: str) -> bool:
     """A preview is a fetch, made by the chat service."""
     links = list(islice(links_in(text), 51))
-    if not links or not (runs.get(home, run)["untrusted"] or exposure.is_guarded(home)):
+    if not links or not (runs.get(home, run).untrusted or exposure.is_guarded(home)):
         return True
     return len(links) <= 50 and all(_previewable(home, run, link) for link in links)
 
@@ -98,7 +99,7 @@ def note_reply(home: Home, run: str, content_blocks: list[dict[str, Any]]) -> No
     """Results of the provider's own search are outside words, and they supply addresses."""
     results = [block for block in content_blocks if block.get("type", "").endswith("_tool_result")]
     if results:
-        home.ledger.update("runs", run, untrusted=1)
+        runs.mark_untrusted(home, run)
         hits = [
             hit for block in results if isinstance(block.get("content"), list) for hit in block["content"]
         ]
@@ -107,20 +108,11 @@ def note_reply(home: Home, run: str, content_blocks: list[dict[str, Any]]) -> No
 
 def _owners_words(home: Home, run: str, url: str) -> list[str]:
     """Those that may hold the address. A job's prompt is not among them if the model wrote it."""
-    said = home.ledger.all(
-        """SELECT text FROM messages WHERE id > (SELECT max(id) FROM messages) - ?2
-               AND author = 'owner' AND instr(lower(text), ?1) ORDER BY id DESC""",
-        _host(url).removeprefix("www."),
-        OWNER_MESSAGES,
-    )
+    said = messages.owner_texts(home, _host(url).removeprefix("www."), OWNER_MESSAGES)
     turn = runs.get(home, run)
-    job = (
-        jobs.get(home, turn["source"].removeprefix("job:"))
-        if turn["kind"] == "job" and turn["source"]
-        else None
-    )
-    theirs = turn["kind"] in ("exec", "job") and not (job and job["run"])
-    return [text for (text,) in said] + [turn["prompt"]] * theirs
+    job = jobs.get(home, turn.source.removeprefix("job:")) if turn.kind == "job" and turn.source else None
+    theirs = turn.kind in ("exec", "job") and not (job and job.run)
+    return [*said, turn.prompt] if theirs else said
 
 
 def _previewable(home: Home, run: str, link: str) -> bool:

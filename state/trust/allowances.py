@@ -9,6 +9,8 @@ from core.text import one_line
 from state.home import Home
 from state.ledger.records import Record
 
+NONE = "No host or MCP tool is always allowed."
+
 
 @dataclass(frozen=True)
 class Allowance(Record):

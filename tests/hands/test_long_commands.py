@@ -3,11 +3,13 @@
 import re
 
 import psutil
+from temporalio import activity
 
 from drill.fakes.anthropic import call, calls, say, silence
 from drill.stage import until
 from state.runs import runs
 from tests.support.hands import command_line, gone
+from workflows import background_work
 
 WAIT = "until [ -e go ]; do sleep 0.05; done"
 
@@ -58,6 +60,26 @@ async def test_the_agent_can_kill_one(strix, model):
     await until(lambda: processes and gone(processes))
     assert command_run(strix.home)["status"] == "cancelled"
     assert len(model.requests) == 2
+
+
+async def test_a_command_that_loses_its_heartbeats_is_stopped_and_a_retry_runs_it_again(
+    strix, model, monkeypatch
+):
+    model.script(calls(call("bash", command=f"echo ran >> count; {WAIT}", background=True), say("Started.")))
+    count = strix.home.workspace / "count"
+    with monkeypatch.context() as patch:
+        patch.setattr(background_work._RETRY, "maximum_attempts", 1)
+        await strix.say("Go")
+        await until(count.exists)
+        processes = waiters(psutil.Process())
+        patch.setattr(activity, "heartbeat", lambda: None)
+        await until(lambda: processes and gone(processes))
+    assert command_run(strix.home)["status"] == "failed"
+    await strix.idle()
+    (strix.home.workspace / "go").touch()
+    await strix.say(f"retry {runs.short(strix.home, command_run(strix.home)['id'])}")
+    await until(lambda: command_run(strix.home)["status"] == "completed")
+    assert count.read_text() == "ran\nran\n"
 
 
 async def test_a_memory_hog_ends_in_an_answer(strix, model):

@@ -22,6 +22,7 @@ from drill.fakes.anthropic import say
 from state.files import workspace
 from state.memory import journal
 from state.schedule import reminders
+from state.trust import allowances
 from tests.support.hands import Turn, configure, notices
 
 SERVER = str(Path(__file__).parent.parent / "support" / "mcp_server.py")
@@ -55,6 +56,8 @@ async def test_a_stdio_server(home, turn, monkeypatch):
     with pytest.raises(NeedsApproval, match='"text": "two"'):
         await getattr(turn, add)(text="two")
     assert await turn.again(approved=True) == "2 kept"  # the same process, with its state
+    allowances.grant(home, allowances.Allowance("tool", "notes/notes.add"))
+    assert await getattr(turn, add)(text="three") == "3 kept"
     path = re.search(r"state/\S+png", await turn.mcp__notes__picture())[0]
     assert (workspace.read_bytes(home, path), workspace.holds_outside_words(path)) == (b"\x89PNG", True)
     with pytest.raises(StrixError, match="No such calendar"):

@@ -1,17 +1,22 @@
 """What asks for approval in which kind of turn, and what the agent's tools can never reach."""
 
+import json
 import sqlite3
 
 import pytest
 from aiohttp import web
+from click.testing import CliRunner
 
 from activities.tools.base import NeedsApproval
 from activities.web import provenance
 from activities.web.addresses import AddressPolicy, Refused
+from cli.allowed import allowed
 from core import clock
-from core.errors import StrixError
+from core.errors import BadInput, StrixError
 from core.when import parse
 from drill.fakes.anthropic import call, calls, say
+from drill.stage import until
+from state import commands
 from state.ledger import migrations
 from state.runs import approvals, runs
 from state.schedule import jobs, reminders
@@ -24,6 +29,9 @@ TABLE = {
     "limitations": ("write", {"path": "blocks/Limitations.md", "content": "x", "append": True}, "yyy"),
     "a second persona": ("create_memory", {"label": "persona_2", "value": "x"}, "yyy"),
     "a skill": ("write", {"path": "skills/a/SKILL.md", "content": "x"}, "yyy"),
+    "a job": ("schedule_job", {"name": "a", "prompt": "x", "when": "every day at 8"}, "yyn"),
+    "their reminder": ("update_reminder", {"id": "r1", "action": "drop"}, "yyn"),
+    "quiet": ("be_quiet", {"until": "2h"}, "yyn"),
     "the zone": ("edit", {"path": "blocks/time_zone.md", "old": "Berlin", "new": "Paris"}, "yyn"),
     "another block": ("create_memory", {"label": "diet", "value": "x"}, "ynn"),
     "an everyday block": ("write", {"path": "blocks/patterns.md", "content": "x", "append": True}, "nnn"),
@@ -84,6 +92,38 @@ async def test_an_ordinary_day_that_begins_with_a_page_asks_for_nothing(strix, m
     assert approvals.listing(strix.home) == []
 
 
+async def test_always_allow_ends_the_asking_for_one_host_until_it_is_taken_back(strix, model, private):
+    async def fetch(path, host="127.0.0.1"):
+        model.script(call("web_fetch", url=f"http://{host}:{private.port}{path}"), say("Right."))
+        await strix.say("Look it up")
+        return strix.results()[0][1]
+
+    home = strix.home
+    strix.configure(STRIX_PRIVATE_HOSTS=f"127.0.0.1:{private.port}")
+    exposure.expose(home, "calendar")
+    assert await fetch("/?1") == "approval"
+    assert "always a1" in home.ledger.value("SELECT body FROM posts WHERE body LIKE '%May I%'")
+    with pytest.raises(BadInput, match="Only the owner"):
+        commands.run(commands.Request(home, by="agent"), "always a1")
+    assert "not ask again for `127.0.0.1`" in (await strix.say("always a1"))[0]
+    await until(lambda: not approvals.unsettled(home))
+    await strix.idle()
+    assert [await fetch("/?2"), await fetch("/?3", "localhost")] == ["ok", "approval"]
+    listed = CliRunner(env={"STRIX_HOME": str(home.root)}).invoke(allowed, ["--json"]).output
+    assert json.loads(listed) == [{"kind": "host", "name": "127.0.0.1"}]
+    await strix.say("disallow 127.0.0.1")
+    assert await fetch("/?4") == "approval"
+    assert private.requests == ["/?1", "/?2"]
+
+
+@pytest.mark.offline
+def test_a_change_of_persona_cannot_be_always_allowed(home, turn):
+    approvals.ask(home, "k", runs.get(home, turn.run), "write", {}, "Change blocks/persona.md")
+    with pytest.raises(BadInput, match="Only a host or an MCP tool"):
+        commands.run(commands.Request(home), "always a1")
+    assert approvals.get(home, "a1").status == "open"
+
+
 async def test_a_link_is_fetched_as_the_page_spelt_it(turn, site):
     seen = []
 
@@ -123,7 +163,7 @@ def test_a_jobs_prompt_supplies_an_address_only_if_the_owner_wrote_it(home, turn
     jobs.schedule(home, "brief", f"Read {url}", when, run=turn.run if by_the_model else None)
     with clock.using(lambda: when.first + 1):
         jobs.fire_if_due(home, "brief")
-    (fired,) = (run["id"] for run in runs.running(home) if run["kind"] == "job")
+    (fired,) = (run.id for run in runs.running(home) if run.kind == "job")
     assert provenance.supplied(home, fired, url) != by_the_model
 
 

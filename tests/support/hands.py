@@ -35,12 +35,11 @@ class Turn:
     def __init__(self, home, *, untrusted=False, kind="chat", prompt=""):
         self.home, self.step = home, 0
         self.run = home.workflow_id(kind, str(next(_numbers)))
-        lane = runs.CONVERSATION if kind == "chat" else runs.BACKGROUND
-        runs.create(home, self.run, kind, "A test", untrusted=untrusted, prompt=prompt, lane=lane)
+        runs.create(home, self.run, kind, "A test", untrusted=untrusted, prompt=prompt)
 
     @property
     def untrusted(self):
-        return bool(runs.get(self.home, self.run)["untrusted"])
+        return runs.get(self.home, self.run).untrusted
 
     def __getattr__(self, tool):
         async def use(**arguments):
