@@ -124,9 +124,11 @@ def job(
     home = request.home
     known = None if when.strip() and prompt.strip() else jobs.get(home, name)
     due = parse(when, request.at, home.zone()) if when.strip() or not known else known.carried_on()
-    said = jobs.schedule(
-        home, name, prompt or (known.prompt if known else ""), due, asked=asked, run=run or None
-    )
+    prompt = prompt or (known.prompt if known else "")
+    # A new time does not make the model's prompt the owner's own, whose addresses need no approval.
+    if not run and (same := jobs.lookup(home, name)) and same.prompt == prompt.strip():
+        run = same.run or ""
+    said = jobs.schedule(home, name, prompt, due, asked=asked, run=run or None)
     return Reply(said, about=jobs.get(home, name).subject)
 
 

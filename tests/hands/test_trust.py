@@ -161,6 +161,7 @@ async def test_an_echo_of_the_models_own_query_supplies_no_address(home, turn, s
 def test_a_jobs_prompt_supplies_an_address_only_if_the_owner_wrote_it(home, turn, by_the_model):
     url, when = "https://far.test/a-note", parse("in 1 hour", clock.now(), home.zone())
     jobs.schedule(home, "brief", f"Read {url}", when, run=turn.run if by_the_model else None)
+    commands.call(commands.Request(home), "job", name="brief", when="in 30 minutes")
     with clock.using(lambda: when.first + 1):
         jobs.fire_if_due(home, "brief")
     (fired,) = (run.id for run in runs.running(home) if run.kind == "job")
