@@ -7,6 +7,7 @@ import sys
 import tarfile
 import tempfile
 from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from temporalio import activity
@@ -16,12 +17,15 @@ from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from core.payloads import RunInput
 from drill.fakes.anthropic import FakeModel, after, call, calls, error, hang, say, silence
+from drill.ntfy import Phone, PushServer
 from drill.stage import Stage, until
 from workers import connection
 from workflows.change import PrepareChange, ProposeChange
 
 KEPT = ("config.toml", "workspace", "memory.git", "run/strix.db")
-LONG_LIVED = ("Approval", "Inbox", "Job", "Reminder")
+LONG_LIVED = ("Approval", "Day", "Focus", "Inbox", "Job", "Outbox", "Poll", "Reminder", "Routine", "Standby")
+QUICKLY = {"STRIX_NUDGE_MINUTES": "0.03", "STRIX_CALENDAR_MINUTES": "0.05"}
+EVENT = "BEGIN:VCALENDAR\nBEGIN:VEVENT\nUID:1\nSUMMARY:Eye test\nDTSTART:{:%Y%m%dT%H%M%SZ}\nEND:VEVENT\nEND:VCALENDAR\n"
 
 
 async def live_a_day(stage, model):
@@ -48,6 +52,8 @@ async def live_a_day(stage, model):
     await stage.cli("say", "stop")
     await stage.cli("remind", "in 1 second", "tea")
     await until(lambda: stage.home.ledger.one("SELECT 1 FROM occurrences WHERE sent_at"))
+    await stage.cli("task", "file the taxes", "--due", "2099-04-15", "--minutes", "90")
+    await stage.cli("pause", "r1", "2099-01-01")
     await stage.cli("quiet", "2099-01-01 9am")
     await stage.cli("remind", "in 1 second", "held")
     await until(lambda: stage.home.ledger.one("SELECT 1 FROM outbox WHERE held != ''"))
@@ -116,6 +122,29 @@ async def answer_reminders(stage, client):
     raise RuntimeError("r3 never continued as new.")
 
 
+async def hold_the_day(stage, phone):
+    """A session and a routine from start to end, a task, a calendar, and a copy on the push server."""
+
+    async def strix(*words):
+        done = await stage.cli(*words)
+        assert done.returncode == 0, done.stderr
+
+    await strix("task", "post the letter", "--due", "in 9 days")
+    await strix("focus", "10m", "the letter")
+    await tell(stage, "/done s1")
+    routine = stage.home.workspace / "state/routines/morning.md"
+    routine.parent.mkdir(exist_ok=True)
+    routine.write_text("- Shower (10m)\n- Keys\n")
+    for words in (["routine", "morning"], ["next"], ["next"]):
+        await strix(*words)
+    calendar = stage.root.with_name("calendar.ics")
+    calendar.write_text(EVENT.format(datetime.now(UTC) + timedelta(days=1)))
+    await strix("calendar", "add", "work", str(calendar))
+    await strix("remind", "--important", "30m before e1", "leave")
+    await until(phone.parked)
+    await asyncio.sleep(4)  # for the calendar's schedule
+
+
 async def run_changes(client):
     """Their histories depend only on the workflows' code, so stand-ins do for git and GitHub."""
 
@@ -152,13 +181,15 @@ async def record_stories(folder):
     with tempfile.TemporaryDirectory() as scratch:
         async with (
             FakeModel() as model,
-            Stage(Path(scratch) / "home", model.env | {"STRIX_NUDGE_MINUTES": "0.03"}) as stage,
+            PushServer(Path(scratch) / "push") as push,
+            Stage(Path(scratch) / "home", model.env | QUICKLY | (phone := Phone(push)).env) as stage,
         ):
             await stage.start()
             client = await connection.connect(stage.home)
             await answer_approvals_and_fire_a_job(stage, model)
             await make_a_message_wait(stage, model)
             await answer_reminders(stage, client)
+            await hold_the_day(stage, phone)
             await save_histories(client, folder, LONG_LIVED)
 
 
