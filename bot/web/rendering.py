@@ -1,5 +1,6 @@
 """Fills in the templates. Every value is escaped, and no stored secret leaves in a page."""
 
+import sys
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -11,7 +12,7 @@ from markupsafe import escape
 from bot.web import assets, guard, markdown
 from bot.web.views import Visit
 from core import clock
-from core.text import one_line
+from core.text import clip, one_line
 from state.files.redaction import Redactor
 from state.home import Home
 
@@ -45,7 +46,7 @@ def page(visit: Visit, template: str, status: int = 200, /, **values: Any) -> we
         friendly=lambda at: clock.friendly(at, now, zone),
         # Redacted first: a secret that is cut short, or that Markdown breaks up, would no longer be found.
         short=lambda text, limit=120: one_line(redact.text(text), limit),
-        markdown=lambda text: markdown.render(redact.text(text)),
+        markdown=lambda text, limit=sys.maxsize: markdown.render(clip(redact.text(text), limit)),
         **values,
     )
     response = web.Response(text=redact.text(html), status=status, content_type="text/html")
@@ -56,3 +57,4 @@ def page(visit: Visit, template: str, status: int = 200, /, **values: Any) -> we
 
 
 _templates.globals.update(assets=assets, link=link, span=clock.span, inline=markdown.inline)
+_templates.filters["sentence"] = lambda text: text[:1].upper() + text[1:]

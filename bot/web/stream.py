@@ -11,8 +11,12 @@ from aiohttp import web
 
 from bot.web import assets, guard, store
 from bot.web.views import Visit
+from core.text import clip
 from state.home import Home
+from state.messaging import conversation, messages
+from state.messaging.conversation import Shown
 
+MOST_MESSAGES = 20
 LOOK_SECONDS = 0.2
 BEAT_SECONDS = 15  # keeps proxies from closing it, and lets the page notice a dead connection
 
@@ -33,7 +37,17 @@ class _Follower:
         self.version = version
         if not store.is_signed_in(self.home, self.device):
             return {"signedOut": True}
-        return {"changed": True, "after": 0, "rings": []}
+        after, self.message = self.message, messages.last_id(self.home)
+        said = [] if after is None else conversation.page(self.home, self.message + 1, MOST_MESSAGES, after)
+        return {"changed": True, "after": self.message, "rings": [self._ring(s) for s in said if _rings(s)]}
+
+    def _ring(self, shown: Shown) -> dict[str, object]:
+        return {"id": shown.message.id, "text": clip(self.home.settings.redact(shown.text), 300)}
+
+
+def _rings(shown: Shown) -> bool:
+    """A page that was away is not told of what has been answered meanwhile."""
+    return shown.message.sent_as in ("reminder", "nudge") and any(card.buttons for card in shown.cards)
 
 
 async def follow(visit: Visit) -> web.StreamResponse:

@@ -52,7 +52,8 @@ class Answer:
     undo: str = ""  # the command that takes it back
     go: str = ""  # the page to open next
     problem: bool = False  # nothing was done, and the form keeps its text
-    fields: Mapping[str, str] = field(default_factory=dict)  # new values for the form
+    fields: Mapping[str, str] = field(default_factory=dict)  # new values for a form that was refused
+    links: Mapping[str, str] = field(default_factory=dict)  # by label, to show after the text
 
     def response(self, status: int = 200) -> web.Response:
         return web.json_response(asdict(self), status=status)

@@ -4,3 +4,4 @@ import "./live.js";
 import "./countdown.js";
 import "./composer.js";
 import "./notifications.js";
+import "./zones.js";

@@ -6,6 +6,7 @@ const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 const stored = (name) => JSON.parse(localStorage.getItem(name));
 const draftName = (form) => `draft:${form.getAttribute("id")}`;
 const texts = (entries) => [...entries].filter(([, value]) => typeof value === "string");
+const anchor = ([textContent, href]) => Object.assign(document.createElement("a"), { textContent, href, target: "_blank" });
 let toastTimer;
 
 export function toast({ text, undo }) {
@@ -54,7 +55,7 @@ async function submit(form, submitter) {
     localStorage.setItem(`unsent:${key}`, JSON.stringify({ ...request, draft: draftName(form) }));
   }
   form.setAttribute("aria-busy", "true");
-  problem?.replaceChildren();
+  for (const said of form.querySelectorAll(".problem, .verdict")) said.replaceChildren();
   const answer = await send(request);
   localStorage.removeItem(`unsent:${key}`);
   form.removeAttribute("aria-busy");
@@ -78,9 +79,10 @@ function succeed(form, sent, answer) {
     return location.assign(answer.go);
   }
   clear(form, sent.get("text"));
-  form.closest("details.adder")?.removeAttribute("open");
-  fill(form, Object.entries(answer.fields ?? {}));
-  toast(answer);
+  form.closest("details.adder, details.react")?.removeAttribute("open");
+  const verdict = form.querySelector(".verdict"); // for an answer that takes longer to read than a toast stays
+  if (verdict) verdict.replaceChildren(answer.text, ...Object.entries(answer.links).map(anchor));
+  else toast(answer);
   form.dispatchEvent(new Event("sent", { bubbles: true }));
   refresh();
 }
@@ -147,6 +149,7 @@ document.addEventListener("click", (event) => {
 for (const form of document.querySelectorAll("form[data-draft]")) {
   const draft = stored(draftName(form));
   if (draft) {
+    for (const box of form.querySelectorAll("[type=checkbox]")) box.checked = false; // a draft names only those that are on
     fill(form, draft.fields);
     form.closest("details")?.setAttribute("open", "");
   }

@@ -36,8 +36,9 @@ export function refresh() {
       stale = false;
       try {
         const response = await fetch(location.href, { signal: AbortSignal.timeout(SILENCE) });
+        const html = await response.text();
         if (response.status === 401) location.reload();
-        else if (response.ok) show(await response.text());
+        else if (response.ok && main.hasAttribute("data-live")) show(html); // a form may have ended that meanwhile
       } catch {
         break; // the stream notices too, and asks again when it is back
       }

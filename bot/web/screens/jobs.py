@@ -1,0 +1,63 @@
+"""Lists: what Strix does by itself, which is jobs and watches."""
+
+from aiohttp import web
+
+from bot.web import doing
+from bot.web.rendering import page
+from bot.web.views import Answer, Visit, view
+from core.errors import BadInput
+from state.schedule import history, jobs
+from state.sources import store, watches
+
+
+@view("GET", "/lists/jobs")
+def list_jobs(visit: Visit) -> web.Response:
+    return page(visit, "jobs.html", tab="Jobs", jobs=jobs.open_jobs(visit.home))
+
+
+@view("POST", "/lists/jobs")
+def add_job(visit: Visit) -> Answer:
+    given = {name: visit.get(name) for name in ("name", "when", "prompt")}
+    known = jobs.lookup(visit.home, given["name"])
+    if known and known.status == "open" and known.prompt != given["prompt"]:
+        raise BadInput("There is a job of that name. Edit it, or choose another name.")
+    return doing.call(visit, "job", **given)
+
+
+@view("GET", "/lists/job")
+def one_job(visit: Visit) -> web.Response:
+    job = jobs.get(visit.home, visit.get("id"))
+    return page(visit, "job.html", job=job, story=history.last(visit.home, job.subject, 20)[::-1])
+
+
+@view("POST", "/lists/job")
+def edit_job(visit: Visit) -> Answer:
+    changes = doing.changed(visit, "when", "prompt")
+    if not changes:
+        return Answer(go="/lists/jobs")
+    return doing.call(visit, "job", go="/lists/jobs", name=visit.get("id"), **changes)
+
+
+@view("GET", "/lists/watches")
+def list_watches(visit: Visit) -> web.Response:
+    return page(visit, "watches.html", tab="Watches", watches=watches.listing(visit.home))
+
+
+@view("POST", "/lists/watches")
+def add_watch(visit: Visit) -> Answer:
+    home = visit.home
+    wish = watches.Wish.read(home, visit.get("url"), visit.get("every"), visit.get("part"), visit.get("condition"))
+    watch = watches.add(home, wish)  # the same wish again is the same watch
+    store.ask(home, watch.id)
+    return Answer(watches.receipt(home, watch))
+
+
+@view("GET", "/lists/watch")
+def one_watch(visit: Visit) -> web.Response:
+    return page(visit, "watch.html", watch=watches.get(visit.home, visit.get("id")))
+
+
+@view("POST", "/lists/watch")
+def edit_watch(visit: Visit) -> Answer:
+    watch = watches.set_interval(visit.home, visit.get("id"), visit.get("every"))
+    return Answer(watches.receipt(visit.home, watch), go="/lists/watches")

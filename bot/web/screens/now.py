@@ -1,0 +1,105 @@
+"""Now: the one thing to do, what waits for an answer, the day, and a box for whatever comes to mind."""
+
+import re
+from dataclasses import dataclass
+
+from aiohttp import web
+
+from bot.web import doing, timeline
+from bot.web.rendering import link, page
+from bot.web.views import Answer, Visit, view
+from core import clock
+from core.errors import BadInput
+from core.messages import Button, Card
+from core.text import one_line
+from core.when import When, asks_for_reminder, find_capture
+from state.day import choice, sessions, tasks
+from state.home import Home
+from state.host import health
+from state.ledger import undo
+from state.messaging import cards, messages
+from state.runs import approvals
+from state.schedule import open_reminders
+from state.schedule.open_reminders import Open
+from state.sources import agenda, calendars
+
+WAITING = 3  # at first sight
+PLANNED = 5
+UNDO_SECONDS = 600
+_NO_TIME = "When should that ring? Add a time, such as “tomorrow at 9” or “in 20 min”."
+
+
+@dataclass(frozen=True)
+class Waiting:
+    text: str
+    note: str
+    card: Card
+
+
+@view("GET", "/")
+def now(visit: Visit) -> web.Response:
+    home, room = visit.home, min(visit.number("waiting") or WAITING, 500)
+    session, state = sessions.current(home), health.judge(home)
+    chosen = None if session else choice.what_now(home)
+    waiting = open_reminders.find(home, "waiting", limit=room + 1)
+    day = timeline.today(home)
+    planned = [task for task in tasks.for_today(home) if not (chosen and chosen.task and chosen.task.id == task.id)]
+    last = next(iter(undo.latest(home, since=clock.now() - UNDO_SECONDS)), None)
+    return page(
+        visit,
+        "now.html",
+        trouble=next((problem.text for problem in state.problems if problem.kind != "starting"), ""),
+        session=session,
+        session_card=session and cards.get(home, session.name),
+        choice=chosen,
+        is_new=not (messages.last_id(home) or undo.latest(home) or len(day.stops) > 1),
+        waiting=[_waiting(home, item) for item in waiting[:room]],
+        more_waiting=len(waiting) > room and link("/", waiting=room + 10),
+        asks=bool(approvals.waiting(home)),
+        last=last if last and not last.undone else None,
+        day=day,
+        caveats=agenda.caveats(home) if calendars.listing(home) else [],
+        planned=planned[:PLANNED],
+        more_planned=len(planned) > PLANNED,
+    )
+
+
+def _waiting(home: Home, item: Open) -> Waiting:
+    name = f"o{item.occurrence}"
+    plain = (Button("Done", f"done {name}", "primary"), Button("Snooze", f"snooze {name}"))
+    card = cards.get(home, name) or Card(name, one_line(item.text), plain)
+    return Waiting(item.text, card.note or clock.friendly(item.at, clock.now(), home.zone()), card)
+
+
+@view("GET", "/now/ping")
+def ping(visit: Visit) -> Answer:
+    return Answer()
+
+
+@view("POST", "/do")
+def do(visit: Visit) -> Answer:
+    """What every button sends."""
+    go = visit.get("go")
+    return doing.run(visit, visit.get("command"), go if re.fullmatch(r"/|(/[a-z]+)+", go) else "")
+
+
+@view("POST", "/now/preview")
+def preview(visit: Visit) -> Answer:
+    """What `capture` would make of the words so far."""
+    text, zone = visit.get("text"), visit.home.zone()
+    if found := find_capture(text, visit.at, zone):
+        what, when = found
+        first = clock.friendly(when.first, visit.at, zone)
+        return Answer(f"Reminder {f'{when.phrase}, from {first}' if when.repeats else first}: {one_line(what)}")
+    return Answer(_NO_TIME if asks_for_reminder(text) else text and "A task, with no time")
+
+
+@view("POST", "/now/capture")
+def capture(visit: Visit) -> Answer:
+    text = visit.get("text")
+    if found := find_capture(text, visit.at, visit.home.zone()):
+        what, when = found
+        return doing.call(visit, "remind", when=(when if when.repeats else When.at(when.first)).phrase, text=what)
+    if asks_for_reminder(text):  # as a task, it would never ring
+        raise BadInput(_NO_TIME)
+    return doing.call(visit, "task", text=text)

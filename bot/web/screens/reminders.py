@@ -1,0 +1,65 @@
+"""Lists: reminders, and the record of one that repeats."""
+
+from aiohttp import web
+
+from bot.web import doing
+from bot.web.paging import PAGE, paged
+from bot.web.rendering import page
+from bot.web.views import Answer, Visit, view
+from core.clock import span
+from state.schedule import anchors, history, occurrences, open_reminders, reminders
+
+RECORD = 30
+# Only what is known. Strix cannot tell whether something was done without being marked.
+_OUTCOMES = {
+    "open": "No answer yet",
+    "snoozed": "Snoozed",
+    "skipped": "Skipped",
+    "dropped": "Dropped",
+    "missed": "Strix was not running",
+}
+
+
+@view("GET", "/lists")
+def listing(visit: Visit) -> web.Response:
+    found = open_reminders.find(visit.home, limit=PAGE + 1, offset=visit.number("from"), words=visit.get("q"))
+    return page(visit, "reminders.html", tab="Reminders", **paged(visit, found))
+
+
+@view("POST", "/lists")
+def add(visit: Visit) -> Answer:
+    given = {name: visit.get(name) for name in ("text", "when")}
+    return doing.call(visit, "remind", important=bool(visit.get("important")), **given)
+
+
+@view("GET", "/lists/reminder")
+def one(visit: Visit) -> web.Response:
+    home = visit.home
+    reminder = reminders.get(home, visit.get("id"))
+    return page(
+        visit,
+        "reminder.html",
+        reminder=reminder,
+        facts=[anchors.describe(home, reminder.id), *reminders.manner_of(reminder)],
+        nag=reminder.nag_seconds and span(reminder.nag_seconds),
+        live=next(reversed(occurrences.live(home, reminder.id)), None),
+        record=occurrences.latest(home, reminder.id, RECORD) if reminder.repeats else [],
+        outcomes=_OUTCOMES,
+        story=history.last(home, reminder.name, RECORD)[::-1],
+    )
+
+
+@view("POST", "/lists/reminder")
+def edit(visit: Visit) -> Answer:
+    changes = doing.changed(visit, "text", "when", "nag", "important")
+    if not changes:
+        return Answer(go="/lists")
+    if "nag" in changes:
+        changes["nag"] = changes["nag"] or "off"
+    important = bool(changes.pop("important")) if "important" in changes else None
+    return doing.call(visit, "edit", go="/lists", id=visit.get("id"), important=important, **changes)
+
+
+@view("POST", "/lists/reminder/pause")
+def pause(visit: Visit) -> Answer:
+    return doing.call(visit, "pause", id=visit.get("id"), until=visit.get("until"))
