@@ -37,7 +37,9 @@ SCREENS = (
     *("/lists/task?id=t1", "/lists/routines", "/lists/jobs", "/lists/watches", "/memory", "/memory/changes"),
     *("/memory/note?path=state/inbox.md", "/activity", "/setup"),
 )
-WORDS = "call post the letter dentist about water plants before lunch book train tickets for March rent".split()  # noqa: SIM905
+WORDS = (
+    "call post the letter dentist about water plants before lunch book train tickets for March rent".split()
+)  # noqa: SIM905
 DAY = 86_400
 
 
@@ -60,7 +62,9 @@ def fill(home: Home, scale: float) -> None:
             due = now + chance.uniform(DAY, 365 * DAY) if n % 3 == 0 else None
             tasks.insert(home, text=f"{words(5)} {n}", due=due, planned=today if n % 10 == 0 else None)
             with clock.using(lambda n=n: now - n * 600):
-                runs.create(home, run := home.workflow_id("chat", str(n)), "chat", words(8), status="completed")
+                runs.create(
+                    home, run := home.workflow_id("chat", str(n)), "chat", words(8), status="completed"
+                )
                 spend.record(home, runs.get(home, run), "model", {}, 0.01)
     firing.ring_due(home)
     for n in range(40):
@@ -79,7 +83,9 @@ async def first_load(client: aiohttp.ClientSession, path: str) -> int:
         if (address := pending.pop()) not in sizes:
             body = await (await client.get(address)).read()
             sizes[address] = len(body)
-            pending += re.findall(r'"(/static/[^"#]+|/manifest\.json|/offline)["#]', body.decode(errors="replace"))
+            pending += re.findall(
+                r'"(/static/[^"#]+|/manifest\.json|/offline)["#]', body.decode(errors="replace")
+            )
     return sum(sizes.values())
 
 
@@ -92,7 +98,9 @@ async def measure(client: aiohttp.ClientSession, visits: int) -> None:
             await (await client.get(path)).read()
             times.append((time.perf_counter() - began) * 1000)
         figures = (times[0], statistics.median(times[1:]), percentile(times[1:], 0.95))
-        print(f"{path:36}{''.join(f'{ms:8.0f}' for ms in figures)}   {await first_load(client, path) / 1000:11.0f} KB")
+        print(
+            f"{path:36}{''.join(f'{ms:8.0f}' for ms in figures)}   {await first_load(client, path) / 1000:11.0f} KB"
+        )
 
 
 async def main(scale: float, visits: int) -> None:
@@ -108,9 +116,13 @@ async def main(scale: float, visits: int) -> None:
             async with aiohttp.ClientSession(address, cookie_jar=jar, raise_for_status=True) as client:
                 began = time.perf_counter()
                 await client.get(links.new_link(stage.home).removeprefix(address))
-                print(f"The first visit, which loads the app's code: {(time.perf_counter() - began) * 1000:.0f} ms")
+                print(
+                    f"The first visit, which loads the app's code: {(time.perf_counter() - began) * 1000:.0f} ms"
+                )
                 await measure(client, visits)
-            print(f"The bot holds {before / 2**20:.0f} MiB before that, {process.memory_info().rss / 2**20:.0f} after.")
+            print(
+                f"The bot holds {before / 2**20:.0f} MiB before that, {process.memory_info().rss / 2**20:.0f} after."
+            )
         finally:
             bot.terminate()
             bot.wait()
@@ -118,7 +130,9 @@ async def main(scale: float, visits: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--scale", type=float, default=1, help="1 is 10,000 reminders and tasks, 100,000 messages")
+    parser.add_argument(
+        "--scale", type=float, default=1, help="1 is 10,000 reminders and tasks, 100,000 messages"
+    )
     parser.add_argument("--visits", type=int, default=20)
     options = parser.parse_args()
     asyncio.run(main(options.scale, options.visits))

@@ -65,4 +65,7 @@ def _of_reminder(item: Open, now: float) -> Stop:
 
 def _done(home: Home, start: float, now: float) -> list[Stop]:
     done = [(o, reminders.get(home, o.reminder)) for o in occurrences.done_between(home, start, now, PAST)]
-    return [Stop(o.answered_at or o.due, "past", r.text, "Done", link("/lists/reminder", id=r.name)) for o, r in done]
+    return [
+        Stop(o.answered_at or o.due, "past", r.text, "Done", link("/lists/reminder", id=r.name))
+        for o, r in done
+    ]

@@ -127,7 +127,9 @@ async def lists_screen(app):
     await app.is_accessible()
 
     await app.follow("Jobs")
-    await app.fill(await app.unfold("New job"), name="Weekly review", when="every Sunday at 6pm", prompt="Plan")
+    await app.fill(
+        await app.unfold("New job"), name="Weekly review", when="every Sunday at 6pm", prompt="Plan"
+    )
     await app.press("Schedule it")
     await app.follow("Weekly review")
     await app.fill(prompt="Plan the week")

@@ -112,7 +112,8 @@ def react(visit: Visit) -> Answer:
         raise BadInput(f"A reaction is one of {' '.join(REACTIONS)}.")
     key = f"web:reaction:{message.id}:{emoji}"
     intake.receive(
-        visit.home, Incoming(key, LOCAL, emoji, visit.at, "reaction", refers_to=message.post, quoted=message.text)
+        visit.home,
+        Incoming(key, LOCAL, emoji, visit.at, "reaction", refers_to=message.post, quoted=message.text),
     )
     return Answer()
 

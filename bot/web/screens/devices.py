@@ -12,7 +12,9 @@ from bot.web.views import Answer, Visit, view
 @view("POST", "/setup/link")
 def new_link(visit: Visit) -> web.Response:
     link = links.new_link(visit.home)
-    code = segno.make(link).svg_inline(omitsize=True, light="#fff", svgclass="code", title="The link as a QR code")
+    code = segno.make(link).svg_inline(
+        omitsize=True, light="#fff", svgclass="code", title="The link as a QR code"
+    )
     return page(visit, "link.html", address=link, code=Markup(code), minutes=store.LINK_MINUTES)
 
 

@@ -46,7 +46,9 @@ def list_watches(visit: Visit) -> web.Response:
 @view("POST", "/lists/watches")
 def add_watch(visit: Visit) -> Answer:
     home = visit.home
-    wish = watches.Wish.read(home, visit.get("url"), visit.get("every"), visit.get("part"), visit.get("condition"))
+    wish = watches.Wish.read(
+        home, visit.get("url"), visit.get("every"), visit.get("part"), visit.get("condition")
+    )
     watch = watches.add(home, wish)  # the same wish again is the same watch
     store.ask(home, watch.id)
     return Answer(watches.receipt(home, watch))

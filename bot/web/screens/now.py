@@ -43,7 +43,9 @@ def now(visit: Visit) -> web.Response:
     chosen = None if session else choice.what_now(home)
     waiting = open_reminders.find(home, "waiting", limit=room + 1)
     day = timeline.today(home)
-    planned = [task for task in tasks.for_today(home) if not (chosen and chosen.task and chosen.task.id == task.id)]
+    planned = [
+        task for task in tasks.for_today(home) if not (chosen and chosen.task and chosen.task.id == task.id)
+    ]
     last = next(iter(undo.latest(home, since=clock.now() - UNDO_SECONDS)), None)
     return page(
         visit,
@@ -90,7 +92,9 @@ def preview(visit: Visit) -> Answer:
     if found := find_capture(text, visit.at, zone):
         what, when = found
         first = clock.friendly(when.first, visit.at, zone)
-        return Answer(f"Reminder {f'{when.phrase}, from {first}' if when.repeats else first}: {one_line(what)}")
+        return Answer(
+            f"Reminder {f'{when.phrase}, from {first}' if when.repeats else first}: {one_line(what)}"
+        )
     return Answer(_NO_TIME if asks_for_reminder(text) else text and "A task, with no time")
 
 
@@ -99,7 +103,9 @@ def capture(visit: Visit) -> Answer:
     text = visit.get("text")
     if found := find_capture(text, visit.at, visit.home.zone()):
         what, when = found
-        return doing.call(visit, "remind", when=(when if when.repeats else When.at(when.first)).phrase, text=what)
+        return doing.call(
+            visit, "remind", when=(when if when.repeats else When.at(when.first)).phrase, text=what
+        )
     if asks_for_reminder(text):  # as a task, it would never ring
         raise BadInput(_NO_TIME)
     return doing.call(visit, "task", text=text)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from aiohttp import web
 
+from bot.push import checks as push_checks
 from bot.web import store, waiting
 from bot.web.doing import call
 from bot.web.rendering import page
@@ -36,6 +37,7 @@ def steps(visit: Visit) -> web.Response:
         settings=home.settings,
         troubles={channel.name: channel.problem() for channel in channels.configured(home)},
         calendars=[(calendar, calendars.staleness(home, calendar)) for calendar in calendars.listing(home)],
+        new_topic=push_checks.suggest(),
         zone=home.zone().key,
         devices=store.devices(home),
     )
@@ -108,12 +110,13 @@ def discord(visit: Visit) -> Answer:
 
 @view("POST", "/setup/push")
 def push(visit: Visit) -> Answer:
-    from bot.push import checks
-
     if not (url := _secret(visit, "ntfy_url")):
         raise BadInput("Give the topic's address first.")
-    values = {"ntfy_url": url, "ntfy_token": _secret(visit, "ntfy_token", url == visit.home.settings.ntfy_url)}
-    verdict = asyncio.run(checks.examine(_with(visit.home, **values)))
+    values = {
+        "ntfy_url": url,
+        "ntfy_token": _secret(visit, "ntfy_token", url == visit.home.settings.ntfy_url),
+    }
+    verdict = asyncio.run(push_checks.examine(_with(visit.home, **values)))
     setup.save(visit.home, **values)
     return Answer(verdict)
 
@@ -121,7 +124,9 @@ def push(visit: Visit) -> Answer:
 @view("POST", "/setup/calendar")
 def add_calendar(visit: Visit) -> Answer:
     home = visit.home
-    address = calendars.Address.read(visit.get("address"), visit.get("user"), visit.fields.get("password", ""))
+    address = calendars.Address.read(
+        visit.get("address"), visit.get("user"), visit.fields.get("password", "")
+    )
     is_new = not calendars.find(home, visit.get("name"))
     calendar = waiting.first_read(home, calendars.add(home, visit.get("name"), address).id)
     if calendar is None:
@@ -131,7 +136,9 @@ def add_calendar(visit: Visit) -> Answer:
             calendars.remove(home, calendar.name)
         raise BadInput(calendar.trouble)
     count = event_sync.count(home, calendar.id)
-    return Answer(f"{calendar.name} has {count:,} event{'s' * (count != 1)} to come. {calendar.remark}".strip())
+    return Answer(
+        f"{calendar.name} has {count:,} event{'s' * (count != 1)} to come. {calendar.remark}".strip()
+    )
 
 
 @view("POST", "/setup/calendar/remove")
@@ -169,7 +176,9 @@ def test_reminder(visit: Visit) -> Answer:
     where = channels.of(home, channels.main(home))
     fate = waiting.until(home, lambda: _test_fate(home, visit.at))
     if fate == "sent":
-        return Answer("It rang, and is waiting under Now." if where.name == LOCAL else f"It was sent by {where.title}.")
+        return Answer(
+            "It rang, and is waiting under Now." if where.name == LOCAL else f"It was sent by {where.title}."
+        )
     why = where.problem() or ("It was refused." if fate else "It is set, and rings as soon as it can.")
     return Answer(f"It has not arrived by {where.title}. {why} Activity says more.", problem=True)
 

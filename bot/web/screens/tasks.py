@@ -32,7 +32,14 @@ class Routine:
 def listing(visit: Visit) -> web.Response:
     home, status = visit.home, _SHELVES.get(visit.get("show"), "open")
     found = tasks.page(home, visit.number("from"), PAGE + 1, visit.get("q"), status)
-    return page(visit, "tasks.html", tab="Tasks", status=status, facts=lambda t: _facts(home, t), **paged(visit, found))
+    return page(
+        visit,
+        "tasks.html",
+        tab="Tasks",
+        status=status,
+        facts=lambda t: _facts(home, t),
+        **paged(visit, found),
+    )
 
 
 def _facts(home: Home, task: Task) -> str:
