@@ -46,8 +46,8 @@ class _Follower:
 
 
 def _rings(shown: Shown) -> bool:
-    """A page that was away is not told of what has been answered meanwhile."""
-    return shown.message.sent_as in ("reminder", "nudge") and any(card.buttons for card in shown.cards)
+    """Reminders, and timers that ran out. A page that was away is not told of what has been answered meanwhile."""
+    return shown.message.sent_as in ("reminder", "nudge", "asked") and any(card.buttons for card in shown.cards)
 
 
 async def follow(visit: Visit) -> web.StreamResponse:
