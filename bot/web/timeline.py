@@ -53,8 +53,8 @@ def _time(stop: Stop) -> float:
 
 
 def _of_event(home: Home, event: Event, midnight: float, now: float) -> Stop:
-    until = event.end > event.start and f"Until {clock.friendly(event.end, now, home.zone())}"
-    note = " · ".join(filter(None, (until and until.replace("today at ", ""), event.place)))
+    until = f"Until {clock.friendly(event.end, now, home.zone())}" if event.end > event.start else ""
+    note = " · ".join(filter(None, (until.replace("today at ", ""), event.place)))
     return Stop(max(event.start, midnight), "past" if event.end < now else "event", event.title, note)
 
 

@@ -46,8 +46,9 @@ def _facts(home: Home, task: Task) -> str:
     zone, now = home.zone(), clock.now()
     on = task.on(zone)
     day = on and clock.friendly(clock.start_of(date.fromisoformat(on), zone), now, zone).partition(" at ")[0]
-    due = task.due and f"due {task.deadline(zone)}"
-    return " · ".join(filter(None, (day, due, task.minutes and clock.span(task.minutes * 60), task.project)))
+    due = f"due {task.deadline(zone)}" if task.due else ""
+    length = clock.span(task.minutes * 60) if task.minutes else ""
+    return " · ".join(filter(None, (day, due, length, task.project)))
 
 
 @view("POST", "/lists/tasks")
