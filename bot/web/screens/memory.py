@@ -30,7 +30,7 @@ class Entry:
 def overview(visit: Visit) -> web.Response:
     home, start = visit.home, visit.number("from")
     if words := visit.get("q"):
-        hits = recall.search(home, words, limit=20)
+        hits = recall.search(home, words, limit=20, meaning=False)
         return page(visit, "memory_search.html", hits=hits, documents=documents)
     blocks = [_entry(path_of(block.label), block.value) for block in open_blocks(home).all()]
     paths = documents.notes(home)
