@@ -47,7 +47,8 @@ class _Follower:
 
 def _rings(shown: Shown) -> bool:
     """Reminders, and timers that ran out. A page that was away is not told of what has been answered meanwhile."""
-    return shown.message.sent_as in ("reminder", "nudge", "asked") and any(card.buttons for card in shown.cards)
+    waits = any(button.label != "Undo" for card in shown.cards for button in card.buttons)
+    return waits and shown.message.sent_as in ("reminder", "nudge", "asked")
 
 
 async def follow(visit: Visit) -> web.StreamResponse:
