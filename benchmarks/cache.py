@@ -5,6 +5,7 @@ import random
 
 from benchmarks.rig import exchange, rig
 from drill.fakes.anthropic import Reply, Request, call, say
+from state.runs import runs, spend
 
 DAYS = {"light": (4, 2), "usual": (10, 3), "busy": (20, 4)}  # conversations, and messages in each
 MEAN_GAP_MINUTES = 4
@@ -32,7 +33,7 @@ async def cost(times: list[float], lifetime: str) -> float:
         for number, at in enumerate(times):
             model.clock = lambda at=at: at
             await exchange(stage, f"message {number}")
-        return stage.home.ledger.value("SELECT total(usd) FROM spend")
+        return sum(spend.of_run(stage.home, run.id) for run in runs.latest(stage.home))
 
 
 async def main() -> None:

@@ -1,14 +1,13 @@
 """Resident memory of all of Strix's processes, and disk for each turn, over many turns with a chat channel on."""
 
 import asyncio
-import sqlite3
 import sys
-from contextlib import closing
 from pathlib import Path
 
 import psutil
 
 from benchmarks.rig import exchange, rig
+from benchmarks.store import bytes_in_use
 from drill.fakes.discord import FakeDiscord
 from drill.stage import Stage
 from state.memory.git import remote
@@ -32,17 +31,14 @@ async def report(stage: Stage, turns: int) -> None:
 
 
 def disk(stage: Stage) -> dict[str, int]:
-    """Bytes in use. A write-ahead log has a bounded size, so a database counts by its pages."""
     run, git = stage.home.run, stage.root / "memory.git"
-    sizes = {"ledger": _pages(run / "strix.db"), "Temporal": _pages(run / "temporal.db"), "git": _blocks(git)}
-    remote.pack(stage.home)  # the worker does this hourly
+    sizes = {
+        "ledger": bytes_in_use(run / "strix.db"),
+        "Temporal": bytes_in_use(run / "temporal.db"),
+        "git": _blocks(git),
+    }
+    remote.pack(stage.home)  # the worker does this within a minute
     return sizes | {"git once packed": _blocks(git), "workspace": _blocks(stage.home.workspace)}
-
-
-def _pages(database: Path) -> int:
-    used = "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
-    with closing(sqlite3.connect(database)) as db:
-        return db.execute(used).fetchone()[0]
 
 
 def _blocks(folder: Path) -> int:

@@ -3,12 +3,15 @@
 import asyncio
 import json
 import random
+import re
 import sys
 import time
 
 from benchmarks.rig import exchange, percentile, rig
 from core.when import When
 from drill.stage import Stage, until
+from state.ledger import wakes
+from state.messaging import messages
 from state.schedule import reminders
 from workers import connection
 
@@ -22,7 +25,7 @@ async def fill(stage: Stage, numbers: range) -> None:
     with home.ledger.transaction():
         for number in numbers:
             reminders.add(home, f"Task number {number:05}", When.at(time.time() + 2 * 86_400 + number * 60))
-    await until(lambda: not home.ledger.one("SELECT 1 FROM wakes"), 3_600, 1)
+    await until(lambda: wakes.oldest(home) is None, 3_600, 1)
     client = await connection.connect(home)
 
     async def all_running() -> bool:
@@ -37,8 +40,9 @@ async def lateness(stage: Stage) -> list[float]:
     dues = [time.time() + 20 + chance.uniform(0, OVER_SECONDS) for _ in range(MEASURED)]
     numbers = [reminders.add(home, "Measured", When.at(due), nudge=False) for due in dues]
     await asyncio.sleep(max(dues) + 5 - time.time())
-    arrived = "SELECT at FROM messages WHERE text GLOB '*(r' || ? || '[,)]*'"
-    return [home.ledger.value(arrived, number) - due for number, due in zip(numbers, dues, strict=True)]
+    said = messages.between(home, min(dues), time.time())
+    arrived = {int(number): m.at for m in reversed(said) for number in re.findall(r"\(r(\d+)[,)]", m.text)}
+    return [arrived[number] - due for number, due in zip(numbers, dues, strict=True)]
 
 
 async def main(count: int) -> None:

@@ -6,8 +6,11 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+from core.messages import LOCAL
 from drill.fakes.anthropic import FakeModel
 from drill.stage import Stage, until
+from state.messaging import conversation, messages
+from state.runs import runs
 
 # Every optional tool is on. None of them is ever called.
 ALL_ON = {"GEMINI_API_KEY": "unused-Key-1", "STRIX_REPO": str(Path(__file__).parent.parent)}
@@ -28,13 +31,15 @@ async def rig(**settings: str) -> AsyncIterator[tuple[Stage, FakeModel]]:
 
 async def exchange(stage: Stage, text: str) -> float:
     """Sends a message and waits for its turn to end. Returns the seconds until the reply was stored."""
-    ledger, began = stage.home.ledger, time.time()
-    _, message = await stage.http("POST", "/messages", json={"text": text})
-    over = "SELECT 1 FROM messages JOIN runs ON runs.id = run WHERE messages.id = ? AND status != 'running'"
-    await until(lambda: ledger.one(over, message["id"]))
-    return (
-        ledger.value("SELECT min(at) FROM messages WHERE id > ? AND author = 'strix'", message["id"]) - began
-    )
+    home, began = stage.home, time.time()
+    _, sent = await stage.http("POST", "/messages", json={"text": text})
+
+    def is_over() -> bool:
+        message = messages.get(home, sent["id"])
+        return not message.waiting and not (message.run and runs.get(home, message.run).status == "running")
+
+    await until(is_over)
+    return next(m.at for m in conversation.after(home, LOCAL, sent["id"]) if m.author == "strix") - began
 
 
 def percentile(values: list[float], share: float) -> float:

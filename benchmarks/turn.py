@@ -1,6 +1,7 @@
 """A turn's latency beside a bare workflow, its request size, restart time, and the quick commands."""
 
 import asyncio
+import sys
 import time
 from statistics import median
 
@@ -9,9 +10,9 @@ from benchmarks.rig import exchange, percentile, rig
 from drill.fakes.anthropic import FakeModel, Reply, Request, call, hang, say
 from drill.stage import Stage, until
 
-ROUNDS = 40
+ROUNDS = int(sys.argv[1]) if sys.argv[1:] else 40
 STEPS = 6
-RESTARTS = 5
+RESTARTS = max(1, ROUNDS // 8)
 
 
 def respond(request: Request) -> Reply:
@@ -67,6 +68,18 @@ async def command(stage: Stage, *words: str) -> float:
     return time.perf_counter() - began
 
 
+async def calls_without_need(stage: Stage, model: FakeModel) -> int:
+    """Model calls for what code should answer by itself."""
+    (stage.home.workspace / "state/routines").mkdir(exist_ok=True)
+    (stage.home.workspace / "state/routines/morning.md").write_text("- Shower\n- Dress\n- Keys\n")
+    for words in (["task", "Pay the invoice"], ["remind", "in 1 hour", "Tea"], ["routine", "morning"]):
+        await command(stage, *words)
+    before = len(model.requests)
+    for text in ("next", "today", "what now?", "now", "snooze r1 2h", "done t1", "undo"):
+        await exchange(stage, text)
+    return len(model.requests) - before
+
+
 async def main() -> None:
     async with rig() as (stage, model):
         model.respond = respond
@@ -80,6 +93,7 @@ async def main() -> None:
             )
         for words in (["--help"], ["when", "every weekday at 8am"], ["reminders"]):
             print(f"strix {words[0]}: {median([await command(stage, *words) for _ in range(9)]):.2f} s")
+        print(f"model calls for next, today, now and answers: {await calls_without_need(stage, model)}")
 
 
 if __name__ == "__main__":

@@ -23,12 +23,12 @@ CHECKS: dict[str, Check] = {
     "ports": doctor_machine.free_ports,
     "temporal": doctor_services.temporal,
     "model": doctor_services.model,
-    "discord": doctor_services.discord,
     "git": doctor_machine.git,
     "sandbox": doctor_machine.sandbox,
     "voice": doctor_machine.voice,
     "formats": doctor_machine.formats,
     "recall": doctor_machine.recall,
+    "sources": doctor_machine.sources,
     "letta": doctor_services.letta,
     "mcp": doctor_services.mcp,
     "telemetry": doctor_services.collector,
@@ -56,9 +56,7 @@ def doctor(as_json: bool) -> None:
 
 
 def _of_channels(home: Home) -> dict[str, Check]:
-    return {
-        c.name: lambda _, c=c: asyncio.run(c.examine()) for c in channels.every(home) if c.name not in CHECKS
-    }
+    return {c.name: lambda _, c=c: asyncio.run(c.examine()) for c in channels.every(home)}
 
 
 def _verdict(home: Home, check: Check) -> tuple[str, str | None]:

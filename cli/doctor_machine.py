@@ -17,6 +17,8 @@ from state.home import Home
 from state.host import health, locks, programs, storage
 from state.ledger import integrity
 from state.ledger.connection import format_version, refuse_newer
+from state.reports import status
+from state.sources import store as source_store
 from workers import ports, service
 
 LEAST_FREE_BYTES = 200 * 2**20
@@ -121,7 +123,7 @@ def sandbox(home: Home) -> str:
 
 
 def voice(home: Home) -> str | None:
-    if not home.settings.discord_token:
+    if not health.vital(home):  # they come only from a chat service
         return None
     if not importlib.util.find_spec("faster_whisper"):
         raise Advice(f"Voice notes are kept but not transcribed. {_to_install('faster-whisper')}")
@@ -148,6 +150,14 @@ def recall(home: Home) -> str:
     if not importlib.util.find_spec("fastembed"):
         raise StrixError(f"embedding_model is set, but fastembed is missing. {_to_install('fastembed')}")
     return "By words and by meaning."
+
+
+def sources(home: Home) -> str | None:
+    if remembered(home, "home_id") is None or integrity.stored_format(home.ledger) < format_version():
+        return None
+    if troubles := status.unread_sources(home):
+        raise Advice("\n".join(troubles))
+    return "Each calendar and watched page could be read last time." if source_store.listing(home) else None
 
 
 def _to_install(package: str) -> str:

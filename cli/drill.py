@@ -12,7 +12,7 @@ import click
 
 from cli.output import json_option, print_json, print_table
 from core.errors import BadInput, StrixError
-from drill import day, machine_off, trouble
+from drill import day, machine_off, store, trouble
 from drill.tally import Line
 
 USUAL_FAULTS = sum(trouble.KINDS.values())  # enough for every kind
@@ -32,7 +32,7 @@ USUAL_FAULTS = sum(trouble.KINDS.values())  # enough for every kind
 )
 @click.option("--seed", type=int, help="Repeat the script and the faults of an earlier drill.")
 @click.option(
-    "--without", type=click.Choice(list(day.SABOTAGE)), help="Take a safeguard away, to see it fail."
+    "--without", type=click.Choice(list(store.SABOTAGE)), help="Take a safeguard away, to see it fail."
 )
 @json_option
 def drill(

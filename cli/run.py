@@ -58,7 +58,7 @@ def worker() -> None:
 
 @click.command()
 def bot() -> None:
-    """Run only Discord and HTTP."""
+    """Run only the chat channels and HTTP."""
     from bot.service import serve
     from workers.part import run_part
 

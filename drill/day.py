@@ -13,22 +13,15 @@ from pathlib import Path
 
 import aiohttp
 
-from drill import plots, script, tally
+from drill import plots, script, store, tally
 from drill.fakes.anthropic import FakeModel
 from drill.fakes.discord import FakeDiscord
 from drill.stage import Stage, until
 from drill.tally import Arrival, Asked, Line
-from drill.trouble import VICTIMS as VICTIMS
 from drill.trouble import Trouble
 from drill.witness import Witness
 from state.runs import runs
 
-# Each takes a safeguard away from outside, by a trigger in the throw-away ledger.
-SABOTAGE = {
-    "message-ids": "AFTER INSERT ON messages WHEN new.source_id LIKE 'local:%'"
-    " BEGIN UPDATE messages SET source_id = source_id || '/' || id WHERE id = new.id; END",
-    "receipts": "BEFORE UPDATE ON receipts WHEN new.status = 'begun' BEGIN SELECT RAISE(IGNORE); END",
-}
 SETTINGS = {
     "STRIX_PERCH_MINUTES": "0.25",
     "STRIX_PERCH_ROAM_PER_DAY": "100000",
@@ -97,7 +90,7 @@ class Day:
     async def begin(self, without: str | None) -> None:
         (self.stage.home.workspace / script.NOTES).write_text(f"{script.END_OF_NOTES}\n")
         if without:
-            self.stage.home.ledger.execute(f"CREATE TRIGGER sabotage {SABOTAGE[without]}")
+            store.sabotage(self.stage.home, without)
         await self.stage.start()
         self.watching = asyncio.create_task(self.witness.watch())
 

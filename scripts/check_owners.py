@@ -54,7 +54,7 @@ def problems(root: Path) -> list[str]:
         for line, table in statements(root / path):
             if not may_hold_sql(path):
                 found.append(f"{path}:{line}: SQL belongs in state/, or in a store.py")
-            elif table in tables:
+            elif table in tables and path.parts[0] != "drill":  # it sabotages a ledger on purpose
                 writers["/".join(path.parts[:2])].setdefault(table, f"{path}:{line}")
     for table in sorted(tables):
         places = [written[table] for written in writers.values() if table in written]

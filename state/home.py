@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 
 from core import clock
 from core.clock import host_zone, load_zone, zone_in
-from core.config import load_settings
+from core.config import ENV_NAMES, FIELDS, load_settings
 from core.errors import BadInput, StrixError
 from core.settings import Settings
 from state.files.atomic import locked, read_text, write_atomic
@@ -170,7 +170,8 @@ class Home:
             if not (self.root / name).exists():
                 write_atomic(self.root / name, text)
         if not (self.root / ".env").exists():
-            write_atomic(self.root / ".env", "# ANTHROPIC_API_KEY=\n# DISCORD_TOKEN=\n", mode=0o600)
+            keys = sorted(name for name, field in ENV_NAMES.items() if FIELDS[field].metadata.get("secret"))
+            write_atomic(self.root / ".env", "".join(f"# {name}=\n" for name in keys), mode=0o600)
         for folder in ("skills", *(f"state/{name}" for name in _FOLDERS)):
             (self.workspace / folder).mkdir(parents=True, exist_ok=True)
         self.ledger.put("zone", self.zone().key)

@@ -56,10 +56,10 @@ def to_stderr(secrets: Callable[[], Iterable[str]], run: Path | None = None) -> 
     if run:
         handler.addFilter(SayStorageOnce(run))
     handler.setFormatter(Redacting(secrets))
-    logging.basicConfig(level=logging.INFO, handlers=[handler], force=True)
+    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)  # libraries are chatty
     logging.captureWarnings(True)
-    for chatty in ("httpx", "httpx2", "aiohttp.access", "discord", "mcp"):
-        logging.getLogger(chatty).setLevel(logging.WARNING)
+    for own in ("activities", "bot", "state", "workers", "temporalio"):
+        logging.getLogger(own).setLevel(logging.INFO)
 
 
 def to_file(path: Path, formatter: logging.Formatter) -> logging.Logger:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 STEADY_SECONDS = 120
 FREE_RESTARTS = 2
-LONGEST_PAUSE = 120.0  # keeps a failing bot under Discord's 1,000 logins a day
+LONGEST_PAUSE = 120.0  # keeps a failing bot under a chat service's limit of 1,000 logins a day
 SILENT_CHECKS = 12
 LONGEST_LINE = 1 << 20
 

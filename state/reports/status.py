@@ -8,6 +8,7 @@ from state.host import health
 from state.messaging import attention, channels, deliveries, items, messages, outage
 from state.runs import approvals, runs, spend
 from state.schedule import upcoming
+from state.sources import store as sources
 
 SHOWN = 3  # of each list, so that the whole fits one chat message
 _PATIENCE = 60  # seconds after which something that should be quick counts as stuck
@@ -39,11 +40,15 @@ def _remarks(home: Home, now: float) -> list[str | None]:
         lines.append("No model is set up, so only reminders and lists work. Run `strix setup`.")
     for channel in channels.configured(home):
         lines += dict.fromkeys([channel.problem(), channel.status()])
-    lines.append(home.ledger.get("letta_trouble"))
+    lines += [*unread_sources(home)[:2], home.ledger.get("letta_trouble")]
     daily = attention.daily_quiet(home)
     if (until := max(attention.quiet_until(home), (daily and daily.ends_after(now, home.zone())) or 0)) > now:
         lines.append(f"Quiet until {_at(home, until, now)}.")
     return [*lines, spend.summary(home)]
+
+
+def unread_sources(home: Home) -> list[str]:
+    return [f"The {s.kind} {s.name} cannot be read. {s.trouble}" for s in sources.listing(home) if s.trouble]
 
 
 def _next(home: Home, now: float) -> list[str]:

@@ -6,6 +6,7 @@ import pytest
 from aiohttp.test_utils import TestClient, TestServer
 
 from bot.http import Api
+from state import commands
 from state.runs import runs
 
 
@@ -74,3 +75,12 @@ async def test_a_false_content_encoding_is_refused(api, encoding):
     response = await api.post("/messages", data=b'{"text": "x"}', headers={"Content-Encoding": encoding})
     assert response.status == 400
     assert await (await api.get("/messages")).json() == []
+
+
+async def test_a_cue_rings_what_waits_for_it_once_for_each_id(api, home):
+    commands.call(commands.Request(home), "remind", when="cue:home", text="bins out")
+    answers = [await api.post("/cues", json={"name": "Home", "id": id}) for id in ("a", "a", "b")]
+    assert [answer.status for answer in answers] == [202] * 3
+    assert ["ringing r1" in (await answer.json())["text"] for answer in answers] == [True, True, False]
+    assert (await api.post("/cues", json={"name": "no/such"})).status == 400
+    assert (await api.post("/cues", json={"name": "home"}, headers={"Authorization": ""})).status == 401

@@ -13,7 +13,7 @@ from state.home import Home
 from state.host import locks
 from state.memory import events
 from state.runs import runs
-from workers.deploy import open_workflows, restarting, schema
+from workers.deploy import open_workflows, restarting, store
 
 INSTALL = Path(__file__).resolve().parents[2]
 UNFINISHED = "deploying_from"  # in the ledger while a deploy is under way: the commit to go back to
@@ -40,7 +40,7 @@ class Release:
 
     def _unfinished(self) -> str | None:
         """A restored ledger may speak of another install's deploy, whose copy did not come along."""
-        return self.home.ledger.get(UNFINISHED) if schema.has_copy(self.home) else None
+        return self.home.ledger.get(UNFINISHED) if store.has_copy(self.home) else None
 
     def _fetch(self) -> tuple[str, str]:
         if not (INSTALL / ".git").exists():
@@ -88,7 +88,7 @@ class Release:
         if resumed := self._unfinished() is not None:
             self.tell("Finishing a deploy that was interrupted.")
         else:
-            schema.keep_copy(self.home)
+            store.keep_copy(self.home)
             ledger.put(UNFINISHED, old)
         try:
             git(INSTALL, "merge", "--quiet", "--ff-only", new)
@@ -100,18 +100,18 @@ class Release:
             events.log(self.home, "error", f"The deploy of {new[:7]} was rolled back. {cause}")
             raise StrixError(f"{new[:7]} was rolled back, and {old[:7]} runs again. {cause}") from None
         ledger.put(UNFINISHED, None)
-        schema.drop_copy(self.home)
+        store.drop_copy(self.home)
         events.log(self.home, "decision", f"The owner deployed {new[:7]}.")
         self.tell(f"Deployed {new[:7]}, and Strix is well.")
 
     def _roll_back(self, old: str, libraries_change: bool) -> None:
         git(INSTALL, "reset", "--quiet", "--keep", old)
         self.home.ledger.put(UNFINISHED, None)
-        schema.undo(self.home)
+        store.undo(self.home)
         self._start(libraries_change, revive=True)
         if renewed := open_workflows.renew_stuck(self.home, INSTALL):
             self.tell(f"Workflows that the new code had moved on are rebuilt from the ledger: {renewed}.")
-        schema.drop_copy(self.home)
+        store.drop_copy(self.home)
 
     def _start(self, install: bool, revive: bool) -> None:
         if install:

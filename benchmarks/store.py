@@ -1,0 +1,13 @@
+"""What the benchmarks ask of a database as a whole."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+
+def bytes_in_use(database: Path) -> int:
+    """By its pages, since a write-ahead log has a bounded size."""
+    used = """SELECT (page_count - freelist_count) * page_size
+              FROM pragma_page_count, pragma_freelist_count, pragma_page_size"""
+    with closing(sqlite3.connect(database)) as db:
+        return db.execute(used).fetchone()[0]
