@@ -37,9 +37,7 @@ SCREENS = (
     *("/lists/task?id=t1", "/lists/routines", "/lists/jobs", "/lists/watches", "/memory", "/memory/changes"),
     *("/memory/note?path=state/inbox.md", "/activity", "/setup"),
 )
-WORDS = (
-    "call post the letter dentist about water plants before lunch book train tickets for March rent".split()
-)  # noqa: SIM905
+WORDS = ("call", "post", "the", "letter", "dentist", "about", "water", "plants", "before", "lunch", "train")
 DAY = 86_400
 
 

@@ -25,10 +25,10 @@ from tests.web.browsing import browsing
 
 EMPTY = (
     *("/", "/chat", "/lists", "/lists/tasks", "/lists/routines", "/lists/jobs", "/lists/watches", "/memory"),
-    *("/memory/changes", "/memory/forget", "/activity", "/setup", "/offline"),
+    *("/memory/changes", "/memory/forget", "/activity", "/setup"),
 )
 FULL = (
-    *EMPTY[:-1],
+    *EMPTY,
     "/lists/reminder?id=r1",
     "/lists/task?id=t1",
     "/lists/job?id=weekly-review",

@@ -74,6 +74,7 @@ function hear(news) {
   clearTimeout(timer);
   timer = setTimeout(recover, SILENCE);
   setAway(false);
+  if (location.pathname === "/offline") return location.replace("/");
   if (isStandIn || news.signedOut || news.app !== document.documentElement.dataset.app) return location.reload();
   after = news.after ?? after;
   for (const ring of news.rings ?? []) announce("ring", ring);
