@@ -163,7 +163,7 @@ def find_reminders(call: Call, query: str = "", page: int = 1) -> str:
 
 
 @tool("keyed", promises=True)
-def schedule_job(call: Call, name: str, prompt: str, when: str, message: int = 0) -> str:
+def schedule_job(call: Call, name: str, prompt: str, when: str, message: int = 0, done: bool = False) -> str:
     """Wake yourself with prompt at when, once or repeatedly. The same name replaces a job. For work that
     needs you; to just tell them something, use set_reminder."""
     home, turn, name = call.home, call.turn, jobs.clean_name(name)
@@ -211,8 +211,7 @@ def travel(call: Call, zone: str, until: str = "", done: bool = False) -> str:
 
 @tool("read")
 def why(call: Call, id: str = "") -> str:
-    """The story of a run, a reminder (r12) or a job, including what was held or failed. With no id:
-    recent runs and the jobs."""
+    """Why you did something: the story of a run, a reminder (r12) or a job. With no id: recent runs and jobs."""
     if not id.strip():
         return explain.overview(call.home)
     if explain.repeats_outside_words(call.home, id):

@@ -5,7 +5,7 @@ from core.clock import dated
 from core.text import clip
 from state.home import Home
 from state.memory import recall
-from state.messaging import conversation
+from state.messaging import conversation, items
 from state.messaging.messages import Message
 from state.runs.runs import Run
 
@@ -29,8 +29,20 @@ def _related(home: Home, run: Run, chat: list[Message]) -> list[str]:
 
 
 def _message(home: Home, message: Message, newest: bool) -> str:
-    who = "You" if message.author == "strix" else "They"
+    """What code wrote is not shown as the model's, or it would learn to write a receipt and call nothing."""
+    by_code = message.sent_as in ("receipt", "reminder", "notice")
+    who = "They" if message.author == "owner" else "Code" if by_code else "You"
     how = {"reaction": " reacted", "edit": " edited a message to"}.get(message.kind, "")
     attached = "".join(f" [{path}]" for path in message.files)
-    text = clip(message.text, 4000 if newest else 1000).replace("\n", "\n  ")
+    text = clip(message.text if by_code else _own_words(home, message), 4000 if newest else 1000).replace(
+        "\n", "\n  "
+    )
     return f"{dated(message.at, home.zone())} {who}{how}: {text}{attached}"
+
+
+def _own_words(home: Home, message: Message) -> str:
+    """With a mark before the receipts that travelled with a reply."""
+    first, *receipts = (message.post and items.of_post(home, message.post)) or [None]
+    if first and any(item.joins_until for item in receipts):
+        return message.text.replace(f"{first.text}\n\n", f"{first.text}\nCode added: ", 1)
+    return message.text

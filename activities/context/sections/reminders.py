@@ -26,7 +26,7 @@ def _listed(home: Home, title: str, scope: Scope, limit: int) -> str:
 def line(home: Home, item: Open) -> str:
     zone, reminder = home.zone(), reminders.get(home, item.id)
     facts = [
-        f"o{item.occurrence} due {dated(item.at, zone)}"
+        f"o{item.occurrence} due {dated(item.at, zone)}: NOT ANSWERED"
         if item.is_waiting
         else f"due {dated(item.at, zone)}",
         item.status not in ("sent", "scheduled") and item.status,
@@ -46,4 +46,4 @@ def _last_answer(home: Home, item: Open) -> str:
     if last is None:
         return ""
     at = f" at {dated(last.answered_at, zone)}" if last.answered_at else ""
-    return f"last: {last.name} due {dated(last.due, zone)}, {last.status}{at}"
+    return f"{'the one before' if item.is_waiting else 'last'}: {last.name} due {dated(last.due, zone)}, {last.status}{at}"

@@ -12,12 +12,7 @@ from state.schedule import jobs
 
 ORDER = 40
 JOBS, APPROVALS, CHANGES = 8, 3, 6
-_BY = {
-    "button": "They pressed a button",
-    "word": "Code, at their word",
-    "command": "They gave a command",
-    "agent": "You",
-}
+_BY = {"button": "They pressed a button", "word": "They typed", "command": "They gave a command"}
 
 
 def section(home: Home, run: Run) -> str:
@@ -28,10 +23,11 @@ def section(home: Home, run: Run) -> str:
         f"{dated(change.at, zone)} {_BY[change.made_by]}: {one_line(change.text, 120)}"
         + (" [undone]" if change.undone else f" [u{change.batch}]")
         for change in reversed(undo.latest(home, CHANGES, since=clock.now() - 86_400))
+        if change.made_by in _BY  # its own are in the chat
     ]
     parts = [
         titled("Next jobs", next_jobs, len(scheduled) - JOBS, "why"),
         titled("Awaiting their approval", asked, len(waiting) - APPROVALS),
-        titled("Latest changes, oldest first", changes),
+        titled("Done lately without you, in the words of that moment", changes),
     ]
     return "\n\n".join(filter(None, parts))
