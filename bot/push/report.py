@@ -4,6 +4,7 @@ from bot.push import store
 from core import clock
 from core.clock import friendly
 from state.home import Home
+from state.schedule import rings
 
 
 def standby(home: Home) -> str:
@@ -18,5 +19,8 @@ def standby(home: Home) -> str:
         return f"Standby may not cover recent changes. {cover.trouble}"
     if not cover.until or cover.until <= now:
         return "Standby covers nothing ahead" + (f": {cover.limit}." if cover.limit else " until Strix runs.")
-    until = friendly(cover.until, now, home.zone())
-    return f"Standby covers {which} until {until}" + (f": {cover.limit}." if cover.limit else ".")
+    until, limit = cover.until, cover.limit
+    for ring in rings.coming(home, until, important=home.settings.standby != "all"):
+        if now < ring.at < until and not store.parked_for(home, ring.reminder, ring.at):  # set while Strix is off
+            until, limit = ring.at, f"r{ring.reminder} is not parked yet"
+    return f"Standby covers {which} until {friendly(until, now, home.zone())}" + (f": {limit}." if limit else ".")

@@ -33,7 +33,7 @@ def standby(home: Home, ring: Ring) -> Notification:
     name, priority = sequence(home, ring.reminder, ring.due), URGENT if ring.important else HIGH
     bare = notification(home.settings, name, f"⏰ {ring.text} (r{ring.reminder})", priority)
     return replace(
-        bare, title=f"Due {_day_and_time(ring.at, home.zone())}. Strix is off: Snooze waits for it"
+        bare, title=f"Due {_day_and_time(ring.at, home.zone())}. Strix is off, so a snooze may come late"
     )
 
 

@@ -9,7 +9,8 @@ import pytest
 from bot.push import ntfy, report
 from drill.fakes.discord import FakeDiscord
 from drill.ntfy import Phone, PushServer
-from state.schedule import occurrences
+from state.messaging import deliveries, posts
+from state.schedule import firing, occurrences
 
 
 @pytest.fixture
@@ -63,6 +64,8 @@ async def test_a_repeat_is_parked_as_far_ahead_as_the_server_allows(play, phone)
     await strix.work()
     assert await minutes_ahead(phone) == [hours * 60 + 2 for hours in range(10, 71, 10)]
     assert report.standby(strix.home).endswith("the push server parks nothing further ahead.")
+    strix.remind("in 1 hour", "Set while Strix is off", important=True)
+    assert report.standby(strix.home).endswith("r2 is not parked yet.")
 
 
 async def test_the_daily_limit_leaves_room_to_withdraw_each_copy_and_says_what_is_not_covered(play, tmp_path):
@@ -89,6 +92,20 @@ async def test_what_rang_while_strix_was_off_is_not_presented_as_new(play, phone
     assert [o.status for o in occurrences.latest(strix.home, 1, 9)] == ["open", "unanswered"]
     await strix.work(after=16 * 60)
     assert ["Still here" in text for text in discord.texts()] == [True]
+
+
+async def test_what_rang_while_the_machine_was_offline_is_not_posted_afterwards(play, phone, discord):
+    strix = play(phone.env | discord.env)
+    strix.remind("in 1 min", "Pills", important=True)
+    await strix.work()
+    strix.ahead = 61
+    firing.ring_due(strix.home)
+    (waiting,) = deliveries.unsent(strix.home)
+    strix.ahead = 600
+    deliveries.dissolve(strix.home, waiting)  # as the outbox does with what has waited
+    posts.compose(strix.home)
+    await strix.work()
+    assert (discord.posts(), await phone.rings(), len(await phone.parked())) == ([], [], 1)
 
 
 async def test_a_server_that_lost_its_copies_gets_them_again_and_rings_what_it_did_not(play, tmp_path):
