@@ -175,4 +175,4 @@ async def test_strix_mcp_offers_recall_blocks_and_reminders(home):
 async def test_read_only(home):
     async with strix_mcp(home, "--read-only") as client:
         offered = {tool.name for tool in (await client.list_tools()).tools}
-    assert offered == {"recall", "list_memories", "get_memory", "list_reminders"}
+    assert offered == {"recall", "list_memories", "get_memory", "list_reminders", "list_tasks", "what_now"}

@@ -17,7 +17,7 @@ pytestmark = pytest.mark.offline
 
 SHIPPED = sorted(path.parent.name for path in skills.BUILT_IN.glob("*/SKILL.md"))
 PLANTS = "---\nname: plants\ndescription: Water the plants.\n---\nRun $SKILL_DIR/water.py.\n"
-# Words in code font that look like tools and are not: arguments, blocks, and commands of scripts or Mermaid.
+# Words in code font that look like tools and are not: arguments, blocks, and commands of Strix, scripts or Mermaid.
 NOT_TOOLS = {
     "background",
     "time_zone",
@@ -30,6 +30,9 @@ NOT_TOOLS = {
     "dev",
     "strix",
     "offline",
+    "plan",
+    "now",
+    "review",
 }
 
 
@@ -51,7 +54,8 @@ def test_the_tools_keep_within_their_share_of_the_prompt(home):
 @pytest.mark.parametrize("name", SHIPPED)
 def test_every_tool_command_and_script_that_a_skill_names_exists(home, name):
     skill, tools = skills.find(home, name), registry.built_in()
-    arguments = {argument for tool in tools.values() for argument in tool.schema["properties"]}
+    # Their arguments at any depth, and the values that those may take.
+    arguments = set(re.findall(r'"([a-z_]+)"', json.dumps([tool.schema for tool in tools.values()])))
     blocks = {path.stem for path in (home.workspace / "blocks").iterdir()}
     assert set(re.findall(r"`([a-z_]+)`", skill.body)) - arguments - blocks - NOT_TOOLS - set(SHIPPED) <= set(
         tools
