@@ -16,7 +16,7 @@ FILES = {
     ),
 }
 # An edit of workflows/reminder.py that an open reminder's history contradicts.
-OLD_STEP = "        return await self.keep("
+OLD_STEP = "        while not self.is_over("
 NEW_STEP = f"        await workflow.sleep(1)\n{OLD_STEP}"
 
 
