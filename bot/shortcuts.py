@@ -2,17 +2,18 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from core.errors import BadInput, StrixError
 from core.messages import LOCAL, Card, Incoming
+from core.when import find_capture
 from state import commands
 from state.commands import Reply, Request
 from state.commands.running import NotMine, execute
 from state.home import Home
 from state.messaging import cards, deliveries, items, messages, outage
 from state.runs import runs
-from state.schedule import occurrences, which
+from state.schedule import occurrences, reminders, which
 from state.schedule.occurrences import Occurrence
 
 TICKS = frozenset("✅☑✔")
@@ -71,7 +72,12 @@ def _slash(request: Request, line: str) -> Reply | None:
     known = any(command.name == name.lower() for command in commands.every())
     if not known or (not rest and which.read(line)):
         return None
-    return commands.run(Request(request.home, at=request.at, channel=request.channel), line)
+    given = replace(request, by="command")
+    if name.lower() == "remind" and (
+        found := find_capture(f"remind me {rest}", request.at, request.home.zone())
+    ):
+        return commands.call(given, "remind", when=found[1].phrase, text=found[0])  # a time has several words
+    return commands.run(given, line)
 
 
 def _answer_ring(
@@ -80,6 +86,8 @@ def _answer_ring(
     others = [] if event.refers_to else which.candidates(request.home, event.at)
     if len({occurrence.id for occurrence in rung + others}) > 1:
         return _ask_which(request.home, event.text)
+    if answer.action == "skip" and not reminders.get(request.home, rung[0].reminder).repeats:
+        return None  # of a one-off, "not today" may mean tomorrow, or never
     with suppress(BadInput), request.home.ledger.transaction():  # "snooze until after lunch" needs the agent
         return _give(request, answer, rung[0].name)
     return None

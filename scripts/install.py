@@ -33,7 +33,7 @@ def install() -> None:
     if works(*pip, *pinned, "uv", quiet=True) and works(*uv, *pinned, "--editable", ".", quiet=True):
         return
     if not works(*pip, *pinned, "--editable", "."):
-        sys.exit("Could not install Strix's libraries; the cause is above. Mend it and run this again.")
+        sys.exit("Could not install Strix's libraries; the cause is above. Fix it and run this again.")
 
 
 def compile_sources() -> None:

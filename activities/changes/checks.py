@@ -27,7 +27,7 @@ async def run(repository: Repository, revision: str, python: Path, client: Clien
     start = bubblewrap.run_anyhow if home.settings.sandbox == "trust" else bubblewrap.run
     with tempfile.TemporaryDirectory(dir=repository.folder) as saved:
         count = await histories.export(client, home, Path(saved))
-        # The replay comes first: it is the quickest, and guards what cannot be mended afterwards.
+        # The replay comes first: it is the quickest, and guards what cannot be fixed afterwards.
         steps = {
             f"replay of the open workflows ({count})": ["-m", "workers.replay", saved],
             "type check with pyright": ["-P", "-m", "pyright"],

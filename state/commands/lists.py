@@ -75,6 +75,10 @@ def reminder_line(home: Home, item: Open) -> str:
     facts = [
         at(item.at),
         item.leads_to and f"for {at(item.leads_to)}",
+        item.is_waiting
+        and item.next_at
+        and item.next_at < day.bounds(home)[1]
+        and f"again {at(item.next_at)}",
         item.phrase,
         item.important and "important",
     ]

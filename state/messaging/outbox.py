@@ -64,12 +64,12 @@ def add_receipt(
 ) -> None:
     """A receipt says what code did. It waits to share a message with the reply, or with the turn's other receipts.
 
-    One with the same `about` that is still waiting is out of date, and is not sent.
+    One with the same `about` that is still waiting is out of date, and is not sent. One with a `gist`, such as
+    a Done, stays true.
     """
     with home.ledger.transaction():
-        outdated = [
-            i for i in _waiting_receipts(home, channel) if i.about and i.about == columns.get("about")
-        ]
+        earlier = (item for item in _waiting_receipts(home, channel) if item.about and not item.gist)
+        outdated = [item for item in earlier if item.about == columns.get("about")]
         if add(
             home, key, channel, kind, text, None, cards, joins_until=clock.now() + JOIN_SECONDS, **columns
         ):

@@ -279,3 +279,17 @@ def test_a_request_after_the_outage_notice_is_still_answered(day):
     day.said()
     assert "Reminder r1 set for tomorrow" in day.type("dont let me forget the passports tmrw morning")[0]
     assert "No reminder is set yet" in day.type("remind me about the thing at some point")[0]
+
+
+def test_not_today_skips_a_repeat_and_leaves_a_one_off_to_the_agent(day):
+    day.remind("every day at 9am")
+    day.remind("11am", "vet")
+    day.live("09:01")
+    assert day.type("not today")[0].startswith("Skipped once, today at 09:00")
+    day.live("11:01")
+    assert day.type("not today") == [] and status(day, 2) == "open"
+
+
+@pytest.mark.parametrize("typed", ["/remind in 20 min tea", "/remind 20m tea", "/remind tea in 20 min"])
+def test_remind_can_be_typed_as_a_slash_command(day, typed):
+    assert day.type(typed) == ["Reminder r1 set for today at 08:20 (in 20 min): tea"]

@@ -19,11 +19,12 @@ def section(home: Home, run: Run) -> str:
     zone, scheduled, waiting = home.zone(), jobs.open_jobs(home), approvals.waiting(home)
     next_jobs = [f"{job.name}: {dated(job.next_at or 0, zone)}" for job in scheduled[:JOBS]]
     asked = [f"{approval.name}: {one_line(approval.action)}" for approval in waiting[-APPROVALS:]]
+    lately = undo.latest(home, 100, since=clock.now() - 86_400)
+    theirs = [change for change in lately if change.made_by in _BY]  # its own are in the chat
     changes = [
         f"{dated(change.at, zone)} {_BY[change.made_by]}: {one_line(change.text, 120)}"
         + (" [undone]" if change.undone else f" [u{change.batch}]")
-        for change in reversed(undo.latest(home, CHANGES, since=clock.now() - 86_400))
-        if change.made_by in _BY  # its own are in the chat
+        for change in reversed(theirs[:CHANGES])
     ]
     parts = [
         titled("Next jobs", next_jobs, len(scheduled) - JOBS, "why"),

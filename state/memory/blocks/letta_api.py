@@ -28,7 +28,7 @@ class LettaTrouble(StrixError):
     def __init__(self, text: str, *, slow: bool = False, lasting: bool = False) -> None:
         super().__init__(text)
         self.slow = slow  # finding out took a time-out
-        self.lasting = lasting  # waiting will not mend it
+        self.lasting = lasting  # waiting will not fix it
 
 
 @functools.lru_cache(maxsize=2)

@@ -169,7 +169,7 @@ class _Import:
             self.report.left_out.append(f"{path}: {fault}")
         except OSError as error:
             raise StrixError(
-                f"Cannot write {written}: {error.strerror}. Mend that and import again."
+                f"Cannot write {written}: {error.strerror}. Fix that and import again."
             ) from error
         self._advance(found.st_size)
 

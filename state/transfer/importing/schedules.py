@@ -26,7 +26,7 @@ def import_jobs(source: Source, target: Target) -> None:
     try:
         loaded = source.yaml(FILE)
     except ValueError as fault:
-        left_out.append(f"{FILE}, with all its jobs: {fault}. Mend it and import again")
+        left_out.append(f"{FILE}, with all its jobs: {fault}. Fix it and import again")
         return
     listed = (_lowered(loaded).get("jobs") if isinstance(loaded, dict) else loaded) or []
     if not isinstance(listed, list) or (isinstance(loaded, dict) and "jobs" not in _lowered(loaded)):

@@ -81,8 +81,8 @@ def _parse_yaml(data: bytes) -> Any:
         with suppress(yaml.YAMLError):
             return yaml.load(text, Loader=yaml.BaseLoader)
         # What pasting and editors do: a code fence, tabs for indents, a no-break space after a key.
-        mended = re.sub(r"(?m)^```\w*$", "", text).replace(":\u00a0", ": ").expandtabs(2)
-        return yaml.load(mended, Loader=yaml.BaseLoader)
+        tidied = re.sub(r"(?m)^```\w*$", "", text).replace(":\u00a0", ": ").expandtabs(2)
+        return yaml.load(tidied, Loader=yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 1}" if mark else ""
