@@ -46,7 +46,7 @@ def cue(request: Request, name: str) -> Reply | None:
 @command("watch")
 def watch(request: Request, *, wish: watches.Wish) -> Reply:
     added = watches.add(request.home, wish)
-    return Reply(f"Watching <{added.url}> ({added.name}), {added.terms(request.home)}.", about=added.name)
+    return Reply(watches.receipt(request.home, added), about=added.name)
 
 
 @command("drop", ids="w")

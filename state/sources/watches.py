@@ -196,6 +196,10 @@ def offer_to_stop(home: Home, watch: Watch) -> str:
     return watch.name
 
 
+def receipt(home: Home, watch: Watch) -> str:
+    return f"Watching <{watch.url}> ({watch.name}), {watch.terms(home)}."
+
+
 def line(home: Home, watch: Watch) -> str:
     changed = watch.changed_at and clock.friendly(watch.changed_at, clock.now(), home.zone())
     state = f" Failing: {watch.trouble}" if watch.trouble else f" Last change: {changed}." if changed else ""
