@@ -73,9 +73,7 @@ def _slash(request: Request, line: str) -> Reply | None:
     if not known or (not rest and which.read(line)):
         return None
     given = replace(request, by="command")
-    if name.lower() == "remind" and (
-        found := find_capture(f"remind me {rest}", request.at, request.home.zone())
-    ):
+    if name.lower() == "remind" and (found := find_capture(rest, request.at, request.home.zone())):
         return commands.call(given, "remind", when=found[1].phrase, text=found[0])  # a time has several words
     return commands.run(given, line)
 
