@@ -34,7 +34,7 @@ class Push(channels.Channel):
         return self.name if self.home.settings.ntfy_url else None
 
     def wants(self, item: Item, stuck: bool) -> bool:
-        if item.kind not in ("reminder", "nudge") and not item.occurrence:
+        if not (item.occurrence or item.important):  # a session's timer is important too
             return False
         alone = channels.main(self.home) == LOCAL
         if self.home.settings.push == "all" or (alone and not self.home.settings.push):

@@ -92,12 +92,11 @@ def _plan(home: Home, post: Post) -> list[Part]:
 def _part(home: Home, post: Post, item: Item) -> Part:
     usual = wording.HIGH if item.kind == "reminder" else wording.USUAL
     text, priority = _words(home, post, [item]), wording.URGENT if item.important else usual
-    if item.occurrence is None:  # such as the end of a focus session
+    if item.occurrence is None:  # a session's timer; each takes the place of the one before
         own = [card for card in post.cards if card.subject in cards.subjects_of(home, item.id)]
         buttons = [button for card in own for button in card.buttons if button.style != "more"]
-        return Part(
-            wording.notification(home.settings, f"{home.id}-i{item.id}", text, priority), buttons, item
-        )
+        name = f"{home.id}-{own[0].subject if buttons else item.id}"
+        return Part(wording.notification(home.settings, name, text, priority), buttons, item)
     occurrence = occurrences.get(home, item.occurrence)
     reminder, due = reminders.get(home, occurrence.reminder), occurrence.due
     bare = wording.notification(home.settings, wording.sequence(home, reminder.id, due), text, priority)

@@ -8,8 +8,9 @@ import pytest
 
 from bot.push import ntfy, store
 from core.errors import Unreachable
+from core.messages import Button
 from drill.fakes.discord import FakeDiscord
-from state.messaging import outbox
+from state.messaging import cards, deliveries, outbox
 from state.runs import approvals, runs
 from state.schedule import occurrences, reminders
 
@@ -174,11 +175,24 @@ async def test_no_button_gives_consent(play, phone):
     approvals.ask(strix.home, "key", run, "bash", {}, "Run with network")
     await strix.work()
     assert await phone.rings() == []
-    outbox.send(strix.home, "smuggled", "local", "reminder", "Look", cards=["a1"])
+    outbox.send(strix.home, "smuggled", "local", "asked", "Look", cards=["a1"], important=True)
     await strix.work()
     await phone.press((await phone.rings())[0], "Approve")
     await strix.read_replies()
     assert approvals.get(strix.home, "a1").status == "open"
+
+
+async def test_a_sessions_timers_share_one_notification_that_goes_with_the_session(play, phone):
+    strix = play(phone.env)
+    cards.show(strix.home, "s1", "Morning", [Button("Next", "next s1")])
+    for step in ("Shower", "Dress"):
+        outbox.send(strix.home, step, "local", "asked", step, cards=["s1"], important=True)
+        await strix.work()
+    assert [(ring["message"], labels(ring)) for ring in await phone.showing()] == [("Dress", ["Next"])]
+    cards.show(strix.home, "s1", "Morning", note="Finished.")
+    for changed in deliveries.stale(strix.home, "push"):
+        await strix.push.update(deliveries.load(strix.home, changed.id), [])
+    assert await phone.showing() == []
 
 
 async def test_a_cue_with_its_secret_rings_once(play, phone):
