@@ -24,6 +24,8 @@ from state.home import Home
 from state.memory import journal, recall
 from state.memory.blocks import open_blocks
 from state.memory.git.repo import Repo
+from state.messaging import messages as stored
+from state.runs import runs
 
 WARM_UP = 5
 
@@ -70,15 +72,23 @@ def memory_share(home: Home, text: str) -> float:
 
 async def whole_turn(stage: Stage, text: str) -> float:
     """From the message being stored to its turn's end, which is after the commit."""
-    name = str(time.time_ns())
+    name, before = str(time.time_ns()), stored.last_id(stage.home)
     await stage.http("POST", "/messages", json={"text": text, "id": name})
-    sql = "SELECT ended - at, status FROM messages JOIN runs ON runs.id = run WHERE messages.id = ?"
-    newest = stage.home.ledger.value("SELECT max(id) FROM messages WHERE author = 'owner'")
-    await until(lambda: stage.home.ledger.value(sql, newest))
-    seconds, status = stage.home.ledger.all(sql, newest)[0]
-    assert status == "completed"
+
+    def seconds() -> float | None:
+        message = stored.last_to_agent(stage.home)
+        if (
+            message is None
+            or message.id <= before
+            or not (run := runs.get(stage.home, message.run or "")).ended
+        ):
+            return None
+        assert run.status == "completed"
+        return run.ended - message.at
+
+    await until(seconds)
     await asyncio.sleep(0.2)  # Temporal closes the workflow after the row says so
-    return 1000 * seconds
+    return 1000 * (seconds() or 0)
 
 
 async def whole_turns(homes: list[Home], texts: list[str]) -> list[list[float]]:

@@ -36,6 +36,13 @@ def ids(db: sqlite3.Connection, table: str, among: Iterable[Cell]) -> list[int]:
     return sorted(found)
 
 
+def empty(db: sqlite3.Connection, tables: Iterable[str], meta_keys: Iterable[str]) -> None:
+    """For a copy that is to leave the machine."""
+    db.executemany("DELETE FROM meta WHERE key = ?", [[key] for key in meta_keys])
+    for table in tables:
+        db.execute(f'DELETE FROM "{table}"')
+
+
 def replace(db: sqlite3.Connection, changes: dict[Cell, str]) -> None:
     """One pass over each column, however many of its cells change."""
     for table, column in {cell[:2] for cell in changes}:

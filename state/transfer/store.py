@@ -29,9 +29,7 @@ def copy_without_secrets(home: Home, copy: Path, redact: Redactor) -> bool:
     with closing(sqlite3.connect(copy, isolation_level=None)) as db:
         home.ledger.db.backup(db)
         db.execute("PRAGMA journal_mode = OFF")
-        db.executemany("DELETE FROM meta WHERE key = ?", [[key] for key in _LOCAL_META + _SECRET_META])
-        for table in _SIGN_INS:
-            db.execute(f"DELETE FROM {table}")
+        scrub.empty(db, _SIGN_INS, _LOCAL_META + _SECRET_META)
         changes = {cell: clean for cell in scrub.cells(db) if (clean := redact.text(cell.text)) != cell.text}
         scrub.replace(db, changes)
         db.execute("VACUUM")  # free pages may still hold what was replaced
