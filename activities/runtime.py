@@ -11,5 +11,9 @@ def serve(home: Home) -> None:
     _homes[home.task_queue] = home
 
 
+def release(home: Home) -> None:
+    _homes.pop(home.task_queue, None)
+
+
 def home() -> Home:
     return _homes[activity.info().task_queue]

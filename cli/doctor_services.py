@@ -65,27 +65,6 @@ def model(home: Home) -> str:
     return verdict
 
 
-def discord(home: Home) -> str:
-    if not home.settings.discord_token:
-        raise Advice("DISCORD_TOKEN is not set, so reminders show only in the terminal. Run `strix setup`.")
-    from bot.discord.checks import examine
-    from bot.discord.connection import BadToken
-
-    try:
-        bot = asyncio.run(examine(home.settings))
-    except BadToken:
-        raise StrixError("Discord rejects DISCORD_TOKEN. Run `strix setup` to enter a new one.") from None
-    if not bot.servers:
-        raise StrixError(f"{bot.name} is in no server, so it cannot message you. Invite it: {bot.invite}")
-    if home.settings.discord_channels and not bot.may_read_content:
-        raise StrixError("discord_channels needs Message Content Intent. Turn it on in the developer portal.")
-    if bot.unseen_channels:
-        raise StrixError(f"It cannot see channel {', '.join(bot.unseen_channels)}. Correct discord_channels.")
-    if locks.holder(home.run, "bot") and (trouble := remembered(home, "discord_trouble")):
-        raise StrixError(str(trouble))
-    return f"{bot.name} obeys {bot.owner_name}."
-
-
 def letta(home: Home) -> str | None:
     from state.memory.blocks import uses_letta
 

@@ -32,7 +32,9 @@ OTHER_MODELS = (
 @click.command()
 @click.option("--model", "name", metavar="NAME", help="Anthropic's name for it, or openai:NAME.")
 @click.option("--url", metavar="ADDRESS", help="Its server, such as http://localhost:11434/v1 for Ollama.")
-@click.option("--push", is_flag=True, help="Set up push beside Discord. Without Discord it is offered anyway.")
+@click.option(
+    "--push", is_flag=True, help="Set up push beside Discord. Without Discord it is offered anyway."
+)
 def setup(name: str | None = None, url: str | None = None, push: bool = False) -> None:
     """Check the model and the Discord bot, save them in .env, and send a test reminder."""
     home = Home.open()

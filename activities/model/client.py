@@ -56,6 +56,14 @@ async def client_for(settings: Settings, model: str = "") -> Any:
     return _clients[key]
 
 
+async def close(url: str) -> None:
+    """Closes this loop's clients of a server that has gone."""
+    for key in [
+        key for key in _clients if key[0] is asyncio.get_running_loop() and f'"{url}"' in str(key[2])
+    ]:
+        await _clients.pop(key).close()
+
+
 async def ask(settings: Settings, request: dict[str, Any], on_cancel: Callable[[Answer], None]) -> Answer:
     """`on_cancel` gets what had come by then, which is billed all the same."""
     model, provider = request["model"], provider_for(request["model"])
