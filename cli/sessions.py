@@ -1,6 +1,5 @@
 """Focus sessions and routines from the command line. Their message goes where reminders do."""
 
-import secrets
 from typing import Any
 
 import click
@@ -11,7 +10,7 @@ from state import commands
 from state.day import sessions
 from state.home import Home
 from state.host import health
-from state.messaging import channels, outbox
+from state.messaging import cards, channels
 
 
 @click.command()
@@ -42,14 +41,10 @@ def next_step() -> None:
 
 def _start(command: str, **arguments: Any) -> None:
     home = Home.open()
-    request = commands.Request(home, channel=channels.main(home))
-    with home.ledger.transaction():
-        reply = commands.call(request, command, **arguments)
-        session = sessions.lookup(home, reply.about)
-        if session:
-            key = f"session/{session.name}/{secrets.token_hex(4)}"
-            outbox.send(home, key, request.channel, "receipt", reply.text, cards=[session.name])
-    click.echo(printable(reply.text))
+    reply = commands.call(commands.Request(home, channel=channels.main(home)), command, **arguments)
+    session = sessions.lookup(home, reply.about)
+    card = session and cards.get(home, session.name)
+    click.echo(printable(card.text if card else reply.text))
     if session:
         ways = "next, strix skip {0}" if session.kind == "routine" else "done {0}, strix snooze {0} 10m"
         click.echo(f"From here: strix {ways.format(session.name)}, or strix drop {session.name} to stop.")

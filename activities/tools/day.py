@@ -1,5 +1,6 @@
 """Tasks, focus sessions and routines. The tools only give the commands that a person could."""
 
+from dataclasses import replace
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -7,7 +8,9 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from activities.tools import receipts
 from activities.tools.base import Call, tool
 from core.errors import BadInput
+from state import commands
 from state.day import sessions, tasks
+from state.ledger import acts
 
 
 class Fields(BaseModel):
@@ -64,7 +67,7 @@ def start_focus(call: Call, minutes: float, text: str, check: bool = False, done
     """Sit with them: a timer that code runs. text may be a task id. check: at halfway."""
     _refuse_unasked(call)
     call.guard_schedule(f"Hold messages for a focus session of {minutes:g} min: {text}")
-    return receipts.give(call, "focus", duration=str(minutes), text=text, check=check)
+    return _start(call, "focus", duration=str(minutes), text=text, check=check)
 
 
 @tool("keyed", promises=True)
@@ -74,7 +77,17 @@ def start_routine(call: Call, name: str, by: str = "", when: str = "", done: boo
     call.guard_schedule(f"Start the routine {name} {when}".strip())
     if (built_in := name.strip().lower()) in ("plan", "review"):
         return receipts.give(call, built_in, when=when)
-    return receipts.give(call, "routine", name=name, by=by, when=when)
+    return _start(call, "routine", name=name, by=by, when=when)
+
+
+def _start(call: Call, command: str, /, **arguments: Any) -> str:
+    """A session's message has Stop, and an Undo beside it would be out of date at the first press."""
+
+    def start() -> str:
+        reply = commands.call(receipts.request(call), command, **arguments)
+        return receipts.confirm(call, replace(reply, cards=reply.cards[:1]))
+
+    return acts.once(call.home, call.key, start)
 
 
 def _named(task: tasks.Task) -> tuple[str, str]:

@@ -33,6 +33,11 @@ def now(request: Request, minutes: int | str = "", energy: str = "") -> Reply:
     return Reply(*task_cards.offer(home, task_fields.minutes(minutes), task_fields.energy(energy)))
 
 
+@command("another")
+def another(request: Request) -> Reply:
+    return Reply(*task_cards.offer_another(request.home), shown=True)
+
+
 @command("show", ids="t")
 def show(request: Request, id: str) -> Reply:
     home, task = request.home, tasks.get(request.home, id)
@@ -63,7 +68,7 @@ def smaller(request: Request, id: str) -> Reply:
         messages.leave_for_agent(home, messages.store(home, event) or 0)
         conversation.attend(home)
         outage.stand_in(home)
-    return Reply("Looking for a smaller first step.", shown=True, react="🔍")
+    return Reply("Looking for a smaller first step.", react="🔍")
 
 
 @command(

@@ -25,7 +25,7 @@ from state.day import (
 )
 from state.day.sessions import Session
 from state.home import Home
-from state.messaging import messages
+from state.messaging import messages, outbox
 from state.schedule import which
 
 USUAL_MINUTES = 25
@@ -62,7 +62,7 @@ def start_focus(request: Request, duration: str, text: str = "", *, check: bool 
         tasks.still_open(home, title) if re.fullmatch(r"(?i)t[0-9]+", title) else tasks.same_as(home, title)
     )
     title = one_line(task.text if task else title or "Focus", 200)
-    return as_it_stands(home, focus.start(home, _seconds(duration), title, request.channel, task, check))
+    return _started(request, focus.start(home, _seconds(duration), title, request.channel, task, check))
 
 
 @command("start", ids="t", words=r"start (?P<id>t\d+)")
@@ -95,7 +95,7 @@ def start_routine(request: Request, name: str = "", *, by: str = "", when: str =
     if leave_by and leave_by > clock.now() + 12 * 3600:
         at = clock.friendly(leave_by, clock.now(), home.zone())
         raise BadInput(f"That time to leave is {at}. Give one within 12 hours, or none.")
-    return as_it_stands(home, walkthrough.start(home, routine, request.channel, leave_by))
+    return _started(request, walkthrough.start(home, routine, request.channel, leave_by))
 
 
 def listed(home: Home) -> str:
@@ -202,6 +202,17 @@ def _is_plain_thought(request: Request, text: str) -> bool:
 
 def as_it_stands(home: Home, session: Session) -> Reply:
     return Reply(session_cards.show(home, session), (session.name,), about=session.name)
+
+
+def _started(request: Request, session: Session) -> Reply:
+    """It gets a post of its own, since a timer cannot change the answer to a press or a slash command."""
+    reply = as_it_stands(request.home, session)
+    if request.by == "agent" or (request.by == "word" and request.channel == LOCAL):
+        return reply
+    outbox.send(
+        request.home, f"session/{session.name}", request.channel, "receipt", reply.text, cards=reply.cards
+    )
+    return Reply(f"Started: {session.title}", shown=True, react="👍", about=session.name)
 
 
 def _changed(request: Request, session: Session) -> Reply:

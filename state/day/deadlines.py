@@ -43,17 +43,22 @@ def raise_due(home: Home) -> None:
     """All that are due for it share one message."""
     with home.ledger.transaction():
         now = clock.now()
-        found = sorted(tasks.to_raise(home, now), key=lambda task: (task.due or 0) <= now)
+        raised = [_mark_raised(home, task, now) for task in tasks.to_raise(home, now)]
+        found = sorted((t for t in raised if t.status == "open"), key=lambda task: (task.due or 0) <= now)
         if not found:
             return
-        for task in found:
-            ahead = task.due and task.due > now
-            tasks.update(home, task, raise_at=_morning(home, task.due or 0, 1) if ahead else None)
         shown = [task_cards.show(home, task) for task in found[:WITH_BUTTONS]]
         outbox.notice(home, f"deadline/{found[0].name}/{now}", _words(home, found), shown)
         history.note(
             home, "day", f"Raised the deadline of {', '.join(task.name for task in found[:LISTED])}."
         )
+
+
+def _mark_raised(home: Home, task: Task, now: float) -> Task:
+    """A deadline that is still ahead brings its task back from "someday"."""
+    if task.due and task.due > now:
+        return tasks.update(home, task, status="open", raise_at=_morning(home, task.due, 1))
+    return tasks.update(home, task, raise_at=None)
 
 
 def _words(home: Home, found: list[Task]) -> str:

@@ -5,7 +5,7 @@ from datetime import date
 
 from core import clock
 from core.messages import Button
-from state.day import choice, pace, tasks
+from state.day import choice, pace, sessions, tasks
 from state.day.choice import Choice
 from state.day.tasks import Energy, Task
 from state.home import Home
@@ -86,7 +86,9 @@ def _buttons(task: Task) -> list[Button]:
 
 
 def refresh(home: Home, task: Task, note: str = "") -> None:
-    """Brings up to date whichever cards it is on."""
+    """Brings up to date whichever cards it is on. While they work on it, the session's card has the buttons."""
+    if (on := sessions.current(home)) and on.task == task.id and not (note or task.is_closed):
+        return
     if cards.get(home, task.name):
         show(home, task, note)
     if offer := offering(home, task):
@@ -108,6 +110,11 @@ def offer_next(home: Home, asked: Offer) -> tuple[str, tuple[str, ...]]:
     return _draw(home, made), (made.subject,)
 
 
+def offer_another(home: Home) -> tuple[str, tuple[str, ...]]:
+    """In the place of the latest, with the same limits."""
+    return offer_next(home, _latest(home) or Offer(1, None, ""))
+
+
 def offering(home: Home, task: Task) -> Offer | None:
     latest = _latest(home)
     return latest if latest and latest.task == task.id else None
@@ -123,8 +130,7 @@ def _draw(home: Home, offer: Offer, note: str = "") -> str:
     text = words(Choice(task, offer.reason, task and task.minutes and pace.minutes(home, task.minutes)))
     buttons = []
     if task and task.is_closed:
-        again = " ".join(["now", str(offer.minutes or "any"), offer.energy])
-        buttons = [Button("What now?", again.strip())]
+        buttons = [Button("What now?", "another", typed=False)]
     elif task and not note:
         buttons = [
             Button("Start", f"start {task.name}", "primary"),

@@ -14,7 +14,7 @@ from state.home import Home
 MAX_TEXT = 500
 MAX_STEPS = 30
 MAX_MINUTES = 100 * 60
-_CLEARING = ("", "none", "no", "never", "off", "any")
+_CLEARING = ("", "none", "no", "never", "off")
 
 
 def read(home: Home, given: Mapping[str, Any], now: float) -> dict[str, Any]:
@@ -80,7 +80,7 @@ def minutes(value: int | str) -> int | None:
 
 def energy(value: str) -> Energy:
     word = value.strip().lower()
-    word = {"no": "low", "little": "low", "lots of": "high", "medium": "", "any": ""}.get(word, word)
+    word = {"no": "low", "little": "low", "lots of": "high", "medium": ""}.get(word, word)
     if word not in ("", "low", "high"):
         raise BadInput(f"Energy is low or high, not {one_line(value)!r}.")
     return word

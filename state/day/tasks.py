@@ -16,6 +16,7 @@ Status = Literal["open", "someday", "done", "dropped"]
 Energy = Literal["", "low", "high"]
 DAY = 86_400
 END_OF_DAY = "23:59"  # the time of a deadline that names only a day
+_RAISING = "tasks INDEXED BY tasks_raise WHERE status IN ('open', 'someday') AND raise_at IS NOT NULL"
 
 
 @dataclass(frozen=True)
@@ -189,13 +190,11 @@ def ranked(home: Home, count: int, longest: float | None = None, energy: Energy 
 
 
 def to_raise(home: Home, now: float) -> list[Task]:
-    sql = "SELECT * FROM tasks INDEXED BY tasks_raise WHERE status = 'open' AND raise_at <= ? ORDER BY due"
-    return home.ledger.records(Task, sql, now)
+    return home.ledger.records(Task, f"SELECT * FROM {_RAISING} AND raise_at <= ? ORDER BY due", now)
 
 
 def next_raise(home: Home) -> float | None:
-    sql = "SELECT min(raise_at) FROM tasks INDEXED BY tasks_raise WHERE status = 'open' AND raise_at IS NOT NULL"
-    return home.ledger.value(sql)
+    return home.ledger.value(f"SELECT min(raise_at) FROM {_RAISING}")
 
 
 def retire(home: Home, before: float) -> int:

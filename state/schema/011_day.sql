@@ -21,7 +21,7 @@ CREATE TABLE tasks (
 );
 CREATE INDEX tasks_touched ON tasks (touched);
 CREATE INDEX tasks_text ON tasks (text COLLATE NOCASE);
-CREATE INDEX tasks_raise ON tasks (raise_at) WHERE status = 'open' AND raise_at IS NOT NULL;
+CREATE INDEX tasks_raise ON tasks (raise_at) WHERE status IN ('open', 'someday') AND raise_at IS NOT NULL;
 CREATE INDEX tasks_session ON tasks (session) WHERE session IS NOT NULL;
 
 -- What the latest timed tasks and routine steps were thought to take, and took, in seconds.
@@ -33,7 +33,7 @@ CREATE TABLE timings (
     took REAL NOT NULL
 );
 
--- Focus sessions and walks through a routine. One is on at a time.
+-- Focus sessions and walks through a routine. One is on at a time. They are the person's record too.
 CREATE TABLE day_sessions (
     id INTEGER PRIMARY KEY AUTOINCREMENT,     -- shown as s3
     kind TEXT NOT NULL,                       -- focus, routine

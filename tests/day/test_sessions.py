@@ -133,8 +133,8 @@ def test_after_a_few_timed_tasks_estimates_follow_their_pace(me):
 
 def test_a_routine_shows_one_step_and_a_double_tap_moves_only_one(me):
     me.write_routine(MORNING)
-    assert (
-        me.type("morning routine") == "🧭 Morning, step 1 of 3: Shower (10 min)\nThe rest fits before 08:10."
+    assert "🧭 Morning, step 1 of 3: Shower (10 min)\nThe rest fits before 08:10." in me.type(
+        "morning routine"
     )
     for _ in range(2):
         me.do("next", id="s1", step=1)
@@ -165,8 +165,10 @@ def test_slow_steps_teach_it_that_the_rest_takes_longer(me):
     for minutes in (20, 10, 30):
         me.wait(minutes)
         me.press("s1", "Next")
-    assert "08:10" not in me.do("routine", name="morning").text  # that time has passed
-    assert "may not all fit" in me.do("routine", name="morning", by="in 45m").text
+    me.do("routine", name="morning")
+    assert "08:10" not in me.card("s2").text  # that time has passed
+    me.do("routine", name="morning", by="in 45m")
+    assert "may not all fit" in me.card("s3").text
 
 
 def test_a_routine_starts_on_its_schedule_but_never_over_a_focus(me):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from cli.mcp import Offer
 from core.errors import BadInput
 from state.day import choice, tasks
 from state.messaging import messages
@@ -120,6 +121,12 @@ def test_an_early_deadline_is_raised_before_the_night(me):
     assert me.wait(90) == ["📌 bins (t1) is due tomorrow at 07:00."]
 
 
+def test_a_deadline_brings_its_task_back_from_someday(me):
+    add(me, {"text": "form", "due": "friday"})
+    me.do("someday", id="t1")
+    assert (me.wait(days=4), texts(me)) == (["📌 form (t1) is due tomorrow."], ["form"])
+
+
 def test_a_moved_deadline_is_raised_for_its_new_day(me):
     add(me, {"text": "form", "due": "tomorrow"})
     me.do("edit", id="t1", when="19 march")
@@ -208,3 +215,11 @@ def test_the_copy_follows_the_ledger_and_loses_nothing_of_theirs(me):
         "My own list\n",
         True,
     )
+
+
+def test_other_agents_use_the_same_list(me):
+    offer = Offer(me.home)
+    assert "due tomorrow" in offer.add_task("form", minutes=5, due="tomorrow")
+    assert offer.what_now(10)["task"] == offer.list_tasks("FORM")[0]
+    offer.update_task("t1", "done")
+    assert offer.list_tasks() == []

@@ -89,6 +89,27 @@ async def test_a_routine_and_a_focus_carry_on_after_kill_9(stage, model):
     assert (sum("Time is up" in said for said in await stage.said()), model.requests) == (1, [])
 
 
+async def test_recall_forget_and_backup_cover_tasks(stage, tmp_path):
+    entries = [
+        {"text": "see the quokka doctor", "first_step": "Ring the quokka clinic"},
+        {"text": "fold laundry"},
+    ]
+    for name, arguments in (("add-tasks", {"entries": entries}), ("now", {}), ("start", {"id": "t1"})):
+        commands.call(commands.Request(stage.home), name, **arguments)
+    assert "task t1 (open)" in (await stage.cli("recall", "quokka")).stdout
+    (await stage.cli("forget", "quokka", "--yes")).check_returncode()
+    assert [task.text for task in tasks.page(stage.home)] == ["fold laundry"]
+    assert (
+        "quokka"
+        not in "".join(stage.home.ledger.db.iterdump())
+        + (stage.home.workspace / "state/tasks.md").read_text()
+    )
+    (await stage.cli("backup", str(tmp_path / "backup.tar.gz"))).check_returncode()
+    stage.env["STRIX_HOME"] = str(tmp_path / "restored")
+    (await stage.cli("restore", str(tmp_path / "backup.tar.gz"))).check_returncode()
+    assert "fold laundry" in (await stage.cli("now")).stdout
+
+
 async def test_the_command_line_needs_nothing_running(stage):
     await stage.cli("task", "taxes", "--due", "2099-01-05", "--on", "today", "--minutes", "90")
     await stage.cli("task", "fold", "--minutes", "10", "--energy", "low")

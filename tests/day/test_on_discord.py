@@ -1,0 +1,84 @@
+"""What reaches their phone: each new message is a notification, and a change in place is none."""
+
+import asyncio
+
+import pytest
+
+from bot.discord.gateway import DiscordBot
+from drill.fakes.anthropic import call
+from drill.fakes.discord import FakeDiscord
+from drill.stage import until
+from state import commands
+
+
+@pytest.fixture
+def discord():
+    with FakeDiscord() as fake:
+        fake.world.interaction_seconds = 60
+        yield fake
+        assert (fake.world.refused, fake.world.pings) == ([], [])
+
+
+@pytest.fixture
+def settings(discord):
+    return discord.env
+
+
+@pytest.fixture(autouse=True)
+async def bot(strix, discord):
+    bot = DiscordBot(strix.home)
+    running = asyncio.create_task(bot.run())
+    await until(lambda: bot.ready and discord.world.commands)
+    yield
+    await bot.close()
+    await running
+
+
+async def showing(discord, words):
+    """The id of the newest message, once it has these words."""
+    await until(lambda: discord.posts() and words in discord.texts()[-1], 30)
+    return discord.posts()[-1]["id"]
+
+
+async def test_a_routine_is_one_message_and_needs_no_model_after_its_start(strix, discord, model):
+    (strix.home.workspace / "state/routines").mkdir()
+    (strix.home.workspace / "state/routines/morning.md").write_text("- Shower (10m)\n- @everyone\n- Eat\n")
+    model.script(call("start_routine", name="morning", by="in 40m", done=True))
+    discord.say("walk me through my morning")
+    message = await showing(discord, "step 1 of 3: Shower")
+    await strix.idle()
+    assert "<t:" in discord.texts()[0]
+    discord.press(message, "Next")
+    await showing(discord, "step 2 of 3")
+    discord.say("next")
+    await showing(discord, "step 3 of 3: Eat")
+    discord.press(message, "Skip")
+    await showing(discord, "the last step")
+    assert (len(discord.posts()), len(model.requests)) == (1, 1)
+
+
+async def test_from_what_now_to_done_takes_two_messages(strix, discord, model):
+    entries = [{"text": "taxes"}, {"text": "fold", "minutes": 15}]
+    commands.call(commands.Request(strix.home), "add-tasks", entries=entries)
+    discord.say("what now?")
+    offer = await showing(discord, "taxes (t1)")
+    discord.press(offer, "Not now")
+    await showing(discord, "fold (t2)")
+    discord.press(offer, "Start")
+    session = await showing(discord, "🎯 fold")
+    discord.say("buy a card for gran")
+    await showing(discord, "📝 1 on your list")
+    discord.press(session, "Done")
+    await showing(discord, "✅ Done: fold (t2)")
+    await until(lambda: "What now?" in discord.controls(offer))
+    discord.press(offer, "What now?")
+    await until(lambda: discord.texts()[0].startswith("buy a card for gran (t3)"))
+    assert (len(discord.posts()), model.requests) == (2, [])
+
+
+async def test_a_focus_from_a_slash_command_changes_in_place_and_rings_once(discord):
+    answer = discord.command("focus", duration="3s", text="essay")
+    await until(lambda: answer.text)
+    await until(lambda: sum("Time is up" in text for text in discord.texts()) == 2)  # the first, and the ring
+    discord.press(await showing(discord, "Time is up"), "Ten more minutes")
+    await showing(discord, "🎯 essay")
