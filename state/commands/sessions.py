@@ -8,8 +8,7 @@ from core.errors import BadInput
 from core.messages import LOCAL
 from core.text import one_line
 from core.when import parse_duration, parse_until
-from core.when.requests import asks_for_reminder, find_capture
-from state.commands.base import Reply, Request, command, listener
+from state.commands.base import Reply, Request, command
 from state.day import (
     focus,
     pace,
@@ -18,7 +17,6 @@ from state.day import (
     session_cards,
     session_changes,
     sessions,
-    task_changes,
     task_fields,
     tasks,
     walkthrough,
@@ -30,14 +28,8 @@ from state.schedule import which
 
 USUAL_MINUTES = 25
 LONGEST_START = 50  # minutes; a longer task takes several rounds
-LONGEST_THOUGHT = 200
 _LENGTH = r"[0-9]{1,3} ?(?:m|mins?|minutes|h|hours?)"
 _NAMING_ROUTINE = r"(?:routine |(?:start )?(?:my |the )?(?=.+ routine$))(?P<name>.+)"
-# These are said to Strix, and are not things to do.
-_FOR_THE_AGENT = re.compile(
-    r"(?i)\?|\bremind|\bforget\b|^\W*(?:strix|hey|hi|ok|okay|yes|no|thanks?|thx|help|stop|cancel|undo|move|took"
-    r"|what|why|how|when|where|who|can|could|please|tell me|i['’]?m|i am|i feel|i can['’]?t|i did|i took)\b"
-)
 _FOCUS = {
     "duration": "Such as 25m",
     "text": "What you work on, or a task such as t7",
@@ -114,7 +106,7 @@ def next_step(request: Request, id: str = "", step: int = 0) -> Reply | None:
 
 @command("skip", ids="s", words=r"skip(?: it| this| step)?")
 def skip_step(request: Request, id: str = "", step: int = 0) -> Reply | None:
-    return _go_on(request, id, step, skipped=True) if id or _is_the_topic(request) else None
+    return _go_on(request, id, step, skipped=True) if id or is_the_topic(request) else None
 
 
 def _go_on(request: Request, id: str, step: int, skipped: bool) -> Reply | None:
@@ -137,7 +129,7 @@ def back(request: Request, id: str) -> Reply:
 @command("done", ids="s", words=r"done|did it|finished")
 def done(request: Request, id: str = "") -> Reply | None:
     """In a routine, it is the step that is done."""
-    session = _meant(request, id) if id or _is_the_topic(request) else None
+    session = _meant(request, id) if id or is_the_topic(request) else None
     if session is None:
         return None
     if session.kind == "routine":
@@ -178,28 +170,6 @@ def take_break(request: Request, id: str = "") -> Reply | None:
     return _changed(request, focus.rest(request.home, _open(request.home, session.name if session else id)))
 
 
-@listener
-def stray_thought(request: Request, text: str) -> Reply | None:
-    """During a focus, a short statement becomes a task. Whatever may want an answer goes to the agent."""
-    home, session = request.home, sessions.current(request.home)
-    if not (
-        session and session.kind == "focus" and session.status == "running" and request.at >= session.started
-    ):
-        return None
-    if not (_is_plain_thought(request, text) and _is_the_topic(request)):
-        return None
-    (task,) = task_changes.add(home, [{"text": task_fields.line(home, text), "session": session.id}])
-    session_cards.show(home, session)
-    return Reply(f"On your list: {task.label}", react="📝", about=task.name)
-
-
-def _is_plain_thought(request: Request, text: str) -> bool:
-    if len(text) > LONGEST_THOUGHT or len(text.split()) < 2 or "\n" in text.strip() or which.read(text):
-        return False
-    timed = asks_for_reminder(text) or find_capture(text, request.at, request.home.zone())
-    return not (timed or _FOR_THE_AGENT.search(text))
-
-
 def as_it_stands(home: Home, session: Session) -> Reply:
     return Reply(session_cards.show(home, session), (session.name,), about=session.name)
 
@@ -235,7 +205,7 @@ def _open(home: Home, id: str, kind: str = "focus") -> Session:
     return session
 
 
-def _is_the_topic(request: Request) -> bool:
+def is_the_topic(request: Request) -> bool:
     """Not if a reminder rang during this step, or they are talking with the agent: it may be about that."""
     home, session = request.home, sessions.current(request.home)
     if session is None or messages.oldest_waiting(home):

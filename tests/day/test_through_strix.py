@@ -98,7 +98,7 @@ async def test_recall_forget_and_backup_cover_tasks(stage, tmp_path):
         commands.call(commands.Request(stage.home), name, **arguments)
     assert "task t1 (open)" in (await stage.cli("recall", "quokka")).stdout
     (await stage.cli("forget", "quokka", "--yes")).check_returncode()
-    assert [task.text for task in tasks.page(stage.home)] == ["fold laundry"]
+    assert [task.text for task in tasks.page(stage.home)] == ["[forgotten]", "fold laundry"]
     assert (
         "quokka"
         not in "".join(stage.home.ledger.db.iterdump())
@@ -107,7 +107,7 @@ async def test_recall_forget_and_backup_cover_tasks(stage, tmp_path):
     (await stage.cli("backup", str(tmp_path / "backup.tar.gz"))).check_returncode()
     stage.env["STRIX_HOME"] = str(tmp_path / "restored")
     (await stage.cli("restore", str(tmp_path / "backup.tar.gz"))).check_returncode()
-    assert "fold laundry" in (await stage.cli("now")).stdout
+    assert "fold laundry" in (await stage.cli("tasks")).stdout
 
 
 async def test_the_command_line_needs_nothing_running(stage):
