@@ -1,19 +1,37 @@
-"""Resident memory of all of Strix's processes, and disk for each turn, over many turns with a chat channel on."""
+"""Resident memory of all of Strix's processes, and disk for each turn, over many turns."""
 
+import argparse
 import asyncio
-import sys
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 
+import aiohttp
 import psutil
 
 from benchmarks.rig import exchange, rig
 from benchmarks.store import bytes_in_use
+from bot.web import links
+from drill.fakes.anthropic import FakeModel
 from drill.fakes.discord import FakeDiscord
+from drill.ntfy import Phone, PushServer
+from drill.plots import Site
 from drill.stage import Stage
 from state.memory.git import remote
 
 REST_SECONDS = 20
 REPORTS = 5
+CALENDAR = """BEGIN:VCALENDAR
+BEGIN:VEVENT
+UID:1
+SUMMARY:Stand-up
+DTSTART:20260105T090000Z
+DURATION:PT15M
+RRULE:FREQ=DAILY
+END:VEVENT
+END:VCALENDAR
+"""
 
 
 async def report(stage: Stage, turns: int) -> None:
@@ -45,22 +63,43 @@ def _blocks(folder: Path) -> int:
     return sum(path.lstat().st_blocks * 512 for path in folder.rglob("*"))
 
 
-async def main(turns: int) -> None:
-    with FakeDiscord() as discord:
-        async with rig(**discord.env) as (stage, model):
-            await exchange(stage, "hello")
-            await report(stage, 0)
-            before = disk(stage)
-            for number in range(1, turns + 1):
-                await exchange(stage, f"message {number}")
-                model.requests.clear()
-                if number % (turns // REPORTS) == 0:
-                    await report(stage, number)
-            grown = (
-                f"{name} {(size - before[name]) / turns / 1000:.1f}" for name, size in disk(stage).items()
-            )
-            print(f"KB on disk for each turn: {', '.join(grown)}")
+@asynccontextmanager
+async def everything_on() -> AsyncIterator[tuple[Stage, FakeModel]]:
+    """Discord, push, a calendar, a watched page and a task, and the web app has been opened."""
+    with FakeDiscord() as discord, tempfile.TemporaryDirectory() as folder:
+        async with PushServer(Path(folder)) as push, Site() as site:
+            settings = discord.env | Phone(push).env | {"STRIX_PRIVATE_HOSTS": site.address}
+            async with rig(**settings) as (stage, model):
+                site.pages |= {"page": "The pool is closed.", "work.ics": CALENDAR}
+                for words in (
+                    ["calendar", "add", "work", f"http://{site.address}/work.ics"],
+                    ["watch", f"http://{site.address}/page"],
+                    ["task", "Pay the invoice"],
+                    ["remind", "in 2 hours", "Tablets", "--important"],
+                ):
+                    (await stage.cli(*words)).check_returncode()
+                async with aiohttp.ClientSession(cookie_jar=aiohttp.CookieJar(unsafe=True)) as browser:
+                    await browser.get(links.new_link(stage.home), raise_for_status=True)
+                    await browser.get(links.address(stage.home.settings), raise_for_status=True)
+                yield stage, model
+
+
+async def main(turns: int, plain: bool = False) -> None:
+    async with rig() if plain else everything_on() as (stage, model):
+        await exchange(stage, "hello")
+        await report(stage, 0)
+        before = disk(stage)
+        for number in range(1, turns + 1):
+            await exchange(stage, f"message {number}")
+            model.requests.clear()
+            if number % (turns // REPORTS) == 0:
+                await report(stage, number)
+        grown = (f"{name} {(size - before[name]) / turns / 1000:.1f}" for name, size in disk(stage).items())
+        print(f"KB on disk for each turn: {', '.join(grown)}")
 
 
 if __name__ == "__main__":
-    asyncio.run(main(int(sys.argv[1]) if sys.argv[1:] else 5_000))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("turns", type=int, nargs="?", default=5_000)
+    parser.add_argument("--plain", action="store_true", help="with no chat channel, calendar or watch")
+    asyncio.run(main(**vars(parser.parse_args())))
