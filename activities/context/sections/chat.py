@@ -42,7 +42,9 @@ def _message(home: Home, message: Message, newest: bool) -> str:
 
 def _own_words(home: Home, message: Message) -> str:
     """With a mark before the receipts that travelled with a reply."""
-    first, *receipts = (message.post and items.of_post(home, message.post)) or [None]
-    if first and any(item.joins_until for item in receipts):
-        return message.text.replace(f"{first.text}\n\n", f"{first.text}\nCode added: ", 1)
+    parts = items.of_post(home, message.post) if message.post else []
+    if any(item.joins_until for item in parts) and (
+        reply := next((i for i in parts if not i.joins_until), None)
+    ):
+        return message.text.replace(f"{reply.text}\n\n", f"{reply.text}\nCode added: ", 1)
     return message.text

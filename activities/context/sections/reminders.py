@@ -46,4 +46,5 @@ def _last_answer(home: Home, item: Open) -> str:
     if last is None:
         return ""
     at = f" at {dated(last.answered_at, zone)}" if last.answered_at else ""
-    return f"{'the one before' if item.is_waiting else 'last'}: {last.name} due {dated(last.due, zone)}, {last.status}{at}"
+    which = "the one before" if item.is_waiting else "last"
+    return f"{which}: {last.name} due {dated(last.due, zone)}, {last.status}{at}"
