@@ -20,24 +20,22 @@ MAX_STEPS = 100
 MAX_STEP_TEXT = 300
 LONGEST_STEP = 8 * 3600
 
+# Compiled when they are first used, since `strix now` imports this file too.
 _BOX = r"(?:\[[ xX]?\]|[☐☑☒✅])"
 _MARK = r"(?:[-+]|\*(?=\s)|[•◦‣·–—]|(?i:step )?\(?\d{1,3}(?:[.):](?!\d)| -(?=\s)))"
-_ITEM = re.compile(rf"\s*(?:{_MARK}\s*{_BOX}?|{_BOX})\s*(.*)")
+_ITEM = rf"\s*(?:{_MARK}\s*{_BOX}?|{_BOX})\s*(.*)"
 _UNIT = r"(?:h(?:ou)?rs?|h|min(?:ute)?s?|m|sec(?:ond)?s?|s)(?![a-z])\.?"
 _NUMBER = r"\d+(?:[.,]\d+)?"
 # Of a range such as "5-10 min", the longer end counts.
 _LENGTH = rf"(?:~|about |approx\.? )? ?(?:\d+ ?(?:-|–|to) ?)?((?:{_NUMBER} ?{_UNIT} ?)+(?:\d\d)?)"
 _BREAK = r"[\s,:;|@–—-]"
-_TIMED = [
-    re.compile(pattern, re.I)
-    for pattern in (
-        rf"[(\[] ?{_LENGTH}[)\]]",
-        r"\(((?:half an|an?) (?:hour|minute))\)",
-        rf"(?:{_BREAK}+|\bfor )[*_]*{_LENGTH}[*_]*$",
-        rf"^{_LENGTH}[:,|–—-]+ ",
-    )
-]
-_LEAVING = re.compile(
+_TIMED = (
+    rf"[(\[] ?{_LENGTH}[)\]]",
+    r"\(((?:half an|an?) (?:hour|minute))\)",
+    rf"(?:{_BREAK}+|\bfor )[*_]*{_LENGTH}[*_]*$",
+    rf"^{_LENGTH}[:,|–—-]+ ",
+)
+_LEAVING = (
     r"(?i)\b(?:out(?: of)?(?: the)?(?: door| house)?|leave(?: the house| home)?|finish(?:ed)?|done)"
     r"\W+(?:by|at)\W+(\d{1,4}(?:[:.]\d\d)?(?: ?[ap]\.?m\b)?)"
 )
@@ -90,10 +88,10 @@ def from_text(name: str, text: str) -> Routine:
     steps: list[Step] = []
     leave_by = ""
     for number, line in enumerate(_lines(text), 1):
-        item = _ITEM.fullmatch(line)
+        item = re.fullmatch(_ITEM, line)
         words = " ".join((item[1] if item else line).split())
         # Within a step, as in "take the bins out by 7", it is about that step alone.
-        if leaving := (_LEAVING.match if item else _LEAVING.search)(words):
+        if leaving := (re.match if item else re.search)(_LEAVING, words):
             leave_by = _time_of_day(leaving[1], number)
         if item and re.search(r"[^-*_\s]", words) and not re.fullmatch("~~.*~~", words):
             steps.append(_step(words, number))
@@ -109,7 +107,7 @@ def _lines(text: str) -> list[str]:
     hidden = r"(?s)\A---\n\w+:.*?\n---\n|<!--.*?(?:-->|\Z)"
     lines = re.sub(hidden, lambda found: "\n" * found[0].count("\n"), text.replace("\u200b", "")).split("\n")
     for at in range(len(lines) - 1, 0, -1):
-        if lines[at][:1].isspace() and lines[at - 1].strip() and not _ITEM.fullmatch(lines[at]):
+        if lines[at][:1].isspace() and lines[at - 1].strip() and not re.fullmatch(_ITEM, lines[at]):
             lines[at - 1], lines[at] = lines[at - 1] + lines[at], ""
     return lines
 
@@ -117,7 +115,7 @@ def _lines(text: str) -> list[str]:
 def _step(words: str, number: int) -> Step:
     if len(words) > MAX_STEP_TEXT:
         raise BadInput(f"Line {number} has {len(words)} characters, and a step can have {MAX_STEP_TEXT}.")
-    timed = next(filter(None, (pattern.search(words) for pattern in _TIMED)), None)
+    timed = next(filter(None, (re.search(pattern, words, re.I) for pattern in _TIMED)), None)
     if timed is None or re.fullmatch(r"\s\d{3,} ?m", timed[0]):  # "Swim 400m" is a distance
         return Step(words)
     seconds = 0.0
