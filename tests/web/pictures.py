@@ -133,10 +133,11 @@ async def main(folder):
             await stage.start()
             await furnish(stage, model)
             await shoot(stage, folder, "full", FULL)
-            do(stage.home, "remind", when="in 1 second", text="Move the washing to the dryer")
             with clock.using(lambda: time.time() - 7 * 60):
                 do(stage.home, "focus", duration="25m", text="Fill in the passport form")
-            await shoot(stage, folder, "focus", ("/", "/chat"))
+            await shoot(stage, folder, "focus", ("/",))
+            do(stage.home, "remind", when="in 1 second", text="Move the washing to the dryer")
+            await shoot(stage, folder, "ringing", ("/", "/chat"))
     for_the_readme(folder)
 
 

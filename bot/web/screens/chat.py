@@ -67,7 +67,7 @@ def _with_reactions(found: list[Shown]) -> list[Bubble]:
 
 def _is_on(reaction: Shown, other: Shown) -> bool:
     if reaction.message.author == "strix":
-        return bool(reaction.react_to) and reaction.react_to == other.message.remote_id
+        return other.message.author == "owner" and reaction.react_to in (None, other.message.remote_id)
     return other.message.author == "strix" and reaction.message.quoted == other.message.text
 
 

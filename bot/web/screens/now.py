@@ -26,6 +26,7 @@ from state.sources import agenda, calendars
 WAITING = 3  # at first sight
 PLANNED = 5
 UNDO_SECONDS = 600
+FRESH_SECONDS = 900  # so long, a reminder that rang stands above the one thing
 _NO_TIME = "When should that ring? Add a time, such as “tomorrow at 9” or “in 20 min”."
 
 
@@ -43,9 +44,8 @@ def now(visit: Visit) -> web.Response:
     chosen = None if session else choice.what_now(home)
     waiting = open_reminders.find(home, "waiting", limit=room + 1)
     day = timeline.today(home)
-    planned = [
-        task for task in tasks.for_today(home) if not (chosen and chosen.task and chosen.task.id == task.id)
-    ]
+    at_hand = tasks.lookup(home, session.task) if session else chosen and chosen.task
+    planned = [task for task in tasks.for_today(home) if not (at_hand and at_hand.id == task.id)]
     last = next(iter(undo.latest(home, since=clock.now() - UNDO_SECONDS)), None)
     return page(
         visit,
@@ -53,13 +53,14 @@ def now(visit: Visit) -> web.Response:
         trouble=next((problem.text for problem in state.problems if problem.kind != "starting"), ""),
         session=session,
         session_card=session and cards.get(home, session.name),
-        first_step=session and (task := tasks.lookup(home, session.task)) and task.first_step,
+        first_step=at_hand and at_hand.first_step,
         choice=chosen,
         is_new=not (messages.last_id(home) or undo.latest(home) or len(day.stops) > 1),
         waiting=[_waiting(home, item) for item in waiting[:room]],
+        just_rang=any((item.sent_at or 0) > clock.now() - FRESH_SECONDS for item in waiting),
         more_waiting=len(waiting) > room and link("/", waiting=room + 10),
         asks=bool(approvals.waiting(home)),
-        last=last if last and not last.undone else None,
+        last=last if last and last.made_by == "button" and not last.undone else None,
         without_ids=doing.without_ids,
         day=day,
         caveats=agenda.caveats(home) if calendars.listing(home) else [],
