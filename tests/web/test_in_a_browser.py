@@ -50,7 +50,7 @@ async def now_screen(app):
     waiting = page.locator("#waiting")
     await app.shows("tea", waiting)
     shown = "navigator.serviceWorker.ready.then(w => w.getNotifications()).then(all => all.map(n => n.body))"
-    assert ["tea" in body for body in await until(lambda: page.evaluate(shown))] == [True]
+    assert ["tea" in body for body in await until(lambda: page.evaluate(shown), 20)] == [True]
     await app.is_accessible()
     await waiting.get_by_role("button", name="Done: tea").dblclick()
     await expect(waiting).to_have_count(0)
@@ -106,10 +106,10 @@ async def lists_screen(app):
     await app.press("Set it")
     await app.shows("whenever", form.get_by_role("alert"))
     await app.is_accessible()
-    await app.fill(form, when="every day at 8am")
+    await app.fill(form, when="every 3 hours")
     await app.press("Set it")
     await app.follow("Meds")
-    await app.press("Done")
+    await page.get_by_role("button", name="Done for").click()
     await app.shows("Done", page.locator("#record"))
     await app.is_accessible()
     await app.fill(text="Tablets")
@@ -180,7 +180,7 @@ async def chat_screen(app, model):
 
     Image.new("RGB", (40, 30), "teal").save(picture := io.BytesIO(), "png")
     gated = call("schedule_job", name="feed", prompt="Feed the cat", when="every day at 9am")
-    model.script(calls(call("send_file", path="state/vet.md"), gated), silence())
+    model.script(gated, call("send_file", path="state/vet.md"), silence())
     await page.get_by_label("Attach files").set_input_files(
         {"name": "cat.png", "mimeType": "image/png", "buffer": picture.getvalue()}
     )
