@@ -219,7 +219,7 @@ def read(text: str, zone: ZoneInfo, spans: list[Span]) -> list[Any]:
 
 
 def main(source: str, target: str, zone: str, spans: str) -> None:
-    os.nice(10)  # a reminder or a reply comes first
+    os.nice(5)  # a reminder or a reply comes first
     warnings.simplefilter("ignore")
     try:
         found = read(text_in(Path(source).read_bytes()), ZoneInfo(zone), json.loads(spans))

@@ -144,7 +144,7 @@ def read(data: bytes, kind: str, charset: str, url: str, part: str) -> dict[str,
 
 
 def main(source: str, target: str, *about: str) -> None:
-    os.nice(10)  # a reminder or a reply comes first
+    os.nice(5)  # a reminder or a reply comes first
     logging.disable()
     try:
         found = read(Path(source).read_bytes(), *about)

@@ -36,7 +36,7 @@ async def agenda(
     place: str = "",
     cue: str = "",
 ) -> str:
-    """List calendar events. add=TITLE sends them an .ics file of a new one instead."""
+    """List calendar events; or add=TITLE sends an .ics file."""
     if cue:
         return await asyncio.to_thread(_give_cue, call, cue)
     if add:
@@ -99,8 +99,9 @@ async def watch(
     condition: str = "",
     until: str = "",
     once: bool = False,
+    done: bool = False,
 ) -> str:
-    """Tell them when a page or feed changes."""
+    """Report a page's changes."""
     from activities.sources.kinds import watch as looking
 
     wish = await asyncio.to_thread(_cleared, call, url, every, part, condition, until, once)

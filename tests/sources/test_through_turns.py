@@ -67,9 +67,10 @@ async def test_tell_me_when_this_page_changes(strix, model, site):
     strix.configure(STRIX_PRIVATE_HOSTS=f"127.0.0.1:{site.port}")
     site.pages["/kettle"] = ("text/plain", "Sold out")
     url = site.url("/kettle")
-    model.script(call("web_fetch", url=url), call("watch", url=url), say("I will."))
+    model.script(call("web_fetch", url=url), call("watch", url=url, done=True))
     await strix.say(f"tell me when this page changes {url}")
-    asked = len(model.requests)
+    await until(lambda: strix.said() == [f"Watching <{url}> (w1), every 1 h."])
+    asked = 2
     for _ in range(100):
         await polling.poll(strix.home, 1)
     site.pages["/kettle"] = ("text/plain", "In stock")
