@@ -7,8 +7,9 @@ import sys
 import time
 
 from benchmarks.rig import exchange, rig
-from state import commands
+from core import clock
 from state.commands.tasks import MOST_AT_ONCE
+from state.day import task_changes, task_fields
 from state.home import Home
 
 FEW = 30  # enough to fill the prompt's share
@@ -39,7 +40,10 @@ def fill(home: Home, numbers: range) -> None:
         for number in numbers
     ]
     for start in range(0, len(entries), MOST_AT_ONCE):
-        commands.call(commands.Request(home), "add-tasks", entries=entries[start : start + MOST_AT_ONCE])
+        # Not as commands, which would fill the prompt's list of latest changes as well.
+        with home.ledger.transaction():
+            batch = entries[start : start + MOST_AT_ONCE]
+            task_changes.add(home, [task_fields.read(home, entry, clock.now()) for entry in batch])
 
 
 async def main(count: int) -> None:
@@ -47,8 +51,11 @@ async def main(count: int) -> None:
         for numbers in (range(FEW), range(FEW, count)):
             await asyncio.to_thread(fill, stage.home, numbers)
             await exchange(stage, "hello")
-        few, many = (request.size for request in model.requests[:2])
-        print(f"request with {FEW} open: {few:,} bytes; with {count:,}: {many:,}")
+            request = model.requests[-1]
+            listed = len(request.text.partition("# Tasks\n")[2].partition("\n\n")[0].encode())
+            print(
+                f"{numbers.stop:,} open: the request has {request.size:,} bytes, and tasks {listed:,} of them"
+            )
         for words in COMMANDS:
             times = []
             for _ in range(RUNS):
