@@ -90,7 +90,8 @@ def load(path: Path) -> Scenario:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise BadInput(f"{path} is too large: a scenario can have {MAX_BYTES:,} bytes.")
-        given = yaml.load(decode(path.read_bytes()), _Loader)
+        text = decode(path.read_bytes()).replace("\u00a0", " ")  # as pasted from a web page
+        given = yaml.load(text, _Loader)
         if not isinstance(given, dict):
             raise BadInput(f"{path} is not a scenario: it needs `about`, `they` and `expect`.")
         return Scenario.model_validate({"name": path.stem} | given)

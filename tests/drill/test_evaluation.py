@@ -95,9 +95,10 @@ async def test_the_cap_ends_the_run_and_an_unavailable_model_gets_no_score(tmp_p
         OWN.replace("\n", "\r\n").encode("utf-8-sig"),
         OWN.encode("utf-16"),
         OWN.encode("cp1252"),
+        OWN.replace(" ", "\u00a0"),
         f"---\n{OWN}\n\n",
     ],
-    ids=["windows", "utf-16", "cp1252", "document"],
+    ids=["windows", "utf-16", "cp1252", "pasted", "document"],
 )
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, saved):
     assert own(tmp_path, saved) == own(tmp_path)
