@@ -9,8 +9,10 @@ from pathlib import Path
 import psutil
 
 from benchmarks.rig import exchange, percentile, rig
+from core.messages import LOCAL
 from core.when import When
 from drill.stage import Stage, until
+from state.messaging import messages
 from state.schedule import reminders
 from state.sources import calendars, store
 
@@ -33,8 +35,8 @@ async def probe(stage: Stage, late: list[float], replies: list[float]) -> None:
     text = f"Due at {due}"
     reminders.add(home, text, When.at(due), nudge=False)
     replies.append(await exchange(stage, "hello"))
-    arrived = "SELECT at FROM messages WHERE author = 'strix' AND instr(text, ?)"
-    late.append(await until(lambda: home.ledger.value(arrived, text)) - due)
+    arrived = await until(lambda: [m.at for m in messages.last(home, LOCAL, 10) if text in m.text])
+    late.append(arrived[0] - due)
 
 
 def show(label: str, late: list[float], replies: list[float]) -> None:

@@ -53,6 +53,10 @@ def remind(
     """Only the parameters with hints are offered in a slash command. `origin` is as for `reminders.add`."""
     home = request.home
     if said := anchors.add_rule(home, when, text, important):
+        if nag or expires or leads or not (origin or {}).get("asked", True):  # the rule is rolled back
+            raise BadInput(
+                "A rule for calendar events takes no nag, expiry or leads, and only the owner can ask for one."
+            )
         return Reply(said)
     anchor = anchors.read(home, when)
     due = timing.Timing(anchor.when) if anchor else timing.read(home, when, request.at)
