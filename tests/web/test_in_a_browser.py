@@ -50,7 +50,7 @@ async def now_screen(app):
     waiting = page.locator("#waiting")
     await app.shows("tea", waiting)
     shown = "navigator.serviceWorker.ready.then(w => w.getNotifications()).then(all => all.map(n => n.body))"
-    assert ["tea" in body for body in await until(lambda: page.evaluate(shown), 20)] == [True]
+    assert ["tea" in body for body in await until(lambda: page.evaluate(shown))] == [True]
     await app.is_accessible()
     await waiting.get_by_role("button", name="Done: tea").dblclick()
     await expect(waiting).to_have_count(0)

@@ -85,7 +85,7 @@ async def test_a_newcomer_sets_everything_up(app, model, discord, phone, tmp_pat
     link = await page.locator("#link pre").inner_text()
     await app.open("Set-up")
     await page.get_by_role("button", name="Sign out").click()
-    await expect(page.get_by_role("heading")).to_have_text("This is someone's Strix")
+    await expect(page.locator("h1")).to_have_text("This is someone's Strix")
     await app.is_accessible()
     await page.get_by_label("Paste your link").fill(link)
     await page.keyboard.press("Enter")
