@@ -20,7 +20,7 @@ from drill.plots import Site
 from drill.stage import Stage
 from state.memory.git import remote
 
-REST_SECONDS = 20
+REST_SECONDS = 10
 REPORTS = 5
 CALENDAR = """BEGIN:VCALENDAR
 BEGIN:VEVENT

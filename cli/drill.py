@@ -5,7 +5,9 @@ import secrets
 import shutil
 import sys
 import tempfile
+from collections.abc import Awaitable, Callable
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 import click
@@ -30,6 +32,12 @@ USUAL_FAULTS = sum(trouble.KINDS.values())  # enough for every kind
     show_default=True,
     help="How soon a hung part is replaced.",
 )
+@click.option(
+    "--homes",
+    type=click.IntRange(1, 16),
+    default=1,
+    help="Share the faults out over this many homes at once.",
+)
 @click.option("--seed", type=int, help="Repeat the script and the faults of an earlier drill.")
 @click.option(
     "--without", type=click.Choice(list(store.SABOTAGE)), help="Take a safeguard away, to see it fail."
@@ -42,6 +50,7 @@ def drill(
     as_json: bool,
     faults: int | None = None,
     stall_seconds: float = day.STALL_SECONDS,
+    homes: int = 1,
 ) -> None:
     """Play a scripted day under kills, hangs, shortages and outages, and count what was lost or doubled.
 
@@ -54,17 +63,14 @@ def drill(
     folder = Path(tempfile.mkdtemp(prefix="strix-drill-"))
     with click.progressbar(length=rounds, label=f"Drill with seed {seed}", file=sys.stderr) as bar:
         try:
-            report = asyncio.run(
-                day.run(
-                    folder,
-                    rounds,
-                    seed,
-                    without,
-                    lambda: bar.update(1),
-                    every_kind=not kills,
-                    stall_seconds=stall_seconds,
-                )
+            play = partial(
+                day.run,
+                without=without,
+                progress=lambda: bar.update(1),
+                every_kind=not kills,
+                stall_seconds=stall_seconds,
             )
+            report = asyncio.run(_in_homes(play, folder, rounds, seed, min(homes, rounds)))
         except TimeoutError as error:
             raise StrixError(
                 f"Strix did not come back up. Its home and logs are kept in {folder}."
@@ -78,6 +84,17 @@ def drill(
     if not report.holds:
         raise StrixError(f"A promise was broken. The home and its logs are kept in {folder}.")
     shutil.rmtree(folder, ignore_errors=True)
+
+
+async def _in_homes(
+    play: Callable[..., Awaitable[day.Report]], folder: Path, rounds: int, seed: int, homes: int
+) -> day.Report:
+    """Most of a round is waiting, so several homes can share the cores."""
+    folders = [folder / str(n + 1) for n in range(homes)] if homes > 1 else [folder]
+    for own in folders:
+        own.mkdir(exist_ok=True)
+    days = (play(own, len(range(n, rounds, homes)), seed + 1000 * n) for n, own in enumerate(folders))
+    return day.together(await asyncio.gather(*days))
 
 
 def _machine_off(folder: Path) -> list[Line]:

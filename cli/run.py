@@ -108,6 +108,7 @@ def _supervise(home: Home, chat: bool) -> NoReturn:
         "children": _children(home, chat),
         "secrets": home.settings.secrets,
         "stall_seconds": home.settings.stall_seconds,
+        "temporal": _temporal_address(home),
         "again": STRIX if chat else [*STRIX, "run", "--lenient"],
     }
     _greet(home)
@@ -134,10 +135,14 @@ def _check_way_is_clear(home: Home) -> None:
     for part in ("worker", "bot"):
         os.close(locks.take(home.run, part))
     ports.require_free(home)
-    if not embedded.is_used(home.settings):
-        from workers import connection
 
-        connection.options(home)
+
+def _temporal_address(home: Home) -> str:
+    if embedded.is_used(home.settings):
+        return f"{embedded.HOST}:{home.settings.temporal_port}"
+    from workers import connection
+
+    return connection.options(home)["target_host"]
 
 
 def _children(home: Home, chat: bool) -> list[dict[str, Any]]:

@@ -16,7 +16,13 @@ def main() -> int:
     plan = json.loads(os.environ.pop(PLAN))
     os.set_inheritable(plan["lock"], False)
     children = [Child(**fields) for fields in plan["children"]]
-    supervisor = Supervisor(Path(plan["run"]), children, plan["secrets"], stall_seconds=plan["stall_seconds"])
+    supervisor = Supervisor(
+        Path(plan["run"]),
+        children,
+        plan["secrets"],
+        stall_seconds=plan["stall_seconds"],
+        temporal=plan["temporal"],
+    )
     status = supervisor.supervise()
     if supervisor.ending == RELOAD:
         signal.signal(RELOAD, signal.SIG_IGN)  # until the next supervisor listens, it would be fatal

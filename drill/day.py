@@ -68,6 +68,13 @@ async def run(
                 return await day.end()
 
 
+def together(reports: list[Report]) -> Report:
+    if len(reports) == 1:
+        return reports[0]
+    lines = [tally.total(list(same)) for same in zip(*(report.lines for report in reports), strict=True)]
+    return Report(lines, sum((report.faults for report in reports), Counter()))
+
+
 class Day:
     def __init__(
         self, stage: Stage, model: FakeModel, discord: FakeDiscord, seed: int, site: plots.Site | None = None

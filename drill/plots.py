@@ -4,7 +4,6 @@ Each plot is a story that the owner plays over and over through the `strix` comm
 and a fault falls into each pause. It notes what must then arrive, and how often.
 """
 
-import json
 import re
 import time
 from collections import Counter
@@ -16,7 +15,9 @@ from aiohttp import web
 
 from drill.stage import Stage
 from drill.tally import Line
+from state.day import events
 from state.files.atomic import write_atomic
+from state.sources import watches
 
 SETTINGS = {"STRIX_CALENDAR_MINUTES": "0.05", "STRIX_WATCH_LEAST_MINUTES": "0.05"}
 HOUR = 3600
@@ -102,7 +103,7 @@ class Appointments(Plot):
         self._write(title, time.time() + 20 * HOUR)
         if number == 1:
             await self.strix("calendar", "add", "drill", str(self.file))
-        while not (event := await self._listed(title)):
+        while not (event := self._listed(title)):
             yield
         await self.strix("remind", f"10h before {event}", f"leave-{number}")
         if cancelled := number % 3 == 0:
@@ -114,9 +115,9 @@ class Appointments(Plot):
         while not self.seen(news):
             yield
 
-    async def _listed(self, title: str) -> str | None:
-        events = json.loads(await self.strix("agenda", "--json") or "[]")
-        return next((event["id"] for event in events if event["title"] == title), None)
+    def _listed(self, title: str) -> str | None:
+        coming = events.between(self.stage.home, time.time(), time.time() + 24 * HOUR)
+        return next((event.name for event in coming if event.title == title), None)
 
     def _write(self, title: str, start: float, status: str = "CONFIRMED") -> None:
         self.events[title] = (start, status)
@@ -165,16 +166,17 @@ class Watches(Plot):
         page, news = f"page-{number}", f"change-{number}"
         self.site.pages[page] = "The pool is closed for repairs.\n"
         await self.strix("watch", f"http://{self.site.address}/{page}", "--every", "3s", "--once")
-        while not await self._was_read(page):
+        while not self._was_read(page):
             yield
         self.site.pages[page] += f"It opens again, says {news}\n"
         self.expected[news] = 1
         while not self.seen(news):
             yield
 
-    async def _was_read(self, page: str) -> bool:
-        watches = json.loads(await self.strix("watches", "--json") or "[]")
-        return any(w["url"].endswith(page) and w["checked"] and not w["problem"] for w in watches)
+    def _was_read(self, page: str) -> bool:
+        return any(
+            w.url.endswith(page) and w.checked_at and not w.trouble for w in watches.listing(self.stage.home)
+        )
 
 
 def every(stage: Stage, posts: Callable[[], list[str]], site: Site) -> list[Plot]:

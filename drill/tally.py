@@ -48,6 +48,17 @@ def count(what: str, expected: Iterable[str], found: Iterable[str], **more: obje
     return Line(what, len(wanted), lost, [name for name, n in seen.items() if n > 1], **more)  # type: ignore[arg-type]
 
 
+def total(lines: list[Line]) -> Line:
+    """The same line of several homes. Names get their home's number."""
+
+    def named(field: str) -> list[str]:
+        return [f"{name} (home {n})" for n, line in enumerate(lines, 1) for name in getattr(line, field)]
+
+    longest = max((line.longest_seconds for line in lines if line.longest_seconds is not None), default=None)
+    expected, late = sum(line.expected for line in lines), sum(line.late for line in lines)
+    return Line(lines[0].what, expected, named("lost"), named("doubled"), late, named("wrong"), longest)
+
+
 def words(pattern: str, arrivals: Iterable[Arrival]) -> list[str]:
     return [word for arrival in arrivals for word in re.findall(pattern, arrival.text)]
 
@@ -66,7 +77,7 @@ def reminders(asked: list[Asked], arrivals: list[Arrival], accepted: Mapping[int
     """`accepted` is when each request was taken, which for HTTP may be well after it was first tried."""
     bells = {f"task-{ask.number}-bell": ask for ask in asked if ask.kind == "bell"}
     rung = [
-        (m[1], "late" in m[2], a.at)
+        (m[1], "it was due" in m[2], a.at)
         for a in arrivals
         for m in re.finditer(r"⏰ ring (task-\d+-bell)(.*)", a.text)
     ]

@@ -31,9 +31,10 @@ class Supervisor:
         secrets: Sequence[str],
         pulse: float = PULSE_SECONDS,
         stall_seconds: float = STALL_SECONDS,
+        temporal: str = "",
     ) -> None:
         self.run, self.children, self.pulse = run, children, pulse
-        self.stalls = Stalls(run, children, stall_seconds)
+        self.stalls = Stalls(run, children, stall_seconds, temporal)
         logging.raiseExceptions = False  # a full disk must not fill the terminal with tracebacks
         self.has_chat = any(child.on_terminal for child in children)
         self.raw = logs.Redacting(lambda: secrets, "%(message)s")

@@ -18,9 +18,9 @@ def drill(*options):
 
 @pytest.mark.timeout(600)
 def test_a_short_drill_loses_and_doubles_nothing():
-    status, lines = drill("--kills", "6", "--seed", "1")
+    status, lines = drill("--faults", "5", "--seed", "54")  # kills, a hang, a full disk and a memory shortage
     assert status == 0, lines
-    assert lines["Messages answered"]["expected"] >= 12 and lines["Reminders"]["expected"]
+    assert lines["Messages answered"]["expected"] >= 10 and lines["Changes to watched pages"]["expected"]
 
 
 def test_without_message_ids_the_drill_finds_doubles(tmp_path, monkeypatch):
@@ -43,3 +43,18 @@ def test_the_tally_sees_each_kind_of_fault():
     assert rung.wrong == ["task-3-bell", "task-4-bell"]
     answered = tally.answers(asked, arrivals)
     assert (answered.lost, answered.doubled, answered.wrong) == (["answer-5"], ["answer-3"], ["answer-2"])
+
+
+def test_the_tally_counts_only_lateness_that_health_hid():
+    asked = [Asked(1, "bell", 100, "http"), Asked(2, "bell", 100, "http")]
+    arrivals = [Arrival("⏰ ring task-1-bell", 150), Arrival("⏰ ring task-2-bell", 200)]
+    line = tally.late_while_healthy(asked, arrivals, {1: 100, 2: 100}, healthy=[(0, 110), (160, 300)])
+    assert (line.longest_seconds, line.wrong) == (46, ["task-2-bell"])
+
+
+def test_the_tally_wants_one_alert_for_a_full_disk_and_none_without():
+    def alerts(full_disks, *times):
+        return tally.alerts(full_disks, [Arrival("I need your help. The disk is full", at) for at in times])
+
+    assert alerts([10, 20], 11).holds and alerts([10, 200], 11, 201).holds and alerts([]).holds
+    assert alerts([10]).lost and alerts([10], 11, 12).doubled and alerts([], 5).wrong

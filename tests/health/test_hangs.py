@@ -11,6 +11,7 @@ from drill.fakes.anthropic import call, hang, say
 from drill.stage import until
 from state.host import health, progress, pulse
 from state.schedule import reminders
+from workers import supervisor_stalls, worker
 
 STALL = 4.5
 
@@ -69,6 +70,26 @@ async def test_each_frozen_part_is_named_and_replaced_and_the_reminder_comes_onc
     assert "supervisor has not responded" in doctor.stdout and doctor.returncode == 1
 
 
+async def test_a_worker_whose_pollers_are_dead_is_not_healthy_though_all_else_goes_on(stopped, monkeypatch):
+    made, real = [], worker._worker
+    monkeypatch.setattr(worker, "_worker", lambda *args: made.append(real(*args)) or made[0])
+    await stopped.start()
+    seen, client = pulse.writer(stopped.home.run, "worker").pulse, await stopped.client()
+    check = client.get_workflow_handle(stopped.home.workflow_id("HealthCheck"))
+    await until(lambda: not seen.is_stale("activity") and not seen.is_stale("workflow"))
+
+    await check.terminate()  # as someone might in the web UI
+    ended = time.monotonic() + 1
+    await until(lambda: seen.succeeded["activity"] > ended)
+    assert len((await check.fetch_history()).events) < 10
+
+    await made[0].shutdown()
+    await until(
+        lambda: seen.is_stale("activity") and seen.is_stale("workflow") and not seen.is_stale("write")
+    )
+    assert not stopped.task.done()
+
+
 @pytest.mark.skipif(not faults.CAN_LIMIT, reason="needs prlimit")
 async def test_a_worker_that_ran_out_of_memory_in_a_turn_does_not_go_dark(stage, model):
     model.script(hang())
@@ -76,7 +97,8 @@ async def test_a_worker_that_ran_out_of_memory_in_a_turn_does_not_go_dark(stage,
     await settled(stage)
     await stage.http("POST", "/messages", json={"text": "Think hard."})
     await until(lambda: model.requests)
-    starved = stage.pids()["worker"]
+    starved, server = stage.pids()["worker"], stage.pids()["temporal"]
+    assert supervisor_stalls.greets(f"127.0.0.1:{stage.env['STRIX_TEMPORAL_PORT']}")
     with faults.short_of_memory(stage, "worker"):
         for number in range(40):  # work that needs more than it has
             remind(stage, f"errand {number}.")
@@ -85,6 +107,7 @@ async def test_a_worker_that_ran_out_of_memory_in_a_turn_does_not_go_dark(stage,
     assert len(await until(lambda: rings(stage, "afterwards"), 120)) == 1
     await until(lambda: rings(stage, "errand 39."))
     assert "\n".join(await stage.said()).count("errand 7.") == 1
+    assert stage.pids()["temporal"] == server
 
 
 async def test_a_sleep_a_held_write_lock_and_a_long_tool_are_not_taken_for_hangs(stage, model):

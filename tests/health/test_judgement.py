@@ -87,11 +87,17 @@ def test_a_replacement_that_did_not_help_is_followed_later_by_one_of_both(well, 
     ]
 
 
+def test_a_worker_that_cannot_hear_a_server_which_answers_is_the_one_replaced(well, stalls, monkeypatch):
+    monkeypatch.setattr(supervisor_stalls, "greets", lambda address: True)
+    stall(well, "worker", "temporal")
+    assert [until_replaced(stalls)[1] for _ in range(2)] == [{"worker"}, {"worker", "temporal"}]
+
+
 def test_a_start_and_a_crowded_machine_earn_more_patience(well, stalls, monkeypatch):
-    stall(well, "bot", "http")
+    stall(well, "worker", "activity")
     stalls.children["temporal"].process = SimpleNamespace(pid=-1)
     monkeypatch.setattr(os, "getloadavg", lambda: (1000, 0, 0))
-    assert until_replaced(stalls) == (2 * supervisor_stalls.START_SECONDS, {"bot"})
+    assert until_replaced(stalls) == (2 * supervisor_stalls.START_SECONDS, {"worker"})
 
 
 def test_nothing_is_replaced_for_a_cluster_that_is_down_or_a_lost_ledger(well, stalls):
