@@ -24,6 +24,10 @@ FROM reminders r LEFT JOIN occurrences o ON o.id = (
 WHERE r.status = 'open' AND instr(lower(r.text), lower(?))"""
 _DELIVERY = """(SELECT status FROM outbox WHERE occurrence = listed.occurrence AND kind != 'nudge' AND NOT copy
                 ORDER BY id DESC LIMIT 1) AS delivery"""
+# Only saves time: it spares the join for those that cannot be in the scope.
+_NEAR = (
+    f"(r.next_at < ? OR r.id IN (SELECT reminder FROM occurrences INDEXED BY occurrences_live WHERE {LIVE}))"
+)
 _SCOPES = {"all": "1", "waiting": "state IS 'open'", "coming": "state IS NOT 'open'"}
 # Important first; then what waits for an answer, newest first; then what is to come, soonest first.
 _ORDER = "important AND at < ? DESC, state IS 'open' DESC, iif(state IS 'open', -at, at), id"
@@ -81,9 +85,11 @@ def find(
     offset: int = 0,
     words: str = "",
 ) -> list[Open]:
-    chosen = f"SELECT * FROM ({_OPEN}) WHERE {_SCOPES[scope]} AND at < ? ORDER BY {_ORDER} LIMIT ? OFFSET ?"
+    near = f"{_OPEN} AND {_NEAR}"
+    chosen = f"SELECT * FROM ({near}) WHERE {_SCOPES[scope]} AND at < ? ORDER BY {_ORDER} LIMIT ? OFFSET ?"
     sql = f"SELECT *, {_DELIVERY} FROM ({chosen}) AS listed"
-    return home.ledger.records(Open, sql, words, until, clock.now() + SOON, limit, offset)
+    next_before = 0 if scope == "waiting" else until
+    return home.ledger.records(Open, sql, words, next_before, until, clock.now() + SOON, limit, offset)
 
 
 def count(home: Home, scope: Scope = "all", *, until: float = 1e18, words: str = "") -> int:
