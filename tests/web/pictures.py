@@ -104,7 +104,7 @@ async def shoot(stage, folder, state, paths):
 
 
 def for_the_readme(folder):
-    names = ("full-phone-light-now", "focus-phone-dark-now", "full-phone-light-chat")
+    names = ("full-phone-light-now", "focus-phone-dark-now", "full-phone-light-lists-tasks")
     shots = [Image.open(folder / f"{name}.png") for name in names]
     (width, height), gap = shots[0].size, 80
     sheet = Image.new("RGB", (3 * width + 4 * gap, height + 2 * gap), "#2b5f52")
