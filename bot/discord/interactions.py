@@ -58,15 +58,19 @@ def outcome(command: Callable[[], Reply]) -> Reply:
         return Reply("That failed inside Strix. The cause is in run/logs/bot.log.")
 
 
-async def say(interaction: discord.Interaction, text: str, cards: Sequence[Card] = ()) -> None:
-    """In a server, only the owner sees the answer."""
+async def say(interaction: discord.Interaction, text: str, cards: Sequence[Card] = ()) -> int | None:
+    """In a server, only the owner sees the answer. Returns its id, if it is one message."""
     options: dict[str, Any] = {"ephemeral": interaction.guild_id is not None, "suppress_embeds": True}
     parts = list(islice(split(tables.as_lists(text)), MOST_MESSAGES + 1)) or ["Done."]
     if len(parts) > MOST_MESSAGES:
         parts[MOST_MESSAGES - 1 :] = ["There is more; the `strix` command in a terminal shows all of it."]
+    sent = None
     for number, part in enumerate(parts, 1):
         if number == len(parts) and (view := controls.draw(cards)):
             # A note on a card that the answer is about would only repeat the answer.
             part, options["view"] = controls.with_notes(part, [c for c in cards if c.until]), view
-        response = interaction.response
-        await (interaction.followup.send if response.is_done() else response.send_message)(part, **options)
+        if interaction.response.is_done():
+            sent = (await interaction.followup.send(part, wait=True, **options)).id
+        else:
+            sent = (await interaction.response.send_message(part, **options)).message_id
+    return sent if len(parts) == 1 else None

@@ -15,7 +15,7 @@ from core.errors import BadInput
 from state import commands
 from state.commands import Reply, Request
 from state.home import Home
-from state.messaging import cards, deliveries
+from state.messaging import cards, deliveries, outbox
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,11 @@ def _act(request: Request, presses: list[Press], message: discord.Message) -> Re
     offered = [card for reply in unshown for subject in reply.cards if (card := cards.get(home, subject))]
     if said and length(said) <= LIMIT and any(c.reads for c in commands.every() if c.name == name):
         return Redrawn(Part("", said, cards=offered))  # such as a list's next page
+    # Such as the session that Start has begun. An Undo for each press would pile up, so it is not kept.
+    lasting = [subject for reply in unshown for subject in reply.cards if subject != reply.undo]
+    if lasting and (sent := store.part_in(home, message.id)) and deliveries.get(home, sent.post):
+        outbox.note_shown(home, f"answer/{request.key}", request.channel, "", lasting, sent.post)
+        offered = []
     part = _as_posted(home, message.id) or _as_answered(home, message)
     return Redrawn(
         replace(part, cards=[*part.cards, *(card for card in offered if card not in part.cards)]), said
@@ -75,7 +80,7 @@ def _as_posted(home: Home, message: int) -> Part | None:
 
 
 def _as_answered(home: Home, message: discord.Message) -> Part:
-    """The answer to a slash command is no post, so only the message itself knows its cards."""
+    """A private answer in a server is no post, so only the message itself knows its cards."""
     current = [card for subject in controls.subjects_on(message) if (card := cards.get(home, subject))]
     text = next((card.text for card in current if card.text), controls.without_notes(message.content))
     return Part("", text, cards=current)

@@ -8,6 +8,7 @@ from typing import Any, cast, get_args
 import discord
 from discord import AppCommandOptionType as Type
 
+from bot.discord import store
 from bot.discord.connection import Connection, asking
 from bot.discord.interactions import in_time, is_from, outcome, request_of, say
 from bot.discord.splitting import head
@@ -41,14 +42,28 @@ class Slash:
         request, data = request_of(self.home, interaction, "command"), cast(dict[str, Any], interaction.data)
         arguments = {option["name"]: option["value"] for option in data.get("options", ())}
         reply, offered = await in_time(interaction, partial(_run, request, data["name"], arguments))
+        text = self.home.settings.redact(reply.text)
         try:
             async with asking():
-                await say(interaction, self.home.settings.redact(reply.text), offered)
+                message = await say(interaction, text, offered)
         except (Unreachable, Undeliverable):
             # Discord has told them that it failed, and they would set the reminder a second time.
             await asyncio.to_thread(
                 outbox.notice, self.home, f"discord:{interaction.id}", reply.text, reply.cards
             )
+        else:
+            if message and offered and interaction.channel_id and not interaction.guild_id:
+                await asyncio.to_thread(
+                    _keep_current, request, text, reply.cards, interaction.channel_id, message
+                )
+
+
+def _keep_current(request: Request, text: str, subjects: tuple[str, ...], channel: int, message: int) -> None:
+    """Makes the answer a post, so that it changes with its cards. One in a server is private, and cannot."""
+    with request.home.ledger.transaction():
+        post = outbox.note_shown(request.home, f"answer/{message}", request.channel, text, subjects)
+        store.note_attempt(request.home, post, "t0", channel, message, "")
+        store.note_landed(request.home, post, "t0", message)
 
 
 def _run(request: Request, name: str, arguments: dict[str, Any]) -> tuple[Reply, list[Card]]:

@@ -54,6 +54,18 @@ def send(
             posts.compose(home)
 
 
+def note_shown(
+    home: Home, key: str, channel: str, text: str, cards: Sequence[str], post: str | None = None
+) -> str:
+    """Records what a channel has shown by itself, on `post` or a new one, so that its cards are kept current."""
+    with home.ledger.transaction():
+        post = post or posts.add_sent(home, channel, text)
+        add(
+            home, key, channel, "receipt", text, None, cards, status="sent", post=post, claimed_at=clock.now()
+        )
+    return post
+
+
 def notice(home: Home, key: str, text: str, cards: Sequence[str] = ()) -> None:
     """Tells the person something that code noticed, once."""
     send(home, f"notice/{key}", channels.main(home), "notice", text, cards=cards)

@@ -5,7 +5,7 @@ import secrets
 from dataclasses import asdict
 from itertools import groupby
 
-from core import digest, tracing
+from core import clock, digest, tracing
 from core.messages import LOCAL, Answerable, Post
 from core.policy import Attention, Hold
 from core.text import one_line
@@ -36,6 +36,13 @@ def compose(home: Home, *, wake: bool = True) -> float | None:
             home.ledger.wake("Outbox")
     waiting = [item.joins_until for item in free if item.joins_until and item not in posted]
     return min([*waiting, *(hold.until for hold in holds.values())], default=None)
+
+
+def add_sent(home: Home, address: str, text: str) -> str:
+    post = Post(secrets.token_hex(8), address, text, clock.now(), previews=False)
+    body = json.dumps(asdict(post))
+    home.ledger.insert("posts", id=post.id, channel=address, body=body, status="sent", sent_at=post.created)
+    return post.id
 
 
 def fall_over(home: Home, post: str) -> None:

@@ -289,10 +289,13 @@ async def interaction_callback(request: web.Request) -> web.Response:
     if (seconds := time.monotonic() - interaction.began) > world.interaction_seconds:
         raise Refusal(404, 10062, "Unknown interaction")
     rules.require(body["type"] in ((4, 5, 6, 7) if interaction.message else (4, 5)), "type")
+    about = {"id": request.match_info["id"], "type": 2}
     if body["type"] in (4, 7):
-        _reply(world, interaction, body["data"], editing=body["type"] == 7)
+        about["response_message_id"] = _reply(world, interaction, body["data"], editing=body["type"] == 7)[
+            "id"
+        ]
     interaction.seconds = seconds
-    return respond({"interaction": {"id": request.match_info["id"], "type": 2}})
+    return respond({"interaction": about})
 
 
 @routes.post(API + f"/webhooks/{BOT}/{{token}}")
