@@ -50,7 +50,7 @@ def _act(request: Request, presses: list[Press], message: discord.Message) -> Re
     offered = [card for reply in unshown for subject in reply.cards if (card := cards.get(home, subject))]
     if said and length(said) <= LIMIT and any(c.reads for c in commands.every() if c.name == name):
         return Redrawn(Part("", said, cards=offered))  # such as a list's next page
-    # Such as the session that Start has begun. An Undo for each press would pile up, so it is not kept.
+    # New cards stay on the post through later redraws. An Undo for each press would pile up, so it is not kept.
     lasting = [subject for reply in unshown for subject in reply.cards if subject != reply.undo]
     if lasting and (sent := store.part_in(home, message.id)) and deliveries.get(home, sent.post):
         outbox.note_shown(home, f"answer/{request.key}", request.channel, "", lasting, sent.post)

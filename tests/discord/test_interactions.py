@@ -204,21 +204,16 @@ async def test_the_answer_to_a_command_can_be_undone_where_it_stands(home, disco
     assert (statuses(home), post["components"], "\n-# Undone" in post["content"]) == ({}, [], True)
 
 
-async def test_a_session_that_a_press_began_stays_on_that_message_until_it_ends(
+async def test_the_answer_to_a_command_changes_when_its_task_is_done_elsewhere(
     home, discord, command, deliver
 ):
     await command("task", text="Taxes")
     await command("now")
     message = discord.posts()[-1]["id"]
     await until(lambda: store.part_in(home, int(message)))
-    await answer(discord.press(message, "Start"))
+    commands.run(commands.Request(home), "done t1")
     await deliver()
-    assert "Ends <t:" in discord.texts()[-1]
-    ending = discord.controls(message)["Stop"]["custom_id"].split(" ", 1)[1]
-    commands.run(commands.Request(home), ending)  # as from another channel
-    await deliver()
-    assert ("Stop" in discord.controls(message), "Ends <t:" in discord.texts()[-1]) == (False, False)
-    assert len(discord.posts()) == 2
+    assert (list(discord.controls(message)), len(discord.posts())) == (["What now?"], 2)
 
 
 async def test_reminder_commands(home, command):
