@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 
 from core.errors import BadInput, StrixError
 from core.messages import LOCAL, Card, Incoming
-from core.when import find_capture
+from core.when import asks_for_reminder, find_capture
 from state import commands
 from state.commands import Reply, Request
 from state.commands.running import NotMine, execute
+from state.day import sessions
 from state.home import Home
 from state.messaging import cards, deliveries, items, messages, outage
 from state.runs import runs
@@ -60,6 +61,8 @@ def _short(request: Request, event: Incoming) -> Reply | None:
         return _give(request, answer, answer.id)
     if answer and topic.rung:
         return _answer_ring(request, event, answer, topic.rung)
+    if "\n" in event.text.strip() or asks_for_reminder(text):
+        return None  # it is more than one command can take
     reply = (
         _press(request, topic, text) or _words(request, text, topic) or (answer and _ask_which(home, text))
     )
@@ -82,7 +85,9 @@ def _answer_ring(
     request: Request, event: Incoming, answer: which.Answer, rung: list[Occurrence]
 ) -> Reply | None:
     others = [] if event.refers_to else which.candidates(request.home, event.at)
-    if len({occurrence.id for occurrence in rung + others}) > 1:
+    # In a routine or a focus session, "done" may be about that.
+    busy = not event.refers_to and answer.action != "snooze" and sessions.current(request.home)
+    if busy or len({occurrence.id for occurrence in rung + others}) > 1:
         return _ask_which(request.home, event.text)
     if answer.action == "skip" and not reminders.get(request.home, rung[0].reminder).repeats:
         return None  # of a one-off, "not today" may mean tomorrow, or never

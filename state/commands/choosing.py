@@ -10,7 +10,7 @@ from state.commands.tasks import PUT_OFF_SECONDS
 from state.day import briefings, schedules, sessions, task_cards, task_changes, task_fields, tasks
 from state.messaging import conversation, messages, outage
 
-_ASKING = r"(?:(?:so|ok|okay),? )?what(?: now| (?:should|can|do) i do (?:right now|now|next))"
+_ASKING = r"(?:(?:(?:so|ok|okay),? )?what(?: now| (?:should|can|do) i do (?:right now|now|next))|now)"
 _TIME = (
     r"(?:i(?: have|['’]?ve)(?: got)? |got |in |for )?(?:about )?(?P<minutes>[0-9]{1,3}) ?(?:m|mins?|minutes)"
 )

@@ -221,7 +221,7 @@ def resolve(home: Home, id: str) -> tuple[Reminder, Occurrence | None]:
     reminder = reminders.get(home, name)
     if not due:
         return reminder, None
-    at = int(due) if due.isdigit() else 0
+    at = int(due) if re.fullmatch(r"[0-9]{1,12}", due) else 0
     if reminder.next_at and reminder.next_at <= clock.now():
         firing.catch_up(home, reminder)
         reminder = reminders.get(home, name)

@@ -11,7 +11,9 @@ from state.schedule import which
 LONGEST_THOUGHT = 200
 # These are said to Strix, and are not things to do.
 _FOR_THE_AGENT = re.compile(
-    r"(?i)\?|\bremind|\bforget\b|^\W*(?:strix|hey|hi|ok|okay|yes|no|thanks?|thx|help|stop|cancel|undo|move|took"
+    r"(?i)\?|\bremind|\b(?:forget|help|done|taken|took|finished|stuck|timer|[rt]\d+)\b"
+    r"|^\W*(?:strix|hey|hi|ok|okay|yes|no|thanks?|thx|stop|cancel|undo|move|skip|drop|snooze|pause|change"
+    r"|this|that|it['’]?s|it is|ugh|you|i (?:don['’]?t|hate|give up)"
     r"|what|why|how|when|where|who|can|could|please|tell me|i['’]?m|i am|i feel|i can['’]?t|i did|i took)\b"
 )
 

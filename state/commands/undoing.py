@@ -1,21 +1,24 @@
 """The undo command."""
 
+import re
+
 from core.errors import BadInput
 from core.text import one_line
 from state.commands.base import Reply, Request, command
 from state.home import Home
 from state.ledger import undo
 from state.messaging import messages, undo_cards
-from state.schedule import closing, history, jobs  # noqa: F401 (they register how their changes are undone)
+from state.schedule import closing, history, jobs, which  # noqa: F401 (they register how their changes are undone)
 
 LISTED = 3
+_WORDS = r"(?:oops,? )?undo(?: that| it| (?P<id>[rtu]\d+))?"
 
 
 @command(
     "undo",
     about="Take back the last change",
     hints={"id": "A reminder, task or job, for its own last change"},
-    words=r"(?:oops,? )?undo(?: that| it| (?P<id>[rtu]\d+))?",
+    words=_WORDS,
 )
 def take_back(request: Request, id: str = "") -> Reply | None:
     home = request.home
@@ -34,6 +37,13 @@ def take_back(request: Request, id: str = "") -> Reply | None:
 
 
 def _is_last_thing(home: Home, change: undo.Change) -> bool:
-    """After a word to the agent, "undo" may be about something else that it did."""
+    """After any other word of theirs, "undo" may be about what came of that."""
+    since = [
+        m
+        for m in messages.after_id(home, messages.last_id(home) - 30, 30)
+        if m.author == "owner" and m.at > change.at
+    ]
+    looks = rf"{_WORDS}|/?(?:today|reminders|tasks|status)\b.*"
+    harmless = all(re.fullmatch(looks, which.plain(m.text), re.I) and not m.run for m in since)
     last = messages.last_to_agent(home)
-    return not messages.oldest_waiting(home) and (last is None or last.at <= change.at)
+    return harmless and not messages.oldest_waiting(home) and (last is None or last.at <= change.at)

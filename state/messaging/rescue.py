@@ -3,6 +3,7 @@
 Code reads the request itself and sets it, or says that nothing is set.
 """
 
+import json
 import re
 
 from core import clock
@@ -37,6 +38,10 @@ _ANSWERING = {
 _TAKEN_BACK = re.compile(
     r"(?i)\W*(?:no|nope|actually|wait|sorry|never ?mind|nvm|cancel|scratch|forget|oops|make (?:it|that))\b"
 )
+_ABOUT_TIME = re.compile(
+    r"(?i)\b(?:when|time|which|day|today|tomorrow|morning|evening|[ap]m|mean|remind|or)\b|\d"
+)
+_CLOSING = re.compile(r"(?i)[^?]*\b(?:anything else|sound good|ok|okay)\s*\?")
 _PROMISE = re.compile(
     r"(?i)\b(?:I['’]ll|I will|I['’]ve|I have) (?:remind|ping|nudge|set|let you)|\breminder (?:is )?set"
 )
@@ -99,11 +104,7 @@ def _is_dealt_with(home: Home, message: Message) -> bool:
         return False
     if _has_own_reminder(home, message):
         return True
-    calls = [
-        call
-        for call in tool_calls.of_run(home, message.run)
-        if call.tool in _ANSWERING and call.status in ("ok", "approval") and call.step >= message.step
-    ]
+    calls = [c for c in tool_calls.of_run(home, message.run) if c.step >= message.step and _could_answer(c)]
     # Each call answers one request: first those that it clearly belongs to, then the others in order.
     others = [
         m for m in conversation.of_run(home, message.run) if m.id != message.id and m.step == message.step
@@ -118,7 +119,18 @@ def _is_dealt_with(home: Home, message: Message) -> bool:
     spoken = " ".join(
         i.text for i in items.of_run(home, message.run) if (i.step or 0) >= message.step and i.kind == "reply"
     )
-    return "?" in spoken and not _PROMISE.search(spoken)
+    questions = " ".join(re.findall(r"[^.!?\n]*\?", spoken))
+    about_it = (
+        _ABOUT_TIME.search(questions) if _request(home, message) else _CLOSING.sub("", questions).strip("? ")
+    )
+    return bool(about_it) and not _PROMISE.search(spoken)
+
+
+def _could_answer(call: tool_calls.StoredCall) -> bool:
+    """Closing something else sets nothing."""
+    if call.tool not in _ANSWERING or call.status not in ("ok", "approval"):
+        return False
+    return json.loads(call.arguments).get("action") not in ("done", "skip", "drop", "undo")
 
 
 def _stands_before(home: Home, other: Message, message: Message) -> bool:

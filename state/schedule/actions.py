@@ -101,8 +101,11 @@ def _act(
 
 def _done(home: Home, reminder: Reminder, occurrence: Occurrence | None, now: float) -> str:
     if occurrence is None:
+        last = next((o for o in occurrences.latest(home, reminder.id) if o.status == "done"), None)
+        just_now = min(EARLY_SECONDS, (reminder.after_done_seconds or 0) / 2)
+        if last and 0 <= now - (last.answered_at or 0) < just_now:
+            return _already_done(home, reminder, last)
         if reminder.when.repeats and not _next_is_meant(home, reminder, now):
-            last = next((o for o in occurrences.latest(home, reminder.id) if o.status == "done"), None)
             marked = (
                 f" You marked this {ring_cards.at_time(home, last.answered_at or last.due)}." if last else ""
             )
@@ -162,7 +165,8 @@ def _snooze(home: Home, reminder: Reminder, occurrence: Occurrence | None, when:
     reminders.note(home, reminder.id, f"Snoozed until {dated(until, zone)}.")
     if occurrence.snoozes + 1 == SNOOZES_BEFORE_HELP:
         _ask_agent_to_help(home, reminder, occurrence)
-    return f"Snoozed until {friendly(until, clock.now(), zone)}: {reminder.label}"
+    was = editing.reopened(home, occurrence)
+    return f"Snoozed until {friendly(until, clock.now(), zone)}: {reminder.label}{was and f'.{was}'}"
 
 
 def _ask_agent_to_help(home: Home, reminder: Reminder, occurrence: Occurrence) -> None:

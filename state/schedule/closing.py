@@ -9,6 +9,8 @@ from state.schedule import occurrences, reminders, ring_cards
 from state.schedule.occurrences import Occurrence, Status
 from state.schedule.reminders import Reminder
 
+STILL_USEFUL_SECONDS = 3 * 3600
+
 
 def close(home: Home, occurrence: Occurrence, status: Status, at: float | None) -> None:
     """`at` is when the person answered, if they did."""
@@ -74,12 +76,23 @@ def _restore_reminder(home: Home, number: int, old: undo.Fields | None) -> None:
     if old is None:
         return drop(home, number, "Taken back.")
     reminders.update(home, number, **old)
-    reminder, rung = reminders.get(home, number), occurrences.last_rung(home, number)
-    if reminder.when.repeats and reminder.next_at and rung and reminder.next_at <= rung.due:
-        reminders.update(home, number, next_at=reminders.following(home, reminder, rung.due))  # rung since
+    if old.get("next_at"):
+        reminders.update(
+            home, number, next_at=_still_ahead(home, reminders.get(home, number), old["next_at"])
+        )
     for occurrence in occurrences.live(home, number):
         ring_cards.refresh(home, occurrence.id)
     return reminders.reschedule(home, number)
+
+
+def _still_ahead(home: Home, reminder: Reminder, at: float) -> float | None:
+    """Its old next time, unless that has rung since, or is one of a repeat's that went by long ago."""
+    if not reminder.when.repeats:
+        same = occurrences.due_at(home, reminder.id, at)
+        return None if same and same.rings else at
+    rung = occurrences.last_rung(home, reminder.id)
+    over = max(rung.due if rung else 0, clock.now() - STILL_USEFUL_SECONDS)
+    return at if at > over else reminders.following(home, reminder, over)
 
 
 @undo.restorer("occurrence")

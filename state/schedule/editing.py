@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from core import clock
-from core.clock import dated, friendly
+from core.clock import dated, friendly, local, start_of
 from core.errors import BadInput
 from core.when import When
 from state.home import Home
@@ -85,15 +85,37 @@ def _restart(home: Home, reminder: Reminder, at: float | None) -> None:
 
 def _move_once(home: Home, reminder: Reminder, at: float) -> str:
     """One occurrence of a repeat, with its leads. The series goes on as it was."""
+    _refuse_if_another_days(home, reminder, at)
+    was = ""
     for part in (reminder, *reminders.leads(home, reminder.id)):
         until = at - (part.lead_seconds or 0) * (part is not reminder)
         if part is reminder or (part.status == "open" and part.next_at and until > clock.now()):
             ends = {} if part is reminder else {"deadline_at": at, "ends_at": at}
-            closing.put_off(home, nearest(home, part, until), until, **ends)
+            occurrence = nearest(home, part, until)
+            was = was or reopened(home, occurrence) * (part is reminder)
+            closing.put_off(home, occurrence, until, **ends)
             reminders.note(home, part.id, f"One moved to {dated(until, home.zone())}.")
             reminders.reschedule(home, part.id)
     moved = friendly(at, clock.now(), home.zone())
-    return f"Moved once, to {moved}: {reminder.label}.{next_time(home, reminder.id)}"
+    return f"Moved once, to {moved}: {reminder.label}.{was}{next_time(home, reminder.id)}"
+
+
+def _refuse_if_another_days(home: Home, reminder: Reminder, at: float) -> None:
+    """ "Friday 4pm" for a daily one may move today's to Friday, or Friday's to 4pm."""
+    zone = home.zone()
+    day = local(at, zone).date()
+    own = reminders.following(home, reminder, start_of(day, zone) - 1)
+    if own and reminder.next_at and local(reminder.next_at, zone).date() < day == local(own, zone).date():
+        raise BadInput(
+            f"{reminder.label} comes before that day and on it, so it is unclear which should move. Snooze or "
+            "skip the next one, or pause that day and set a single reminder."
+        )
+
+
+def reopened(home: Home, occurrence: Occurrence) -> str:
+    """What will ring again although it was done must say so, or a dose could be doubled."""
+    done = occurrence.status == "done" and occurrence.answered_at
+    return f" You had marked this one done {ring_cards.at_time(home, done)}." if done else ""
 
 
 def nearest(home: Home, reminder: Reminder, at: float) -> Occurrence:
@@ -198,18 +220,27 @@ def _wait_until(home: Home, reminder: Reminder, start: float, end: float) -> Non
         if start <= max(clock.now(), occurrence.ring_at or 0) < end:
             closing.put_off(home, occurrence, end)
     if reminder.next_at and start <= reminder.next_at < end:
-        move(home, reminder.id, When(reminder.when.phrase, end))
+        _wait_with_leads(home, reminder, end)
+
+
+def _wait_with_leads(home: Home, reminder: Reminder, at: float) -> None:
+    """Its rule keeps the time that it was set for, to go back to."""
+    _restart(home, reminder, at)
+    for lead in reminders.leads(home, reminder.id):
+        if lead.status != "dropped":
+            _follow(home, lead, reminders.get(home, reminder.id))
 
 
 def resume(home: Home, reminder: Reminder) -> str:
     for part in (reminder, *reminders.leads(home, reminder.id)):
-        paused_now = reminders.pause_end(part, clock.now() + (part.lead_seconds or 0))
         reminders.update(home, part.id, pauses="[]")
-        if part.when.repeats and part.status == "open" and (paused_now or part.pauses != "[]"):
+        if part.when.repeats and part.status != "dropped" and part.pauses != "[]":
             taken = max([clock.now(), *(o.due for o in occurrences.latest(home, part.id))])
             reminders.update(
                 home, part.id, next_at=reminders.following(home, reminders.get(home, part.id), taken)
             )
             reminders.reschedule(home, part.id)
+    if not reminder.repeats and reminder.next_at and reminder.next_at != reminder.when.first:
+        _wait_with_leads(home, reminders.get(home, reminder.id), max(reminder.when.first, clock.now()))
     reminders.note(home, reminder.id, "No longer paused.")
     return f"No longer paused: {reminder.label}.{next_time(home, reminder.id)}"

@@ -58,7 +58,9 @@ async def test_a_post_that_raises_is_given_up_and_the_others_go(paper, strix):
         outbox.send(strix.home, key, channel, "reply", key)
     await until(lambda: paper.got)
     assert (paper.got, paper.tries) == (["after it"], delivery.BUG_TRIES)
-    assert strix.said() == ["Not delivered on Paper: Strix hit an error of its own: KeyError: 'a bug'\npoison"]
+    assert strix.said() == [
+        "Not delivered on Paper: Strix hit an error of its own: KeyError: 'a bug'\npoison"
+    ]
 
 
 async def test_a_changed_card_changes_its_post_and_sends_nothing_new(paper, strix):
@@ -77,4 +79,6 @@ async def test_what_is_stuck_falls_over_once_to_a_channel_that_wants_it(paper, s
     outbox.send(strix.home, "b", "wire", "reply", "important", important=True)
     await until(lambda: paper.got)
     assert paper.got == ["important"]
-    assert [stuck.error for stuck in deliveries.stuck(strix.home) if stuck.channel == "wire"] == ["The wire is cut."]
+    assert [stuck.error for stuck in deliveries.stuck(strix.home) if stuck.channel == "wire"] == [
+        "The wire is cut."
+    ]

@@ -293,3 +293,92 @@ def test_not_today_skips_a_repeat_and_leaves_a_one_off_to_the_agent(day):
 @pytest.mark.parametrize("typed", ["/remind in 20 min tea", "/remind 20m tea", "/remind tea in 20 min"])
 def test_remind_can_be_typed_as_a_slash_command(day, typed):
     assert day.type(typed) == ["Reminder r1 set for today at 08:20 (in 20 min): tea"]
+
+
+def test_moving_a_daily_one_to_a_later_day_is_not_guessed(day):
+    day.remind("every weekday at 3pm")
+    with pytest.raises(BadInput, match="unclear which"):
+        commands.call(commands.Request(day.home), "edit", id="r1", when="friday 4pm")
+
+
+def test_what_rings_again_after_done_says_that_it_was_done(day):
+    day.remind("every day at 9am")
+    day.live("09:05")
+    day.give("done r1")
+    assert day.give("snooze r1 20m").text.endswith("You had marked this one done at 09:05.")
+
+
+def test_a_second_done_of_one_that_repeats_from_done_changes_nothing(day):
+    commands.call(commands.Request(day.home), "remind", when="5 days after done", text="plants")
+    day.give("done r1")
+    day.now += 60
+    assert "You marked this at 08:00" in day.give("done r1").text
+
+
+def test_closing_something_else_does_not_count_as_setting_a_request(day):
+    day.remind("9am")
+    day.type("remind me in 20 minutes to take the bread out")
+    day.agent(
+        ("update_reminder", {"id": "r1", "action": "done"}),
+        ("send_message", {"text": "Will do! Anything else?"}),
+    )
+    assert [item["text"] for item in reminders.listing(day.home)] == ["take the bread out"]
+
+
+def test_done_in_a_session_is_not_taken_for_the_dose_that_rang_meanwhile(day):
+    day.remind("8:05", important=True)
+    day.give("focus 25m the essay")
+    day.live("08:06")
+    assert day.type("done") == [] and status(day, 1) == "open"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "meds taken",
+        "skip meds today",
+        "this is too hard",
+        "I need help",
+        "todo: milk\nbank",
+        "task: remind me at 5pm to call",
+    ],
+)
+def test_what_is_more_than_a_thought_or_a_command_reaches_the_agent(day, text):
+    day.give("focus 25m the essay")
+    day.said()
+    assert day.type(text) == [] and day.agent_is_asked()
+
+
+def test_undo_after_another_command_does_not_reach_back_past_it(day):
+    day.remind("9am")
+    day.live("09:05")
+    day.type("done")
+    day.live("14:00")
+    day.type("quiet for 2h")
+    assert day.type("undo") == [] and status(day, 1) == "done"
+
+
+def test_a_late_undo_neither_rings_twice_nor_records_what_was_never_due(day):
+    day.remind("9am", nudge=False)
+    day.remind("every day at 11am", nudge=False)
+    day.give("snooze r1 at 10am")
+    day.give("drop r2")
+    day.live("2027-03-12T16:00")
+    day.give("undo r1")
+    day.give("undo r2")
+    assert day.live("2027-03-13T10:00") == [] and occurrences.latest(day.home, 2) == []
+
+
+@pytest.mark.parametrize("when", ["tomorrow 3pm", "every day at 3pm until friday"])
+def test_ending_a_pause_brings_back_what_it_had_put_off(day, when):
+    day.remind(when)
+    before = reminders.listing(day.home)
+    day.give("pause r1 until monday")
+    day.give("pause r1 off")
+    assert reminders.listing(day.home) == before
+
+
+@pytest.mark.parametrize("id", ["r1@" + "9" * 30, "r1@²", "o" + "9" * 30])
+def test_an_odd_id_is_an_error_with_words(day, id):
+    day.remind("9am")
+    assert len(day.type(f"/done {id}")) == 1 and reminders.get(day.home, 1).status == "open"

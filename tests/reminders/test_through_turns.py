@@ -253,7 +253,9 @@ async def test_a_reminders_timeline_tells_its_story(strix):
     await until(lambda: len(strix.said()) == 2)
     await strix.say("done")
     story = "\n".join(await timeline(strix, "Reminder", "r1"))
-    expected = r"» Set for .*» Sent.*» Snoozed until [^»]*, by button.*» Sent.*» Done at [^»]*, by a typed word"
+    expected = (
+        r"» Set for .*» Sent.*» Snoozed until [^»]*, by button.*» Sent.*» Done at [^»]*, by a typed word"
+    )
     assert re.search(expected, story, re.S), story
 
 
