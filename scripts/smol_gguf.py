@@ -44,7 +44,9 @@ def add_weights(writer: gguf.GGUFWriter, folder: Path, config: dict) -> None:
             tensor, known = weights.get_tensor(name).astype(np.float32), names.get_name(name, (".weight",))
             if name.endswith(("q_proj.weight", "k_proj.weight")):
                 # llama.cpp rotates neighbouring rows of a head; Hugging Face rotates its two halves.
-                tensor = tensor.reshape(-1, 2, head // 2, tensor.shape[1]).swapaxes(1, 2).reshape(tensor.shape)
+                tensor = (
+                    tensor.reshape(-1, 2, head // 2, tensor.shape[1]).swapaxes(1, 2).reshape(tensor.shape)
+                )
             if tensor.ndim == 1:
                 writer.add_tensor(known, tensor)
             else:
@@ -52,8 +54,13 @@ def add_weights(writer: gguf.GGUFWriter, folder: Path, config: dict) -> None:
 
 
 def main(repo: str, target: str) -> None:
-    folder = Path(snapshot_download(repo, allow_patterns=["config.json", "tokenizer*.json", "model.safetensors"]))
-    config, writer = json.loads((folder / "config.json").read_text()), gguf.GGUFWriter(f"{target}.part", "llama")
+    folder = Path(
+        snapshot_download(repo, allow_patterns=["config.json", "tokenizer*.json", "model.safetensors"])
+    )
+    config, writer = (
+        json.loads((folder / "config.json").read_text()),
+        gguf.GGUFWriter(f"{target}.part", "llama"),
+    )
     describe(writer, config)
     add_tokenizer(writer, folder)
     add_weights(writer, folder, config)
