@@ -1,6 +1,5 @@
 """Keeps the Python names of earlier releases importable. Nothing in Strix uses them.
 
-Each module of `compat.moved` has a table, `MOVED`, from an old "module" or "module:name" to the new one.
 Importing any of Strix's packages installs the two hooks here, which do nothing for other names.
 """
 
@@ -14,24 +13,16 @@ from importlib.util import find_spec
 from types import ModuleType
 from typing import Any
 
-from compat import moved
-
-
-@functools.cache
-def _table() -> dict[str, str]:
-    modules = (
-        importlib.import_module(f"{moved.__name__}.{m.name}") for m in pkgutil.iter_modules(moved.__path__)
-    )
-    return {old: new for module in modules for old, new in module.MOVED.items()}
+from compat.moved import MOVED
 
 
 @functools.cache
 def _lost_names() -> dict[str, dict[str, str]]:
     """By the module that holds, or has taken the place of, the one that had them."""
     lost: dict[str, dict[str, str]] = {}
-    for old, new in _table().items():
+    for old, new in MOVED.items():
         module, _, name = old.partition(":")
-        for holder in {module, _table().get(module, module)} if name else ():
+        for holder in {module, MOVED.get(module, module)} if name else ():
             lost.setdefault(holder, {})[name] = new
     return lost
 
@@ -40,8 +31,8 @@ def _missing(module: str, name: str) -> Any:
     """A package that took a module's name answers for that module too."""
     if target := _lost_names().get(module, {}).get(name):
         return pkgutil.resolve_name(target)
-    if module in _table() and not name.startswith("__") and not find_spec(f"{module}.{name}"):
-        return getattr(importlib.import_module(_table()[module]), name)
+    if module in MOVED and not name.startswith("__") and not find_spec(f"{module}.{name}"):
+        return getattr(importlib.import_module(MOVED[module]), name)
     raise AttributeError(f"module {module!r} has no attribute {name!r}")
 
 
@@ -55,19 +46,19 @@ class _Alias(SourceFileLoader):
     """The old name is the new module itself, so that patching one patches the other."""
 
     def exec_module(self, module: ModuleType) -> None:
-        sys.modules[module.__name__] = importlib.import_module(_table()[module.__name__])
+        sys.modules[module.__name__] = importlib.import_module(MOVED[module.__name__])
 
 
 class _Finder:
     @staticmethod
     def find_spec(name: str, path: Sequence[str] | None = None, target: object = None) -> ModuleSpec | None:
-        if name not in _table() and name not in _lost_names():
+        if name not in MOVED and name not in _lost_names():
             return None
         spec = None if _is_in_alias(name) else PathFinder.find_spec(name, path)
         if spec and spec.origin:
             spec.loader = _Forwarding(name, spec.origin)
             return spec
-        return ModuleSpec(name, _Alias(name, "")) if name in _table() else None
+        return ModuleSpec(name, _Alias(name, "")) if name in MOVED else None
 
 
 def _is_in_alias(name: str) -> bool:
@@ -75,5 +66,4 @@ def _is_in_alias(name: str) -> bool:
     return parent in sys.modules and sys.modules[parent].__name__ != parent
 
 
-_table()
 sys.meta_path.insert(0, _Finder)

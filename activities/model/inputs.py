@@ -15,7 +15,7 @@ from state.messaging.messages import Message
 from state.runs import runs, tool_calls, transcripts
 from state.runs.runs import Run
 from state.runs.tool_calls import StoredCall
-from state.schedule import reminders
+from state.schedule import reminders, wording
 
 STALE_SECONDS = 600
 WAITED = "(This turn had to wait."
@@ -86,7 +86,7 @@ def _shown(home: Home, message: Message) -> list[Block]:
     lines.append(text)
     for reminder in reminders.of_message(home, message.id):
         lines.append(
-            f"[While you were away, code did this and told them: {reminders.receipt(home, reminder.id)}]"
+            f"[While you were away, code did this and told them: {wording.receipt(home, reminder.id)}]"
         )
     paths = json.loads(message.attachments)
     attached = attachments.content_blocks(home, paths) if paths else []

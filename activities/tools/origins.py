@@ -14,7 +14,7 @@ from core.text import alike
 from core.when import When, find_capture
 from state.messaging import conversation
 from state.messaging.messages import Message
-from state.schedule import actions, occurrences, reminders, timing
+from state.schedule import actions, occurrences, reminders, timing, wording
 from state.schedule.reminders import Reminder
 
 SAME_TIME_SECONDS = 60  # the model may round a time that it worked out itself
@@ -116,7 +116,7 @@ def already_set(call: Call, text: str, due: When, origin: Message | None = None)
             return reminder
         if same_words and could_be_its:
             raise BadInput(
-                f"Code set this already: {reminders.receipt(call.home, reminder.id)}. To change its time, use "
+                f"Code set this already: {wording.receipt(call.home, reminder.id)}. To change its time, use "
                 "update_reminder with move. For a second reminder, word it differently."
             )
     return None

@@ -17,10 +17,12 @@ from state.schedule import (
     editing,
     firing,
     ignored,
+    nudging,
     occurrences,
     reminders,
     ring_cards,
     timing,
+    wording,
 )
 from state.schedule.occurrences import Occurrence
 from state.schedule.reminders import Reminder
@@ -75,7 +77,7 @@ def remind(
 
 
 def receipt(home: Home, number: int) -> str:
-    return reminders.receipt(home, number, anchors.describe(home, number))
+    return wording.receipt(home, number, anchors.describe(home, number))
 
 
 @command("done", about="Mark a reminder or task done", hints=_ID)
@@ -127,9 +129,9 @@ def hush(request: Request) -> Reply | None:
     home, hushed = request.home, []
     for occurrence in occurrences.rung_since(home, 0):
         reminder = reminders.get(home, occurrence.reminder)
-        if reminder.nag_seconds and occurrence.status == "open" and occurrence.nudges < reminders.MOST_NAGS:
+        if reminder.nag_seconds and occurrence.status == "open" and occurrence.nudges < nudging.MOST_NAGS:
             items.withdraw(home, occurrence.id)
-            occurrences.update(home, occurrence.id, nudge_at=None, nudges=reminders.MOST_NAGS)
+            occurrences.update(home, occurrence.id, nudge_at=None, nudges=nudging.MOST_NAGS)
             reminders.note(home, reminder.id, "Told to stop ringing.")
             reminders.reschedule(home, reminder.id)
             hushed.append(reminder.label)

@@ -12,7 +12,7 @@ from state.memory import events
 from state.messaging import cards, channels, items, messages
 from state.messaging.items import Item
 from state.runs import runs
-from state.schedule import reminders
+from state.schedule import nudging, reminders
 
 
 @dataclass(frozen=True)
@@ -155,7 +155,7 @@ def mark_sent(home: Home, post: Post, remote_ids: list[str]) -> None:
         _add_to_conversation(home, post, post.channel, post.text, held, next(iter(remote_ids), None))
         for item in held:
             if item.occurrence:
-                reminders.mark_sent(home, item.occurrence, item.kind)
+                nudging.mark_sent(home, item.occurrence, item.kind)
             if item.kind == "reminder":
                 tracing.record("strix.reminder.lateness", clock.now() - item.due)
             elif item.kind == "reply" and item.run:

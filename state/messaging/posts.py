@@ -12,7 +12,7 @@ from core.text import one_line
 from state.home import Home
 from state.messaging import attention, cards, channels, deliveries, items
 from state.messaging.items import Item
-from state.schedule import reminders
+from state.schedule import nudging, reminders
 
 
 def compose(home: Home, *, wake: bool = True) -> float | None:
@@ -73,7 +73,7 @@ def _rang_meanwhile(home: Home, item: Item) -> bool:
     note = item.kind == "reminder" and not item.copy and channels.rang(home, item.reminder or 0, item.due)
     if note and item.occurrence:
         items.withdraw(home, item.occurrence)
-        reminders.mark_sent(home, item.occurrence, item.kind, note)
+        nudging.mark_sent(home, item.occurrence, item.kind, note)
     return bool(note)
 
 

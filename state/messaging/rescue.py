@@ -15,7 +15,7 @@ from state.ledger import undo
 from state.messaging import conversation, items, messages, outbox, undo_cards
 from state.messaging.messages import Message
 from state.runs import tool_calls
-from state.schedule import reminders, which
+from state.schedule import reminders, which, wording
 
 PATIENCE_SECONDS = 60
 HEAD_START_SECONDS = 5  # for a request that was already due when it arrived
@@ -164,7 +164,7 @@ def _set_or_tell(home: Home, message: Message, model_is_done: bool) -> None:
         try:
             with home.ledger.transaction(), undo.recording("word") as change:
                 number = reminders.add(home, *request, key=key, message=message.id)
-                said = reminders.receipt(home, number)
+                said = wording.receipt(home, number)
                 subjects = undo_cards.offer(home, change, f"r{number}", said)
         except BadInput as error:
             said = f"No reminder is set. {error}"

@@ -5,7 +5,7 @@ from state.home import Home
 from state.ledger import undo
 from state.messaging import cards, items
 from state.runs import runs
-from state.schedule import occurrences, reminders, ring_cards
+from state.schedule import nudging, occurrences, reminders, ring_cards
 from state.schedule.occurrences import Occurrence, Status
 from state.schedule.reminders import Reminder
 
@@ -119,5 +119,5 @@ def _carry_on(home: Home, reminder: Reminder, occurrence: Occurrence) -> None:
     elif occurrence.sent_at is None:  # its ring was withdrawn unseen
         occurrences.update(home, occurrence.id, status="snoozed", ring_at=occurrence.due)
     else:
-        wait = reminders.nudge_wait(home, reminder, occurrence.nudges)
+        wait = nudging.nudge_wait(home, reminder, occurrence.nudges)
         occurrences.update(home, occurrence.id, nudge_at=wait and now + wait)

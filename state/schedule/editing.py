@@ -9,7 +9,7 @@ from core.clock import dated, friendly, local, start_of
 from core.errors import BadInput
 from core.when import When
 from state.home import Home
-from state.schedule import closing, occurrences, reminders, ring_cards, timing
+from state.schedule import closing, nudging, occurrences, reminders, ring_cards, timing, wording
 from state.schedule.occurrences import Occurrence
 from state.schedule.reminders import Reminder
 
@@ -21,7 +21,7 @@ def retime(home: Home, reminder: Reminder, phrase: str, now: float) -> str:
     if reminder.deadline and (seconds := _new_lead(home, reminder, phrase)):
         reminders.update(home, reminder.id, lead_seconds=seconds)
         _follow(home, reminders.get(home, reminder.id), reminders.get(home, reminder.deadline))
-        return reminders.receipt(home, reminder.id)
+        return wording.receipt(home, reminder.id)
     target = timing.read(home, phrase, now)
     if (
         reminder.repeats
@@ -61,7 +61,7 @@ def move(home: Home, number: int, when: When, ends_at: float | None = None) -> s
     for lead in reminders.leads(home, number):
         if lead.status != "dropped" or reminder.status == "dropped":
             _follow(home, lead, reminders.get(home, number))
-    return reminders.receipt(home, number)
+    return wording.receipt(home, number)
 
 
 def _follow(home: Home, lead: Reminder, deadline: Reminder) -> None:
@@ -148,7 +148,7 @@ def change(home: Home, reminder: Reminder, **fields: Any) -> None:
             ends = changed.lifetime and (occurrence.ring_at or occurrence.due) + changed.lifetime
             occurrences.update(home, occurrence.id, ends_at=ends)
         if fields.keys() & {"nag_seconds", "nudge"} and occurrence.status == "open" and occurrence.sent_at:
-            wait = reminders.nudge_wait(home, changed, occurrence.nudges)
+            wait = nudging.nudge_wait(home, changed, occurrence.nudges)
             occurrences.update(home, occurrence.id, nudge_at=wait and now + wait)
         ring_cards.refresh(home, occurrence.id)
     reminders.reschedule(home, reminder.id)

@@ -7,7 +7,7 @@ from core.clock import dated, friendly
 from core.text import one_line
 from state.home import Home
 from state.messaging import channels, outbox, posts
-from state.schedule import anchors, closing, occurrences, reminders, ring_cards
+from state.schedule import anchors, closing, nudging, occurrences, reminders, ring_cards
 from state.schedule.occurrences import Occurrence
 from state.schedule.reminders import Reminder
 from state.sources import ties
@@ -108,7 +108,7 @@ def _let_pass(home: Home, reminder: Reminder, occurrence: Occurrence, now: float
 def _ring(home: Home, reminder: Reminder, occurrence: Occurrence, due: float) -> None:
     ring_cards.refresh(home, occurrence.id)
     if rang := channels.rang(home, reminder.id, due):
-        reminders.mark_sent(home, occurrence.id, "reminder", rang)
+        nudging.mark_sent(home, occurrence.id, "reminder", rang)
     elif _has_passed(occurrence, clock.now()):
         _let_pass(home, reminder, occurrence, clock.now())
     else:

@@ -5,7 +5,8 @@ from core.messages import Button
 from state.home import Home
 from state.messaging import cards, channels, outbox
 from state.schedule import occurrences, reminders
-from state.schedule.reminders import BACK_OFF_AFTER, Reminder
+from state.schedule.nudging import BACK_OFF_AFTER
+from state.schedule.reminders import Reminder
 
 MOST = 3
 # Only what has an occurrence that is waiting or has just passed can have been ignored.

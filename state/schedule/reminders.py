@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from core import clock
-from core.clock import dated, friendly, span
+from core.clock import dated
 from core.errors import BadInput
 from core.text import one_line, storable
 from core.when import When
@@ -21,8 +21,6 @@ from state.schedule.open_reminders import listing as listing
 
 SETUP_KEY = "setup/"  # starts the key of the test reminder of `strix setup`
 MAX_TEXT = 1_500
-MOST_NAGS = 24  # for one ring
-BACK_OFF_AFTER = 3  # unanswered in a row
 
 
 @dataclass(frozen=True)
@@ -242,58 +240,3 @@ def announce(home: Home, number: int, *, wake: bool = True) -> None:
         home.ledger.wake("Reminder", f"r{number}")
     for channel in channels.configured(home):
         channel.reminders_changed()
-
-
-def mark_sent(home: Home, occurrence: int, kind: str, said: str = "") -> None:
-    """Nudges count from when the person could have seen it."""
-    sent = occurrences.get(home, occurrence)
-    reminder, now = get(home, sent.reminder), clock.now()
-    note(home, reminder.id, said or ("Nudged." if kind == "nudge" else "Sent."))
-    if sent.status == "open":
-        fresh = {} if kind == "nudge" else {"sent_at": now, "nudges": 0}
-        wait = nudge_wait(home, reminder, sent.nudges if kind == "nudge" else 0)
-        home.ledger.update("occurrences", occurrence, nudge_at=wait and now + wait, **fresh)
-    reschedule(home, reminder.id)
-
-
-def nudge_wait(home: Home, reminder: Reminder, nudges: int) -> float | None:
-    """How long until the next nudge, after so many. What keeps being ignored is nudged less."""
-    wait = home.settings.nudge_minutes * 60
-    if reminder.nag_seconds:
-        waits = [reminder.nag_seconds] * MOST_NAGS
-    else:
-        waits = [] if not reminder.nudge else [wait / 2, wait] if reminder.important else [wait]
-    if waits and occurrences.ignored_in_a_row(home, reminder.id, BACK_OFF_AFTER) == BACK_OFF_AFTER:
-        waits = waits[: 1 if reminder.important or reminder.nag_seconds else 0]
-    return waits[nudges] if nudges < len(waits) else None
-
-
-def receipt(home: Home, number: int, hangs_on: str = "") -> str:
-    """One line, from what is stored."""
-    reminder, now, zone = get(home, number), clock.now(), home.zone()
-    at = reminder.next_at or reminder.when.first
-    line = f"Reminder r{number} set for {friendly(at, now, zone)}"
-    if now < at < now + 12 * 3600:
-        line += f" (in {span(at - now)})"
-    later: list[float] = []
-    while len(later) < 2 and (after := following(home, reminder, later[-1] if later else at)):
-        later.append(after)
-    if later:
-        line += f", then {', '.join(friendly(t, now, zone) for t in later)}…"
-    before = [
-        f"{one_line(lead.text, 40)} {friendly(lead.next_at, now, zone)}"
-        for lead in leads(home, number)
-        if lead.next_at
-    ]
-    facts = [hangs_on, *manner_of(reminder), before and f"first: {'; '.join(before)}"]
-    return f"{line}: {one_line(reminder.text, 200)}" + "".join(f" ({fact})" for fact in facts if fact)
-
-
-def manner_of(reminder: Reminder) -> list[str]:
-    night = ", at night too" * reminder.nag_at_night
-    facts = [
-        reminder.after_done_seconds and f"again {span(reminder.after_done_seconds)} after each Done",
-        reminder.nag_seconds and f"rings every {span(reminder.nag_seconds)} until you answer{night}",
-        reminder.expires_seconds and f"passes after {span(reminder.expires_seconds)}",
-    ]
-    return [str(fact) for fact in facts if fact]

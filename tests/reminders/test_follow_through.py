@@ -6,7 +6,7 @@ from core.errors import BadInput
 from state import commands
 from state.day import today
 from state.reports import explain
-from state.schedule import occurrences, reminders
+from state.schedule import nudging, occurrences, reminders
 
 pytestmark = pytest.mark.offline
 
@@ -72,7 +72,7 @@ def test_it_rings_until_it_is_answered_and_no_longer_than_its_limit(day):
     day.type("done")
     assert day.live("11:00") == []
     remind(day, "noon", nag="every 5 minutes")
-    assert len(day.live("23:00")) == 1 + reminders.MOST_NAGS
+    assert len(day.live("23:00")) == 1 + nudging.MOST_NAGS
 
 
 def test_it_stops_ringing_when_told_and_stays_open(day):

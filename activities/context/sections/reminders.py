@@ -5,7 +5,7 @@ from core.clock import dated
 from core.text import one_line
 from state.home import Home
 from state.runs.runs import Run
-from state.schedule import anchors, occurrences, open_reminders, reminders
+from state.schedule import anchors, occurrences, open_reminders, reminders, wording
 from state.schedule.open_reminders import Open, Scope
 
 ORDER = 20
@@ -34,7 +34,7 @@ def line(home: Home, item: Open) -> str:
         item.phrase,
         item.important and "important",
         anchors.describe(home, item.id),
-        *reminders.manner_of(reminder),
+        *wording.manner_of(reminder),
         item.repeats and not item.deadline and _last_answer(home, item),
     ]
     return f"{item.name} {one_line(item.text, 160)} ({', '.join(fact for fact in facts if fact)})"

@@ -7,7 +7,7 @@ from bot.web.paging import PAGE, paged
 from bot.web.rendering import page
 from bot.web.views import Answer, Visit, view
 from core.clock import span
-from state.schedule import anchors, history, occurrences, open_reminders, reminders
+from state.schedule import anchors, history, occurrences, open_reminders, reminders, wording
 
 RECORD = 30
 # Only what is known. Strix cannot tell whether something was done without being marked.
@@ -40,7 +40,7 @@ def one(visit: Visit) -> web.Response:
         visit,
         "reminder.html",
         reminder=reminder,
-        facts=[anchors.describe(home, reminder.id), *reminders.manner_of(reminder)],
+        facts=[anchors.describe(home, reminder.id), *wording.manner_of(reminder)],
         nag=reminder.nag_seconds and span(reminder.nag_seconds),
         live=next(reversed(occurrences.live(home, reminder.id)), None),
         record=occurrences.latest(home, reminder.id, RECORD) if reminder.repeats else [],

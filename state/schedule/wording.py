@@ -1,0 +1,39 @@
+"""Says what is stored about a reminder, for its receipt and for lists."""
+
+from core import clock
+from core.clock import friendly, span
+from core.text import one_line
+from state.home import Home
+from state.schedule import reminders
+from state.schedule.reminders import Reminder
+
+
+def receipt(home: Home, number: int, hangs_on: str = "") -> str:
+    """One line, from what is stored."""
+    reminder, now, zone = reminders.get(home, number), clock.now(), home.zone()
+    at = reminder.next_at or reminder.when.first
+    line = f"Reminder r{number} set for {friendly(at, now, zone)}"
+    if now < at < now + 12 * 3600:
+        line += f" (in {span(at - now)})"
+    later: list[float] = []
+    while len(later) < 2 and (after := reminders.following(home, reminder, later[-1] if later else at)):
+        later.append(after)
+    if later:
+        line += f", then {', '.join(friendly(t, now, zone) for t in later)}…"
+    before = [
+        f"{one_line(lead.text, 40)} {friendly(lead.next_at, now, zone)}"
+        for lead in reminders.leads(home, number)
+        if lead.next_at
+    ]
+    facts = [hangs_on, *manner_of(reminder), before and f"first: {'; '.join(before)}"]
+    return f"{line}: {one_line(reminder.text, 200)}" + "".join(f" ({fact})" for fact in facts if fact)
+
+
+def manner_of(reminder: Reminder) -> list[str]:
+    night = ", at night too" * reminder.nag_at_night
+    facts = [
+        reminder.after_done_seconds and f"again {span(reminder.after_done_seconds)} after each Done",
+        reminder.nag_seconds and f"rings every {span(reminder.nag_seconds)} until you answer{night}",
+        reminder.expires_seconds and f"passes after {span(reminder.expires_seconds)}",
+    ]
+    return [str(fact) for fact in facts if fact]
