@@ -8,6 +8,7 @@ import pytest
 from drill.fakes.anthropic import FakeModel
 from drill.stage import Stage, clean_environment, free_port
 from state.home import Home
+from tests.support.blocking import ledger_calls_on_a_loop as ledger_calls_on_a_loop
 from tests.support.running import Running
 from workers import embedded
 
