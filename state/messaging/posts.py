@@ -104,7 +104,8 @@ def _grouped(free: list[Item], size: int, state: Attention) -> list[list[Item]]:
     unclaimed: list[Item] = []
     for receipt in (item for item in rest if item.joins_until):
         next((group for group in groups if _belongs_with(receipt, group[0])), unclaimed).append(receipt)
-    if any((receipt.joins_until or 0) <= state.now for receipt in unclaimed):
+    ringing = {f"r{item.reminder}" for item in together if item.reminder}  # "set" must not follow the ring
+    if any((receipt.joins_until or 0) <= state.now or receipt.about in ringing for receipt in unclaimed):
         groups.append(unclaimed)
     groups += [together[start : start + size] for start in range(0, len(together), size)]
     return sorted(groups, key=lambda group: group[0].id)
