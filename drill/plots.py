@@ -48,7 +48,9 @@ class Plot:
             self._story = None
 
     def seen(self, pattern: str) -> int:
-        return sum(len(re.findall(rf"{pattern}\b", post)) for post in self.posts())
+        """Small print is left out, since a countdown there repeats its session's name."""
+        lines = (line for post in self.posts() for line in post.splitlines() if not line.startswith("-# "))
+        return sum(len(re.findall(rf"{pattern}\b", line)) for line in lines)
 
     def line(self) -> Line:
         extra = Counter({pattern: self.seen(pattern) - times for pattern, times in self.expected.items()})

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from pathlib import Path
 from typing import Any
 
 from activities.mcp import listing, session, store
@@ -17,13 +18,13 @@ FIRST_WAIT_SECONDS = 10
 FRESH_SECONDS = 6 * 3600
 RETRY_SECONDS = 120
 
-_asking: dict[tuple[str, str, str], asyncio.Task[None]] = {}
+_asking: dict[tuple[Path, str, str], asyncio.Task[None]] = {}
 
 
 async def tools(home: Home, name: str, server: Server) -> list[dict[str, Any]]:
     last = await asyncio.to_thread(store.get, home, name, server.fingerprint)
     if not last or clock.now() - last.checked > (RETRY_SECONDS if last.problem else FRESH_SECONDS):
-        key = (home.id, name, server.fingerprint)
+        key = (home.root, name, server.fingerprint)
         if key not in _asking or _asking[key].done():
             _asking[key] = asyncio.create_task(_refresh(home, name, server, last.tools if last else "[]"))
             if not last:

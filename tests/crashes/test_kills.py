@@ -50,7 +50,7 @@ async def test_a_kill_in_mid_turn_with_five_messages_waiting_loses_and_repeats_n
     await until(lambda: len(said(stage)) >= 3, 120)
     await until(lambda: not stage.home.ledger.one("SELECT 1 FROM runs WHERE status = 'running'"))
     texts = said(stage)
-    assert [sum(text.count(part) for text in texts) for part in ("On it.", "Reminder r1", "⏰ tea")] == [1, 1, 1]
+    assert ["\n".join(texts).count(part) for part in ("On it.", "Reminder r1", "⏰ tea")] == [1, 1, 1]
     assert [text for text in texts if "re:" in text] == ["re:0 re:1 re:2 re:3 re:4 re:5"]
     steps = [request.step for request in model.requests]
     # With only the server gone, even the call in flight is kept.

@@ -28,6 +28,7 @@ async def test_only_the_call_in_flight_is_made_again(stage, model):
         return "Finished." in said and said
 
     said = await until(finished, 120)
-    assert (len(said), said.count("On it."), len(reminders.upcoming(stage.home, 9))) == (3, 1, 1)
+    assert ["\n".join(said).count(part) for part in ("On it.", "Reminder r1", "Finished.")] == [1, 1, 1]
+    assert len(reminders.upcoming(stage.home, 9)) == 1
     assert [request.step for request in model.requests] == [0, 1, 1]
     assert model.requests[1].body == model.requests[2].body

@@ -19,7 +19,7 @@ def drill(*options):
 @pytest.mark.timeout(600)
 def test_a_short_drill_loses_and_doubles_nothing():
     status, lines = drill("--faults", "5", "--seed", "54")  # kills, a hang, a full disk and a memory shortage
-    assert status == 0, lines
+    assert status == 0, json.dumps(lines)
     assert lines["Messages answered"]["expected"] >= 10 and lines["Changes to watched pages"]["expected"]
 
 

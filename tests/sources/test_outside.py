@@ -51,7 +51,7 @@ async def test_sources_are_followed_while_running_and_across_a_kill(stage, model
 
         # The haircut's reminder falls due during the outage, in which the haircut is cancelled.
         stage.kill()
-        due = int(time.time()) + 2
+        due = int(time.time()) + 10  # after the sync, even on a busy machine
         await server.put("Haircut", "Haircut", due + LEAD)
         await strix("calendar", "sync")
         await server.delete("Haircut")

@@ -11,6 +11,15 @@ from drill.stage import until
 from state.day import tasks
 from state.schedule import jobs, open_reminders
 
+# Polling getNotifications() races with Chromium's showing of one, so note each that it has accepted.
+NOTE_NOTIFICATIONS = """() => {
+  const { prototype } = ServiceWorkerRegistration, show = prototype.showNotification;
+  window.notified = [];
+  prototype.showNotification = function (title, options) {
+    return show.call(this, title, options).then(() => notified.push(options.body));
+  };
+}"""
+
 
 async def capture(app, text, understood):
     box = app.page.get_by_label("Capture a thought or a reminder")
@@ -40,6 +49,7 @@ async def test_talking_and_looking_into_it(app, model):
 async def now_screen(app):
     page = app.page
     await page.context.grant_permissions(["notifications"])
+    await page.evaluate(NOTE_NOTIFICATIONS)
     await app.shows("Put it down here")
     await app.is_accessible()
     await capture(app, "Post the <b>letter</b>", "A task, with no time")
@@ -49,8 +59,7 @@ async def now_screen(app):
 
     waiting = page.locator("#waiting")
     await app.shows("tea", waiting)
-    shown = "navigator.serviceWorker.ready.then(w => w.getNotifications()).then(all => all.map(n => n.body))"
-    assert ["tea" in body for body in await until(lambda: page.evaluate(shown))] == [True]
+    assert ["tea" in body for body in await until(lambda: page.evaluate("notified"))] == [True]
     await app.is_accessible()
     await waiting.get_by_role("button", name="Done: tea").dblclick()
     await expect(waiting).to_have_count(0)
