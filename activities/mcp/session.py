@@ -8,6 +8,7 @@ import asyncio
 import contextlib
 import time
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 from activities.mcp import listing
@@ -20,12 +21,12 @@ T = TypeVar("T")
 CONNECT_SECONDS = 60  # the first start of an npx or uvx server downloads it
 IDLE_SECONDS = 600
 
-_open: dict[tuple[str, str], "_Session"] = {}
+_open: dict[tuple[Path, str], "_Session"] = {}
 
 
 async def use(home: Home, name: str, server: Server, act: Callable[[Any], Awaitable[T]]) -> T:
     """`act(client)`. A connection that fails is dropped, so that the next call starts afresh."""
-    key = (home.id, name)
+    key = (home.root, name)
     session = _open.get(key)
     if session is None or not await session.serves(server):
         if session:

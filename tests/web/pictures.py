@@ -4,6 +4,7 @@ python -m tests.web.pictures FOLDER
 """
 
 import asyncio
+import re
 import sys
 import tempfile
 import time
@@ -15,12 +16,12 @@ from PIL import Image, ImageDraw
 from bot import local
 from core import clock
 from drill.fakes.anthropic import FakeModel, call, calls, error, say
-from drill.stage import Stage, until
+from drill.stage import Stage, free_port, until
 from state import commands
 from state.files import workspace
 from state.runs import runs, spend
 from state.schedule import firing
-from state.sources import calendars, store
+from state.sources import calendars, store, watches
 from tests.web.browsing import browsing
 
 EMPTY = (
@@ -33,6 +34,9 @@ FULL = (
     "/lists/task?id=t1",
     "/lists/job?id=weekly-review",
     "/memory?q=passport",
+    "/memory/note?path=state/passport.md",
+    "/memory/edit?path=state/passport.md",
+    "/lists/watch?id=w2",
 )
 PLAN = (
     "Three things, and the first is small:\n\n1. **Passport form.** Find the photo, nothing more.\n"
@@ -64,6 +68,7 @@ async def furnish(stage, model):
     ]
     (file := home.root / "home.ics").write_text(f"BEGIN:VCALENDAR\n{''.join(events)}END:VCALENDAR\n")
     store.ask(home, calendars.add(home, "Home", calendars.Address.read(str(file))).id)
+    do(home, "watch", wish=watches.Wish(f"http://127.0.0.1:{free_port()}/pool"))
     note = call("write", path="state/passport.md", content="# Passport\nIt runs out in June.\n")
     talk = {
         "Is it going to rain?": error(400, message="The request was refused"),
@@ -97,10 +102,30 @@ async def shoot(stage, folder, state, paths):
         async with browsing(stage, size, device_scale_factor=scale) as app:
             for path in paths:
                 await app.page.goto(app.address + path, wait_until="load")
-                name = path.strip("/").replace("/", "-").replace("?", "-") or "now"
-                for scheme in ("light", "dark"):
-                    await app.page.emulate_media(color_scheme=scheme)
-                    await app.page.screenshot(path=folder / f"{state}-{size}-{scheme}-{name}.png")
+                await snap(app, folder, state, re.sub(r"\W", "-", path.strip("/")) or "now")
+
+
+async def snap(app, folder, state, name):
+    for scheme in ("light", "dark"):
+        await app.page.emulate_media(color_scheme=scheme)
+        await app.page.screenshot(path=folder / f"{state}-{app.size}-{scheme}-{name}.png")
+
+
+async def shoot_what_is_behind_a_click(stage, folder):
+    for size in ("phone", "desktop"):
+        async with browsing(stage, size) as app:
+            for start, target in (("/memory/changes", "/memory/change?"), ("/activity", "/activity/run?")):
+                await app.page.goto(app.address + start)
+                await app.page.locator(f"a[href^='{target}']").first.click()
+                await app.page.wait_for_url(f"**{target}*")
+                await snap(app, folder, "deep", target.split("/")[-1].strip("?"))
+            await app.page.goto(f"{app.address}/setup")
+            for fold in range(await app.page.locator("[name=step]").count()):
+                await app.page.locator("[name=step] > summary").nth(fold).click()
+                await snap(app, folder, "deep", f"setup-{fold}")
+            await app.page.context.clear_cookies()
+            await app.page.goto(app.address)
+            await snap(app, folder, "deep", "signed-out")
 
 
 def for_the_readme(folder):
@@ -133,11 +158,20 @@ async def main(folder):
             await stage.start()
             await furnish(stage, model)
             await shoot(stage, folder, "full", FULL)
+            await shoot_what_is_behind_a_click(stage, folder)
+            do(stage.home, "routine", name="morning", by="in 40 minutes")
+            await shoot(stage, folder, "routine", ("/",))
+            do(stage.home, "drop", id="s1")
             with clock.using(lambda: time.time() - 7 * 60):
                 do(stage.home, "focus", duration="25m", text="Fill in the passport form")
             await shoot(stage, folder, "focus", ("/",))
             do(stage.home, "remind", when="in 1 second", text="Move the washing to the dryer")
             await shoot(stage, folder, "ringing", ("/", "/chat"))
+            async with browsing(stage, "phone") as app:
+                await app.page.wait_for_function("() => navigator.serviceWorker.controller")
+                await stage.stop()
+                await app.page.reload()
+                await snap(app, folder, "deep", "offline")
     for_the_readme(folder)
 
 
