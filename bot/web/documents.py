@@ -5,13 +5,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from core import clock
 from core.errors import BadInput, StaleWrite, StrixError
 from core.text import decode
+from state.day import mirror, routines, schedules
 from state.files import tree, workspace
 from state.files.atomic import ABSENT, version_of
 from state.files.redaction import Redactor
 from state.home import Home
 from state.memory.blocks import open_blocks
+from state.memory.git.turns import commit_outside_edits
 
 LARGEST = 500_000  # bytes
 # Records, and copies of what is kept elsewhere.
@@ -27,6 +30,10 @@ class Document:
     @property
     def title(self) -> str:
         return title(self.path)
+
+    @property
+    def can_be_removed(self) -> bool:
+        return is_note(self.path) and self.version != ABSENT
 
 
 def title(path: str) -> str:
@@ -53,6 +60,7 @@ def is_document(path: str) -> bool:
 def notes(home: Home) -> list[str]:
     """The last changed first."""
     files = tree.walk(home.workspace, "state", skip=_NOT_NOTES.__contains__)
+    files.pop(mirror.where(home), None)
     return sorted(filter(is_note, files), key=lambda path: (-int(files[path].st_mtime), path))
 
 
@@ -91,6 +99,21 @@ def save(home: Home, path: str, text: str, version: str) -> None:
         return data
 
     workspace.update(home, path, replace)
+
+
+def remove(home: Home, path: str) -> None:
+    """The history keeps the note, so that this can be undone. A routine no longer starts by itself."""
+    path = _checked(home, path)
+    if not is_note(path):
+        raise BadInput("A block can be emptied here, but not removed.")
+    commit_outside_edits(home)
+    with suppress(workspace.Missing):
+        workspace.remove(home, path)
+    commit_outside_edits(home)
+    with home.ledger.transaction():
+        for schedule in schedules.listing(home):
+            if schedule.kind == "routine" and schedule.name not in routines.names(home):
+                schedules.put(home, "routine", schedule.name, "off", clock.now())
 
 
 def _checked(home: Home, path: str) -> str:

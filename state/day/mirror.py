@@ -19,11 +19,15 @@ _PARTS: dict[tasks.Status, str] = {"open": "strix tasks", "someday": "strix task
 _OURS = re.compile(r"# Tasks|## Open|## Someday|\(and [\d,]+ more: .*|- (?:\[.\] )?t\d+\b.*|<!-- A copy.*|")
 
 
+def where(home: Home) -> str:
+    present = prompt_budget.read(home, PATH)
+    return BESIDE if present.strip() and MARK not in present else PATH
+
+
 def write(home: Home) -> None:
     """A copy that cannot be written stops nothing."""
     try:
-        present = prompt_budget.read(home, PATH)
-        path = BESIDE if present.strip() and MARK not in present else PATH
+        path = where(home)
         present, text = prompt_budget.read(home, path), _text(home)
         if text != present:
             _rescue(home, [line for line in present.split("\n") if not _OURS.fullmatch(line.strip())])

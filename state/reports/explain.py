@@ -58,6 +58,11 @@ def of_reminders(home: Home, query: str) -> str:
     return "\n\n".join(_of_reminder(home, row, 10) for row in found) or "No reminder has any of those words."
 
 
+def steps(home: Home, run: str) -> list[str]:
+    """A line for each answer of the model, and under it an indented one for each tool that it used."""
+    return [line for step in transcripts.of_run(home, run) for line in _of_step(home, run, step)]
+
+
 def _of_reminder(home: Home, reminder: reminders.Reminder, count: int) -> str:
     facts = [reminder.status, reminder.repeats and reminder.when.phrase, reminder.important and "important"]
     facts += [reminder.next_at and f"next {dated(reminder.next_at, home.zone())}"]
@@ -85,8 +90,7 @@ def _of_run(home: Home, run: runs.Run) -> str:
     said = conversation.of_run(home, run.id)
     lines += [f"You {'reacted' if m.kind == 'reaction' else 'wrote'}: {one_line(m.text, 200)}" for m in said]
     lines += [f"Woken for: {one_line(run.prompt, 300)}"] if run.prompt and not said else []
-    for step in transcripts.of_run(home, run.id):
-        lines += _of_step(home, run.id, step)
+    lines += steps(home, run.id)
     lines += [_of_item(home, item) for item in items.of_run(home, run.id)]
     lines += ["It chose to say nothing."] if run.outcome == "silent" else []
     lines += [f"{(run.outcome or 'waiting').capitalize()}: {run.detail}"] if run.detail else []

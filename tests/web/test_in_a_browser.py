@@ -2,13 +2,14 @@
 
 import asyncio
 import io
+import time
 
 from PIL import Image
 from playwright.async_api import expect
 
 from drill.fakes.anthropic import after, call, calls, error, say, silence
 from drill.stage import until
-from state.day import tasks
+from state.day import routines, schedules, tasks
 from state.schedule import jobs, open_reminders
 
 # Polling getNotifications() races with Chromium's showing of one, so note each that it has accepted.
@@ -27,6 +28,16 @@ async def capture(app, text, understood):
     await app.shows(understood, app.page.locator(".understood"))
     await box.press("Enter")
     await expect(box).to_have_value("")
+
+
+async def by_keyboard(app, name):
+    button = app.main.get_by_role("button", name=name).first
+    for _ in range(30):
+        await app.page.keyboard.press("Tab")
+        if await button.evaluate("button => button === document.activeElement"):
+            break
+    await expect(button).to_be_focused()
+    await app.page.keyboard.press("Enter")
 
 
 async def write(app, text):
@@ -160,6 +171,18 @@ async def lists_screen(app):
     await app.press("Save")
     await app.press("Start: morning")
     await app.shows("Then: Keys", page.locator(".session"))
+    await by_keyboard(app, "Next")
+    await app.shows("step 2 of 2", page.locator(".session"))
+
+    schedules.put(app.home, "routine", "morning", "every day at 7am", time.time())
+    await page.goto(f"{app.address}/lists/routines")
+    await app.follow("Morning")
+    await app.press("Remove it")
+    await app.shows("Removed", app.toast)
+    assert (routines.names(app.home), schedules.listing(app.home)) == ([], [])
+    await app.follow("Morning")
+    await app.press("Undo this change")
+    await until(lambda: routines.names(app.home) == ["morning"])
 
 
 async def chat_screen(app, model):
@@ -217,7 +240,7 @@ async def activity_screen(app, model):
     await app.main.get_by_role("button", name="Approve").first.click()
     await until(lambda: jobs.lookup(app.home, "feed"))
     await app.follow("The cat is called Biscuit")
-    await app.shows("state/vet.md")
+    await app.shows("state/vet.md", await app.unfold("Each step"))
     temporal = await page.get_by_role("link", name="Open in Temporal").get_attribute("href")
     assert temporal.startswith(app.home.ui_url) and (await page.request.get(temporal)).ok
 

@@ -59,8 +59,9 @@ def one_run(visit: Visit) -> web.Response:
     home = visit.home
     run = runs.find(home, visit.get("id"))
     url = home.workflow_url(run.id)
-    story = [line for line in explain.tell(home, run.id).splitlines()[1:] if line != url]
-    return page(visit, "run.html", run=run, story=story, url=url, fate=_fate, kind=_kind)
+    steps = explain.steps(home, run.id)
+    story = [line for line in explain.tell(home, run.id).splitlines()[1:] if line not in (url, *steps)]
+    return page(visit, "run.html", run=run, story=story, steps=steps, url=url, fate=_fate, kind=_kind)
 
 
 def _troubles(home: Home) -> list[str]:

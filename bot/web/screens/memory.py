@@ -74,6 +74,12 @@ def save(visit: Visit) -> Answer:
     return Answer("Saved.", go=link("/memory/note", path=path))
 
 
+@view("POST", "/memory/remove")
+def remove(visit: Visit) -> Answer:
+    documents.remove(visit.home, visit.get("path"))
+    return Answer("Removed. You can undo that here.", go="/memory/changes")
+
+
 @view("POST", "/memory/new")
 def new(visit: Visit) -> Answer:
     return Answer(go=link("/memory/edit", path=documents.path_for("state", visit.get("name"))))
