@@ -24,6 +24,7 @@ COMMANDS = "state/drill-commands.txt"
 END_OF_NOTES = "(end)"
 DELAY_SECONDS = 4
 _TASK = re.compile(r"task-(\d+)-(plain|note|shell|bell|job|fired)")
+_MESSAGE_ID = re.compile(r", message (\d+)\]")
 
 
 def wording(number: int, kind: str) -> str:
@@ -55,14 +56,12 @@ class Script:
             return self._tick(uses)
         self._note_commands(uses, blocks)
         heard = [opening, *(block["text"] for block in blocks[1:] if block["type"] == "text")]
-        tasks = [(int(task[1]), task[2]) for task in map(_TASK.search, heard) if task]
+        tasks = [(int(task[1]), task[2], _id_of(text)) for text in heard if (task := _TASK.search(text))]
         begun = json.dumps([use["input"] for use in uses if use["name"] != "send_message"])
-        work = [
-            _work(number, kind) for number, kind in tasks if kind in _WORK and f"task-{number}-" not in begun
-        ]
+        work = [_work(n, kind, id) for n, kind, id in tasks if kind in _WORK and f"task-{n}-" not in begun]
         if work:
             return calls(*work[:8])
-        answers = [f"{'ran' if kind == 'fired' else 'answer'}-{number}" for number, kind in tasks]
+        answers = [f"{'ran' if kind == 'fired' else 'answer'}-{number}" for number, kind, _ in tasks]
         return say(" ".join(answers)) if answers else silence()
 
     def _tick(self, uses: list[dict]) -> Reply:
@@ -80,7 +79,12 @@ class Script:
 _WORK = ("note", "shell", "bell", "job")
 
 
-def _work(number: int, kind: str) -> Reply:
+def _id_of(message: str) -> int:
+    """Strix asks for it when a turn's messages are far enough apart for "in 4 seconds" to be unclear."""
+    return int(found[1]) if (found := _MESSAGE_ID.search(message)) else 0
+
+
+def _work(number: int, kind: str, message: int) -> Reply:
     task, soon = f"task-{number}-{kind}", f"in {DELAY_SECONDS} seconds"
     match kind:
         case "note":  # adds a line each time that it really runs
@@ -88,5 +92,7 @@ def _work(number: int, kind: str) -> Reply:
         case "shell":
             return call("bash", command=f"echo {task} >> {COMMANDS}; sleep 0.3")
         case "bell":
-            return call("set_reminder", text=f"ring {task}", when=soon, nudge=False)
-    return call("schedule_job", name=f"job-{number}", prompt=f"task-{number}-fired", when=soon)
+            return call("set_reminder", text=f"ring {task}", when=soon, nudge=False, message=message)
+    return call(
+        "schedule_job", name=f"job-{number}", prompt=f"task-{number}-fired", when=soon, message=message
+    )
