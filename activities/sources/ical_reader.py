@@ -34,7 +34,7 @@ REPEATING = ("RRULE", "RDATE", "RECURRENCE-ID")
 TIMING = ("DTSTART", "DTEND", "DURATION", "EXDATE", *REPEATING)
 # Descriptions, guests and alarms are never parsed: they are most of the work, and of the damage.
 WANTED = {*TIMING, "UID", "SEQUENCE", "SUMMARY", "LOCATION", "STATUS", "TRANSP", "X-MICROSOFT-CDO-BUSYSTATUS"}
-FOR_THE_CALENDAR = ("X-WR-TIMEZONE", "CALSCALE", "METHOD")
+FOR_THE_CALENDAR = ("X-WR-TIMEZONE", "X-WR-CALNAME", "CALSCALE", "METHOD")
 
 Lines = list[Contentline]
 Span = tuple[float, float]
@@ -51,6 +51,12 @@ def name_of(line: str) -> str:
 
 def value_of(lines: Lines, name: str) -> str:
     return next((line.partition(":")[2].strip() for line in lines if name_of(line) == name), "")
+
+
+def is_own_refusal(guest: str, own: Lines) -> bool:
+    """Google names a person's main calendar after their address, which is how we know the guest who is them."""
+    address = f":mailto:{value_of(own, 'X-WR-CALNAME')}".lower()
+    return "PARTSTAT=DECLINED" in guest.upper() and guest.lower().endswith(address) and "@" in address
 
 
 def split(text: str) -> tuple[Lines, list[Lines], list[Lines]]:
@@ -70,6 +76,8 @@ def split(text: str) -> tuple[Lines, list[Lines], list[Lines]]:
         elif inside[-1:] == ["VEVENT"] and name in WANTED and line.partition(":")[2]:
             # Exchange writes "BYDAY=MO, TU".
             events[-1].append(Contentline(line.replace(" ", "")) if name == "RRULE" else line)
+        elif inside[-1:] == ["VEVENT"] and name == "ATTENDEE" and is_own_refusal(line, own):
+            events[-1].insert(0, Contentline("STATUS:CANCELLED"))  # the first status counts
         elif inside == ["VCALENDAR"] and name in FOR_THE_CALENDAR:
             own.append(line)
         if name == "END" and inside:

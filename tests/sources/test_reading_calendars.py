@@ -64,6 +64,16 @@ def test_exceptions_and_moved_and_cancelled_instances():
     ) == ["08 Mar 15:00", "24 Mar 11:00"]
 
 
+def test_only_what_the_owner_has_declined_is_left_out():
+    guest = "ATTENDEE;PARTSTAT={};CN=Someone:mailto:{}@example.org".format
+    second = ("RECURRENCE-ID;TZID=America/New_York:20270315T090000", "DTSTART:20270315T130000Z")
+    assert starts(
+        "X-WR-CALNAME:Me@example.org",
+        event("a", "Call", *WEEKLY, guest("ACCEPTED", "me"), guest("DECLINED", "not-me")),
+        event("a", "Call", *second, "STATUS:CONFIRMED", guest("DECLINED", "me")),
+    ) == ["08 Mar 15:00", "22 Mar 14:00", "29 Mar 15:00"]
+
+
 @pytest.mark.parametrize(
     ("lines", "expected"),
     [
