@@ -10,8 +10,10 @@ from pathlib import Path
 import gguf
 import ml_dtypes  # noqa: F401  (teaches numpy the weights' type)
 import numpy as np
-from huggingface_hub import snapshot_download
+from huggingface_hub import hf_hub_download
 from safetensors import safe_open
+
+FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
 
 
 def describe(writer: gguf.GGUFWriter, config: dict) -> None:
@@ -54,9 +56,7 @@ def add_weights(writer: gguf.GGUFWriter, folder: Path, config: dict) -> None:
 
 
 def main(repo: str, target: str) -> None:
-    folder = Path(
-        snapshot_download(repo, allow_patterns=["config.json", "tokenizer*.json", "model.safetensors"])
-    )
+    folder = Path([hf_hub_download(repo, name) for name in FILES][0]).parent
     config, writer = (
         json.loads((folder / "config.json").read_text()),
         gguf.GGUFWriter(f"{target}.part", "llama"),
