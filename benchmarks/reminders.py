@@ -52,13 +52,16 @@ async def main(count: int) -> None:
         began = time.time()
         await fill(stage, range(10, count))
         print(f"starting {count:,} workflows: {time.time() - began:.0f} s", flush=True)
-        await exchange(stage, "hello")
+        print(f"a reply, while their first steps are queued: {await exchange(stage, 'hello'):.2f} s")
         print(
             f"request with 10 open: {model.requests[0].size:,} bytes; with {count:,}: {model.requests[1].size:,}"
         )
-        late = await lateness(stage)
-        middle, high = percentile(late, 0.5), percentile(late, 0.99)
-        print(f"lateness of {MEASURED}: median {middle:.3f} s, p99 {high:.3f} s, most {max(late):.3f} s")
+        for when in ("meanwhile", "afterwards"):
+            late = await lateness(stage)
+            middle, high = percentile(late, 0.5), percentile(late, 0.99)
+            print(
+                f"lateness of {MEASURED} {when}: median {middle:.3f} s, p99 {high:.3f} s, most {max(late):.3f} s"
+            )
         for words in (["reminders", "--json"], ["reminders"]):
             began = time.time()
             listed = (await stage.cli(*words)).stdout

@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import Any
 
 from temporalio.client import Client
-from temporalio.common import WorkflowIDConflictPolicy
+from temporalio.common import Priority, WorkflowIDConflictPolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError, RPCStatusCode
 
@@ -20,6 +20,8 @@ from workflows import labels
 from workflows.steps import TASK_TIMEOUT
 
 RPC_TIMEOUT = timedelta(seconds=5)
+# Thousands of reminders can start at once, as in a rebuild. Replies and deliveries must not queue behind them.
+PRIORITIES = {"Reminder": Priority(priority_key=5)}
 
 
 class Driver:
@@ -76,6 +78,7 @@ class Driver:
             task_timeout=TASK_TIMEOUT,
             static_summary=labels.summary(title),
             search_attributes=labels.at_start(self.label, kind),
+            priority=PRIORITIES.get(workflow, Priority.default),
             rpc_timeout=RPC_TIMEOUT,
             **more,
         )

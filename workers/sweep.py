@@ -12,6 +12,7 @@ from state.home import Home
 from state.memory import events
 from state.runs import runs
 from state.runs.runs import Run
+from state.schedule import firing, reminders
 from workers.driver import RPC_TIMEOUT, Driver
 
 OVERDUE_SECONDS = 0.5
@@ -41,6 +42,17 @@ async def sweep_runs(driver: Driver) -> None:
 async def wake_overdue(driver: Driver) -> None:
     """Every second: Temporal's timers stand still while a laptop sleeps, and lag after a restart."""
     await _wake(driver, lambda loop: loop.overdue(driver.home, clock.now() - OVERDUE_SECONDS))
+
+
+def ring_stuck(home: Home, due_before: set[int]) -> set[int]:
+    """Rings what was overdue at the last look too: its own workflow may wait behind thousands that are starting.
+
+    Returns what is overdue now, for the next look.
+    """
+    due = {reminder.id for reminder in reminders.due(home, clock.now() - OVERDUE_SECONDS, 1)}
+    if due & due_before:
+        firing.ring_due(home)
+    return due
 
 
 async def _wake(driver: Driver, keys: Callable[[Loop], Iterable[str]]) -> None:

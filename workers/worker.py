@@ -105,6 +105,7 @@ class Watch:
         self.home = driver.home
         self.swept_all = self.swept_runs = 0.0
         self.schedules = schedule.Schedules(driver)
+        self.overdue: set[int] = set()
         self.rebuilding: asyncio.Task[None] | None = None
 
     async def look(self) -> None:
@@ -115,6 +116,7 @@ class Watch:
             self.swept_all, self.schedules = 0, schedule.Schedules(self.driver)
             return
         await sweep.wake_overdue(self.driver)
+        self.overdue = await asyncio.to_thread(sweep.ring_stuck, self.home, self.overdue)
         await self._sweep_if_due()
         await self.schedules.reconcile()
         await asyncio.wait([self.warming], timeout=1)

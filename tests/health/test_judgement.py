@@ -10,7 +10,7 @@ from core import clock
 from core.when import When
 from state.host import health, locks, pulse
 from state.schedule import reminders
-from workers import supervisor_stalls
+from workers import supervisor_stalls, sweep
 from workers.supervisor_child import Child
 from workers.supervisor_stalls import PATIENCE, Stalls
 
@@ -116,3 +116,12 @@ def test_an_overdue_reminder_is_never_healthy_and_its_words_stay_private(well):
     assert health.judge(well).ok
     with clock.using(lambda: time.time() + 80):
         assert health.judge(well).summary == "A reminder that was due 20 s ago has not rung."
+
+
+def test_a_reminder_whose_workflow_does_not_get_its_turn_is_rung_at_the_second_look(well):
+    reminders.add(well, "take the tablets", When.at(time.time() + 60))
+    with clock.using(lambda: time.time() + 80):
+        seen = sweep.ring_stuck(well, set())
+        assert not health.judge(well).ok
+        sweep.ring_stuck(well, seen)
+        assert health.judge(well).ok
