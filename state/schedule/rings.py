@@ -50,12 +50,3 @@ def coming(
             found.append(Ring(reminder.id, at, at, reminder.text, reminder.important, reminder.repeats))
             at = reminders.following(home, reminder, at)
     return sorted(found, key=lambda ring: ring.at)[:limit]
-
-
-def next_leaving(home: Home, now: float) -> Ring | None:
-    """The next time to get ready for something: a lead, or a reminder before a calendar event."""
-    sql = """SELECT id AS reminder, next_at AS due, next_at AS at, text, important, repeats
-             FROM reminders INDEXED BY reminders_next WHERE status = 'open' AND next_at > ?1 AND next_at < ?1 + 86400
-             AND (deadline IS NOT NULL OR id IN (SELECT reminder FROM event_ties WHERE side = 'before'))
-             ORDER BY next_at LIMIT 1"""
-    return home.ledger.record(Ring, sql, now)

@@ -99,10 +99,6 @@ def in_calendar(home: Home, calendar: int) -> list[tuple[Tie, Event]]:
     return [(tie, events.get(home, tie.event)) for tie in home.ledger.records(Tie, sql, calendar)]
 
 
-def on_event(home: Home, event: int) -> list[Tie]:
-    return home.ledger.records(Tie, "SELECT * FROM event_ties WHERE event = ? ORDER BY set_for", event)
-
-
 def of_rule(home: Home, rule: int) -> list[Tie]:
     return home.ledger.records(Tie, "SELECT * FROM event_ties WHERE rule = ?", rule)
 
