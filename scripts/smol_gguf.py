@@ -56,7 +56,8 @@ def add_weights(writer: gguf.GGUFWriter, folder: Path, config: dict) -> None:
 
 
 def main(repo: str, target: str) -> None:
-    folder = Path([hf_hub_download(repo, name) for name in FILES][0]).parent
+    paths = [Path(hf_hub_download(repo, name)) for name in FILES]
+    folder = paths[0].parent
     config, writer = (
         json.loads((folder / "config.json").read_text()),
         gguf.GGUFWriter(f"{target}.part", "llama"),
