@@ -109,15 +109,17 @@ def already_set(call: Call, text: str, due: When, origin: Message | None = None)
     rescued = {reminder.message for reminder in by_code}
     # With another message in the turn, new words at the same time may be a second reminder.
     nothing_else = all(m.id in rescued for m in seen(call) if m.kind != "reaction")
-    for reminder in sorted(by_code, key=lambda reminder: not alike(reminder.text, text)):
-        same_words = alike(reminder.text, text)
-        could_be_its = origin is None or origin.id == reminder.message or origin.kind == "edit"
+    for reminder in sorted(by_code, key=lambda r: (r.text != text.strip(), not alike(r.text, text))):
+        its_own = origin is not None and (origin.id == reminder.message or origin.kind == "edit")
+        could_be_its, like_it = origin is None or its_own, alike(reminder.text, text)
+        # Like words are not enough by themselves: "call Tim" may be another request than "call Tom".
+        same_words = reminder.text.casefold() == text.strip().casefold() or (like_it and its_own)
         if _is_at(reminder, due, SAME_TIME_SECONDS) and (same_words or (nothing_else and could_be_its)):
             return reminder
-        if same_words and could_be_its:
+        if like_it and could_be_its:
             raise BadInput(
                 f"Code set this already: {wording.receipt(call.home, reminder.id)}. To change its time, use "
-                "update_reminder with move. For a second reminder, word it differently."
+                "update_reminder with move. For a second reminder, pass its `message` or word it differently."
             )
     return None
 

@@ -1,5 +1,6 @@
 """Reminders and jobs with real timers, as the agent and the stand-in set them."""
 
+import asyncio
 import json
 import re
 import time
@@ -7,10 +8,12 @@ from datetime import datetime
 
 import pytest
 
+from core import clock
 from core.when import When
-from drill.fakes.anthropic import call, calls, error, hang, say, silence
+from drill.fakes.anthropic import after, call, calls, error, hang, say, silence
 from drill.stage import until
 from state import commands
+from state.messaging import messages, rescue
 from state.schedule import actions, jobs, reminders
 from workflows import ledger_loop
 
@@ -63,6 +66,24 @@ async def test_one_set_without_the_model_is_not_set_again_by_it(strix, model, te
     assert len(due(strix)) == 2
     assert "code did this" in model.requests[0].last_text
     assert sum(said.startswith("Reminder") for said in strix.said()) == 2
+
+
+@pytest.mark.parametrize("named", [True, False])
+async def test_a_second_request_is_not_taken_for_a_like_one_that_code_set(strix, model, named):
+    thinking = asyncio.Event()
+    model.script(after(thinking, call("read", path="state/inbox.md")))
+    strix.send("remind me in 2 hours to call Tom")
+    await until(lambda: model.requests)
+    with clock.using(lambda: time.time() + rescue.PATIENCE_SECONDS):
+        rescue.when_slow(strix.home)
+    strix.send("remind me in 2 hours to call Tim")
+    ids = [m.id if named else 0 for m in messages.last(strix.home, "local", 9) if m.author == "owner"]
+    wanted = zip(("call Tom", "call Tim"), sorted(ids), strict=True)
+    both = [call("set_reminder", text=text, when="in 2 hours", message=id) for text, id in wanted]
+    model.script(calls(*reversed(both)), silence())
+    thinking.set()
+    await strix.idle()
+    assert sorted(r["text"] for r in reminders.upcoming(strix.home, 9)) == ["call Tim", "call Tom"]
 
 
 async def test_one_that_the_model_set_is_not_set_again_in_an_outage(strix, model):
