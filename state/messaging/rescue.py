@@ -8,7 +8,7 @@ import re
 
 from core import clock
 from core.errors import BadInput
-from core.text import one_line
+from core.text import alike, one_line
 from core.when import When, asks_for_reminder, find_request
 from state.home import Home
 from state.ledger import undo
@@ -16,6 +16,7 @@ from state.messaging import conversation, items, messages, outbox, undo_cards
 from state.messaging.messages import Message
 from state.runs import tool_calls
 from state.schedule import reminders, which, wording
+from state.schedule.reminders import Reminder
 
 PATIENCE_SECONDS = 60
 HEAD_START_SECONDS = 5  # for a request that was already due when it arrived
@@ -107,7 +108,9 @@ def _is_dealt_with(home: Home, message: Message) -> bool:
     calls = [c for c in tool_calls.of_run(home, message.run) if c.step >= message.step and _could_answer(c)]
     # Each call answers one request: first those that it clearly belongs to, then the others in order.
     others = [
-        m for m in conversation.of_run(home, message.run) if m.id != message.id and m.step == message.step
+        m
+        for m in conversation.of_run(home, message.run)
+        if m.id != message.id and (m.step == message.step or _is_repeated_in(home, m, calls))
     ]
     before = [
         m
@@ -133,17 +136,25 @@ def _could_answer(call: tool_calls.StoredCall) -> bool:
     return json.loads(call.arguments).get("action") not in ("done", "skip", "drop", "undo")
 
 
+def _is_repeated_in(home: Home, message: Message, calls: list[tool_calls.StoredCall]) -> bool:
+    """Whether one of the calls may only have asked again for a reminder that this message has."""
+    texts = [str(json.loads(call.arguments).get("text")) for call in calls if call.tool == "set_reminder"]
+    return any(alike(made.text, text) for made in reminders.of_message(home, message.id) for text in texts)
+
+
 def _stands_before(home: Home, other: Message, message: Message) -> bool:
     return other.id < message.id and not _was_taken_back(home, other)
 
 
 def _has_own_reminder(home: Home, message: Message) -> bool:
     request = _request(home, message)
-    return any(
-        made.message == message.id
-        or (request and abs(made.when.first - request[1].first) < SAME_TIME_SECONDS and not made.message)
-        for made in reminders.of_run(home, message.run or "")
-    )
+
+    def fits(made: Reminder) -> bool:
+        if request is None or abs(made.when.first - request[1].first) >= SAME_TIME_SECONDS:
+            return False
+        return not made.message or made.text.casefold() == request[0].casefold()  # or they asked twice
+
+    return any(made.message == message.id or fits(made) for made in reminders.of_run(home, message.run or ""))
 
 
 def _was_taken_back(home: Home, message: Message) -> bool:
