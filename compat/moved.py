@@ -74,6 +74,7 @@ MOVED = {
     "state.journal": "state.memory.journal",
     "state.jsonl": "state.files.jsonl",
     "state.ledger": "state.ledger.connection",
+    "state.ledger:migrations": "state.ledger.formats:migrations",
     "state.locks": "state.host.locks",
     "state.logbook": "state.memory.monthly_logs",
     "state.merge": "state.files.merge",

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 from core.errors import StrixError
-from state.ledger import migrations, records
-from state.ledger.migrations import format_version as format_version
-from state.ledger.migrations import refuse_newer as refuse_newer
+from state.ledger import formats, records
+from state.ledger.formats import format_version as format_version
+from state.ledger.formats import refuse_newer as refuse_newer
 from state.ledger.records import R
 
 Row = sqlite3.Row
@@ -50,7 +50,7 @@ class Ledger:
             return
         self.db.execute("PRAGMA journal_mode = WAL")
         with self.transaction():
-            migrations.apply(self.db)
+            formats.apply(self.db)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

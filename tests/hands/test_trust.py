@@ -17,7 +17,7 @@ from core.when import parse
 from drill.fakes.anthropic import call, calls, say
 from drill.stage import until
 from state import commands
-from state.ledger import migrations
+from state.ledger import formats
 from state.runs import approvals, runs
 from state.schedule import jobs, reminders
 from state.trust import exposure
@@ -197,12 +197,12 @@ async def test_a_command_cannot_reach_the_push_topic_through_the_proxy(home, tur
 @pytest.mark.offline
 def test_an_upgrade_keeps_known_addresses_and_exposes_a_home_that_read_a_page():
     db = sqlite3.connect(":memory:")
-    for number, path in migrations.migrations():
+    for number, path in formats.migrations():
         if number <= 5:
             db.executescript(f"{path.read_text()}; PRAGMA user_version = {number}")
     db.execute("INSERT INTO known_urls VALUES ('feed.test/rss', 1)")
     columns = "id, workflow, kind, lane, channel, title, started, untrusted"
     db.execute(f"INSERT INTO runs ({columns}) VALUES ('r', 'Turn', 'chat', '', 'local', '', 1, 1)")
-    migrations.apply(db)
+    formats.apply(db)
     assert db.execute("SELECT * FROM exposures").fetchall() == [("turn",)]
     assert ("https://www.feed.test/rss", "feed.test/rss") in db.execute("SELECT url, key FROM known_urls")

@@ -15,7 +15,7 @@ from core.when import parse
 from state.day import tasks
 from state.home import Home
 from state.host import locks
-from state.ledger import migrations
+from state.ledger import formats
 from state.memory import journal, recall
 from state.schedule import jobs, reminders
 from state.transfer import backup
@@ -150,11 +150,11 @@ def test_a_backup_overwrites_only_a_backup(archive, lived, cli, tmp_path):
     assert thesis.read_text() == "years of work"
 
 
-@pytest.mark.parametrize("version", [number for number, _ in migrations.migrations()[:-1]])
+@pytest.mark.parametrize("version", [number for number, _ in formats.migrations()[:-1]])
 def test_each_older_format_is_migrated_with_its_rows(make_home, monkeypatch, version):
-    older = [step for step in migrations.migrations() if step[0] <= version]
+    older = [step for step in formats.migrations() if step[0] <= version]
     with monkeypatch.context() as patch:
-        patch.setattr(migrations, "migrations", lambda: older)
+        patch.setattr(formats, "migrations", lambda: older)
         say(old := make_home(), "from an older Strix")
         assert old.ledger.value("PRAGMA user_version") == version
     home, schema = make_home(), "SELECT name, sql FROM sqlite_master ORDER BY name"

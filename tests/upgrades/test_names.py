@@ -30,6 +30,8 @@ for line in open(sys.argv[1]).read().splitlines():
     except (ImportError, AttributeError) as error:
         print(line, "->", error)
         continue
+    if inspect.ismodule(found):  # a new module has taken its name
+        print(line, "-> is now", found)
     if old is None or not callable(found):
         continue
     new = {n: p for n, p in inspect.signature(found).parameters.items() if n not in ("self", "cls")}
