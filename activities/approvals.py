@@ -6,6 +6,7 @@ import json
 from temporalio import activity
 
 from activities import durable, loops, run_tool, runtime, stories
+from activities.durable import threaded_activity
 from activities.model import transcript
 from activities.tools.base import Call
 from core.errors import BadInput
@@ -27,7 +28,7 @@ loops.declare(
 )
 
 
-@activity.defn
+@threaded_activity
 def check_approval(subject: Subject) -> NextWake:
     return _look(runtime.home(), subject)
 

@@ -5,6 +5,7 @@ import asyncio
 from temporalio import activity
 
 from activities import durable, followup, results, runtime
+from activities.durable import threaded_activity
 from activities.results import log_path as log_path
 from activities.sandbox import shell, store
 from core.errors import StrixError
@@ -24,7 +25,7 @@ async def run_command(given: RunInput) -> str:
     return ((await asyncio.to_thread(store.get, home, given.run)).report or "")[-500:]
 
 
-@activity.defn
+@threaded_activity
 def report_command(given: RunInput) -> None:
     home = runtime.home()
     command = store.get(home, given.run)

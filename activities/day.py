@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 
-from temporalio import activity
-
 from activities import loops, runtime, stories
+from activities.durable import threaded_activity
 from core import clock
 from core.payloads import NextWake, Subject
 from state.day import deadlines, focus, schedules, session_changes, sessions, task_changes, walkthrough
@@ -57,7 +56,7 @@ def _next_wake(home: Home, subject: Subject, name: str, duty: Duty | None, text:
     return stories.next_wake(home, subject, name, state, text, at=duty.at, due=due)
 
 
-@activity.defn
+@threaded_activity
 def check_session(subject: Subject) -> NextWake:
     home = runtime.home()
     if (session := sessions.lookup(home, subject.key)) is None:
@@ -79,57 +78,57 @@ def _if_due(subject: Subject, name: str, act: Callable[[Home, Session], object])
             act(home, session)
 
 
-@activity.defn
+@threaded_activity
 def check_in(subject: Subject) -> None:
     _if_due(subject, "check_in", focus.check_in)
 
 
-@activity.defn
+@threaded_activity
 def cut_short(subject: Subject) -> None:
     _if_due(subject, "cut_short", focus.cut_short)
 
 
-@activity.defn
+@threaded_activity
 def call_time(subject: Subject) -> None:
     _if_due(subject, "call_time", focus.call_time)
 
 
-@activity.defn
+@threaded_activity
 def end_break(subject: Subject) -> None:
     _if_due(subject, "end_break", focus.end_break)
 
 
-@activity.defn
+@threaded_activity
 def note_tight(subject: Subject) -> None:
     _if_due(subject, "note_tight", walkthrough.note_tight)
 
 
-@activity.defn
+@threaded_activity
 def time_to_go(subject: Subject) -> None:
     _if_due(subject, "time_to_go", walkthrough.time_to_go)
 
 
-@activity.defn
+@threaded_activity
 def let_lapse(subject: Subject) -> None:
     _if_due(subject, "let_lapse", lambda home, session: session_changes.end(home, session, "lapsed"))
 
 
-@activity.defn
+@threaded_activity
 def check_day(subject: Subject) -> NextWake:
     home = runtime.home()
     return _next_wake(home, subject, "day", _day_duty(home), "", "No task is open, and nothing is scheduled.")
 
 
-@activity.defn
+@threaded_activity
 def tidy_tasks(subject: Subject) -> None:
     task_changes.tidy(runtime.home())
 
 
-@activity.defn
+@threaded_activity
 def raise_deadlines(subject: Subject) -> None:
     deadlines.raise_due(runtime.home())
 
 
-@activity.defn
+@threaded_activity
 def start_scheduled(subject: Subject) -> None:
     schedules.start_due(runtime.home())

@@ -30,6 +30,10 @@ _bugs: Counter[tuple[str, str]] = Counter()
 
 log = logging.getLogger(__name__)
 
+# For every activity that is not async. The SDK would cancel one by raising an error at any point in its thread,
+# which can leave a transaction open, and the ledger locked, for good. These are short, so they run to their end.
+threaded_activity = activity.defn(no_thread_cancel_exception=True)
+
 
 def failure(cause: str, kind: str = "Failed") -> ApplicationError:
     """Ends the run."""

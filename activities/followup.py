@@ -1,7 +1,6 @@
 """Work that outlives the turn that asked for it: starting it, and waking the agent when it ends."""
 
-from temporalio import activity
-
+from activities.durable import threaded_activity
 from activities.runtime import home as current_home
 from activities.tools.base import Call
 from core.payloads import Ending
@@ -28,7 +27,7 @@ def wake_agent(home: Home, run: str, prompt: str) -> None:
     runs.start(home, "followup", key, f"After: {stored.title}", prompt=prompt, source=run, **origin)
 
 
-@activity.defn
+@threaded_activity
 def close_run(ending: Ending) -> None:
     """Ends a run that did not reach its own end. Unless it was stopped, the agent hears why."""
     home = current_home()

@@ -1,12 +1,11 @@
 """The activity of the HealthCheck workflow."""
 
-from temporalio import activity
-
 from activities import durable, runtime
+from activities.durable import threaded_activity
 from state.host import pulse
 
 
-@activity.defn
+@threaded_activity
 def mark_progress() -> None:
     """Not async, so that it needs a thread as a reminder's step does."""
     writer = pulse.writer(runtime.home().run, "worker")

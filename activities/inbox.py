@@ -1,8 +1,7 @@
 """The Inbox's watch over plain requests for a reminder, which a slow model must not delay."""
 
-from temporalio import activity
-
 from activities import loops, runtime
+from activities.durable import threaded_activity
 from core.payloads import NextWake, Subject
 from state.messaging import messages, rescue
 
@@ -18,7 +17,7 @@ loops.declare(
 )
 
 
-@activity.defn
+@threaded_activity
 def rescue_requests(inbox: Subject) -> NextWake:
     at = rescue.when_slow(runtime.home())
     waiting = "Code sets a reminder then, unless the model has." if at else "Waiting for messages."

@@ -1,8 +1,7 @@
 """The steps of the Reminder and Job workflows: look at the ledger, and do what is due."""
 
-from temporalio import activity
-
 from activities import loops, runtime, stories
+from activities.durable import threaded_activity
 from activities.stories import GONE
 from core import clock
 from core.clock import dated
@@ -35,7 +34,7 @@ loops.declare(
 )
 
 
-@activity.defn
+@threaded_activity
 def check_reminder(subject: Subject) -> NextWake:
     home = runtime.home()
     try:
@@ -52,23 +51,23 @@ def check_reminder(subject: Subject) -> NextWake:
     )
 
 
-@activity.defn
+@threaded_activity
 def ring(subject: Subject) -> None:
     firing.ring_due(runtime.home())
 
 
 # The same work under the names that the timeline should show: one pass does all that is due.
-@activity.defn
+@threaded_activity
 def nudge(subject: Subject) -> None:
     ring(subject)
 
 
-@activity.defn
+@threaded_activity
 def let_pass(subject: Subject) -> None:
     ring(subject)
 
 
-@activity.defn
+@threaded_activity
 def check_job(subject: Subject) -> NextWake:
     home = runtime.home()
     job = jobs.lookup(home, subject.key)
@@ -81,19 +80,19 @@ def check_job(subject: Subject) -> NextWake:
     return stories.next_wake(home, subject, job.subject, state, job.prompt, at=at, due=due, finished=not at)
 
 
-@activity.defn
+@threaded_activity
 def fire(subject: Subject) -> None:
     jobs.fire_if_due(runtime.home(), subject.key)
 
 
 # For workflows that began before they told stories.
-@activity.defn
+@threaded_activity
 def advance_reminder(subject: Subject) -> NextWake:
     ring(subject)
     return check_reminder(subject)
 
 
-@activity.defn
+@threaded_activity
 def advance_job(subject: Subject) -> NextWake:
     if check_job(subject).due:
         fire(subject)

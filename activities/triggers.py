@@ -5,6 +5,7 @@ import asyncio
 from temporalio import activity
 
 from activities import runtime
+from activities.durable import threaded_activity
 from core import tracing
 from core.payloads import RunInput, Subject, Tick
 from state.day import perch
@@ -23,7 +24,7 @@ async def open_turn(inbox: Subject) -> RunInput | None:
     return RunInput(run=run.id, title=run.title, prompt=run.prompt, kind=run.kind)
 
 
-@activity.defn
+@threaded_activity
 def open_tick(tick: RunInput) -> Tick:
     home = runtime.home()
     with tracing.span("perch tick"), home.ledger.transaction():

@@ -10,6 +10,7 @@ from activities.changes import environment, store, tree
 from activities.changes.git import export, git
 from activities.changes.repository import Repository
 from activities.changes.store import Change, Proposal
+from activities.durable import threaded_activity
 from core.errors import BadInput, StrixError
 from core.payloads import RunInput
 from state.home import Home
@@ -84,7 +85,7 @@ async def open_pull_request(given: RunInput) -> str:
     return ""
 
 
-@activity.defn
+@threaded_activity
 def announce_change(given: RunInput) -> None:
     home = runtime.home()
     change, _ = _proposed(home, given.run)

@@ -56,8 +56,11 @@ class Ledger:
     def transaction(self) -> Iterator[None]:
         """All or nothing; a nested one rolls back alone and commits with the outermost."""
         nested = self.db.in_transaction
-        self.execute("SAVEPOINT nested" if nested else "BEGIN IMMEDIATE")
+        if nested:
+            self.execute("SAVEPOINT nested")
         try:
+            if not nested:  # within the `try`: an interruption during the wait is raised once the lock is won
+                self.execute("BEGIN IMMEDIATE")
             yield
             self.execute("RELEASE nested" if nested else "COMMIT")
         except BaseException:
