@@ -31,7 +31,7 @@ def problems(run: Path) -> list[Problem]:
     """The root cause comes first."""
     pids = {part: locks.holder(run, part) for part in locks.PARTS}
     pulses = {part: pulse.read(run, part, pid) for part, pid in pids.items() if pid}
-    found = _storage(run, pulses.get("worker"))
+    found = [_blame_for_lock(run, problem, pids) for problem in _storage(run, pulses.get("worker"))]
     if not pulses:
         return [*found, Problem("worker", "down", _NOT_RUNNING)]
     if "worker" not in pulses:
@@ -54,6 +54,15 @@ def _storage(run: Path, worker: Pulse | None) -> list[Problem]:
     if worker is None or worker.is_stale("alive"):
         return []
     return [Problem("storage", *failure) for failure in worker.failing.values()][:1]
+
+
+def _blame_for_lock(run: Path, problem: Problem, pids: dict[str, int | None]) -> Problem:
+    """A write lock that one of Strix's own parts sits on is that part's stall, and replacing it frees the lock."""
+    if problem.kind == "locked" and (holder := storage.write_lock_holder(run)):
+        for part in ("worker", "bot"):
+            if pids[part] == holder:
+                return Problem(part, "stalled", f"The {part} is holding the ledger's write lock.")
+    return problem
 
 
 def _down(run: Path, part: str, supervised: bool) -> Problem:

@@ -6,6 +6,8 @@ closing any descriptor of that file would drop the locks that SQLite holds on it
 
 import errno
 import os
+import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -14,6 +16,7 @@ from core.errors import StrixError
 
 LEDGER = "strix.db"
 FULL_BYTES = 1 << 20
+WRITE_LOCK_BYTE = 120  # of the -shm file, in SQLite's WAL format
 
 Kind = Literal["full", "read-only", "lost", "locked"]
 
@@ -75,6 +78,17 @@ def check_ledger(run: Path) -> Unusable | None:
         return unusable(run, "lost", "missing")
     except PermissionError:
         return unusable(run, "read-only")
+
+
+def write_lock_holder(run: Path) -> int | None:
+    """The process that is writing to the ledger now. Only Linux shows it."""
+    with suppress(OSError):
+        # By its inode: opening and closing the file would drop this process's own locks on it.
+        inode = (run / f"{LEDGER}-shm").stat().st_ino
+        lock = rf"(?m)^\d+: POSIX +ADVISORY +WRITE +(\d+) \w+:\w+:{inode} {WRITE_LOCK_BYTE} "
+        if held := re.search(lock, Path("/proc/locks").read_text()):
+            return int(held[1])
+    return None
 
 
 def check_writable(run: Path) -> Unusable | None:

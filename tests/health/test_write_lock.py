@@ -2,6 +2,7 @@
 
 import contextvars
 import sqlite3
+import sys
 import threading
 import time
 from contextlib import closing
@@ -12,9 +13,24 @@ from temporalio import activity
 from core.when import When
 from drill import faults
 from drill.stage import until
+from state.host import health
 from state.ledger.connection import Ledger
 from state.schedule import firing, reminders
 from workers import registry
+
+# Runs in each of Strix's processes. The one whose id is written to the file opens a transaction and never ends it.
+LEAKS_WHEN_ASKED = """
+import os, pathlib, sqlite3, threading, time
+
+def leak(file=pathlib.Path({leak!r})):
+    while not (file.exists() and file.read_text() == str(os.getpid())):
+        time.sleep(0.05)
+    db = sqlite3.connect(os.environ["STRIX_HOME"] + "/run/strix.db", timeout=60)
+    db.execute("BEGIN IMMEDIATE")
+    threading.Event().wait()
+
+threading.Thread(target=leak, daemon=True).start()
+"""
 
 
 def is_free(home):
@@ -70,3 +86,19 @@ def test_an_interruption_just_as_the_lock_is_won_gives_it_back(home, monkeypatch
     with pytest.raises(KeyboardInterrupt), home.ledger.transaction():
         pass
     assert is_free(home)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux shows who holds a lock")
+async def test_a_worker_that_sits_on_the_lock_is_named_and_replaced(stage, tmp_path):
+    leak = tmp_path / "leak"
+    (tmp_path / "sitecustomize.py").write_text(LEAKS_WHEN_ASKED.format(leak=str(leak)))
+    stage.env |= {"PYTHONPATH": str(tmp_path), "STRIX_STALL_SECONDS": "4.5", "STRIX_PERCH_MINUTES": "0"}
+    await stage.start()
+    before = stage.pids()
+    reminders.add(stage.home, "Take the pills", When.at(time.time() + 3), nudge=False)
+    leak.write_text(str(before["worker"]))
+    await until(lambda: health.judge(stage.home).summary == "The worker is holding the ledger's write lock.")
+    await until(lambda: stage.pids().get("worker") not in (None, before["worker"]), 120)
+    await until(stage.is_healthy, 120)
+    assert "".join(await until(stage.said)).count("Take the pills") == 1
+    assert stage.pids()["bot"] == before["bot"]
