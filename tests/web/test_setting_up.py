@@ -54,6 +54,8 @@ async def test_a_newcomer_sets_everything_up(app, model, discord, phone, tmp_pat
     await step(app, "Discord", "rejected", "alert", discord_token="wrong")
     await step(app, "Discord", "The token works", discord_token=TOKEN)
     await step(app, "Phone push", "test notification", ntfy_url=phone.env["STRIX_NTFY_URL"])
+    await expect(page.locator("#new-topic")).to_have_count(0)  # the form has been redrawn in its saved shape
+    await app.shows("test notification", page.locator("#push .verdict"))
     await step(app, "Time zone", "Unknown", "alert", zone="Mars")
     await step(app, "Time zone", "Asia/Tokyo", zone="tokyo")
     await step(app, "Quiet hours", "Quiet from 23:00 to 07:30", start="23:00", end="07:30")

@@ -28,7 +28,9 @@ export function morph(old, fresh) {
   while (here) here = removed(here);
 }
 
-const idOf = (node) => node.getAttribute?.("id") ?? ""; // a form's .id can be a field named "id"
+// A form's .id can be a field named "id". What the scripts own goes by its class, so it outlives a change around it.
+const idOf = (node) =>
+  node.getAttribute?.("id") ?? (node.hasAttribute?.("data-own") ? `.${node.getAttribute("class") ?? ""}` : "");
 
 function removed(node) {
   const next = node.nextSibling;
