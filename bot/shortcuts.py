@@ -40,7 +40,7 @@ def act(home: Home, event: Incoming) -> Reply | None:
         return None
     try:
         with home.ledger.transaction():
-            return (len(event.text) <= LONGEST and _short(request, event)) or _listen(request, event) or None
+            return (len(event.text) <= LONGEST and _short(request, event)) or None
     except StrixError as error:
         return Reply(str(error))
 
@@ -120,13 +120,6 @@ def _words(request: Request, text: str, topic: _Topic) -> Reply | None:
         if command.words and (match := re.fullmatch(command.words, text, re.IGNORECASE)):
             with suppress(NotMine), request.home.ledger.transaction():
                 return execute(request, command, match.groupdict())
-    return None
-
-
-def _listen(request: Request, event: Incoming) -> Reply | None:
-    for listener in commands.listeners():
-        with suppress(NotMine), request.home.ledger.transaction():
-            return execute(request, listener, {listener.parameters[0].name: event.text})
     return None
 
 

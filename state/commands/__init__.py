@@ -3,7 +3,7 @@
 A command is a `@command` function in any module of this package.
 """
 
-from state.commands.base import Command, Reply, Request, command, listener
-from state.commands.running import call, every, find, listeners, run
+from state.commands.base import Command, Reply, Request, command
+from state.commands.running import call, every, find, run
 
-__all__ = ["Command", "Reply", "Request", "call", "command", "every", "find", "listener", "listeners", "run"]
+__all__ = ["Command", "Reply", "Request", "call", "command", "every", "find", "run"]

@@ -53,7 +53,6 @@ class Command:
 
 
 COMMANDS: list[Command] = []
-LISTENERS: list[Callable[[Request, str], Reply | None]] = []
 
 
 def command(
@@ -76,9 +75,3 @@ def command(
         return function
 
     return register
-
-
-def listener(function: H) -> H:
-    """Registers `def f(request, text) -> Reply | None`, which gets any plain message that nothing else took."""
-    LISTENERS.append(function)
-    return function

@@ -12,7 +12,7 @@ from typing import Any, get_args
 
 from core.errors import BadInput
 from core.text import nearest, one_line
-from state.commands.base import COMMANDS, LISTENERS, Command, Reply, Request
+from state.commands.base import COMMANDS, Command, Reply, Request
 from state.ledger import acts, undo
 from state.messaging import undo_cards
 
@@ -26,11 +26,6 @@ def every() -> list[Command]:
     for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
         importlib.import_module(f"{__package__}.{module.name}")
     return COMMANDS
-
-
-def listeners() -> list[Command]:
-    every()
-    return [Command(function.__name__, function) for function in LISTENERS]
 
 
 def find(name: str, id: str = "") -> Command:

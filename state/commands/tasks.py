@@ -51,7 +51,8 @@ def add_many(request: Request, entries: Sequence[Mapping[str, Any]]) -> Reply:
     home = request.home
     if isinstance(entries, str) or not 0 < len(entries) <= MOST_AT_ONCE:
         raise BadInput(f"Give a list of 1 to {MOST_AT_ONCE} tasks.")
-    added = task_changes.add(home, [_read(request, entry, len(entries) > 1) for entry in entries])
+    rows = [_read(request, entry, len(entries) > 1) for entry in entries]
+    added = _add_during_focus(home, rows)
     if len(added) <= NAMED:
         text = "\n".join(f"On your list: {task_cards.line(home, task)}" for task in added)
         about = added[0].name if len(added) == 1 else ""
@@ -62,6 +63,16 @@ def add_many(request: Request, entries: Sequence[Mapping[str, Any]]) -> Reply:
     return Reply(
         "\n".join([f"All {len(added)} are on your list. Ask “what now?” when you want one.", *lines])
     )
+
+
+def _add_during_focus(home: Home, rows: list[task_changes.Columns]) -> list[Task]:
+    """A focus session that is under way lists these tasks when it ends."""
+    session = sessions.current(home)
+    if not (session and session.kind == "focus" and session.status == "running"):
+        return task_changes.add(home, rows)
+    added = task_changes.add(home, [row | {"session": session.id} for row in rows])
+    session_cards.show(home, session)
+    return added
 
 
 def _read(request: Request, entry: Mapping[str, Any], one_of_many: bool) -> task_changes.Columns:

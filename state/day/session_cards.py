@@ -7,7 +7,7 @@ from state.day.sessions import Session
 from state.home import Home
 from state.messaging import cards
 
-STRAY = "Type a stray thought and it goes on your list. A question gets an answer."
+STRAY = "To park a thought, type “task:” and the thought."
 NOTED = 5
 
 

@@ -66,14 +66,14 @@ async def test_from_what_now_to_done_takes_two_messages(strix, discord, model):
     await showing(discord, "fold (t2)")
     discord.press(offer, "Start")
     session = await showing(discord, "🎯 fold")
-    discord.say("buy a card for gran")
-    await showing(discord, "📝 1 on your list")
+    discord.say("task: buy a card for gran")
+    await until(lambda: "📝 1 on your list" in discord.texts()[1])
     discord.press(session, "Done")
-    await showing(discord, "✅ Done: fold (t2)")
+    await until(lambda: "✅ Done: fold (t2)" in discord.texts()[1])
     await until(lambda: "What now?" in discord.controls(offer))
     discord.press(offer, "What now?")
     await until(lambda: discord.texts()[0].startswith("buy a card for gran (t3)"))
-    assert (len(discord.posts()), model.requests) == (2, [])
+    assert (len(discord.posts()), model.requests) == (3, [])  # the third is the receipt for the task
 
 
 async def test_a_focus_from_a_slash_command_changes_in_place_and_rings_once(discord):

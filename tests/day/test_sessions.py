@@ -43,35 +43,25 @@ def test_stopping_lets_out_what_was_held_and_undo_carries_on(me):
     assert me.wait(20) == ["⏱ Time is up: essay"]
 
 
-def test_a_stray_thought_is_kept_with_a_reaction_and_listed_at_the_end(me):
+def test_a_task_added_during_a_focus_is_listed_at_its_end(me):
     me.type("focus 25m essay")
-    assert me.type("buy a card for gran") == "📝"
-    assert [task.text for task in tasks.page(me.home)] == ["buy a card for gran"]
+    me.type("task: buy a card for gran")
     assert "buy a card for gran (t1)" in me.wait(25)[0]
-    assert me.type("book the vet") is None
 
 
 @pytest.mark.parametrize(
     "words",
     [
-        "is it raining?",
-        "remind me at 3 to call",
-        "call the vet tomorrow 9am",
-        "thanks",
-        "I'm stuck",
-        "took my meds",
+        "I accidentally doubled my tablets",
+        "my chest hurts really bad",
+        "mum just died",
+        "erinnere mich morgen um neun an den Müll",
+        "buy a card for gran",
     ],
 )
-def test_what_may_want_an_answer_is_not_filed_away(me, words):
+def test_words_typed_during_a_focus_reach_the_agent(me, words):
     me.type("focus 25m essay")
     assert (me.type(words), tasks.page(me.home)) == (None, [])
-
-
-def test_words_after_a_reminder_rang_are_not_filed_away(me):
-    me.do("remind", when="in 1m", text="pill", important=True)
-    me.type("focus 25m essay")
-    me.wait(2)
-    assert me.type("swallowed it with lunch") is None
 
 
 @pytest.mark.parametrize("made_meanwhile", [False, True])
