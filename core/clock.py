@@ -95,6 +95,13 @@ def friendly(instant: float, now: float, zone: ZoneInfo) -> str:
     return f"{near or f'{at:%a} {at.day} {at:%b}{year}'} at {at:%H:%M}"
 
 
+def with_weekday(instant: float, now: float, zone: ZoneInfo) -> str:
+    """For receipts, such as "tomorrow (Wed) at 07:00": after midnight, "tomorrow" alone is easily misread."""
+    day, _, hour = friendly(instant, now, zone).partition(" at ")
+    weekday = f"{local(instant, zone):%a}"
+    return f"{day} at {hour}" if day.startswith(weekday) else f"{day} ({weekday}) at {hour}"
+
+
 def span(seconds: float) -> str:
     """Such as "45 min", "2 h 10 min" or "3 days"."""
     if seconds < 59.5:

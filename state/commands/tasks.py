@@ -180,7 +180,7 @@ def snooze(request: Request, id: str, when: str = "") -> Reply:
     replanned = (
         {"planned": day.isoformat()} if when.strip() and day > clock.local(clock.now(), zone).date() else {}
     )
-    at = clock.friendly(until, clock.now(), zone)
+    at = clock.with_weekday(until, clock.now(), zone)
     task_changes.change(
         home,
         task,

@@ -63,7 +63,7 @@ def put(home: Home, kind: Kind, name: str, phrase: str, now: float, leave_by: st
     if when is None:
         return f"{old.title} will not come by itself."
     after = when.next_after(when.first, home.zone())
-    times = [clock.friendly(at, clock.now(), home.zone()) for at in (when.first, after) if at]
+    times = [clock.with_weekday(at, clock.now(), home.zone()) for at in (when.first, after) if at]
     return f"{old.title} comes {', then '.join(times)}{'…' if after else ', once.'}"
 
 

@@ -33,7 +33,7 @@ def facts(home: Home, task: Task) -> list[str]:
     """A deadline that has passed is stated like any other, and a day that rolled over is today."""
     zone = home.zone()
     day = task.on(zone)
-    planned = day and clock.friendly(clock.start_of(date.fromisoformat(day), zone), clock.now(), zone)
+    planned = day and clock.with_weekday(clock.start_of(date.fromisoformat(day), zone), clock.now(), zone)
     known = [
         task.due and f"due {task.deadline(zone)}",
         planned and f"planned for {planned.partition(' at ')[0]}",

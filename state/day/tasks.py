@@ -57,10 +57,10 @@ class Task(Record):
         return self.planned and max(self.planned, _date(clock.now(), zone))
 
     def deadline(self, zone: ZoneInfo) -> str:
-        """Such as "tomorrow" or "Fri 12 Mar at 15:00"; empty if it has none."""
-        return (
-            clock.friendly(self.due, clock.now(), zone).removesuffix(f" at {END_OF_DAY}") if self.due else ""
-        )
+        """Such as "tomorrow (Wed)" or "Fri 12 Mar at 15:00"; empty if it has none."""
+        if not self.due:
+            return ""
+        return clock.with_weekday(self.due, clock.now(), zone).removesuffix(f" at {END_OF_DAY}")
 
     def as_json(self, zone: ZoneInfo) -> dict[str, Any]:
         return {

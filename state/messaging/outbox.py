@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from core import clock, tracing
-from core.clock import friendly
+from core.clock import with_weekday
 from core.policy import Kind as Kind
 from core.text import storable
 from core.when import parse_until
@@ -138,4 +138,4 @@ def be_quiet(home: Home, phrase: str, now: float) -> str:
         posts.compose(home)
     if until is None:
         return "Quiet is over."
-    return f"Quiet until {friendly(until, clock.now(), home.zone())}. Only important reminders will come through."
+    return f"Quiet until {with_weekday(until, clock.now(), home.zone())}. Only important reminders will come through."

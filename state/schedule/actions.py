@@ -1,7 +1,7 @@
 """Answering a reminder: done, snooze, skip, move or drop."""
 
 from core import clock
-from core.clock import dated, friendly
+from core.clock import dated, friendly, with_weekday
 from core.errors import BadInput
 from core.text import one_line
 from core.when import parse
@@ -123,7 +123,7 @@ def _skip(home: Home, reminder: Reminder, occurrence: Occurrence | None, now: fl
     occurrence = occurrence or reminders.take_next(home, reminder)
     _finish(home, reminder, occurrence, "skipped", now)
     reminders.note(home, reminder.id, f"Skipped the one due {dated(occurrence.due, home.zone())}.")
-    which = friendly(occurrence.due, clock.now(), home.zone())
+    which = with_weekday(occurrence.due, clock.now(), home.zone())
     return f"Skipped once, {which}: {reminder.label}.{_next(home, reminder)}"
 
 
@@ -166,7 +166,7 @@ def _snooze(home: Home, reminder: Reminder, occurrence: Occurrence | None, when:
     if occurrence.snoozes + 1 == SNOOZES_BEFORE_HELP:
         _ask_agent_to_help(home, reminder, occurrence)
     was = editing.reopened(home, occurrence)
-    return f"Snoozed until {friendly(until, clock.now(), zone)}: {reminder.label}{was and f'.{was}'}"
+    return f"Snoozed until {with_weekday(until, clock.now(), zone)}: {reminder.label}{was and f'.{was}'}"
 
 
 def _ask_agent_to_help(home: Home, reminder: Reminder, occurrence: Occurrence) -> None:

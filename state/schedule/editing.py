@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from core import clock
-from core.clock import dated, friendly, local, start_of
+from core.clock import dated, local, start_of, with_weekday
 from core.errors import BadInput
 from core.when import When
 from state.home import Home
@@ -96,7 +96,7 @@ def _move_once(home: Home, reminder: Reminder, at: float) -> str:
             closing.put_off(home, occurrence, until, **ends)
             reminders.note(home, part.id, f"One moved to {dated(until, home.zone())}.")
             reminders.reschedule(home, part.id)
-    moved = friendly(at, clock.now(), home.zone())
+    moved = with_weekday(at, clock.now(), home.zone())
     return f"Moved once, to {moved}: {reminder.label}.{was}{next_time(home, reminder.id)}"
 
 
@@ -131,7 +131,7 @@ def nearest(home: Home, reminder: Reminder, at: float) -> Occurrence:
 
 def next_time(home: Home, number: int) -> str:
     at = reminders.get(home, number).next_at
-    return f" Next: {friendly(at, clock.now(), home.zone())}." if at else ""
+    return f" Next: {with_weekday(at, clock.now(), home.zone())}." if at else ""
 
 
 def change(home: Home, reminder: Reminder, **fields: Any) -> None:
@@ -196,10 +196,12 @@ def pause(home: Home, reminder: Reminder, start: float, end: float) -> str:
     else:
         reminders.update(home, reminder.id, pauses=json.dumps(pauses))
         _wait_until(home, reminder, start, end)
-    since = f"from {friendly(start, now, zone)} " if start > now + 60 else ""
+    since = f"from {with_weekday(start, now, zone)} " if start > now + 60 else ""
     reminders.note(home, reminder.id, f"Paused from {dated(start, zone)} until {dated(end, zone)}.")
     reminders.reschedule(home, reminder.id)
-    return f"Paused {since}until {friendly(end, now, zone)}: {reminder.label}.{next_time(home, reminder.id)}"
+    return (
+        f"Paused {since}until {with_weekday(end, now, zone)}: {reminder.label}.{next_time(home, reminder.id)}"
+    )
 
 
 def _pause_series(home: Home, part: Reminder, pauses: str, start: float, end: float) -> None:

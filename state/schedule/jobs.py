@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from core import clock
-from core.clock import dated, friendly, iso, local
+from core.clock import dated, iso, local, with_weekday
 from core.errors import BadInput, StrixError
 from core.text import alike, nearest, one_line, storable
 from core.when import When
@@ -91,7 +91,7 @@ def _receipt(home: Home, name: str, when: When) -> str:
     times, zone = [when.first], home.zone()
     while len(times) < 3 and when.repeats and (after := when.next_after(times[-1], zone)):
         times.append(after)
-    dates = ", then ".join(friendly(at, clock.now(), zone) for at in times)
+    dates = ", then ".join(with_weekday(at, clock.now(), zone) for at in times)
     return f"Job {name} set for {dates}{'…' if when.repeats else '.'}"
 
 

@@ -1,7 +1,7 @@
 """The buttons under a reminder's message. They follow from its occurrence, so any change redraws them."""
 
 from core import clock
-from core.clock import friendly, local
+from core.clock import friendly, local, with_weekday
 from core.messages import Button, Card
 from state.home import Home
 from state.messaging import cards
@@ -66,5 +66,5 @@ def _note(home: Home, occurrence: Occurrence) -> str:
         # With the weekday, since the message is read on later days too.
         return f"Done, {local(occurrence.answered_at, home.zone()):%a %H:%M}."
     if occurrence.status == "snoozed" and occurrence.ring_at:
-        return f"Snoozed until {friendly(occurrence.ring_at, clock.now(), home.zone())}."
+        return f"Snoozed until {with_weekday(occurrence.ring_at, clock.now(), home.zone())}."
     return _NOTES.get(occurrence.status, "")

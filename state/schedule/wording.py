@@ -1,7 +1,7 @@
 """Says what is stored about a reminder, for its receipt and for lists."""
 
 from core import clock
-from core.clock import friendly, span
+from core.clock import span, with_weekday
 from core.text import one_line
 from state.home import Home
 from state.schedule import reminders
@@ -12,16 +12,16 @@ def receipt(home: Home, number: int, hangs_on: str = "") -> str:
     """One line, from what is stored."""
     reminder, now, zone = reminders.get(home, number), clock.now(), home.zone()
     at = reminder.next_at or reminder.when.first
-    line = f"Reminder r{number} set for {friendly(at, now, zone)}"
+    line = f"Reminder r{number} set for {with_weekday(at, now, zone)}"
     if now < at < now + 12 * 3600:
         line += f" (in {span(at - now)})"
     later: list[float] = []
     while len(later) < 2 and (after := reminders.following(home, reminder, later[-1] if later else at)):
         later.append(after)
     if later:
-        line += f", then {', '.join(friendly(t, now, zone) for t in later)}…"
+        line += f", then {', '.join(with_weekday(t, now, zone) for t in later)}…"
     before = [
-        f"{one_line(lead.text, 40)} {friendly(lead.next_at, now, zone)}"
+        f"{one_line(lead.text, 40)} {with_weekday(lead.next_at, now, zone)}"
         for lead in reminders.leads(home, number)
         if lead.next_at
     ]

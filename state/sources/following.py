@@ -51,7 +51,7 @@ def _follow(home: Home, tie: Tie, event: Event) -> str:
     if not (reminder.status == "open" or again):
         return ""
     actions.move(home, reminder.id, When.at(max(at, now)), ends_at=ends_at)
-    return f"{label} comes {clock.friendly(at, now, home.zone()) if at > now else 'now'}"
+    return f"{label} comes {clock.with_weekday(at, now, home.zone()) if at > now else 'now'}"
 
 
 def _news(home: Home, event: Event) -> str:

@@ -55,7 +55,7 @@ class Watch(Record):
             self.condition
         )
         if self.until:
-            terms.append(f"until {clock.friendly(self.until, clock.now(), home.zone())}")
+            terms.append(f"until {clock.with_weekday(self.until, clock.now(), home.zone())}")
         return ", ".join(terms + ["for one message"] * self.once)
 
     def as_json(self, home: Home) -> dict[str, Any]:

@@ -97,8 +97,10 @@ def test_make_it_smaller_reaches_the_agent_once_and_its_answer_shows_in_place(me
 def test_a_deadline_is_raised_once_in_time_and_once_after_and_then_rests(me):
     add(me, {"text": "form", "due": "friday", "minutes": 20, "first_step": "Print it"})
     assert me.wait(days=3) == []
-    assert me.wait(days=2) == ["📌 form (t1) is due tomorrow, and takes about 20 min.\nFirst step: Print it"]
-    assert me.wait(days=14) == ["📌 form (t1) was down for yesterday. Move it, or let it go?"]
+    assert me.wait(days=2) == [
+        "📌 form (t1) is due tomorrow (Fri), and takes about 20 min.\nFirst step: Print it"
+    ]
+    assert me.wait(days=14) == ["📌 form (t1) was down for yesterday (Fri). Move it, or let it go?"]
     assert (me.labels("t1"), tasks.for_today(me.home)) == (["Tomorrow", "In a week", "Let it go", "Done"], [])
     assert (me.wait(days=14), texts(me, "someday")) == ([], ["form"])
 
@@ -118,13 +120,13 @@ def test_longer_work_is_raised_sooner_deadlines_share_a_message_and_done_ones_ar
 def test_an_early_deadline_is_raised_before_the_night(me):
     me.wait(13 * 60)
     add(me, {"text": "bins", "due": "tomorrow 7am"})
-    assert me.wait(90) == ["📌 bins (t1) is due tomorrow at 07:00."]
+    assert me.wait(90) == ["📌 bins (t1) is due tomorrow (Tue) at 07:00."]
 
 
 def test_a_deadline_brings_its_task_back_from_someday(me):
     add(me, {"text": "form", "due": "friday"})
     me.do("someday", id="t1")
-    assert (me.wait(days=4), texts(me)) == (["📌 form (t1) is due tomorrow."], ["form"])
+    assert (me.wait(days=4), texts(me)) == (["📌 form (t1) is due tomorrow (Fri)."], ["form"])
 
 
 def test_a_moved_deadline_is_raised_for_its_new_day(me):

@@ -45,7 +45,7 @@ def test_a_held_nudge_is_withdrawn_when_its_reminder_is_answered(day):
 def test_asked_for_quiet_holds_all_but_important_reminders(day):
     day.remind("10am", "bins", nudge=False)
     day.remind("11am", "insulin", important=True, nudge=False)
-    assert "today at 16:00" in day.give("quiet until 4").text
+    assert "today (Tue) at 16:00" in day.give("quiet until 4").text
     assert day.live("12:00") == [("11:00", "⏰ insulin (r2)")]
     assert reminders.listing(day.home)[0]["status"] == "held"
     assert day.live("20:00") == [("16:00", "⏰ bins (r1, held: it was due today at 10:00)")]

@@ -154,7 +154,7 @@ def test_a_pause_can_be_ended_and_a_one_off_waits_it_out(day):
     day.give("pause r1 for 30 days")
     day.give("pause r2 4pm")
     assert times(day.live("20:00")) == ["16:00"]
-    assert "Next: tomorrow at 09:00" in day.give("pause r1 off").text
+    assert "Next: tomorrow (Wed) at 09:00" in day.give("pause r1 off").text
 
 
 def test_travel_is_one_call_and_the_zone_comes_back(day):

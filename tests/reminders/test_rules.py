@@ -69,7 +69,7 @@ def test_done_and_snooze_act_on_one_occurrence_and_drop_on_the_series(day):
     assert times(day.live("2027-03-10T10:00")) == ["09:00", "09:00"]
     actions.answer(day.home, name, "snooze", "20m")
     assert times(day.live("2027-03-10T12:00")) == ["10:20"]
-    assert "Next: tomorrow at 09:00" in actions.answer(day.home, name, "done")
+    assert "Next: tomorrow (Thu) at 09:00" in actions.answer(day.home, name, "done")
     assert times(day.live("2027-03-11T12:00")) == ["09:00"]
     actions.answer(day.home, name, "drop")
     assert day.live("2027-03-20T00:00") == []
@@ -120,7 +120,9 @@ def test_lead_times_move_and_close_with_their_deadline(day):
     for text, minutes in (("wrap up", 50), ("leave", 30)):
         reminders.add(day.home, text, due, nudge=False, deadline=dentist, lead_seconds=minutes * 60)
     assert times(day.live("14:15")) == ["14:10"]
-    assert "wrap up today at 16:10; leave today at 16:30" in actions.answer(day.home, "r1", "move", "5pm")
+    assert "wrap up today (Tue) at 16:10; leave today (Tue) at 16:30" in actions.answer(
+        day.home, "r1", "move", "5pm"
+    )
     assert times(day.live("16:20")) == ["16:10"]
     actions.answer(day.home, "r1", "drop")
     assert (day.live("23:00"), reminders.listing(day.home)) == ([], [])
@@ -146,7 +148,7 @@ def test_after_travel_repeats_follow_the_wall_clock_and_one_offs_keep_their_inst
 
 def test_a_receipt_names_the_next_dates_of_a_repeat(day):
     assert commands.remind(day.home, "every weekday at 8:30", "meds", key="k", at=day.now) == (
-        "Reminder r1 set for today at 08:30 (in 30 min), then tomorrow at 08:30, Thu 11 Mar at 08:30…: meds"
+        "Reminder r1 set for today (Tue) at 08:30 (in 30 min), then tomorrow (Wed) at 08:30, Thu 11 Mar at 08:30…: meds"
     )
 
 
@@ -157,11 +159,11 @@ def test_a_receipt_names_the_next_dates_of_a_repeat(day):
         (" Done! ", "Done: meds"),
         ("✅", "Done: meds"),
         ("r1 done", "Done: meds"),
-        ("snooze 20m", "until today at 09:20"),
-        ("Snooze for 10", "until today at 09:10"),
-        ("snooze until 4", "until today at 16:00"),
-        ("snooze r1 tomorrow 9am", "until tomorrow at 09:00"),
-        ("snooze", "until today at 09:15"),
+        ("snooze 20m", "until today (Tue) at 09:20"),
+        ("Snooze for 10", "until today (Tue) at 09:10"),
+        ("snooze until 4", "until today (Tue) at 16:00"),
+        ("snooze r1 tomorrow 9am", "until tomorrow (Wed) at 09:00"),
+        ("snooze", "until today (Tue) at 09:15"),
         ("drop it", "Dropped: meds"),
         ("done r7", "no reminder 'r7'"),
         ("snooze until I am home", None),

@@ -53,7 +53,7 @@ def test_a_length_of_time_is_not_counted_from_a_guessed_message(day):
     day.type("and the oven")
     asking = {"text": "check", "when": "in 45 min"}
     refused, named = day.agent(("set_reminder", asking), ("set_reminder", asking | {"message": 1}))
-    assert "Pass `message`" in refused and "today at 08:45" in named
+    assert "Pass `message`" in refused and "today (Tue) at 08:45" in named
 
 
 def ring_two(day):
@@ -285,14 +285,14 @@ def test_not_today_skips_a_repeat_and_leaves_a_one_off_to_the_agent(day):
     day.remind("every day at 9am")
     day.remind("11am", "vet")
     day.live("09:01")
-    assert day.type("not today")[0].startswith("Skipped once, today at 09:00")
+    assert day.type("not today")[0].startswith("Skipped once, today (Tue) at 09:00")
     day.live("11:01")
     assert day.type("not today") == [] and status(day, 2) == "open"
 
 
 @pytest.mark.parametrize("typed", ["/remind in 20 min tea", "/remind 20m tea", "/remind tea in 20 min"])
 def test_remind_can_be_typed_as_a_slash_command(day, typed):
-    assert day.type(typed) == ["Reminder r1 set for today at 08:20 (in 20 min): tea"]
+    assert day.type(typed) == ["Reminder r1 set for today (Tue) at 08:20 (in 20 min): tea"]
 
 
 def test_moving_a_daily_one_to_a_later_day_is_not_guessed(day):

@@ -112,7 +112,7 @@ async def test_leads_are_read_as_lengths_or_clock_times_and_a_bad_one_stores_not
         call("set_reminder", text="dentist", when="tomorrow at 3", leads=leads, done=True),
     )
     (receipt,) = await strix.say("dentist tomorrow at 3")
-    assert "wrap up tomorrow at 14:10; leave tomorrow at 14:30" in receipt
+    assert re.search(r"wrap up tomorrow \(\w+\) at 14:10; leave tomorrow \(\w+\) at 14:30", receipt)
     assert len(due(strix)) == 3
 
 
