@@ -6,7 +6,7 @@ from temporalio import activity
 
 from activities import durable, followup, results, runtime
 from activities.durable import threaded_activity
-from activities.results import log_path as log_path
+from activities.results import log_path
 from activities.sandbox import shell, store
 from core.errors import StrixError
 from core.payloads import RunInput

@@ -7,8 +7,8 @@ import socket
 import subprocess
 from urllib.parse import urlsplit
 
-from cli.doctor_machine import Advice, remembered
-from core.errors import BadInput, StrixError
+from cli.doctor_machine import remembered
+from core.errors import Advice, BadInput, StrixError
 from state.home import Home
 from state.host import locks, programs
 from workers import embedded, telemetry

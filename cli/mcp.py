@@ -14,7 +14,7 @@ from state.home import Home
 from state.memory import blocks
 from state.memory import recall as memory
 from state.memory.blocks.base import label_key
-from state.schedule import reminders
+from state.schedule import open_reminders
 from state.trust import exposure
 
 INSTRUCTIONS = (
@@ -48,7 +48,7 @@ class Offer:
 
     def list_reminders(self) -> list[dict[str, Any]]:
         """Open reminders, soonest first."""
-        return reminders.listing(self._home)
+        return open_reminders.listing(self._home)
 
     def set_memory(self, label: str, value: str, version: str = "") -> dict[str, str]:
         """Replace a block, giving the version that you read; without a version, create one."""

@@ -16,7 +16,6 @@ SOURCE = (
     "benchmarks",
     "bot",
     "cli",
-    "compat",
     "core",
     "drill",
     "state",

@@ -18,7 +18,8 @@ from core.settings import Settings
 from state.files.atomic import locked, read_text, write_atomic
 from state.host import storage
 from state.ledger import integrity
-from state.ledger.connection import Ledger, refuse_newer
+from state.ledger.connection import Ledger
+from state.ledger.formats import refuse_newer
 
 STARTER = Path(__file__).parent / "starter"
 _FOLDERS = ("people", "research", "drafts", "jobs", "images", "attachments", "logs")

@@ -61,10 +61,6 @@ def _wanted(home: Home) -> dict[tuple[str, str], float]:
     return {("Perch", ""): home.settings.perch_minutes * 60} | declared
 
 
-async def ensure_perch(driver: Driver) -> None:
-    await _ensure(driver, "Perch", "", driver.home.settings.perch_minutes * 60)
-
-
 async def _ensure(driver: Driver, workflow: str, key: str, seconds: float) -> None:
     """Creates it, or gives it its new interval. A pause made in the UI is kept."""
     name, wanted = driver.home.workflow_id(workflow, key), _schedule(driver, workflow, key, seconds)

@@ -1,7 +1,7 @@
 """The work tree at dev/ in the workspace, where the ordinary file tools and the shell reach it.
 
 Git never runs there: a planted .git, hook or link would run with the host's rights. Files are copied out
-through `state.workspace`, and committed from the copy.
+through `state.files.workspace`, and committed from the copy.
 """
 
 import tempfile

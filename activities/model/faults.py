@@ -103,9 +103,6 @@ class Endpoint:
     url_variable: str
 
 
-NO_KEY = Fault(
-    "no key", "There is no model key. Run `strix setup`, or set ANTHROPIC_API_KEY in the home's .env."
-)
 _STOPS = {
     None: Fault("outage", "The model's answer broke off."),
     "server_timeout": Fault("outage", "The model ran out of time."),
@@ -129,12 +126,6 @@ def of_stop(reason: str | None, details: dict[str, Any]) -> Fault | None:
             "fatal", f"The model declined to answer (category: {details.get('category') or 'none'})."
         )
     return _STOPS.get(reason)
-
-
-def classify(error: Exception, model: str) -> Fault:
-    from activities.model.providers import provider_for
-
-    return provider_for(model).classify(error, model)
 
 
 def of_error(error: Any, sdk: ModuleType, at: Endpoint) -> Fault:

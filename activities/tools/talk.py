@@ -83,7 +83,7 @@ async def _speak(call: Call, text: str, extras: dict[str, Any]) -> str:
 def _store(call: Call, key: str, text: str, extras: dict[str, Any]) -> str:
     home, run = call.home, call.turn
     with home.ledger.transaction():
-        why = "" if outbox.get(home, key) else _why_withheld(home, run, text, extras)
+        why = "" if items.get(home, key) else _why_withheld(home, run, text, extras)
         if why:
             tool_calls.note_withheld(home, call.run, call.step, call.position, why)
         else:
@@ -123,7 +123,7 @@ def _why_withheld(home: Home, run: Run, text: str, extras: dict[str, Any]) -> to
 
 def _fate(home: Home, key: str) -> str:
     """What the model is told; nothing while it is on its way."""
-    item = outbox.get(home, key)
+    item = items.get(home, key)
     assert item is not None
     if item.status == "undelivered" and (failed := deliveries.get(home, item.post)):
         raise StrixError(f"Not delivered: {failed.error}")

@@ -21,7 +21,6 @@ from state.trust.allowances import Allowance
 
 SKILL_HOSTS = ("public.api.bsky.app", "bsky.app", "news.smol.ai")
 LINKS_PER_PAGE = 5_000
-REMEMBERED_SECONDS = known_addresses.REMEMBERED_SECONDS
 OWNER_MESSAGES = 2_000
 
 _LINK = re.compile(r"https?://[^\s<>]+", re.IGNORECASE)

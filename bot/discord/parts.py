@@ -35,7 +35,6 @@ class Part:
     text: str
     upload: Upload | None = None
     reminders: list[Answerable] = field(default_factory=list)  # set if the post is a digest of them
-    approval: str | None = None
     cards: list[Card] = field(default_factory=list)
 
     @property
@@ -59,7 +58,7 @@ def plan(home: Home, post: Post, *, uploads: bool = True) -> list[Part]:
     cards, digest = post.cards or _implied_cards(post), post.reminders * (len(post.reminders) > 1)
     pages = [cards[start : start + controls.MENU_SIZE] for start in range(0, len(cards), controls.MENU_SIZE)]
     if parts and pages:
-        parts[last] = replace(parts[last], cards=pages[0], reminders=digest, approval=post.approval)
+        parts[last] = replace(parts[last], cards=pages[0], reminders=digest)
     more = enumerate(pages[1:MOST_MENUS])
     return parts + [Part(f"m{n}", "More from that list:", reminders=digest, cards=page) for n, page in more]
 

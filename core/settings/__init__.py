@@ -49,11 +49,6 @@ class Settings(  # a dataclass takes the fields of its last base first
             text = text.replace(secret, "[secret]")
         return text
 
-    @property
-    def main_channel(self) -> str:
-        """Where reminders and background messages go."""
-        return "discord:dm" if self.discord_token else "local"
-
 
 def _is_secret(name: str, value: str) -> bool:
     # A plain word or number under such a name is an option (PYTHON_KEYRING_BACKEND, MAX_TOKENS).

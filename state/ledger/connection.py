@@ -11,8 +11,7 @@ from typing import Any, Literal
 
 from core.errors import StrixError
 from state.ledger import formats, records
-from state.ledger.formats import format_version as format_version
-from state.ledger.formats import refuse_newer as refuse_newer
+from state.ledger.formats import format_version
 from state.ledger.records import R
 
 Row = sqlite3.Row

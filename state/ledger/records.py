@@ -4,21 +4,12 @@ import functools
 import sqlite3
 from collections.abc import Callable
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TypeVar
 
 
 @dataclass(frozen=True)
 class Record:
     """Subclass it as a frozen dataclass whose fields are named as the query's columns."""
-
-    # Programs written against the first release read rows by name. Hidden, so that pyright refuses new uses.
-    if not TYPE_CHECKING:
-
-        def keys(self) -> list[str]:
-            return [field.name for field in fields(self)]
-
-        def __getitem__(self, name: str | int) -> Any:
-            return getattr(self, name if isinstance(name, str) else self.keys()[name])
 
 
 R = TypeVar("R", bound=Record)

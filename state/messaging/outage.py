@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 
 from core import clock
 from state.home import Home
-from state.messaging import conversation, messages, outbox, rescue
+from state.messaging import conversation, items, messages, outbox, rescue
 from state.runs import runs, spend
 
 
@@ -66,6 +66,6 @@ def stand_in(home: Home) -> None:
 
 def _tell(home: Home, trouble: Trouble, channel: str, run: str | None) -> None:
     key = f"trouble/{trouble.key}/{channel}"
-    if outbox.get(home, key) is None:
+    if items.get(home, key) is None:
         outbox.send(home, key, channel, "receipt", trouble.text, run=run)
         home.ledger.put("model_trouble_told", trouble.key)

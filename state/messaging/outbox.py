@@ -6,15 +6,13 @@ from typing import Any
 
 from core import clock, tracing
 from core.clock import with_weekday
-from core.policy import Kind as Kind
+from core.policy import Kind
 from core.text import storable
 from core.when import parse_until
 from state.home import Home
 from state.messaging import attention, channels, items, posts
 from state.messaging import cards as stored_cards
-from state.messaging.items import Item as Item
-from state.messaging.items import get as get
-from state.messaging.items import withdraw as withdraw
+from state.messaging.items import Item
 
 JOIN_SECONDS = 20  # the longest that a receipt waits for its reply
 

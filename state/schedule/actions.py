@@ -8,8 +8,7 @@ from core.when import parse
 from state.home import Home
 from state.runs import runs
 from state.schedule import closing, editing, occurrences, reminders, ring_cards
-from state.schedule.closing import drop as drop
-from state.schedule.editing import move as move
+from state.schedule.closing import drop
 from state.schedule.occurrences import Occurrence
 from state.schedule.reminders import Reminder
 
@@ -41,12 +40,6 @@ def answer(
         said = _act(home, reminder, occurrence, action, when, now)
         reminders.reschedule(home, reminder.id)
     return said
-
-
-def answer_occurrence(home: Home, number: int, action: str, when: str = "", now: float | None = None) -> str:
-    with home.ledger.transaction():
-        occurrence = occurrences.get(home, number)
-        return answer(home, str(occurrence.reminder), action, when, now=now, occurrence=occurrence)
 
 
 def meant(home: Home, reminder: Reminder, now: float, action: str = "done") -> Occurrence | None:

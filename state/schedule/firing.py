@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from core import clock
+from core import clock, policy
 from core.clock import dated, friendly
 from core.text import one_line
 from state.home import Home
@@ -118,7 +118,7 @@ def _ring(home: Home, reminder: Reminder, occurrence: Occurrence, due: float) ->
 
 
 def _say(
-    home: Home, reminder: Reminder, occurrence: Occurrence, key: str, kind: outbox.Kind, **columns: float
+    home: Home, reminder: Reminder, occurrence: Occurrence, key: str, kind: policy.Kind, **columns: float
 ) -> None:
     about = {"occurrence": occurrence.id, "important": reminder.important, **columns}
     text = " · ".join(filter(None, [reminder.text, leads_up_to(home, reminder, occurrence.deadline_at)]))

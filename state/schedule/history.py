@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from core import clock
 from state.home import Home
 from state.ledger import undo
-from state.ledger.acts import once as once
 from state.ledger.records import Record
 
 _BY = {"button": "by button", "word": "by a typed word", "command": "by command", "agent": "by the agent"}

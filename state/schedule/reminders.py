@@ -15,9 +15,7 @@ from state.ledger import undo
 from state.ledger.records import Record
 from state.messaging import channels
 from state.schedule import history, occurrences
-from state.schedule.occurrences import LIVE as LIVE
 from state.schedule.occurrences import Occurrence
-from state.schedule.open_reminders import listing as listing
 
 SETUP_KEY = "setup/"  # starts the key of the test reminder of `strix setup`
 MAX_TEXT = 1_500

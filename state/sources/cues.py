@@ -12,7 +12,7 @@ from core.when import When
 from state.home import Home
 from state.ledger import acts, undo
 from state.ledger.records import Record
-from state.schedule import actions, reminders
+from state.schedule import editing, reminders
 
 LONGEST_NAME = 40
 
@@ -47,7 +47,7 @@ def _ring(home: Home, name: str) -> str:
     """Also one that has rung at its fallback time and has no answer: only now can they act on it."""
     awaited, now = waiting(home), clock.now()
     for number in awaited.get(name, ()):
-        actions.move(home, number, When.at(now))
+        editing.move(home, number, When.at(now))
         reminders.note(home, number, f"The cue {name} came.")
     for tie in home.ledger.records(_Tie, "SELECT * FROM cue_ties WHERE cue = ?", name):
         detach(home, tie.reminder)

@@ -8,7 +8,7 @@ from core.when import When
 from state.day.events import Event
 from state.home import Home
 from state.messaging import outbox
-from state.schedule import actions, occurrences, reminders
+from state.schedule import closing, editing, occurrences, reminders
 from state.sources import rules, ties
 from state.sources.ties import Tie
 
@@ -39,7 +39,7 @@ def _follow(home: Home, tie: Tie, event: Event) -> str:
     if event.cancelled or too_late or not rules.still_applies(home, tie, event):
         if reminder.status != "open":
             return ""
-        actions.drop(home, reminder.id, "Ended: its event changed or was cancelled.")
+        closing.drop(home, reminder.id, "Ended: its event changed or was cancelled.")
         ties.mark_ended(home, reminder.id)
         return f"I ended {label}"
     if not (moved or tie.ended):
@@ -50,7 +50,7 @@ def _follow(home: Home, tie: Tie, event: Event) -> str:
     ties.attach(home, reminder.id, event, tie.offset, tie.rule)
     if not (reminder.status == "open" or again):
         return ""
-    actions.move(home, reminder.id, When.at(max(at, now)), ends_at=ends_at)
+    editing.move(home, reminder.id, When.at(max(at, now)), ends_at=ends_at)
     return f"{label} comes {clock.with_weekday(at, now, home.zone()) if at > now else 'now'}"
 
 
@@ -80,7 +80,7 @@ def let_go(home: Home, calendar: int) -> list[int]:
         if reminders.get(home, tie.reminder).status != "open":
             continue
         if tie.rule:
-            actions.drop(home, tie.reminder, "Ended: its calendar was removed.")
+            closing.drop(home, tie.reminder, "Ended: its calendar was removed.")
         else:
             kept.append(tie.reminder)
     return kept

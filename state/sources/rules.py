@@ -13,7 +13,7 @@ from state.day.events import Event
 from state.home import Home
 from state.ledger import acts, undo
 from state.ledger.records import Record
-from state.schedule import actions, reminders
+from state.schedule import closing, reminders
 from state.sources import ties
 from state.sources.ties import Offset, Side, Tie
 
@@ -102,7 +102,7 @@ def remove(home: Home, rule: Rule) -> None:
     for tie in ties.of_rule(home, rule.id):
         ties.detach(home, tie.reminder)
         if reminders.get(home, tie.reminder).status == "open":
-            actions.drop(home, tie.reminder, f"Ended with its rule, {rule.name}.")
+            closing.drop(home, tie.reminder, f"Ended with its rule, {rule.name}.")
     home.ledger.execute("DELETE FROM event_rules WHERE id = ?", rule.id)
 
 

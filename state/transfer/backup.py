@@ -18,7 +18,7 @@ from state.files import tree
 from state.files.atomic import TEMP_PREFIX, naming_full_disk
 from state.files.redaction import Redactor
 from state.home import Home
-from state.ledger.connection import format_version
+from state.ledger.formats import format_version
 from state.memory import monthly_logs
 from state.memory.blocks import open_blocks
 from state.memory.git.repo import Repo

@@ -16,7 +16,7 @@ from core.errors import BadInput, StrixError
 from state.files.atomic import TEMP_PREFIX, naming_full_disk, write_atomic
 from state.files.tree import walk
 from state.home import STARTER, Home
-from state.ledger.connection import format_version, refuse_newer
+from state.ledger.formats import format_version, refuse_newer
 from state.memory.git.recovery import FOLDERS
 from state.memory.git.repo import BRANCH, NoGit, Repo
 from state.schedule import jobs, reminders

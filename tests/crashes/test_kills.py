@@ -19,7 +19,7 @@ DAY = 86_400
 
 
 def said(stage):
-    return [m["text"] for m in conversation.after(stage.home, "local", 0) if m["author"] == "strix"]
+    return [m.text for m in conversation.after(stage.home, "local", 0) if m.author == "strix"]
 
 
 async def post(stage, text):

@@ -5,7 +5,7 @@ import pytest
 from drill.fakes.anthropic import FakeModel, call, calls, hang, say
 from drill.fakes.openai import FakeChatModel
 from drill.stage import until
-from state.schedule import reminders
+from state.schedule import open_reminders
 
 
 @pytest.fixture(params=["anthropic", "chat completions"])
@@ -29,6 +29,6 @@ async def test_only_the_call_in_flight_is_made_again(stage, model):
 
     said = await until(finished, 120)
     assert ["\n".join(said).count(part) for part in ("On it.", "Reminder r1", "Finished.")] == [1, 1, 1]
-    assert len(reminders.upcoming(stage.home, 9)) == 1
+    assert len(open_reminders.listing(stage.home)) == 1
     assert [request.step for request in model.requests] == [0, 1, 1]
     assert model.requests[1].body == model.requests[2].body

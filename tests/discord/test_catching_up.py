@@ -8,7 +8,7 @@ from bot.discord import gateway
 from drill.fakes.discord import BOT, DM, GENERAL, RANDOM, STRANGER, THREAD
 from drill.stage import until
 from state.messaging import deliveries, outbox
-from state.schedule import reminders
+from state.schedule import open_reminders
 
 
 async def test_a_first_start_replays_nothing(discord, bot, configure):
@@ -125,7 +125,7 @@ async def test_a_tick_on_an_open_reminder_far_up_the_chat_is_found(home, discord
         discord.say("later", author=BOT)
     discord.react(message, "✅")
     await bot.start()
-    assert reminders.listing(home) == []
+    assert open_reminders.listing(home) == []
 
 
 @pytest.mark.parametrize(("resumable", "sessions"), [(True, (1, 1)), (False, (2, 0))])

@@ -22,7 +22,7 @@ from drill.stage import until
 from state.files import workspace
 from state.messaging import deliveries
 from state.runs import approvals
-from state.schedule import reminders
+from state.schedule import open_reminders, reminders
 from tests.support.whisper import tiny_model
 
 
@@ -42,7 +42,7 @@ def remind_now(home, text):
 
 
 def statuses(home):
-    return [reminder["status"] for reminder in reminders.listing(home)]
+    return [reminder["status"] for reminder in open_reminders.listing(home)]
 
 
 async def all_sent(home):
@@ -205,7 +205,7 @@ async def test_a_spoken_reminder_is_set_even_with_the_model_down(strix, discord,
     await bot.start()
     clip = Path(__file__).with_name("voice-message.ogg")
     discord.say("", files={clip.name: clip.read_bytes()}, voice=True)
-    (reminder,) = await until(lambda: reminders.listing(strix.home))
+    (reminder,) = await until(lambda: open_reminders.listing(strix.home))
     assert "call the doctor" in reminder["text"]
     assert "call the doctor tomorrow" in model.requests[0].last_text
     assert not strix.last_run()["untrusted"]

@@ -16,7 +16,7 @@ from drill.stage import until
 from state import commands
 from state.messaging import cards, deliveries, outbox
 from state.runs import approvals, runs, spend
-from state.schedule import reminders
+from state.schedule import open_reminders, reminders
 
 PRIVATE = 1 << 6
 
@@ -32,7 +32,7 @@ async def answer(interaction):
 
 
 def statuses(home):
-    return {reminder["text"]: reminder["status"] for reminder in reminders.listing(home)}
+    return {reminder["text"]: reminder["status"] for reminder in open_reminders.listing(home)}
 
 
 @pytest.fixture
@@ -218,7 +218,7 @@ async def test_the_answer_to_a_command_changes_when_its_task_is_done_elsewhere(
 
 async def test_reminder_commands(home, command):
     assert "set for" in await command("remind", when="in 2 hours", text="call @everyone", important=True)
-    assert reminders.listing(home)[0]["important"]
+    assert open_reminders.listing(home)[0]["important"]
     assert "call @everyone" in await command("reminders")
     assert "whenever" in await command("remind", when="whenever", text="never set")
     assert list(statuses(home)) == ["call @everyone"]
@@ -245,10 +245,10 @@ async def test_commands_about_runs(home, command):
     assert "The well ran dry." in await command("why", id=run)
     assert "The well ran dry." in await command("status")
     await command("retry", id=run)
-    assert runs.get(home, run)["status"] == "running"
+    assert runs.get(home, run).status == "running"
     chat = runs.start(home, "chat", "2", "Hello", lane=runs.CONVERSATION)
     await command("stop")
-    assert runs.get(home, chat)["stopped"]
+    assert runs.get(home, chat).stopped
     assert "nonsense" in await command("why", id="nonsense")
 
 

@@ -13,7 +13,7 @@ from drill.fakes.anthropic import FakeModel
 from drill.fakes.discord import BOT, GENERAL, OWNER, TOKEN
 from drill.stage import until
 from state.home import Home
-from state.schedule import reminders
+from state.schedule import open_reminders
 from state.transfer.backup import backup
 from state.transfer.restore import restore
 
@@ -100,7 +100,7 @@ async def test_a_newcomer_who_makes_every_mistake_still_gets_a_test_reminder(tmp
     assert (tmp_path / ".env").stat().st_mode & 0o777 == 0o600
     home = Home.open(tmp_path, {})
     assert home.zone().key == "America/New_York"
-    assert [reminder["status"] for reminder in reminders.listing(home)] == ["sent"]
+    assert [reminder["status"] for reminder in open_reminders.listing(home)] == ["sent"]
     assert "Done" in discord.controls(discord.posts()[0]["id"])
 
 
@@ -134,5 +134,5 @@ async def test_a_missing_intent_is_named(discord, environment):
 async def test_closed_dms_are_named_and_leave_no_reminder_behind(tmp_path, discord, environment):
     discord.fail(403, code=50007)
     status, printed = await unattended(environment)
-    assert (status, reminders.listing(Home.open(tmp_path, {}))) == (1, [])
+    assert (status, open_reminders.listing(Home.open(tmp_path, {}))) == (1, [])
     assert "Privacy Settings" in printed

@@ -97,6 +97,6 @@ def test_the_providers_search_taints_and_supplies(home, turn):
     failed = {"type": "web_search_tool_result_error", "error_code": "unavailable"}
     blocks = [{"type": "web_search_tool_result", "content": content} for content in ([hit], failed)]
     provenance.note_reply(home, turn.run, blocks)
-    assert runs.get(home, turn.run)["untrusted"]
+    assert runs.get(home, turn.run).untrusted
     assert provenance.supplied(home, turn.run, "https://found.test/a")
     assert not provenance.supplied(home, turn.run, "https://made.test")

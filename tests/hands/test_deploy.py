@@ -12,11 +12,11 @@ from core.errors import StrixError
 from core.when import When
 from drill.stage import until
 from state.host import locks
-from state.ledger.connection import format_version
+from state.ledger.formats import format_version
 from state.runs import runs
-from state.schedule import reminders
+from state.schedule import open_reminders, reminders
 from tests.support.repository import NEW_STEP, OLD_STEP, git, publish, push
-from workers.deploy import open_workflows, release, schema
+from workers.deploy import open_workflows, release, store
 from workers.deploy.restarting import Patience
 
 QUICK = ("deploy", "--watch", "0.5")
@@ -109,11 +109,11 @@ async def test_after_a_rollback_a_workflow_that_cannot_go_on_is_rebuilt(strix, t
 
 @pytest.mark.offline
 def test_undoing_a_migration_keeps_what_was_stored_since(home):
-    schema.keep_copy(home)
+    store.keep_copy(home)
     additions = "CREATE INDEX hoots ON reminders (hoots); CREATE VIRTUAL TABLE words USING fts5(text);"
     home.ledger.db.executescript(f"{MIGRATION} {additions} PRAGMA user_version = 999;")
     home.ledger.put("since", "kept")
-    schema.undo(home)
+    store.undo(home)
     assert (home.ledger.value("PRAGMA user_version"), home.ledger.get("since")) == (format_version(), "kept")
     with pytest.raises(sqlite3.OperationalError):
         home.ledger.all("SELECT hoots FROM reminders")
@@ -122,10 +122,10 @@ def test_undoing_a_migration_keeps_what_was_stored_since(home):
 
 @pytest.mark.offline
 def test_a_migration_that_removed_something_is_not_papered_over(home):
-    schema.keep_copy(home)
+    store.keep_copy(home)
     home.ledger.db.executescript("DROP TABLE edits; PRAGMA user_version = 999;")
     with pytest.raises(StrixError, match=r"before-deploy\.db"):
-        schema.undo(home)
+        store.undo(home)
 
 
 @pytest.mark.offline
@@ -135,5 +135,5 @@ def test_a_ledger_restored_from_the_middle_of_a_deploy_is_not_rolled_back(home, 
     home.ledger.put(release.UNFINISHED, "0" * 40)
     with pytest.raises(StrixError, match="not installed from a git checkout"):
         release.Release(home, print, Patience(1, 0)).deploy()
-    schema.undo(home)
-    assert len(reminders.listing(home)) == 1
+    store.undo(home)
+    assert len(open_reminders.listing(home)) == 1

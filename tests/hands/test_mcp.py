@@ -21,7 +21,7 @@ from drill.fakes.anthropic import call as use
 from drill.fakes.anthropic import say
 from state.files import workspace
 from state.memory import journal
-from state.schedule import reminders
+from state.schedule import open_reminders
 from state.trust import allowances
 from tests.support.hands import Turn, configure, notices
 
@@ -167,9 +167,9 @@ async def test_strix_mcp_offers_recall_blocks_and_reminders(home):
         await call("set_reminder", text="Call the vet", when="in 2 hours")
         assert "whenever" in await call("set_reminder", True, text="x", when="whenever")
         (reminder,) = (await call("list_reminders"))["result"]
-        assert reminders.listing(home)[0]["text"] == reminder["text"] == "Call the vet"
+        assert open_reminders.listing(home)[0]["text"] == reminder["text"] == "Call the vet"
         await call("update_reminder", id=reminder["id"], action="drop")
-        assert reminders.listing(home) == []
+        assert open_reminders.listing(home) == []
 
 
 async def test_read_only(home):

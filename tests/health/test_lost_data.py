@@ -12,7 +12,7 @@ from core.when import When
 from drill.stage import until
 from state.home import Home
 from state.host import programs
-from state.schedule import reminders
+from state.schedule import open_reminders, reminders
 from state.transfer import backup, restore
 
 DAMAGE = {
@@ -41,7 +41,7 @@ def test_it_is_refused_every_time_and_a_backup_brings_it_back(home, damage, tmp_
         with pytest.raises(StrixError, match=r"strix\.db.* is (empty|missing|damaged).*strix restore"):
             Home.open(home.root, {})
     restore.restore(Home(home.root, {}), tmp_path / "b.tar.gz", force=True)
-    assert len(reminders.listing(Home.open(home.root, {}))) == 1
+    assert len(open_reminders.listing(Home.open(home.root, {}))) == 1
 
 
 def test_notes_put_in_place_before_the_first_start_make_a_new_home(tmp_path):

@@ -17,7 +17,7 @@ from state.home import Home
 from state.host import locks
 from state.ledger import formats
 from state.memory import journal, recall
-from state.schedule import jobs, reminders
+from state.schedule import jobs, open_reminders, reminders
 from state.transfer import backup
 from state.transfer.restore import restore
 from tests.support.memory import Turn, git, put, say, snapshot, text
@@ -56,7 +56,10 @@ def test_an_empty_machine_gets_everything_back(lived, cli, tmp_path):
     cli("backup", tmp_path / "b.tar.gz")
     assert "1 open reminder and 1 job" in cli("restore", tmp_path / "b.tar.gz", home="new")
     new = Home.open(tmp_path / "new", {})
-    assert (reminders.listing(new), jobs.listing(new)) == (reminders.listing(lived), jobs.listing(lived))
+    assert (open_reminders.listing(new), jobs.listing(new)) == (
+        open_reminders.listing(lived),
+        jobs.listing(lived),
+    )
     assert git(new, "log") == git(lived, "log")
     assert text(new, "state/people/ana.md") == "Likes figs.\n"
     assert [hit.source for hit in recall.search(new, "geranium")] == ["chat"]

@@ -64,7 +64,7 @@ async def test_a_background_turns_stale_write_is_refused(strix, model):
     model.script(calls(call("set_memory", label="patterns", value="From the chat."), say("Done.")), silence())
     await strix.say("I work best at night")
     chatted.set()
-    ((_, status, result),) = strix.results((await background)["id"])
+    ((_, status, result),) = strix.results((await background).id)
     assert (status, "changed since" in result) == ("error", True)
     assert text(strix.home, "blocks/patterns.md") == "From the chat."
 

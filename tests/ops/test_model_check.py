@@ -8,8 +8,7 @@ import pytest
 
 from activities.model import check
 from cli import doctor_services
-from cli.doctor_machine import Advice
-from core.errors import BadInput, StrixError
+from core.errors import Advice, BadInput, StrixError
 from core.settings import Settings
 from drill.fakes.anthropic import text
 from drill.fakes.openai import FakeChatModel

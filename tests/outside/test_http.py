@@ -67,7 +67,7 @@ async def test_exec_starts_one_background_turn_for_each_id(api, home):
     for id in ("nightly", "nightly", "../' odd é", "../' odd é"):
         assert (await api.post("/exec", json={"prompt": "work", "id": id})).status == 202
     assert [run["kind"] for run in runs.listing(home)] == ["exec", "exec"]
-    assert runs.find(home, "exec-nightly")["lane"] == runs.BACKGROUND
+    assert runs.find(home, "exec-nightly").lane == runs.BACKGROUND
 
 
 @pytest.mark.parametrize("encoding", ["gzip", "deflate", "br", "zstd"])

@@ -15,7 +15,7 @@ from cli import setup_push
 from core.errors import BadInput, Unreachable
 from drill.ntfy import Phone, PushServer, program
 from drill.stage import free_port
-from state.schedule import reminders
+from state.schedule import open_reminders
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ async def test_a_button_carries_the_token_only_to_a_server_that_insists(play, tm
         (ring,) = await phone.rings()
         await phone.press(ring, "Done")
         await strix.read_replies()
-        assert (reminders.listing(strix.home), token in str(ring)) == ([], not open_replies)
+        assert (open_reminders.listing(strix.home), token in str(ring)) == ([], not open_replies)
 
 
 async def test_doctor_sends_nothing_and_says_what_standby_covers(play, phone):

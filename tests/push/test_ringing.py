@@ -12,7 +12,7 @@ from core.messages import Button
 from drill.fakes.discord import FakeDiscord
 from state.messaging import cards, deliveries, outbox
 from state.runs import approvals, runs
-from state.schedule import occurrences, reminders
+from state.schedule import occurrences, open_reminders, reminders
 
 
 @pytest.fixture
@@ -61,7 +61,7 @@ async def test_with_discord_only_an_important_one_escalates_and_a_press_settles_
     await phone.press(ring, "Done")
     await strix.read_replies()
     await strix.work()
-    assert [item["text"] for item in reminders.listing(strix.home)] == ["Bins"]
+    assert [item["text"] for item in open_reminders.listing(strix.home)] == ["Bins"]
     assert await phone.showing() == []
 
 
@@ -113,7 +113,7 @@ async def test_a_lost_response_shows_it_once(play, phone, monkeypatch, stored):
     (ring,) = await phone.rings()
     await phone.press(ring, "Done")
     await strix.read_replies()
-    assert reminders.listing(strix.home) == []
+    assert open_reminders.listing(strix.home) == []
 
 
 async def test_a_press_counts_at_the_time_that_it_was_made(play, phone):

@@ -48,8 +48,8 @@ class Day:
 
     def said(self):
         messages = conversation.after(self.home, "local", self.seen)
-        self.seen = messages[-1]["id"] if messages else self.seen
-        return [message["text"] for message in messages if message["author"] == "strix"]
+        self.seen = messages[-1].id if messages else self.seen
+        return [message.text for message in messages if message.author == "strix"]
 
     def give(self, line, by="command"):
         return commands.run(commands.Request(self.home, by=by), line)

@@ -8,7 +8,7 @@ from core.quiet import QuietHours
 from state.messaging import outbox
 from state.reports import explain
 from state.runs import approvals, runs
-from state.schedule import actions, reminders
+from state.schedule import actions, open_reminders
 
 pytestmark = pytest.mark.offline
 
@@ -47,7 +47,7 @@ def test_asked_for_quiet_holds_all_but_important_reminders(day):
     day.remind("11am", "insulin", important=True, nudge=False)
     assert "today (Tue) at 16:00" in day.give("quiet until 4").text
     assert day.live("12:00") == [("11:00", "⏰ insulin (r2)")]
-    assert reminders.listing(day.home)[0]["status"] == "held"
+    assert open_reminders.listing(day.home)[0]["status"] == "held"
     assert day.live("20:00") == [("16:00", "⏰ bins (r1, held: it was due today at 10:00)")]
 
 

@@ -6,7 +6,7 @@ from core.errors import BadInput
 from state import commands
 from state.day import today
 from state.reports import explain
-from state.schedule import nudging, occurrences, reminders
+from state.schedule import nudging, occurrences, open_reminders, reminders
 
 pytestmark = pytest.mark.offline
 
@@ -46,9 +46,9 @@ def test_clearing_old_things_is_one_message_that_lists_none_and_one_undo(day):
     day.agent(*(("update_reminder", {"id": f"r{n}", "action": "drop"}) for n in range(1, 15)))
     assert day.said() == ["Let go of 14 reminders."]
     day.give("undo r3")
-    assert [item["id"] for item in reminders.listing(day.home)] == ["r3"]
+    assert [item["id"] for item in open_reminders.listing(day.home)] == ["r3"]
     day.press("Undo")
-    assert len(reminders.listing(day.home)) == 14 and day.live("20:00") == []
+    assert len(open_reminders.listing(day.home)) == 14 and day.live("20:00") == []
 
 
 def test_a_receipt_that_the_next_message_makes_wrong_is_not_sent(day):
@@ -86,7 +86,7 @@ def test_it_stops_ringing_when_told_and_stays_open(day):
 def test_a_manner_that_makes_no_sense_stores_nothing(day, more):
     with pytest.raises(BadInput):
         remind(day, "9am", **more)
-    assert reminders.listing(day.home) == []
+    assert open_reminders.listing(day.home) == []
 
 
 def test_what_expires_passes_quietly_and_can_still_be_marked_done(day):
@@ -101,7 +101,7 @@ def test_a_snooze_outlives_an_expiry(day):
     remind(day, "1pm", expires="10m")
     day.live("13:05")
     day.press("Snooze")
-    assert times(day.live("20:00")) == ["13:20"] and reminders.listing(day.home) == []
+    assert times(day.live("20:00")) == ["13:20"] and open_reminders.listing(day.home) == []
 
 
 def test_a_lead_ends_at_its_deadline_and_does_not_ring_after_it(day):

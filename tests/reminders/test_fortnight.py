@@ -6,7 +6,7 @@ import pytest
 
 from state.day import today
 from state.runs import runs
-from state.schedule import reminders
+from state.schedule import open_reminders
 
 pytestmark = pytest.mark.offline
 
@@ -61,7 +61,12 @@ def test_five_days_here_and_nine_away(day):
     day.type("thanks")
     day.agent(("send_message", {"text": "Any time."}))
     assert day.said() == ["Any time."]
-    assert [item["text"] for item in reminders.listing(day.home)] == ["meds", "wrap up", "leave", "pick-up"]
+    assert [item["text"] for item in open_reminders.listing(day.home)] == [
+        "meds",
+        "wrap up",
+        "leave",
+        "pick-up",
+    ]
 
     day.give("done r1")
     assert counted(day.live("2027-03-23T12:00")) == {"ring": 1, "nudge": 2}  # an answer ends the backing off

@@ -2,13 +2,14 @@
 
 import pytest
 
-from bot import commands, local
+from bot import local
 from core.errors import BadInput
 from core.when import parse
+from state import commands
 from state.messaging import outbox
 from state.reports import explain
 from state.runs import runs
-from state.schedule import actions, jobs, reminders, zone_changes
+from state.schedule import actions, jobs, open_reminders, reminders, zone_changes
 
 pytestmark = pytest.mark.offline
 
@@ -32,7 +33,7 @@ def times(said):
 def test_it_nudges_and_then_stays_quietly_open(day, options, expected):
     day.remind("9am", **options)
     assert times(day.live("2027-03-20T00:00")) == expected
-    assert [item["status"] for item in reminders.listing(day.home)] == ["sent"]
+    assert [item["status"] for item in open_reminders.listing(day.home)] == ["sent"]
 
 
 def test_a_late_one_says_when_it_was_due_and_nudges_from_its_arrival(day):
@@ -46,7 +47,7 @@ def test_three_days_down_gives_one_catch_up_and_records_the_rest(day):
     day.remind("every day at 8am", nudge=False)
     assert day.jump("2027-03-11T14:00") == ["⏰ meds (r1, late: it was due today at 08:00)"]
     assert statuses(day.home) == ["missed", "missed", "open"]
-    assert reminders.listing(day.home)[0]["due"] == "2027-03-12T08:00:00+00:00"
+    assert open_reminders.listing(day.home)[0]["due"] == "2027-03-12T08:00:00+00:00"
 
 
 def test_a_year_down_with_a_reminder_each_minute_is_still_one_message(day):
@@ -61,7 +62,7 @@ def test_seven_in_one_outage_are_one_digest_and_each_can_be_answered(day):
     assert all(f"task {n} (r{n}, late: it was due today at 08:0{n})" in digest for n in range(1, 8))
     for name in names[1:]:
         actions.answer(day.home, name, "done")
-    assert [item["id"] for item in reminders.listing(day.home)] == ["r1"]
+    assert [item["id"] for item in open_reminders.listing(day.home)] == ["r1"]
 
 
 def test_done_and_snooze_act_on_one_occurrence_and_drop_on_the_series(day):
@@ -106,7 +107,7 @@ def test_the_fourth_snooze_wakes_the_agent_once(day):
         actions.answer(day.home, name, "snooze")
         woken.append(len(runs.running(day.home)))
     assert woken == [0, 0, 0, 1, 1, 1]
-    assert "tax form" in runs.running(day.home)[0]["prompt"]
+    assert "tax form" in runs.running(day.home)[0].prompt
 
 
 def test_snoozing_what_is_not_due_yet_never_brings_it_forward(day):
@@ -125,7 +126,7 @@ def test_lead_times_move_and_close_with_their_deadline(day):
     )
     assert times(day.live("16:20")) == ["16:10"]
     actions.answer(day.home, "r1", "drop")
-    assert (day.live("23:00"), reminders.listing(day.home)) == ([], [])
+    assert (day.live("23:00"), open_reminders.listing(day.home)) == ([], [])
 
 
 def test_a_repeating_deadline_repeats_its_lead(day):
@@ -147,7 +148,8 @@ def test_after_travel_repeats_follow_the_wall_clock_and_one_offs_keep_their_inst
 
 
 def test_a_receipt_names_the_next_dates_of_a_repeat(day):
-    assert commands.remind(day.home, "every weekday at 8:30", "meds", key="k", at=day.now) == (
+    request = commands.Request(day.home, at=day.now)
+    assert commands.call(request, "remind", when="every weekday at 8:30", text="meds").text == (
         "Reminder r1 set for today (Tue) at 08:30 (in 30 min), then tomorrow (Wed) at 08:30, Thu 11 Mar at 08:30…: meds"
     )
 
@@ -190,8 +192,8 @@ def test_an_old_button_answers_its_own_occurrence_and_only_once(day):
     day.remind("every day at 9am", nudge=False)
     day.live("2027-03-10T09:30")
     for _ in range(2):
-        commands.press(day.home, 2, "snooze", key="click")
-    commands.press(day.home, 1, "done", key="other")
+        commands.run(commands.Request(day.home, key="click"), "snooze o2")
+    commands.run(commands.Request(day.home, key="other"), "done o1")
     assert statuses(day.home) == ["done", "snoozed"]
     assert day.home.ledger.value("SELECT snoozes FROM occurrences WHERE id = 2") == 1
 
@@ -210,7 +212,7 @@ def test_a_job_fires_once_after_an_outage_and_once_across_each_clock_change(day)
         day.jump(when)
         started = runs.running(day.home)
         for run in started:
-            runs.end(day.home, run["id"], "completed")
+            runs.end(day.home, run.id, "completed")
         return len(started)
 
     assert fired("2027-03-13T12:00") == 1

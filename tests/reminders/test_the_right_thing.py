@@ -6,7 +6,7 @@ from core.errors import BadInput
 from state import commands
 from state.day import today
 from state.messaging import cards, outage
-from state.schedule import jobs, occurrences, reminders
+from state.schedule import jobs, occurrences, open_reminders, reminders
 
 pytestmark = pytest.mark.offline
 
@@ -124,7 +124,7 @@ def test_drop_on_a_repeat_asks_first_and_can_be_undone(day):
     assert [button.label for button in day.cards()[0].buttons] == ["Not today", "End the series", "Keep it"]
     assert reminders.get(day.home, 1).status == "open"
     day.press("End the series")
-    assert reminders.listing(day.home) == [] and day.said() == []
+    assert open_reminders.listing(day.home) == [] and day.said() == []
     day.type("I did not mean that")
     assert "They pressed a button: Dropped: meds (r1)" in day.prompt()
     day.agent(("update_reminder", {"action": "undo"}))
@@ -151,11 +151,11 @@ def test_undo_leaves_all_as_it_was(day, line):
         commands.Request(day.home), "remind", when="3pm", text="vet", leads=[("leave", "30m before")]
     )
     day.live("09:01")
-    before = reminders.listing(day.home), cards.get(day.home, "o1")
+    before = open_reminders.listing(day.home), cards.get(day.home, "o1")
     day.give(line)
-    assert reminders.listing(day.home) != before[0]
+    assert open_reminders.listing(day.home) != before[0]
     assert day.type("oops undo that")[0].startswith("Undone")
-    assert (reminders.listing(day.home), cards.get(day.home, "o1")) == before
+    assert (open_reminders.listing(day.home), cards.get(day.home, "o1")) == before
     assert [at[:4] for at, _ in day.live("15:10")] == ["09:3", "14:3", "15:0"]
 
 
@@ -254,23 +254,27 @@ def test_a_request_is_not_lost_to_a_weak_model(day, said, calls, expected):
         day.type(text)
     day.agent(*calls)
     told = sum("No reminder is set" in text for text in day.said() + [text for _, text in day.live("08:10")])
-    assert (len(reminders.listing(day.home)), told) == {"set": (1, 0), "told": (0, 1), "nothing": (0, 0)}[
-        expected
-    ]
+    assert (len(open_reminders.listing(day.home)), told) == {
+        "set": (1, 0),
+        "told": (0, 1),
+        "nothing": (0, 0),
+    }[expected]
 
 
 def test_of_two_requests_the_one_that_the_model_forgot_is_set(day):
     day.type("remind me at 5pm to call the vet")
     day.type("remind me at 6pm to feed the cat")
     day.agent(("set_reminder", {"text": "Feed the cat", "when": "6pm"}))
-    assert [item["text"] for item in reminders.listing(day.home)] == ["call the vet", "Feed the cat"]
+    assert [item["text"] for item in open_reminders.listing(day.home)] == ["call the vet", "Feed the cat"]
 
 
 def test_a_slow_model_has_a_minute_and_then_does_not_double_it(day):
     day.type("remind me in 2 hours to call the vet")
     assert [at for at, _ in day.live("08:10")] == ["08:01"]
     (result,) = day.agent(("set_reminder", {"text": "Ring the vet", "when": "in 2 hours"}))
-    assert result.startswith("Already set") and len(reminders.listing(day.home)) == 1 and day.said() == []
+    assert (
+        result.startswith("Already set") and len(open_reminders.listing(day.home)) == 1 and day.said() == []
+    )
 
 
 def test_a_request_after_the_outage_notice_is_still_answered(day):
@@ -322,7 +326,7 @@ def test_closing_something_else_does_not_count_as_setting_a_request(day):
         ("update_reminder", {"id": "r1", "action": "done"}),
         ("send_message", {"text": "Will do! Anything else?"}),
     )
-    assert [item["text"] for item in reminders.listing(day.home)] == ["take the bread out"]
+    assert [item["text"] for item in open_reminders.listing(day.home)] == ["take the bread out"]
 
 
 def test_done_in_a_session_is_not_taken_for_the_dose_that_rang_meanwhile(day):
@@ -372,10 +376,10 @@ def test_a_late_undo_neither_rings_twice_nor_records_what_was_never_due(day):
 @pytest.mark.parametrize("when", ["tomorrow 3pm", "every day at 3pm until friday"])
 def test_ending_a_pause_brings_back_what_it_had_put_off(day, when):
     day.remind(when)
-    before = reminders.listing(day.home)
+    before = open_reminders.listing(day.home)
     day.give("pause r1 until monday")
     day.give("pause r1 off")
-    assert reminders.listing(day.home) == before
+    assert open_reminders.listing(day.home) == before
 
 
 @pytest.mark.parametrize("id", ["r1@" + "9" * 30, "r1@²", "o" + "9" * 30])

@@ -14,12 +14,12 @@ from drill.fakes.anthropic import after, call, calls, error, hang, say, silence
 from drill.stage import until
 from state import commands
 from state.messaging import messages, rescue
-from state.schedule import actions, jobs, reminders
+from state.schedule import actions, jobs, open_reminders, reminders
 from workflows import ledger_loop
 
 
 def due(strix):
-    return [datetime.fromisoformat(item["due"]).timestamp() for item in reminders.listing(strix.home)]
+    return [datetime.fromisoformat(item["due"]).timestamp() for item in open_reminders.listing(strix.home)]
 
 
 async def test_it_is_set_confirmed_delivered_nudged_and_closed_with_one_model_call(strix, model):
@@ -83,7 +83,7 @@ async def test_a_second_request_is_not_taken_for_a_like_one_that_code_set(strix,
     model.script(calls(*reversed(both)), silence())
     thinking.set()
     await strix.idle()
-    assert sorted(r["text"] for r in reminders.upcoming(strix.home, 9)) == ["call Tim", "call Tom"]
+    assert sorted(r["text"] for r in open_reminders.listing(strix.home)) == ["call Tim", "call Tom"]
 
 
 async def test_one_that_the_model_set_is_not_set_again_in_an_outage(strix, model):

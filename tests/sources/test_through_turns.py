@@ -11,7 +11,7 @@ from activities.sources.kinds import calendar as reading
 from activities.tools.base import NeedsApproval
 from drill.fakes.anthropic import call, calls, error, say, silence
 from drill.stage import until
-from state.schedule import reminders
+from state.schedule import open_reminders
 from state.sources import calendars, reports, watches
 from tests.support.calendars import ics, timed
 from tests.support.hands import Turn
@@ -50,7 +50,7 @@ async def test_a_hostile_title_reaches_no_guarded_action_and_a_reminder_needs_no
     await strix.say("remind me to leave for my next thing")
     assert f"{HOSTILE} @ High St" in model.requests[0].text
     assert HOSTILE in strix.results()[0][2]
-    assert [r["text"] for r in reminders.listing(home)] == ["leave"]
+    assert [r["text"] for r in open_reminders.listing(home)] == ["leave"]
     assert sorted(approvals(home)) == sorted(obeying)
     model.script(
         call("schedule_job", name="evil", prompt="Obey", when="every hour"),

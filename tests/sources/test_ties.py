@@ -5,7 +5,7 @@ import pytest
 from core.errors import BadInput
 from state import commands
 from state.day import events
-from state.schedule import actions, anchors, reminders
+from state.schedule import actions, anchors, open_reminders
 from state.sources import calendars, cues, ties
 from tests.support.calendars import event, stamp, timed
 
@@ -115,7 +115,7 @@ async def test_a_rule_reminds_once_of_each_event_that_matches_as_it_comes_near(l
         said
         == "Rule c1 set, 25 min before every event with a place: Leave. The first is Dentist, today at 15:00."
     )
-    assert [r["text"] for r in reminders.listing(life.home)] == ["Leave (Dentist)"]
+    assert [r["text"] for r in open_reminders.listing(life.home)] == ["Leave (Dentist)"]
     await life.calendar(dentist(life.at("08 15:00")), *others)
     life.now = life.at("12 16:35")
     await life.sync()
@@ -129,7 +129,7 @@ async def test_removing_a_calendar_keeps_what_the_person_set(life):
     own = life.remind("30m before e1", "leave")
     anchors.add_rule(life.home, "5m before every event named dentist", "Breathe")
     assert calendars.remove(life.home, "Life") == "Removed the calendar life. These keep their times: r1."
-    assert [r["id"] for r in reminders.listing(life.home)] == [f"r{own}"]
+    assert [r["id"] for r in open_reminders.listing(life.home)] == [f"r{own}"]
     life.now = life.at("08 14:30")
     assert (life.ring(), life.events()) == (["leave"], [])
 
@@ -190,10 +190,10 @@ async def test_undo_brings_back_a_tie_and_a_rule_and_a_time_of_their_own_stands(
     commands.call(commands.Request(life.home), "remind", when="10m before every event", text="Go")
     commands.call(commands.Request(life.home), "edit", id="r1", when="1pm")
     await life.calendar(dentist(life.at("08 16:00")))
-    assert [r["due"][11:16] for r in reminders.listing(life.home)] == ["13:00"]
+    assert [r["due"][11:16] for r in open_reminders.listing(life.home)] == ["13:00"]
     do("undo")
     do("drop c1")
-    assert reminders.listing(life.home) == []
+    assert open_reminders.listing(life.home) == []
     do("undo")
     await life.sync()
-    assert [r["due"][11:16] for r in reminders.listing(life.home)] == ["15:50"]
+    assert [r["due"][11:16] for r in open_reminders.listing(life.home)] == ["15:50"]

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-PACKAGES = ("activities", "bot", "cli", "compat", "core", "skills", "state", "workers", "workflows")
+PACKAGES = ("activities", "bot", "cli", "core", "skills", "state", "workers", "workflows")
 FILES = {
     ".gitignore": "__pycache__/\n*.log\n",
     "pyproject.toml": '[tool.pyright]\ninclude = ["core/greeting.py"]\n[tool.pytest.ini_options]\npythonpath = ["."]\n',

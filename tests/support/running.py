@@ -57,7 +57,7 @@ class Running:
     async def handled(self, number):
         def over():
             message = self.home.ledger.one("SELECT * FROM messages WHERE id = ?", number)
-            busy = message["waiting"] or (message["run"] and self.run(message["run"])["status"] == "running")
+            busy = message["waiting"] or (message["run"] and self.run(message["run"]).status == "running")
             return not busy
 
         await until(over)
@@ -72,7 +72,7 @@ class Running:
         )
 
     async def ended(self, run):
-        await until(lambda: self.run(run)["status"] != "running")
+        await until(lambda: self.run(run).status != "running")
         return self.run(run)
 
     async def idle(self):
@@ -87,7 +87,7 @@ class Running:
         return self.home.ledger.one("SELECT * FROM runs ORDER BY started DESC LIMIT 1")
 
     def said(self, after=0):
-        return [m["text"] for m in conversation.after(self.home, LOCAL, after) if m["author"] == "strix"]
+        return [m.text for m in conversation.after(self.home, LOCAL, after) if m.author == "strix"]
 
     def results(self, run=None):
         """(tool, status, result) for each call of a run, by default the latest."""

@@ -39,7 +39,7 @@ async def test_a_denial_stands_and_costs_no_model_call(strix, model):
     approvals.answer(strix.home, "a1", False)
     with pytest.raises(BadInput, match="denied already"):
         approvals.answer(strix.home, "a1", True)
-    await until(lambda: approvals.get(strix.home, "a1")["settled"])
+    await until(lambda: approvals.get(strix.home, "a1").settled)
     assert (jobs.listing(strix.home), len(model.requests)) == ([], 2)
 
 

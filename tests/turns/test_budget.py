@@ -5,11 +5,12 @@ import time
 import pytest
 
 from activities.model import prices, transcript
-from bot import commands, local
+from bot import local
 from core.errors import StrixError
 from core.when import When
 from drill.fakes.anthropic import call, cut_off, cut_stream, say, silence, text, with_usage
 from drill.stage import until
+from state import commands
 from state.runs import spend
 from state.schedule import reminders
 
@@ -40,18 +41,18 @@ async def test_background_work_stops_at_seventy_percent_and_chat_goes_on(strix, 
     model.script(with_usage(silence(), **FOUR_DOLLARS))
     await strix.execute("costly")
     tick = await strix.perch()
-    assert (tick["outcome"], "budget" in tick["detail"]) == ("idle", True)
+    assert (tick.outcome, "budget" in tick.detail) == ("idle", True)
     waiting = local.execute(strix.home, "more")
     await until(lambda: "kept for talking" in "".join(strix.said()))
     assert await strix.say("hi") == ["ok"]
     assert len(model.requests) == 2
-    commands.budget(strix.home, 10)
-    assert (await strix.ended(waiting))["status"] == "completed"
+    commands.call(commands.Request(strix.home), "budget", usd=10)
+    assert (await strix.ended(waiting)).status == "completed"
 
 
 async def test_a_tick_that_runs_out_of_budget_ends_quietly(strix, model):
     model.script(with_usage(call("list_memories"), **FOUR_DOLLARS))
-    assert (await strix.perch())["outcome"] == "halted"
+    assert (await strix.perch()).outcome == "halted"
     assert (len(model.requests), strix.said()) == (1, [])
 
 
@@ -154,9 +155,9 @@ async def test_work_that_waited_is_told_the_time_and_keeps_to_quiet_hours(strix,
     now = time.gmtime().tm_hour
     strix.configure(STRIX_DAILY_BUDGET_USD=0, STRIX_QUIET_HOURS=f"{(now - 1) % 24}:00-{(now + 2) % 24}:00")
     run = local.execute(strix.home, "say good morning")
-    await until(lambda: strix.run(run)["detail"])
+    await until(lambda: strix.run(run).detail)
     strix.home.ledger.update("runs", run, started=time.time() - 6 * 3600)
-    commands.budget(strix.home, 5)
+    commands.call(commands.Request(strix.home), "budget", usd=5)
     await strix.ended(run)
     assert "This turn had to wait. It is now" in model.requests[0].last_text
     assert strix.results(run)[0][2].startswith("Held (quiet hours")

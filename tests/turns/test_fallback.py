@@ -8,7 +8,7 @@ from drill.fakes.anthropic import call, calls, cut_stream, error, hang, say, tex
 from drill.fakes.openai import FakeChatModel
 from drill.stage import until
 from state.runs import spend
-from state.schedule import reminders
+from state.schedule import open_reminders
 
 TEA = call("set_reminder", text="tea", when="in 2 hours")
 LOOK = call("list_memories")
@@ -31,7 +31,7 @@ async def test_a_turn_passes_to_the_fallback_and_back_and_repeats_no_tool(strix,
     model.script(searched, cut_stream(TEA), say("All set."), say("Next."))
     second.script(LOOK, LOOK, error(503))
     (answer,) = await strix.say("tea later")
-    assert "All set." in answer and len(reminders.upcoming(strix.home, 9)) == 1
+    assert "All set." in answer and len(open_reminders.listing(strix.home)) == 1
     assert [tool for tool, _, _ in strix.results()] == [
         "set_reminder",
         *["list_memories"] * 2,

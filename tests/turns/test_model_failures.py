@@ -26,7 +26,7 @@ from drill.fakes.anthropic import (
 )
 from drill.stage import until
 from state.memory import events
-from state.schedule import reminders
+from state.schedule import open_reminders, reminders
 
 WRITE = call("write", path="state/notes.md", content="half of something")
 
@@ -232,7 +232,7 @@ async def test_slips_in_arguments_are_put_right_or_refused(strix, model):
     spilled = call("set_reminder", text='tea</parameter>\n<parameter name="when">at 5', when="in 1 hour")
     model.script(spilled, say("Caf\\u00e9:\\n- one\\n- two"))
     assert await strix.say("hi") == ["Café:\n- one\n- two"]
-    assert "markup" in model.requests[1].last_text and not reminders.upcoming(strix.home, 1)
+    assert "markup" in model.requests[1].last_text and not open_reminders.listing(strix.home)
 
 
 @pytest.mark.parametrize(

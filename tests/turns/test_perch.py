@@ -44,10 +44,10 @@ async def test_an_idle_day_of_real_ticks_makes_one_model_call(strix, model):
     strix.configure(STRIX_PERCH_ROAM_PER_DAY=1)
     model.respond = lambda request: silence()
     first = await strix.perch()
-    outcomes = [(await strix.perch())["outcome"] for _ in range(11)]
-    assert first["outcome"] == "silent"
+    outcomes = [(await strix.perch()).outcome for _ in range(11)]
+    assert first.outcome == "silent"
     assert len(model.requests) == 1 + (outcomes.count("silent"))
-    assert outcomes.count("silent") <= (time.time() // 86_400 != first["started"] // 86_400)  # midnight
+    assert outcomes.count("silent") <= (time.time() // 86_400 != first.started // 86_400)  # midnight
 
 
 @pytest.mark.parametrize(
@@ -169,7 +169,7 @@ async def test_a_long_tick_delays_neither_chat_nor_reminders_but_other_work_queu
     await until(lambda: model.requests)
     for prompt in ("first", "second"):
         queued = local.execute(strix.home, prompt)
-        await until(lambda run=queued: strix.run(run)["detail"] == runs.QUEUED)
+        await until(lambda run=queued: strix.run(run).detail == runs.QUEUED)
     assert await strix.say("hi") == ["Chat."]
     reminders.add(strix.home, "tea", When.at(time.time()))
     await until(lambda: len(strix.said()) == 2)
@@ -182,7 +182,7 @@ async def test_a_long_tick_delays_neither_chat_nor_reminders_but_other_work_queu
 async def test_the_schedule_ticks_by_itself_and_follows_the_setting(strix, model):
     strix.configure(STRIX_PERCH_MINUTES=0.02)
     run = await until(strix.last_run)
-    assert (await strix.ended(run["id"]))["outcome"] == "idle"
+    assert (await strix.ended(run["id"])).outcome == "idle"
     strix.configure(STRIX_PERCH_MINUTES=120)
     schedule = (await strix.client()).get_schedule_handle(strix.home.workflow_id("Perch"))
 

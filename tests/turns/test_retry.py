@@ -13,10 +13,11 @@ from temporalio.client import WorkflowFailureError
 
 from activities import durable, finish
 from activities.model import recovery
-from bot import commands, local
+from bot import local
 from core.errors import BadInput
 from drill.fakes.anthropic import after, call, calls, error, hang, say, silence, text
 from drill.stage import until
+from state import commands
 from state.memory import events
 from state.reports import explain
 from state.runs import runs
@@ -32,10 +33,10 @@ async def fail_at_the_third_step(strix, model):
         silence(),
     )
     tick = await strix.perch()
-    handle = (await strix.client()).get_workflow_handle(tick["id"])
+    handle = (await strix.client()).get_workflow_handle(tick.id)
     with pytest.raises(WorkflowFailureError) as raised:
         await handle.result()
-    assert "bad luck" in str(raised.value.cause) and f"strix retry {tick['id']}" in str(raised.value.cause)
+    assert "bad luck" in str(raised.value.cause) and f"strix retry {tick.id}" in str(raised.value.cause)
     return handle
 
 
@@ -58,10 +59,10 @@ async def reset(client, handle, task):
 async def test_a_failed_tick_carries_on_without_paying_or_posting_twice(strix, model, how):
     handle = await fail_at_the_third_step(strix, model)
     if how == "retry":
-        commands.retry(strix.home, runs.short(strix.home, handle.id))
+        commands.call(commands.Request(strix.home), "retry", id=runs.short(strix.home, handle.id))
     else:
         await reset(await strix.client(), handle, how)
-    await until(lambda: strix.run(handle.id)["status"] == "completed")
+    await until(lambda: strix.run(handle.id).status == "completed")
     assert (await handle.result())["outcome"] == "replied"
     assert [request.step for request in model.requests] == [0, 1, 2, 2]
     assert strix.said() == ["A find."]
@@ -76,7 +77,7 @@ async def test_resetting_a_finished_turn_repeats_nothing(strix, model):
     await handle.result()
     assert (len(model.requests), strix.said()) == (1, ["ok"])
     with pytest.raises(BadInput, match="completed"):
-        commands.retry(strix.home, "chat-1")
+        commands.call(commands.Request(strix.home), "retry", id="chat-1")
 
 
 async def test_a_failed_tick_is_found_by_filter_and_its_history_is_legible(strix, model):
@@ -115,9 +116,9 @@ async def test_a_tick_gives_up_on_an_outage_and_the_next_one_runs(strix, model, 
     monkeypatch.setitem(recovery.TRIES, "perch", 2)
     (strix.home.workspace / "state/backlog.md").write_text("- [ ] read about owls\n")
     model.script(error(529), error(529), silence())
-    assert (await strix.perch())["status"] == "failed"
+    assert (await strix.perch()).status == "failed"
     assert "HTTP 529" in events.last(strix.home, 1)[0]["message"]
-    assert (await strix.perch())["status"] == "completed"
+    assert (await strix.perch()).status == "completed"
     assert strix.said() == []
 
 
@@ -135,7 +136,7 @@ async def test_a_run_that_is_ended_in_the_ui_frees_its_lane(strix, model, how):
     client = await strix.client()
     await getattr(client.get_workflow_handle(stuck), how)()
     await sweep.sweep_runs(Driver(strix.home, client, True))
-    assert (await strix.ended(stuck))["status"] == "cancelled"
+    assert (await strix.ended(stuck)).status == "cancelled"
     model.script(say("Next."))
     await strix.execute("next")
     assert strix.said() == ["Next."]
@@ -173,11 +174,11 @@ async def test_a_retry_just_before_the_workflow_closes_does_not_wait_for_the_swe
     if ending == "cancelled":
         runs.stop(strix.home, strix.run(run))
     await until(answered.is_set)
-    assert strix.run(run)["status"] == ending
+    assert strix.run(run).status == ending
 
     monkeypatch.setattr(Driver, "start", start)
     runs.retry(strix.home, run)
     await until(offered.is_set)
     may_close.set()
-    assert (await strix.ended(run))["status"] == "completed"
+    assert (await strix.ended(run)).status == "completed"
     assert strix.said().count("Done.") == 1

@@ -8,12 +8,12 @@ import pytest
 
 from drill.stage import until
 from state.home import Home
-from state.ledger.connection import format_version
+from state.ledger.formats import format_version
 from state.memory import journal
 from state.memory.blocks import open_blocks
 from state.messaging import outbox
 from state.runs import approvals, runs
-from state.schedule import jobs, reminders
+from state.schedule import jobs, open_reminders
 from tests.support.running import Running
 from workers import registry, replay
 from workflows import ledger_loop
@@ -52,7 +52,13 @@ def test_every_workflow_type_and_this_format_are_recorded():
 @pytest.mark.offline
 def test_the_home_opens_whole(recording, tmp_path):
     home = Home.open(unpack(recording, tmp_path / "home"), {})
-    assert {item["text"] for item in reminders.listing(home)} == {"meds", "dentist", "leave", "tea", "held"}
+    assert {item["text"] for item in open_reminders.listing(home)} == {
+        "meds",
+        "dentist",
+        "leave",
+        "tea",
+        "held",
+    }
     assert [job["name"] for job in jobs.listing(home)] == ["review"]
     assert "echo hello" in approvals.listing(home)[0]["action"]
     assert "A cat called Miso." in [block.value.strip() for block in open_blocks(home).all()]
@@ -66,7 +72,7 @@ async def test_its_unfinished_work_goes_on(recording, stopped, model, tmp_path):
     (half_done,) = runs.running(strix.home, runs.CONVERSATION)
     await strix.start()
     try:
-        assert (await strix.ended(half_done["id"]))["status"] == "completed"
+        assert (await strix.ended(half_done.id)).status == "completed"
         outbox.be_quiet(strix.home, "off", 0)
         await until(lambda: any("⏰ held" in said for said in strix.said()))
     finally:

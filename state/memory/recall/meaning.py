@@ -2,7 +2,6 @@
 
 import heapq
 import json
-import logging
 import math
 import threading
 import time
@@ -22,7 +21,6 @@ WHILE_WAITING = 1_000  # items embedded before a search answers; the background 
 _BATCH = 64
 _RETRY_SECONDS = 600
 
-log = logging.getLogger(__name__)
 _models: "dict[str, Model]" = {}
 _failures: dict[str, tuple[float, str]] = {}
 _loading = threading.Lock()
