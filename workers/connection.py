@@ -18,7 +18,6 @@ from temporalio.service import RPCError, RPCStatusCode
 from core.errors import BadInput, StrixError
 from core.text import one_line
 from state.home import Home
-from state.host import temporal_indexes
 from state.runs.retention import DAYS
 from workers import embedded, failures
 from workflows import labels
@@ -97,7 +96,6 @@ async def connect(home: Home) -> Client:
 async def prepare(client: Client, home: Home) -> bool:
     """Sets the namespace up, and returns whether our search attributes can be used."""
     if embedded.is_used(home.settings):
-        await asyncio.to_thread(temporal_indexes.drop_unused, home.run / embedded.DATABASE)
         await _keep_runs(client)
     try:
         await _register_attributes(client)
