@@ -1,17 +1,25 @@
 """Time phrases, cron lines and RFC 5545 rules, read in code. What is unclear is refused, never guessed."""
 
+from core.when.capture import Capture, Thing, read_capture, read_request
 from core.when.durations import parse_duration
-from core.when.model import When
-from core.when.reading import parse, parse_days, parse_until
+from core.when.model import TwoReadings, When
+from core.when.reading import as_wait, parse, parse_days, parse_said, parse_until
 from core.when.requests import asks_for_reminder, find_capture, find_request
 
 __all__ = [
+    "Capture",
+    "Thing",
+    "TwoReadings",
     "When",
+    "as_wait",
     "asks_for_reminder",
     "find_capture",
     "find_request",
     "parse",
     "parse_days",
     "parse_duration",
+    "parse_said",
     "parse_until",
+    "read_capture",
+    "read_request",
 ]

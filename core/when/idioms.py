@@ -103,6 +103,7 @@ AFTER_WORDS = (
     (r"(?<=.) for the rest of (?:the |this )?(day|week|month|year)$", r" this \1"),
     (r"\bthis (?:day$|(?=noon))", "today "),
     (r"^(?:due(?: at| on)?|no later than) ", "at "),
+    (rf"\bat (?=\d\d?(?:/\d| (?:of )?{MONTH}\b(?! (?:the )?\d\d?(?:th)?$)))", "on "),  # "by 31 January"
     (rf"\b(early|late) (?:in the |at )({DAYPART})", r"\1 \2"),
     (rf"\b(early|late) (?:this ({DAYPART})|to(night))", r"today \1 \2\3"),
     (rf"\b(early|late) (?:on )?(tomorrow|{WEEKDAY}) ({DAYPART})", r"\2 \1 \3"),

@@ -1,11 +1,12 @@
 """A time or a series of times, in a form that the ledger can keep."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from zoneinfo import ZoneInfo
 
 from core.clock import iso
+from core.errors import BadInput
 from core.when.rules import Calendar, Interval, Rule
 from core.when.zones import stored_zone
 
@@ -52,3 +53,15 @@ class When:
         stored = json.loads(text)
         rule = next((kind(**stored[name]) for name, kind in _KINDS.items() if name in stored), None)
         return When(stored["phrase"], stored["first"], rule, stored["zone"])
+
+
+class TwoReadings(BadInput):
+    """The phrase can mean each of `readings`, earliest first."""
+
+    def __init__(self, message: str, readings: Iterable[When] = ()) -> None:
+        super().__init__(message)
+        self.readings = list(readings)
+
+
+class InThePast(BadInput):
+    """The phrase is a time, but one that has gone."""

@@ -7,13 +7,16 @@ from datetime import date, datetime, timedelta, tzinfo
 from itertools import islice
 
 from core.errors import BadInput
-from core.when.clocks import HOUR, USUAL, times_of_day
+from core.when.clocks import HOUR, USUAL, Clock, times_of_day
 from core.when.durations import Duration
-from core.when.parts import EXAMPLES, WEEKEND, Date, Parts, Place
+from core.when.parts import EXAMPLES, WEEKEND, Date, Parts, Place, Unclear, WhichHalf
 from core.when.rules import DAY, instant_of
 
+_LATE, _EARLY = 21, 7  # between these hours, the person may well mean the small hours
+_NAP = 3 * HOUR
 
-def resolve(parts: Parts, now: float, zone: tzinfo) -> float:
+
+def resolve(parts: Parts, now: float, zone: tzinfo, waking: bool = False) -> float:
     """The next instant that fits; one in the past only if the phrase allows no other."""
     offset = parts.offset
     if parts == Parts(minute=parts.minute or 0):  # "next hour", "at half past"
@@ -22,7 +25,7 @@ def resolve(parts: Parts, now: float, zone: tzinfo) -> float:
     if parts.period or parts.minute is not None or not (offset or parts.names_day or parts.names_time):
         raise BadInput(f"It is not a time. {EXAMPLES}")
     if offset is None:
-        return _next_instant(parts, now, zone)
+        return _next_instant(parts, now, zone, waking)
     if not (parts.names_day or parts.names_time) or (
         offset.seconds and parts == Parts(offset=offset, days_ahead=0)
     ):
@@ -66,8 +69,29 @@ def _day_with_offset(parts: Parts, offset: Duration, today: date) -> date:
     return offset.shift(next(_days(parts, today)) if parts.names_day else today)
 
 
-def _next_instant(parts: Parts, now: float, zone: tzinfo) -> float:
+def _bare_hour(clock: Clock, now: float, zone: tzinfo, waking: bool) -> float:
+    """The next time that the clock shows it, leaving out the small hours unless it is for waking."""
+    halves = [Parts(clocks=[Clock(clock.hour % 12 + half, clock.seconds)]) for half in (0, 12)]
+    am, pm = (_next_instant(half, now, zone) for half in halves)
+    unclear = WhichHalf("It could be either half of the day.", "Add am or pm.", halves)
+    if waking and now + _NAP < pm < am:
+        raise unclear
+    small = datetime.fromtimestamp(am, zone).hour < _EARLY and clock.hour != _EARLY
+    if waking or pm < am or not small:
+        return min(am, pm)
+    on_a_day = now == instant_of(_today(now, zone), 0, zone)  # a lead time counts from its day's start
+    if not (on_a_day or _EARLY <= datetime.fromtimestamp(now, zone).hour < _LATE):
+        raise unclear
+    return pm
+
+
+def _next_instant(parts: Parts, now: float, zone: tzinfo, waking: bool = False) -> float:
     today, seconds = _today(now, zone), _time(parts)
+    if parts.clocks and parts.clocks[0].bare and not (parts.clocks[0].daypart or parts.dayparts):
+        if not parts.names_day:
+            return _bare_hour(parts.clocks[0], now, zone, waking)
+        if parts.days_ahead == 0 and seconds < 12 * HOUR and instant_of(today, seconds, zone) <= now:
+            seconds += 12 * HOUR  # "today at 8", said in the afternoon
     if parts in (Parts(dayparts=["closing"]), Parts(dayparts=["closing"], days_ahead=0)):
         ends = (instant_of(today, end, zone) for end in (seconds, USUAL["night"], DAY - 60, DAY))
         return next(end for end in ends if end > now)  # the day is not over when work is
@@ -95,9 +119,24 @@ def _days(parts: Parts, today: date) -> Iterator[date]:
         yield from (day + timedelta(weeks=parts.skip) for day in _weekday(parts, weekdays, today))
         return
     if weekdays and named[0].weekday() != weekdays[0]:
-        wanted = calendar.day_name[weekdays[0]]
-        raise BadInput(f"{_spelt(named[0])} is not a {wanted}. Check which of the two is right.")
+        raise _wrong_weekday(parts, named[0], weekdays[0])
     yield from named[:1] if weekdays else named
+
+
+def _wrong_weekday(parts: Parts, day: date, weekday: int) -> Unclear:
+    """Either word may be the slip. With no month, as in "Friday the 13th", a later month may fit both."""
+    days = [day, day + timedelta(days=(weekday - day.weekday() + 3) % 7 - 3)]
+    if parts.places and not (parts.frame or parts.months or parts.year):
+        later = (_among(parts.places[0], Duration(months=n).shift(day.replace(day=1)), 1) for n in range(28))
+        days += islice((other for other in later if other and other.weekday() == weekday), 1)
+    cause = f"{_spelt(day)} is not a {calendar.day_name[weekday]}."
+    return Unclear(cause, "Give the date with its month.", [_on(other, parts) for other in days])
+
+
+def _on(day: date, parts: Parts) -> Parts:
+    """The same time of day, on that date."""
+    dates = [Date(day.month, day.day, day.year)]
+    return Parts(parts.clocks, parts.dayparts, dates, offset=parts.offset, anchored=parts.anchored)
 
 
 def _named_days(parts: Parts, weekdays: list[int], today: date) -> list[date] | None:
@@ -105,7 +144,7 @@ def _named_days(parts: Parts, weekdays: list[int], today: date) -> list[date] | 
     if parts.dates:
         days = [_date(parts.dates[0]._replace(year=parts.dates[0].year or parts.year), parts.frame, today)]
     elif parts.places:
-        days = _placed(parts, weekdays if near is None else [], today)
+        days = _placed(parts, today)
     elif parts.weeks and weekdays:
         days = _in_week(parts.weeks[0], weekdays[0], parts.year, today)
     elif parts.year or parts.weeks:
@@ -131,8 +170,7 @@ def _date(named: Date, frame: tuple[int, str] | None, today: date) -> date:
     raise BadInput(f"There is no such date: February {year} has 28 days.")
 
 
-def _placed(parts: Parts, weekdays: list[int], today: date) -> list[date]:
-    """With a weekday and no month, as in "Friday the 13th", it is the next month in which both fit."""
+def _placed(parts: Parts, today: date) -> list[date]:
     place, (ahead, unit) = parts.places[0], parts.frame or (None, "")
     if unit == "week" or (unit == "month" and (parts.months or parts.year)):
         raise BadInput('It is unclear which month is meant. Give the date, as in "20 March 2030".')
@@ -149,8 +187,6 @@ def _placed(parts: Parts, weekdays: list[int], today: date) -> list[date]:
         _among(place, first, months) for first in firsts if first.month in (parts.months or [first.month])
     )
     days = (day for day in found if day and (parts.frame or year or day >= today))
-    if weekdays and not (parts.frame or parts.months or year):
-        days = (day for day in days if day.weekday() in weekdays)
     if not (first_two := list(islice(days, 2))):
         raise BadInput("There is no such date in that month.")
     return first_two
@@ -181,7 +217,8 @@ def _weekday(parts: Parts, weekdays: list[int], today: date) -> list[date]:
     if parts.weekdays == WEEKEND and today.weekday() in WEEKEND and parts.which in (None, "this"):
         return [today, today + timedelta(days=6 - today.weekday())]
     if parts.which == "next" and ahead and (ahead == 1 or weekdays[0] > today.weekday()):
-        raise BadInput(f"It could be {_spelt(coming)} or {_spelt(coming + week)}. Give the date.")
+        options = [_on(coming + week * (parts.skip + later), parts) for later in (0, 1)]
+        raise Unclear('"Next" could be the coming one or the one after.', "Give the date.", options)
     if parts.which == "last":
         return [coming - week]
     if not ahead and (parts.which in ("next", "coming") or not (parts.which or parts.names_time)):

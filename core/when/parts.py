@@ -50,6 +50,7 @@ class Parts:
     period: tuple[float, str] | None = None  # every 2 weeks is (2, "week")
     minute: int | None = None  # past each hour
     skip: int = 0  # such weekdays to pass over: "3 Fridays from now" is 2
+    either_order: bool = False  # the day and the month of the date could change places, as in 4/5
 
     def once(self, name: str, value: Any) -> None:
         if getattr(self, name) not in (None, value):
@@ -64,6 +65,18 @@ class Parts:
     @property
     def names_time(self) -> bool:
         return bool(self.clocks or self.dayparts)
+
+
+class Unclear(BadInput):
+    """The phrase could stand for each of `options`. `advice` says how to write one of them."""
+
+    def __init__(self, cause: str, advice: str, options: list[Parts]) -> None:
+        super().__init__(f"{cause} {advice}")
+        self.cause, self.advice, self.options = cause, advice, options
+
+
+class WhichHalf(Unclear):
+    """An hour could be the one before noon or the one after."""
 
 
 Reader = Callable[..., None]

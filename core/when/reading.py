@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime, tzinfo
 from zoneinfo import ZoneInfo
 
-from core.clock import dated
+from core.clock import dated, local, start_of
 from core.errors import BadInput
 from core.text import one_line
 from core.when import once
@@ -14,24 +14,67 @@ from core.when.clocks import HOUR
 from core.when.cron import is_cron, read_cron
 from core.when.durations import MOST_YEARS, spell_iso_duration, too_far
 from core.when.grammar import read_parts
-from core.when.model import When
-from core.when.parts import EXAMPLES
+from core.when.model import InThePast, TwoReadings, When
+from core.when.parts import EXAMPLES, Parts, Unclear, WhichHalf
 from core.when.repeats import is_repeat, read_repeat
 from core.when.rfc5545 import is_rfc5545, read_rfc5545
 from core.when.rules import DAY, Rule, instant_of
 from core.when.spans import read_span
-from core.when.words import plain, tidy
+from core.when.words import DAYPART, plain, tidy
 from core.when.zones import split_zone, stored_zone
 
 LONGEST = 300
 _ISO = r"\d{4}-?\d\d-?\d\d[T ]\d\d:?\d\d(?::?\d\d(?:[.,]\d+)?)? ?(?:Z|[+-]\d\d(?::?\d\d)?)?"
+_WAIT_OR_CLOCK = r"(?i)[3-9]h[0-5]\d|(?:0\d|1[3-9]|2[0-3])h"
+_NIGHT_ENDS = 5  # before this hour, the person may not have slept yet
+
+
+class _EitherHalf(TwoReadings):
+    """The readings differ only in their half of the day."""
 
 
 def parse(expr: str, now: float, zone: ZoneInfo) -> When:
     """What `expr` meant when it was written, at `now`. Raises BadInput with the cause."""
+    return _parse(expr, now, zone, waking=False)
+
+
+def parse_said(phrase: str, now: float, zone: ZoneInfo, waking: bool = False) -> list[When]:
+    """As `parse`, for words said in chat: every reading, if only half a day or the small hours are in doubt."""
+    try:
+        when = _parse(phrase, now, zone, waking)
+    except _EitherHalf as unclear:
+        return unclear.readings
+    words = plain(phrase)
+    if waking and (when.repeats or when.first > now + 12 * HOUR):
+        when = in_other_half(when, "morning", now, zone) or when
+    if "tomorrow" in words and local(now, zone).hour < _NIGHT_ENDS and not when.repeats:
+        with suppress(BadInput):
+            sooner = parse(when.phrase, start_of(local(now, zone).date(), zone) - 1, zone).first
+            if now < sooner < when.first:
+                return [_fixed(sooner, zone), when]
+    return [when]
+
+
+def in_other_half(when: When, daypart: str, now: float, zone: ZoneInfo) -> When | None:
+    """What the phrase means in that part of the day, if its hour is bare and was read in the other half."""
+    if re.search(rf"{DAYPART}|\b(?:sec|min|hour)\b", plain(when.phrase)):
+        return None
+    with suppress(BadInput):
+        other = parse(f"{when.phrase} in the {daypart}", now, zone)
+        if abs(local(other.first, zone).hour - local(when.first, zone).hour) == 12:
+            return other
+    return None
+
+
+def as_wait(phrase: str) -> str:
+    """For places where "15h" can only be a length, such as a snooze. Any other phrase is unchanged."""
+    return f"in {phrase.strip()}" if re.fullmatch(_WAIT_OR_CLOCK, phrase.strip()) else phrase
+
+
+def _parse(expr: str, now: float, zone: ZoneInfo, waking: bool) -> When:
     with _naming(expr):
         phrase = _tidied(expr)
-        meaning, named = _read(phrase, now, zone)
+        meaning, named = _read(phrase, now, zone, waking)
         if isinstance(meaning, float | int):
             return When(phrase, _ahead(meaning, now, zone))
         first = meaning.next_after(now, stored_zone(named) if named else zone)
@@ -43,20 +86,22 @@ def parse(expr: str, now: float, zone: ZoneInfo) -> When:
 def parse_until(text: str, now: float, zone: ZoneInfo) -> float:
     """The end of a pause. A bare hour is the next time that the clock shows it."""
     with _naming(text):
-        phrase = re.sub(r"(?i)^(?:until|untill|till|'?til|for(?! \d+h)|to)\s+", "", _tidied(text))
+        phrase = as_wait(_tidied(text))
+    phrase = re.sub(r"(?i)^(?:until|untill|till|'?til|for(?! \d+h)|to)\s+", "", phrase)
+    phrase = f"at {phrase}" if re.fullmatch(_WAIT_OR_CLOCK, phrase) else phrase
     today = datetime.fromtimestamp(now, zone).date()
     words = plain(phrase)
     if re.fullmatch(
         r"(?:the )?(?:(?:rest|end) of )?(?:the )?(?:day|today)|(?:the )?closing(?: today)?", words
     ):
         return instant_of(today, DAY, zone)
-    when = parse(phrase, now, zone)
-    if when.repeats:
-        raise BadInput(f'"{one_line(text)}" repeats, and a pause ends once. Try "4pm", "2h" or "tomorrow".')
-    if re.fullmatch(r"(?:[1-9]|1[0-2])(?:[:.]\d\d)?(?: oclock)?", words):
+    if re.fullmatch(r"(?:[1-9]|1[0-2])(?:[:.][0-5]\d)?(?: oclock)?", words):
         seconds = read_parts(words).clocks[0].of_day() % (12 * HOUR)
         readings = (instant_of(today, seconds + turn * 12 * HOUR, zone) for turn in range(4))
         return next(reading for reading in readings if reading > now)
+    when = parse(phrase, now, zone)
+    if when.repeats:
+        raise BadInput(f'"{one_line(text)}" repeats, and a pause ends once. Try "4pm", "2h" or "tomorrow".')
     return when.first
 
 
@@ -72,7 +117,8 @@ def _naming(expr: str) -> Iterator[None]:
     try:
         yield
     except BadInput as error:
-        raise BadInput(f'Cannot use "{one_line(expr)}". {error}') from None
+        error.args = (f'Cannot use "{one_line(expr)}". {error}',)
+        raise
 
 
 def _tidied(expr: str) -> str:
@@ -83,11 +129,13 @@ def _tidied(expr: str) -> str:
     return phrase
 
 
-def _read(phrase: str, now: float, home: ZoneInfo) -> tuple[float | Rule, str]:
+def _read(phrase: str, now: float, home: ZoneInfo, waking: bool) -> tuple[float | Rule, str]:
     if stamp := re.fullmatch(r"<t:(\d{1,12})(?::[a-zA-Z])?>", phrase):  # Discord's timestamp markup
         return float(stamp[1]), ""
-    if re.fullmatch(r"[5-9]h[0-5]\d", phrase, re.I):
-        raise BadInput(f'It could be a wait or a time of day. Write "in {phrase}" or "at {phrase}".')
+    if re.fullmatch(_WAIT_OR_CLOCK, phrase):
+        options = [read_parts(plain(f"{word} {phrase}")) for word in ("in", "at")]
+        advice = f'Write "in {phrase}" or "at {phrase}".'
+        raise _listed(Unclear("It could be a wait or a time of day.", advice, options), now, home)
     if is_rfc5545(phrase):
         return read_rfc5545(phrase, now, home)
     if re.fullmatch(_ISO, phrase, re.I):
@@ -101,11 +149,38 @@ def _read(phrase: str, now: float, home: ZoneInfo) -> tuple[float | Rule, str]:
     words = plain(spell_iso_duration(text))
     if is_repeat(words):
         return read_repeat(words, now, zone), named
-    parts = read_parts(words)
-    if parts.days_ahead is not None:  # tomorrow is the speaker's, even where it has begun already
-        here, there = (datetime.fromtimestamp(now, place).date() for place in (home, zone))
-        parts.days_ahead += (here - there).days
-    return once.resolve(parts, now, zone), named
+    try:
+        parts = read_parts(words)
+        if parts.days_ahead is not None:  # tomorrow is the speaker's, even where it has begun already
+            here, there = (datetime.fromtimestamp(now, place).date() for place in (home, zone))
+            parts.days_ahead += (here - there).days
+        return once.resolve(parts, now, zone, waking), named
+    except Unclear as unclear:
+        raise _listed(unclear, now, zone) from None
+
+
+def _listed(unclear: Unclear, now: float, zone: tzinfo) -> BadInput:
+    """The refusal that names each reading still ahead."""
+    instants = sorted({instant for parts in unclear.options if (instant := _if_ahead(parts, now, zone))})
+    if len(instants) < 2:
+        return BadInput(str(unclear))
+    walls = [datetime.fromtimestamp(instant, zone) for instant in instants]
+    shown = "%B %Y" if walls[0].time() == walls[1].time() else "%B %Y at %H:%M"
+    named = " or ".join(f"{wall:%A} {wall.day} {wall:{shown}}" for wall in walls)
+    kind = _EitherHalf if isinstance(unclear, WhichHalf) else TwoReadings
+    return kind(f"{unclear.cause} That is {named}. {unclear.advice}", [_fixed(at, zone) for at in instants])
+
+
+def _if_ahead(parts: Parts, now: float, zone: tzinfo) -> float | None:
+    with suppress(BadInput):
+        if now < (instant := once.resolve(parts, now, zone)) <= now + MOST_YEARS * 366 * DAY:
+            return instant
+    return None
+
+
+def _fixed(instant: float, zone: tzinfo) -> When:
+    """With a phrase that has no other reading."""
+    return When(datetime.fromtimestamp(instant, zone).isoformat(timespec="seconds"), instant)
 
 
 def _iso(text: str, zone: tzinfo) -> float:
@@ -118,7 +193,7 @@ def _iso(text: str, zone: tzinfo) -> float:
 
 def _ahead(instant: float, now: float, zone: ZoneInfo) -> float:
     if instant <= now - 1:  # a time written to the second is not past within that second
-        raise BadInput(f"It is in the past: it is now {dated(now, zone)} in {zone.key}. Give a later time.")
+        raise InThePast(f"It is in the past: it is now {dated(now, zone)} in {zone.key}. Give a later time.")
     if instant > now + MOST_YEARS * 366 * DAY:
         raise too_far()
     return float(instant)

@@ -4,7 +4,7 @@ import calendar
 import re
 
 from core.errors import BadInput
-from core.when.durations import Duration
+from core.when.durations import Duration, too_far
 from core.when.parts import Date, Parts, Place, Readers, weekdays_in
 from core.when.words import MONTH, MONTHS, WEEKDAY
 
@@ -60,13 +60,14 @@ def _year_first(parts: Parts, year: str, month: str, day: str) -> None:
 def _numeric_date(parts: Parts, left: str, right: str, year: str | None) -> None:
     a, b = int(left), int(right)
     if a != b and 1 <= a <= 12 and 1 <= b <= 12:
-        names = calendar.month_name
-        raise BadInput(f"It could be {names[a]} {b} or {a} {names[b]}. Write the month's name.")
+        parts.either_order = True
     parts.dates.append(_date(min(a, b), max(a, b), year))
 
 
 def _date(month: int, day: int, year: str | None) -> Date:
     number = int(year) + (2000 if len(year) == 2 else 0) if year else None
+    if number is not None and not 1900 <= number < 2200:
+        raise too_far()
     if not 1 <= month <= 12:
         raise BadInput(f"There is no such date: a year has no month {month}.")
     last = calendar.monthrange(number or 2000, month)[1]

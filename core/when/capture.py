@@ -1,0 +1,237 @@
+"""Reads a typed line as a reminder or a task, with no model. What has more than one reading is a doubt."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+from core.when.asking import ASK, NO_REQUEST, POLITE, SENTENCE_END, THANKS, default_text
+from core.when.finding import HINT, RIVAL, Found, find_times, masked, read_time
+from core.when.model import When
+from core.when.reading import in_other_half
+from core.when.words import WEEKDAY, plain
+
+LONGEST = 400
+_DUE = r"(?i)\b(?:(?:is |are )?due|deadline(?: is)?|no later than):? $"
+# After these, a time may belong to the errand and not to the reminder: "a table for 7pm", "ask if Sam is free at 3".
+_OWNED = (
+    r"(?i)\b(?:for|about|until|till?|before|after|from|to|since|of|the|my|a|or|not|than|next|last|every) $"
+)
+_CLAUSE = (
+    r"(?i)\b(?:if|unless|when|whether|because|is|are|was|were|took|had|did|cancel|reschedule|remind\w*)\b"
+)
+# Before a noun, these endings may be no time: "look at 3 flats", "the Sunday roast", "weekly report".
+_OPEN_END = (
+    rf"(?:at \d+|\dth|^(?:on )?{WEEKDAY}(?: \w+ing| night)?|^every \w+|christmas|halloween|\b[ecmp]t)$"
+)
+_NOUN = r"(?i) (?!(?:with|about|re|to|for|in|on|at|and|then|so|if|before|after|please|pls)\b)\w"
+# Alone, these are as likely a verse, a score, a temperature or a word.
+_WEAK = r"\d+:\d[1-46-9]|\d+/\d+|(?:on |at )?\d+-\d+|at (?:\d{3,}|1[3-9]|2\d)|sat|sun"
+_HALVES = {
+    "morning": r"(?i)\b(?:morning|breakfast|flight|school run)\b",
+    "evening": r"(?i)\b(?:evening|night|dinner|supper|bed|bedtime|drinks|pub|party|movie|film|cinema|concert)\b",
+}
+
+
+@dataclass(frozen=True)
+class Thing:
+    kind: Literal["reminder", "task"]
+    text: str  # the person's words, less the time and the asking words
+    when: When | None  # a reminder's time or repeat, or a task's deadline
+
+
+@dataclass(frozen=True)
+class Capture:
+    readings: tuple[tuple[Thing, ...], ...]  # each reads the whole line; the one that rings earliest is first
+    doubt: str = ""  # empty only if the first reading may be acted on without asking
+
+
+def read_capture(line: str, now: float, zone: ZoneInfo) -> Capture:
+    """For a box where "remind me" goes without saying. In a doubt, the last reading is the plain task."""
+    if not (line := line.strip()):
+        return Capture((), "There are no words to keep.")
+    if request := read_request(line, now, zone):
+        return request
+    task = (Thing("task", line, None),)
+    if len(line) > LONGEST:
+        return Capture((task,), "This is too long for me to look for a time in it.")
+    read = _Line(" ".join(line.split()), now, zone).read()
+    if read is None:
+        return Capture((task,))
+    doubt = read.doubt or ("It has several lines, and one holds a time." if "\n" in line else "")
+    return Capture((*read.readings, task), doubt) if doubt else read
+
+
+def read_request(message: str, now: float, zone: ZoneInfo) -> Capture | None:
+    """For chat: None unless a sentence opens with plain asking words, after any politeness or time."""
+    message = re.sub(r"[^\S\n]+", " ", message[: 20 * LONGEST]).strip()
+    sentences = re.split(SENTENCE_END, message)
+    asking = [sentence for sentence in sentences if re.search(ASK, sentence, re.I)]
+    if not any(_request(sentence.strip()[:LONGEST], now, zone) for sentence in asking[:5]):
+        return None
+    line = _request(re.sub(THANKS, "", message), now, zone) if len(message) <= LONGEST else None
+    if not line or "\n" in message or re.search(SENTENCE_END, line.text):
+        return Capture((), "It asks for a reminder, but says more than I can read safely.")
+    return line.read() or Capture((), "It asks for a reminder, but I found no time in it.")
+
+
+def _request(sentence: str, now: float, zone: ZoneInfo) -> "_Line | None":
+    if not (ask := re.search(ASK, sentence, re.I)) or re.match(NO_REQUEST, sentence[ask.end() :], re.I):
+        return None
+    lead = re.sub(rf"(?i)^{POLITE}|\b{POLITE}$", "", sentence[: ask.start()]).strip(" ,:")
+    if lead and not (read_time(lead, now, zone, False) or plain(lead) in ("later", "next week")):
+        return None
+    rest = re.sub(r"(?i)^[ ,:]*(?:please |pls )?", "", sentence[ask.end() :])
+    # Straight after the asking words, a number can only be a time: "remind me 2h", "an alarm for 7".
+    if re.match(
+        r"(?i)(?:[\d.]+|an?|half an)[ -]?(?:[smh]|secs?|seconds?|mins?|minutes?|hrs?|hours?)\b(?! before)",
+        rest,
+    ):
+        rest = rest if re.match(r"(?:1[3-9]|2[0-3])h\b", rest) else f"in {rest}"
+    elif re.search(r"(?i)alarm|reminder for", ask[0]) and rest[:1].isdigit():
+        rest = f"at {rest}"
+    return _Line(f"{lead} {rest}".strip(), now, zone, ask[0] + (ask["timer"] or ""))
+
+
+@dataclass(frozen=True)
+class _Line:
+    text: str
+    now: float
+    zone: ZoneInfo
+    ask: str = ""  # the asking words, which have been taken out of `text`
+
+    @property
+    def waking(self) -> bool:
+        return bool(re.search(r"(?i)\b(?:wake|alarm|get up)\b", f"{self.ask} {self.text}"))
+
+    def read(self) -> Capture | None:
+        """None if nothing in it seems to be a time."""
+        times = find_times(masked(self.text), self.now, self.zone, self.waking)
+        if not times:
+            hinted = re.search(HINT, plain(masked(self.text))) or re.search(
+                rf"(?i){ASK}|\d:\d\d|\balarm \d", self.text
+            )
+            return Capture((), "It seems to hold a time, but I cannot read one.") if hinted else None
+        if self._settled_by(times[0], times[1:]):
+            return self._at(times[0], times[:1], settled=True)
+        if len(times) == 1 or (joined := self._joined(times)) is None:
+            return self._at(times[0], times) if len(times) == 1 else self._several(times)
+        return self._at(joined, times)
+
+    def _settled_by(self, first: Found, others: list[Found]) -> bool:
+        """Whether the later times are the errand's, as in "remind me at 3 to leave for the vet at 4"."""
+        after = self.text[first.end :]
+        if not first.has_clock or re.search(r"(?i)\b(?:and|then|or|but|every|daily|remind\w*)\b", after):
+            return False
+        opens = self.ask and first.start == 0 and re.match(r"(?i),? (?:to|about|that) ", after)
+        return bool(others) and all(
+            re.search(r"(?i)\b(?:for|about) $", self.text[: other.start]) or (opens and other.has_clock)
+            for other in others
+        )
+
+    def _joined(self, times: list[Found]) -> Found | None:
+        """A day and a clock that stand apart, as one time."""
+        between = self.text[times[0].end : times[-1].start]
+        if sum(time.has_clock for time in times) > 1 or re.search(r"(?i)\b(?:and|then|or|book)\b|;", between):
+            return None
+        phrase = " ".join(time.phrase for time in sorted(times, key=lambda time: time.has_clock))
+        read = read_time(phrase, self.now, self.zone, self.waking)
+        return Found(times[0].start, times[-1].end, phrase, *read) if read else None
+
+    def _several(self, times: list[Found]) -> Capture:
+        """Each time rings for its own part of the line, or for the whole line if it has no parts."""
+        parts = [
+            replace(self, text=part) for part in re.split(r"(?i),? (?:and then|and|then) |[,;] ", self.text)
+        ]
+        reads = [part.read() for part in parts] if len(parts) == len(times) else []
+        things = [read.readings[0][0] for read in reads if read and read.readings and not read.doubt]
+        if len(things) != len(times) or not all(thing.when for thing in things):
+            things = [Thing("reminder", self._whole(), time.readings[0]) for time in times if time.readings]
+        things.sort(key=lambda thing: thing.when.first if thing.when else 0)
+        return Capture((tuple(things),) if things else (), "It names more than one time.")
+
+    def _at(self, time: Found, pieces: list[Found], settled: bool = False) -> Capture:
+        due = re.search(_DUE, self.text[: pieces[0].start])
+        if (
+            (due or re.match(r"(?i)by\b", time.phrase))
+            and not self.ask
+            and (deadline := self._deadline(time))
+        ):
+            first = replace(pieces[0], start=due.start()) if due else pieces[0]
+            kind, time, pieces = "task", deadline, [first, *pieces[1:]]
+        else:
+            kind = "reminder"
+        text = self._without(self.text, pieces)
+        doubt = "" if settled else self._doubt(time, pieces)
+        others = self._other_readings(time, pieces, text)
+        if doubt:
+            text = self._whole()
+        elif others:
+            doubt = f'"{time.phrase}" could be another time of day.'
+        elif re.fullmatch(r"(?i)(?:it|this|that|again|instead)?", text) and not default_text(self.ask):
+            doubt = "It does not say what the reminder is for."
+        readings = sorted([*time.readings, *others], key=lambda when: when.first)
+        text = text or default_text(self.ask) or "Reminder"
+        return Capture(tuple((Thing(kind, text, when),) for when in readings), time.doubt or doubt)
+
+    def _deadline(self, time: Found) -> Found | None:
+        """A day with no time lasts to its end. None for a repeat, since a task is done once."""
+        if any(when.repeats for when in time.readings):
+            return None
+        read = None if time.has_clock else read_time(f"{time.phrase} at 23:59", self.now, self.zone, False)
+        return replace(time, readings=read[0], doubt=read[1]) if read else time
+
+    def _doubt(self, time: Found, pieces: list[Found]) -> str:
+        line = masked(self.text)
+        for piece in pieces:
+            before, after, words = line[: piece.start], line[piece.end :], plain(piece.phrase)
+            clause = re.search(_CLAUSE, before) and not re.match(r"in \d|every", words)
+            if re.search(_OWNED, before) or clause or re.match(r"(?i) (?:is|was|or)\b", after):
+                return f'"{piece.phrase}" may be part of the errand, and not the time to ring.'
+            open_end = re.search(_OPEN_END, words) and re.match(_NOUN, after)
+            adverb = re.fullmatch(r"(?i)\w+ly", piece.phrase)
+            if (
+                (open_end and (before or adverb))
+                or re.fullmatch(_WEAK, words)
+                or re.search(r"(?i)\blunch$|\b(?:5|10) to \d", piece.phrase)
+            ):
+                return f'I am not sure that "{piece.phrase}" is the time to ring.'
+            if self._number_beside(piece) and (not time.has_clock or piece.phrase[0].isdigit()):
+                return f'The number beside "{piece.phrase}" may be part of the time.'
+        if re.search(RIVAL if time.has_clock else HINT, plain(self._without(line, pieces))):
+            return f'It seems to say more about the time than "{time.phrase}".'
+        return ""
+
+    def _number_beside(self, piece: Found) -> str:
+        line, number = masked(self.text), r"(?:[01]?\d|2[0-4])(?:[.-]\d\d?|[0-5][05])?(?:ish)?"
+        before = re.search(rf"(?<!\S)({number}) (?:(?:to|and|or|-) )?$", line[: piece.start])
+        found = before or (not piece.has_clock and re.match(rf",? ({number})(?![\w-])", line[piece.end :]))
+        return found[1] if found else ""
+
+    def _other_readings(self, time: Found, pieces: list[Found], text: str) -> list[When]:
+        """Those that the rest of the line suggests: "dinner friday at 7", "dentist tomorrow 3"."""
+        if not time.has_clock and (number := self._number_beside(pieces[0])):
+            read = read_time(f"{time.phrase} at {number}", self.now, self.zone, self.waking)
+            return (
+                [when for when in read[0] if when.first != time.readings[0].first]
+                if read and time.readings
+                else []
+            )
+        if len(time.readings) > 1:
+            return []
+        halves = [half for half, words in _HALVES.items() if re.search(words, text)]
+        others = (in_other_half(when, half, self.now, self.zone) for when in time.readings for half in halves)
+        return [when for when in others if when]
+
+    def _whole(self) -> str:
+        return self._without(self.text, [])
+
+    def _without(self, line: str, pieces: list[Found]) -> str:
+        for piece in reversed(pieces):
+            before, after = line[: piece.start], line[piece.end :]
+            if before.endswith("(") and after.startswith(")"):
+                before, after = before[:-1], after[1:]
+            after = after.lstrip(".") if piece.phrase.lower().endswith(".m") or not before else after
+            line = before.rstrip(" ,-–—") + after if after.strip(" .!") else before.rstrip(" ,:-–—")
+        line = re.sub(r"^[ ,:;]*(?:[-–—] )?", "", line)
+        return re.sub(r"(?i)^(?:(?:to|about|abt|that|of|for) |timer$)", "", line) if self.ask else line
