@@ -13,7 +13,7 @@ from activities.files import encodings
 from activities.web.reader import office_kind
 from core.errors import StrixError
 from core.images import IMAGE_SUFFIXES, is_heic
-from core.text import decode
+from core.text import decode, is_unicode
 from state.files import workspace
 from state.home import Home
 from state.memory.recall.index import Index
@@ -90,7 +90,7 @@ def _show(home: Home, path: str) -> list[Block]:
                 f"[{path} ({len(data):,} bytes) is saved. It is not text, a picture, a PDF, docx, xlsx or speech.]"
             )
         ]
-    if encodings.is_guessed(data):
+    if not is_unicode(data):
         text = f"{encodings.NOT_UTF8}\n{text}"
     return [_excerpt(f"File: {path}", text if text.strip() else "(empty)", path)]
 

@@ -2,34 +2,44 @@
 
 import codecs
 import difflib
-import json
 import re
 from collections.abc import Iterable
-
-_WIDE = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")  # how UTF-16 and UTF-32 begin
-
-
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    """For the bad bytes alone: a guess at the whole file's encoding would garble a journal for one torn line."""
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+from contextlib import suppress
 
 
-codecs.register_error("windows-1252", _as_windows_1252)
+def _guess(data: bytes) -> tuple[str, str]:
+    """The text, and the encoding that it was read in."""
+    with suppress(UnicodeDecodeError):
+        return data.decode(), "utf-8"  # ftfy would say the same, and importing it slows every command
+    import ftfy
 
-
-def decode(data: bytes, *, strict: bool = False) -> str:
-    """Text with LF line ends, whatever editor saved it.
-
-    Bytes that are not Unicode are read as Windows-1252; with `strict` they, and NUL, raise ValueError.
-    """
-    encoding = json.detect_encoding(data) if data.startswith(_WIDE) else "utf-8-sig"
     try:
-        text = data.decode(encoding, "strict" if strict else "windows-1252")
-    except UnicodeDecodeError as error:
-        raise ValueError("it is not valid text") from error
-    if strict and "\0" in text:
-        raise ValueError("it holds NUL bytes")
+        return ftfy.guess_bytes(data)
+    except UnicodeDecodeError:  # it raises only for UTF-16 that is cut off or damaged
+        return data.decode("utf-16", "replace"), "damaged"
+
+
+def decode(data: bytes) -> str:
+    """Text with LF line ends, whatever editor saved it."""
+    return with_lf(_guess(data)[0].removeprefix("\ufeff"))
+
+
+def decode_lines(data: bytes) -> str:
+    """Each line by itself, so that one that a crash tore cannot garble the rest when they are saved again."""
+    return decode(data) if is_wide(data) else "".join(map(decode, data.splitlines(keepends=True)))
+
+
+def is_unicode(data: bytes) -> bool:
+    """If not, what `decode` gives is a guess."""
+    return _guess(data)[1].startswith("utf")
+
+
+def is_wide(start: bytes) -> bool:
+    """UTF-16, which cannot be read from the middle."""
+    return start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+
+
+def with_lf(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

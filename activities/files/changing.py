@@ -7,7 +7,7 @@ from activities.files import encodings
 from activities.files.search import text_of
 from activities.tools.base import Call
 from core.errors import BadInput, StaleWrite
-from core.text import decode, storable
+from core.text import is_unicode, storable, with_lf
 from state.files import store, workspace
 from state.files.atomic import ABSENT, version_of
 from state.memory import blocks, skills
@@ -33,7 +33,7 @@ def change(call: Call, path: str, rewrite: Rewrite, *, whole: bool) -> str:
     # A trial first, so that a refusal makes no folders and the owner is never asked in vain.
     found = workspace.read_bytes(call.home, path) if workspace.details(call.home, path) else None
     present = None if found is None else _text(path, found)
-    if found and encodings.is_foreign(found):
+    if found and encodings.is_misread(found):
         raise BadInput(
             f"{path} is not UTF-8, and would be garbled. Convert it with bash, or write a new file."
         )
@@ -53,9 +53,7 @@ def change(call: Call, path: str, rewrite: Rewrite, *, whole: bool) -> str:
     workspace.update(call.home, path, apply)
     if whole or knew:
         call.saw(path, version_of(text))
-    converted = " It was read as Windows-1252, and is now UTF-8." * bool(
-        found and encodings.is_guessed(found)
-    )
+    converted = " It was not UTF-8, and has been converted." if found and not is_unicode(found) else ""
     return f"Saved {path}.{converted}{_skill_warning(call, path, text)}"
 
 
@@ -95,7 +93,7 @@ def _planned(call: Call, path: str, present: str | None, rewrite: Rewrite, whole
             return present
         if _version(present) != earlier.before:
             raise StaleWrite(f"{path} changed while Strix restarted. Read it to see if your change is there.")
-    text = decode(call.home.settings.redact(storable(rewrite(present))).encode())
+    text = with_lf(call.home.settings.redact(storable(rewrite(present)))).removeprefix("\ufeff")
     if whole and text != present and not _knows(call, path, present):
         raise StaleWrite(f"{path} has changed, and you have not seen it since. Read it, then redo this.")
     if "\0" in text or len(text) > LARGEST_TEXT:

@@ -3,7 +3,7 @@
 import re
 
 from core.errors import BadInput
-from core.text import decode, one_line, storable
+from core.text import is_unicode, one_line, storable, with_lf
 
 NOT_UTF8 = (
     "[This is not UTF-8, and is shown as Windows-1252. If it looks garbled, `read` the file with its "
@@ -11,23 +11,16 @@ NOT_UTF8 = (
 )
 
 
-def is_guessed(data: bytes) -> bool:
-    """Whether `decode` had to guess."""
-    try:
-        decode(data, strict=True)
-    except ValueError:
-        return True
-    return False
-
-
-def is_foreign(data: bytes) -> bool:
-    """Whether that guess is surely wrong: Western text has its accents one or two at a time."""
-    return is_guessed(data) and bool(re.search("[\udc80-\udcff]{4}", data.decode(errors="surrogateescape")))
+def is_misread(data: bytes) -> bool:
+    """Whether saving it as it is shown would garble it: it is in a non-Latin encoding, or partly in UTF-8."""
+    if is_unicode(data):
+        return False
+    return bool(re.search(rb"[\x80-\xff]{4}", data)) or not data.decode(errors="ignore").isascii()
 
 
 def decode_as(data: bytes, encoding: str) -> str:
     try:
-        return decode(storable(data.decode(encoding)).encode())
+        return with_lf(storable(data.decode(encoding)).removeprefix("\ufeff"))
     except UnicodeDecodeError as error:
         raise BadInput(f"It is not {encoding}: byte {error.start:,} does not fit. Try another.") from None
     except (LookupError, ValueError):

@@ -13,7 +13,7 @@ from typing import Any
 
 from activities.files import encodings
 from core.errors import BadInput, StrixError
-from core.text import decode
+from core.text import decode, is_wide
 from state.files import workspace
 from state.home import Home
 
@@ -26,8 +26,7 @@ _NOISE = ("*/__pycache__", "*/node_modules", "*/.venv", "*/.pytest_cache", "*/.r
 
 def text_of(data: bytes) -> str | None:
     """None for a binary file."""
-    utf16 = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-    return decode(data) if utf16 or b"\0" not in data[:8192] else None
+    return decode(data) if is_wide(data) or b"\0" not in data[:8192] else None
 
 
 def files(home: Home, pattern: str) -> Iterator[tuple[str, os.stat_result]]:
@@ -52,7 +51,7 @@ def lines(home: Home, pattern: str, where: str, context: int) -> Iterator[tuple[
         text, data = None, b""
         with suppress(StrixError):  # too large, or gone
             text = text_of(data := workspace.read_bytes(home, path))
-        if text and not pattern.isascii() and encodings.is_foreign(data):
+        if text and not pattern.isascii() and encodings.is_misread(data):
             yield path, f"[{path} is not UTF-8, so matches in it are missed. `read` it with its encoding.]"
         if (left := deadline - time.monotonic()) <= 0:
             raise TimeoutError

@@ -15,7 +15,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import ftfy
 import lxml.html
 from lxml.html import defs
 
@@ -39,15 +38,6 @@ BLOCKS = {
     "footer",
 }
 BREAK = "\ue000"  # a private-use character, which stands for the edge of a block
-
-
-def text_in(data: bytes, charset: str) -> str:
-    declared = re.search(rb"""(?i)<meta[^>]+charset=["']?([\w-]+)""", data[:4096])
-    for name in (charset, declared[1].decode() if declared else ""):
-        if name.lower() not in ("", "utf-8", "iso-8859-1"):  # servers name these two whatever they send
-            with suppress(LookupError, ValueError):
-                return data.decode(name)
-    return ftfy.guess_bytes(data)[0].lstrip("\ufeff").replace("\0", "")
 
 
 def page(text: str, part: str) -> list[str]:
@@ -131,7 +121,7 @@ def feed(data: bytes, charset: str, url: str, part: str) -> dict[str, list[str]]
 def read(data: bytes, kind: str, charset: str, url: str, part: str) -> dict[str, list[str]]:
     if kind == "feed":
         return feed(data, charset, url, part)
-    text = text_in(data, charset)
+    text = data.decode()
     found = (page if kind == "html" else plain)(text, part) if text.strip() else []
     lines = [piece for line in found for piece in pieces(line)]
     if not lines:

@@ -8,7 +8,7 @@ from activities.tools.base import Call, Content, tool
 from activities.web.reader import office_kind
 from core.errors import BadInput, StaleWrite
 from core.images import IMAGE_SUFFIXES
-from core.text import clip, decode, nearest, storable
+from core.text import clip, is_unicode, nearest, storable, with_lf
 from state.files import workspace
 from state.files.atomic import version_of
 from state.memory import prompt_budget
@@ -57,7 +57,7 @@ def write(call: Call, path: str, content: str, append: bool = False) -> str:
 @tool("keyed", promises=True)
 def edit(call: Call, path: str, old: str, new: str, all: bool = False) -> str:
     """Replace exact text that occurs once in a file."""
-    old = decode(storable(old).encode())
+    old = with_lf(storable(old))
 
     def replaced(present: str | None) -> str:
         if present is None:
@@ -137,7 +137,7 @@ def _content(call: Call, path: str, encoding: str) -> tuple[Content | bytes, str
         return encodings.decode_as(data, encoding.strip()), ""
     if (text := search.text_of(data)) is None:
         raise BadInput(f"{path} is not text, a document or an image. Look into it with bash.")
-    return text, f"{encodings.NOT_UTF8}\n" * encodings.is_guessed(data)
+    return text, "" if is_unicode(data) else f"{encodings.NOT_UTF8}\n"
 
 
 def _closest(call: Call, path: str, present: str, old: str) -> str:

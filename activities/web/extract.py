@@ -14,7 +14,7 @@ from activities.sandbox import helper
 from activities.web.provenance import links_in
 from activities.web.reader import office_kind
 from core.errors import StrixError
-from core.text import decode, storable
+from core.text import decode, is_unicode, storable, with_lf
 from state.home import Home
 
 _READER = Path(__file__).resolve().with_name("reader.py")
@@ -35,6 +35,8 @@ async def readable(home: Home, body: bytes, media_type: str, charset: str = "", 
         )
     if kind == "text":
         return await asyncio.to_thread(_plain, body, charset)
+    if kind == "html":
+        body = await asyncio.to_thread(as_utf8, body, charset)
     converted, _ = await helper.convert(home, _READER, body, kind, charset, url)
     found = json.loads(converted)
     return Document(storable(found["text"]), [*found["links"], *links_in(found["text"])])
@@ -61,13 +63,26 @@ def kind_of(body: bytes, media_type: str) -> str:
     return "text"
 
 
-def _plain(body: bytes, charset: str) -> Document:
-    text = decode(body)
-    if encodings.is_guessed(body) and not text.lstrip().startswith(("{", "[")):
-        text = f"{encodings.NOT_UTF8} [Fetch it with save for that.]\n{text}"
-    if charset.lower() not in ("", "utf-8", "iso-8859-1"):  # servers name these two whatever they send
+def as_utf8(body: bytes, charset: str) -> bytes:
+    """A page as the child processes take it. Its own <meta> counts after the server's `charset`."""
+    meta = re.search(rb"""(?i)<meta[^>]+charset=["']?(?!utf-16)([\w-]+)""", body[:4096])
+    text = _declared(body, charset) or (meta and _declared(body, meta[1].decode())) or decode(body)
+    return storable(text).replace("\0", "").encode()
+
+
+def _declared(body: bytes, charset: str) -> str:
+    """Empty if the body does not fit. Any bytes fit ISO-8859-1, which servers name whatever they send."""
+    if charset.lower() != "iso-8859-1":
         with suppress(LookupError, ValueError):
-            text = body.decode(charset)
+            return with_lf(body.decode(charset).removeprefix("\ufeff"))
+    return ""
+
+
+def _plain(body: bytes, charset: str) -> Document:
+    declared = _declared(body, charset)
+    text = declared or decode(body)
+    if not (declared or is_unicode(body) or text.lstrip().startswith(("{", "["))):
+        text = f"{encodings.NOT_UTF8} [Fetch it with save for that.]\n{text}"
     if len(text) < _SMALL_JSON and text.lstrip().startswith(("{", "[")):
         with suppress(ValueError, RecursionError):
             value = json.loads(text)

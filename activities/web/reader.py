@@ -27,13 +27,10 @@ Found = tuple[str, list[str]]
 def html(data: bytes, charset: str, url: str) -> Found:
     import trafilatura
 
-    source: bytes | str = data
-    if charset.lower() != "iso-8859-1":  # often only a server's default
-        with suppress(LookupError, ValueError):
-            source = data.decode(charset)
+    source = data.decode()
     tree = trafilatura.load_html(source)
     if tree is None:
-        return _bare(source if isinstance(source, str) else data.decode(errors="replace"), url)
+        return _bare(source, url)
     with suppress(ValueError):
         tree.make_links_absolute(url, handle_failures="discard")
     links = [str(link) for link in tree.xpath("//a/@href | //link[@rel='alternate']/@href")]

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from core import clock
 from core.errors import BadInput, StaleWrite, StrixError
-from core.text import decode
+from core.text import decode_lines
 from state.day import mirror, routines, schedules
 from state.files import tree, workspace
 from state.files.atomic import ABSENT, version_of
@@ -66,7 +66,7 @@ def notes(home: Home) -> list[str]:
 
 def opening(home: Home, path: str) -> str:
     with suppress(StrixError):
-        return decode(workspace.read_bytes(home, path, LARGEST)[:2000])
+        return decode_lines(workspace.read_bytes(home, path, LARGEST)[:2000])
     return ""
 
 
@@ -77,7 +77,7 @@ def read(home: Home, path: str) -> Document:
         block = open_blocks(home).get(label)
         return Document(path, block.value, block.version)
     try:
-        text = decode(workspace.read_bytes(home, path, LARGEST))
+        text = decode_lines(workspace.read_bytes(home, path, LARGEST))
     except workspace.Missing:
         return Document(path, "", ABSENT)
     return Document(path, text, version_of(text))
@@ -94,7 +94,7 @@ def save(home: Home, path: str, text: str, version: str) -> None:
         raise BadInput(f"A note can have {LARGEST:,} bytes here; this one has {len(data):,}.")
 
     def replace(found: bytes | None) -> bytes:
-        if found != data and version != (ABSENT if found is None else version_of(decode(found))):
+        if found != data and version != (ABSENT if found is None else version_of(decode_lines(found))):
             raise StaleWrite(f"{path} changed after it was opened.")
         return data
 

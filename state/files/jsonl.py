@@ -1,6 +1,5 @@
 """Reads JSON Lines as editors and crashes leave them. A line that is not JSON is kept as `text`."""
 
-import codecs
 import json
 import os
 import re
@@ -9,7 +8,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
 from typing import Any, BinaryIO
 
-from core.text import decode, storable
+from core.text import decode_lines, is_wide, storable
 
 Entry = dict[str, Any]
 UNREAD = "unreadable"  # marks an entry that was made of a torn or hand-written line
@@ -25,7 +24,7 @@ def dump(entries: Iterable[Entry]) -> bytes:
 
 
 def parse(data: bytes) -> Iterator[Entry]:
-    text, position = decode(data), 0
+    text, position = decode_lines(data), 0
     while (position := _BETWEEN.match(text, position).end()) < len(text):  # type: ignore[union-attr]
         entry, position = _next(text, position)
         yield entry
@@ -48,11 +47,6 @@ def _next(text: str, start: int) -> tuple[Entry, int]:
     glued = re.compile(r'\{"t(?:imestamp)?": ?"\d').search(line, 1)  # a whole entry after a torn one
     line = line[: glued.start()] if glued else line
     return {"text": line.replace("\0", "").strip(), UNREAD: True}, start + len(line)
-
-
-def is_wide(start: bytes) -> bool:
-    """UTF-16 or UTF-32, which cannot be read from the middle."""
-    return start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
 
 
 def tail(file: BinaryIO, count: int) -> list[Entry]:

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from core.settings import Settings
-from core.text import decode
-from state.files.jsonl import is_wide
+from core.text import decode, is_wide
 
 MARK = b"[secret]"
 _SHORTEST = 8

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from core.text import decode
+from core.text import decode, decode_lines
 from state.day import tasks
 from state.files import tree, workspace
 from state.files.atomic import version_of
@@ -155,7 +155,7 @@ def _copies_here(home: Home, phrase: Phrase) -> list[str]:
         copies.append(f"Names or ids in the ledger's tables {', '.join(others)}.")
     copies += [f"The home that a restore set aside, {old}." for old in sorted(home.root.glob("replaced-*"))]
     for log in sorted(home.run.rglob("*.log*")):
-        if phrase.is_in(decode(log.read_bytes())):
+        if phrase.is_in(decode_lines(log.read_bytes())):
             copies.append(f"The log {log}: delete it.")
     if any(run.lane for run in runs.running(home)):
         copies.append(

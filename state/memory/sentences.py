@@ -7,8 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from core.errors import BadInput
-from core.text import decode, storable
-from state.files import jsonl
+from core.text import decode_lines, is_wide, storable
 
 GONE = "[forgotten]"
 _NO_END = "".join(
@@ -95,9 +94,9 @@ class Phrase:
 
     def file_without(self, data: bytes, removed: list[str] | None = None) -> bytes:
         """A file without the phrase; the very same bytes if it has none, or is not text."""
-        if not jsonl.is_wide(data) and (self.clue.encode() not in data.lower() or b"\0" in data):
+        if not is_wide(data) and (self.clue.encode() not in data.lower() or b"\0" in data):
             return data
-        text = decode(data)
+        text = decode_lines(data)
         if re.search(r'(?m)^\{"', text):
             lines = (self._line_without(line, removed) for line in text.split("\n"))
             cleaned = "\n".join(lines)

@@ -112,3 +112,11 @@ async def test_saved_results_keep_to_their_cap_and_the_newest_stays(home, turn, 
     kept = dict(workspace.walk(home, workspace.RESULTS))
     assert sum(info.st_size for info in kept.values()) == 200_000
     assert any(path in said for path in kept)
+
+
+async def test_an_edit_does_not_garble_utf_8_that_has_one_stray_byte(home, turn):
+    data = "Zürich and Łódź\n".encode() + b"caf\xe9\n"
+    path = attach(home, "a.txt", data)
+    with pytest.raises(BadInput, match="not UTF-8"):
+        await turn.write(path=path, content="more", append=True)
+    assert workspace.read_bytes(home, path) == data

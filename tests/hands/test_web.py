@@ -72,9 +72,15 @@ async def test_an_article_is_read_without_its_clutter_and_its_links_may_be_follo
         ("application/octet-stream", pdf("First", "Second"), "[Page 2 of 2]\nSecond"),
         ("application/json", '{\n  "name":   "caf\\u00e9"\n}', '{"name": "café"}'),
         ("text/plain; charset=shift_jis", "ふくろう".encode("shift_jis"), "ふくろう"),
+        (
+            "text/html",
+            '<html><meta charset="shift_jis"><p>ふくろう</p></html>'.encode("shift_jis"),
+            "ふくろう",
+        ),
+        ("text/html", "<html><p>The crèche is £20</p></html>".encode("cp1252"), "The crèche is £20"),
         ("text/html", "Just <b>words</b>", "Just words"),
     ],
-    ids=["feed", "pdf", "json", "charset", "fragment"],
+    ids=["feed", "pdf", "json", "charset", "meta", "undeclared", "fragment"],
 )
 async def test_each_kind_of_document(turn, site, kind, body, expected):
     site.pages["/"] = kind, body

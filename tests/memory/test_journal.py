@@ -104,6 +104,14 @@ def test_a_torn_line_is_kept_in_a_form_that_jq_reads(home):
     assert "under the gera" in recall.search(home, "spare key")[0].text
 
 
+def test_a_line_torn_inside_a_character_garbles_no_other(home):
+    journal.append(home, "a", [], "Łódź 😀", "")
+    with files(home)[0].open("ab") as file:
+        file.write('{"user_stated": "😀'.encode()[:-1])
+    journal.append(home, "b", [], "after", "")
+    assert [found.get("user_stated") for found in strictly_parsed(home)] == ["Łódź 😀", None, "after"]
+
+
 def test_odd_entries_stop_nothing(home):
     odd = [
         {"t": 1740823200, "topics": 7, "user_stated": None},

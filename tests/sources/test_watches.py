@@ -5,6 +5,7 @@ from aiohttp import web
 
 from activities.sources import page_reader, polling
 from activities.sources.kinds import watch as looking
+from activities.web import extract
 from core.errors import BadInput
 from state.commands import Request
 from state.sources import reports, watches
@@ -65,7 +66,7 @@ async def test_only_a_change_in_the_readable_text_is_told_and_once(life, site, w
 def test_a_part_is_a_selector_a_heading_or_words(part, lines):
     page = SHOP.format(noise=1, price=240)
     for data in (page.encode(), page.encode("cp1252")):
-        assert page_reader.read(data, "html", "", "", part) == {"lines": lines}
+        assert page_reader.read(extract.as_utf8(data, ""), "html", "", "", part) == {"lines": lines}
 
 
 def test_json_is_compared_by_value():

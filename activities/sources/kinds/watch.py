@@ -87,7 +87,9 @@ async def _look(home: Home, url: str, part: str, known: Cursor) -> Look:
         raise BadInput("That is not a page, a feed, a PDF or text, so it cannot be compared.")
     try:
         if kind == "pdf":
-            body, charset = (await extract.readable(home, body, got.media_type)).text.encode(), ""
+            body = (await extract.readable(home, body, got.media_type)).text.encode()
+        elif kind != "feed":
+            body = await asyncio.to_thread(extract.as_utf8, body, charset)
         converted, _ = await helper.convert(home, _READER, body, kind, charset, got.url, part)
     except StrixError as error:
         raise BadInput(one_line(str(error), 400)) from None

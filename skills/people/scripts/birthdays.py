@@ -6,15 +6,14 @@ import re
 from datetime import date, datetime
 from pathlib import Path
 
+import ftfy
 from dateutil import parser as dates
 
 NO_YEAR = 4  # a leap year that nobody was born in
 
 
 def text_of(path: Path) -> str:
-    data = path.read_bytes()
-    wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-    return data.decode("utf-16" if wide else "utf-8-sig", errors="replace").replace("\r", "\n")
+    return ftfy.guess_bytes(path.read_bytes())[0].lstrip("\ufeff").replace("\r", "\n")
 
 
 def born(text: str) -> date:

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from core.clock import zone_in
 from core.errors import BadInput, StaleWrite, StrixError
-from core.text import decode, nearest, one_line, storable
-from state.files import jsonl, tree
+from core.text import decode, is_unicode, is_wide, nearest, one_line, storable, with_lf
+from state.files import tree
 from state.files.atomic import locked, read_text, version_of
 from state.files.redaction import Redactor
 from state.home import STARTER, Home
@@ -126,7 +126,7 @@ class FileBlocks:
 
 def plain(value: str) -> str:
     """The text as it reads back from a file."""
-    return decode(storable(value).replace("\0", "").lstrip("\ufeff").encode())
+    return with_lf(storable(value).replace("\0", "").lstrip("\ufeff"))
 
 
 def as_text(data: bytes | None) -> str:
@@ -135,8 +135,11 @@ def as_text(data: bytes | None) -> str:
         raise ValueError("it is not a plain, readable file")
     if len(data) > _LARGEST_FILE:
         raise ValueError("it is larger than 1 MB")
-    text = decode(data, strict=True)
+    if not is_unicode(data):
+        raise ValueError("it is not valid text")
+    if "\0" in (text := decode(data)):
+        raise ValueError("it holds NUL bytes")
     # Almost any bytes after FF FE decode as UTF-16, but real text has a space or a line end.
-    if jsonl.is_wide(data) and text and not text.isascii() and not {" ", "\n"} & set(text):
+    if is_wide(data) and text and not text.isascii() and not {" ", "\n"} & set(text):
         raise ValueError("it is not valid text")
     return text

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from core.errors import BadInput, StrixError
-from core.text import decode, one_line
+from core.text import decode_lines, one_line
 from state.files import tree, workspace
 from state.files.merge import merge
 from state.home import Home
@@ -59,7 +59,7 @@ def find(home: Home, name: str) -> Change:
 
 def diff(home: Home, change: Change) -> str:
     paths = _WITHOUT_LOGS if _notes(change) else ()
-    return decode(Repo.of(home).git("show", "--format=", "--no-renames", change.commit, "--", *paths))
+    return decode_lines(Repo.of(home).git("show", "--format=", "--no-renames", change.commit, "--", *paths))
 
 
 def undo(home: Home, name: str = "") -> Change:
@@ -116,9 +116,9 @@ def _reverted(home: Home, repo: Repo, change: Change, path: str) -> tuple[bytes 
     if current in (after, before):
         return current, before
     if current is not None and after is not None and b"\0" not in after:
-        merged = merge(decode(after), decode(current), decode(before or b""))
+        merged = merge(decode_lines(after), decode_lines(current), decode_lines(before or b""))
         if not merged.clashed:
-            same = merged.text.splitlines() == decode(current).splitlines()
+            same = merged.text.splitlines() == decode_lines(current).splitlines()
             return current, current if same else merged.text.encode()
     raise StrixError(
         f"The same part of {path} was changed again after {change.id}, so nothing was undone. "

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
-from core.text import decode
+from core.text import decode, is_wide
 from state.files import jsonl, tree
 from state.files.atomic import read_text
 from state.files.redaction import Redactor
@@ -103,7 +103,7 @@ def _read_note(index: Index, path: str, file: BinaryIO, found: os.stat_result) -
     """Pieces that did not change keep their date, and their embedding."""
     stamp = tree.settled_stamp(found)
     data = file.read(_LARGEST_NOTE)
-    text = "" if b"\0" in data and not jsonl.is_wide(data) else decode(data)
+    text = "" if b"\0" in data and not is_wide(data) else decode(data)
     text = Redactor.of(index.home.settings).text(text)
     fresh = {item.text: item for item in items.of_note(path, found.st_mtime, text)}
     for boilerplate in items.of_note(path, 0, _starter_files().get(path, "")):
@@ -125,7 +125,7 @@ def _read_log(
     index: Index, path: str, file: BinaryIO, found: os.stat_result, hurried: bool
 ) -> tuple[int, bool]:
     origin, stamp = index.origin(path), tree.settled_stamp(found)
-    wide = jsonl.is_wide(file.read(4))
+    wide = is_wide(file.read(4))
     partway = f"partway {tree.stamp(found)}"
     if origin.stamp != partway:
         if hurried and found.st_size > 8 * TURN_BYTES:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from datetime import UTC
 
 from core.clock import iso
+from core.text import is_wide
 from state.files import jsonl
 from state.files.jsonl import Entry
 from state.memory.monthly_logs import Logbook, month_of
@@ -88,7 +89,7 @@ def _entries(
 def _chunks(data: bytes) -> Iterator[bytes]:
     start = 0
     while start < len(data):
-        end = (not jsonl.is_wide(data) and data.find(b"\n{", start + (1 << 20)) + 1) or len(data)
+        end = (not is_wide(data) and data.find(b"\n{", start + (1 << 20)) + 1) or len(data)
         yield data[start:end]
         start = end
 
