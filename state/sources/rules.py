@@ -8,6 +8,7 @@ from core import clock
 from core.errors import BadInput
 from core.text import one_line, storable
 from core.when import When
+from core.words import holds_words
 from state.day import events
 from state.day.events import Event
 from state.home import Home
@@ -53,7 +54,7 @@ class Rule(Record):
         """An all-day event only if it is asked for by name. A link to a call is not a place."""
         if self.with_place and (not event.place or _ONLINE.fullmatch(event.place)):
             return False
-        return self.words.casefold() in event.title.casefold() if self.words else not event.all_day
+        return holds_words(event.title, self.words) if self.words else not event.all_day
 
 
 def add(home: Home, text: str, offset: Offset, with_place: bool, words: str, important: bool = False) -> Rule:

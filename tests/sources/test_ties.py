@@ -3,6 +3,7 @@
 import pytest
 
 from core.errors import BadInput
+from core.words import holds_words
 from state import commands
 from state.day import events
 from state.schedule import actions, anchors, open_reminders
@@ -197,3 +198,30 @@ async def test_undo_brings_back_a_tie_and_a_rule_and_a_time_of_their_own_stands(
     do("undo")
     await life.sync()
     assert [r["due"][11:16] for r in open_reminders.listing(life.home)] == ["15:50"]
+
+
+async def test_a_rule_names_whole_words(life):
+    titles = ["Samsung vendor demo", "Sam’s party", "Balsam order", "1:1 (SAM)"]
+    await life.calendar(*(timed(f"u{n}", title, life.at(f"08 1{n}:30")) for n, title in enumerate(titles)))
+    anchors.add_rule(life.home, "10m before every event named Sam", "Go")
+    assert [r["text"] for r in open_reminders.listing(life.home)] == ["Go (Sam’s party)", "Go (1:1 (SAM))"]
+
+
+@pytest.mark.parametrize(
+    ("title", "wanted", "fits"),
+    [
+        ("Lunch with José", "jose", True),
+        ("Lunch with Jose\u0301", "José", True),
+        ("Samé", "sam", False),
+        ("Team  stand-up", "stand up", True),
+        ("Up for a stand", "stand up", False),
+        ("田中さんと会議", "田中", True),
+        ("明日Samと会議", "sam", True),
+        ("明日Samsungと会議", "sam", False),
+        ("민수와 점심", "민수", True),
+        ("Встреча с Анной", "Ан", False),
+        ("Dentist", "???", False),
+    ],
+)
+def test_whole_words_in_any_script(title, wanted, fits):
+    assert holds_words(title, wanted) == fits

@@ -2,19 +2,14 @@
 
 import functools
 import re
-import unicodedata
 from collections.abc import Iterable
 
 import snowballstemmer
 
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, Japanese, Chinese, Korean
-_WORD = re.compile(
-    f"[{_UNSPACED}]+|(?:[^\\W_{_UNSPACED}]|[\u0900-\u0dff])+|[\u2600-\u27bf\U0001f300-\U0001faff]"
-)
-_ASCII_WORD = re.compile("[a-z0-9]+")
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
+from core.words import UNSPACED, words_in
+
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
 _NAME = re.compile("(?<=[a-z,] )[A-Z][a-z]+")  # in mid-sentence and with a capital, even "Will" is one
-_ACCENTS = re.compile("[\u0300-\u036f]")
 # People ask "what did I buy?" about the day they wrote "I bought", and a stemmer does not join those.
 _PAST_AND_PLURAL = """
 ate:eat eaten:eat began:begin begun:begin bought:buy broke:break broken:break brought:bring built:build
@@ -51,12 +46,12 @@ until use wait want way week well while win won wonder work world worry wow wron
 
 
 def terms(text: str) -> list[str]:
-    return [term for word in _words(text) for term in _terms_of(word)]
+    return [term for word in words_in(text) for term in _terms_of(word)]
 
 
 def query_terms(text: str, *, or_any: bool = False) -> list[str]:
     """Each term once, in order. With `or_any`, a query of filler words alone keeps them."""
-    words = _words(text)
+    words = words_in(text)
     names = {name.lower() for name in _NAME.findall(text)}
     kept = [word for word in words if word not in _FILLER or word in names] or (words if or_any else [])
     found = (term for word in kept for term in _terms_of(word) if len(term) > 1 or len(word) == 1)
@@ -81,13 +76,6 @@ def _common_terms() -> frozenset[str]:
 def tag(kind: str, name: str) -> str:
     """A term that no text can produce, for filtering by source, topic or person."""
     return f"{kind}:{'_'.join(terms(name))}"
-
-
-def _words(text: str) -> list[str]:
-    if text.isascii():
-        return _ASCII_WORD.findall(text.lower())
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return _WORD.findall(unicodedata.normalize("NFC", bare))
 
 
 @functools.lru_cache(maxsize=20_000)
