@@ -1,7 +1,5 @@
 """Models sometimes answer in plain text. In reply to a direct message, that text must not be lost."""
 
-import re
-
 from activities.model import transcript
 from activities.model.transcript import Block
 from activities.tools import registry, talk
@@ -11,11 +9,7 @@ from state.messaging.items import Item
 from state.runs import tool_calls
 from state.runs.runs import Run
 
-_HOLD_ON = re.compile(r"(?i)\b(one sec|a sec|moment|hang on|hold on|let me|looking|checking)\b|👀|⏳")
-_HOLD_ON_LENGTH = 80
-_QUESTION = re.compile(
-    r"(?i)[?？؟]|^\W*(what|when|where|who|why|how|which|did|do|is|are|can|could|should|tell)\b"
-)
+_QUESTION_MARKS = frozenset("?？؟")
 
 
 def unsent_answer(home: Home, run: Run, step: int, content: list[Block]) -> str:
@@ -25,7 +19,7 @@ def unsent_answer(home: Home, run: Run, step: int, content: list[Block]) -> str:
     direct = [m.step for m in conversation.of_run(home, run.id) if m.kind != "reaction"]
     since = max(filter(None, direct), default=0)
     spoken = talk.spoken(home, run.id, since)
-    if not direct or (spoken and not _only_asked_to_wait(home, run.id, spoken)):
+    if not direct or (spoken and not _learned_more(home, run.id, spoken)):
         return ""
     text = _closing_text(content)
     if not (text or spoken) and step > since:  # it may have answered beside its last calls
@@ -48,16 +42,20 @@ def left_unanswered(home: Home, run: Run, step: int) -> bool:
     if not calls or any(item.due >= calls[0].at for item in items.of_run(home, run.id)):
         return False  # they have had a reply, a receipt or a request for approval
     direct = [m.text for m in conversation.of_run(home, run.id) if m.kind != "reaction"]
-    tools = (registry.built_in().get(call.tool) for call in calls)
-    looked_up = any(tool is None or tool.repeat == "read" for tool in tools)
-    return bool(direct) and (looked_up or any(map(_QUESTION.search, direct)))
+    asked = not _QUESTION_MARKS.isdisjoint("".join(direct))
+    return bool(direct) and (asked or any(_looks_up(call.tool) for call in calls))
 
 
-def _only_asked_to_wait(home: Home, run: str, spoken: list[Item]) -> bool:
-    """Such as "One sec", followed by work whose result the person has yet to hear."""
-    last = tool_calls.of_run(home, run)[-1].tool
-    brief = all(len(item.text) < _HOLD_ON_LENGTH and _HOLD_ON.search(item.text) for item in spoken)
-    return brief and last not in ("send_message", "react", "journal")
+def _learned_more(home: Home, run: str, spoken: list[Item]) -> bool:
+    """Whether it looked something up after it last spoke, as after "One sec". They have yet to hear the result."""
+    last = max(item.step or 0 for item in spoken)
+    return any(_looks_up(call.tool) for call in tool_calls.of_run(home, run) if call.step >= last)
+
+
+def _looks_up(name: str) -> bool:
+    """Of the tools that store something, only the calendar's also answers questions."""
+    tool = registry.built_in().get(name)
+    return tool is None or tool.repeat != "keyed" or name == "agenda"
 
 
 def _closing_text(content: list[Block]) -> str:

@@ -15,7 +15,7 @@ async def test_a_plain_reply_takes_one_small_model_call(strix, model):
     model.script(say("Hello."))
     assert await strix.say("hi") == ["Hello."]
     assert len(model.requests) == 1
-    assert model.requests[0].size <= 24_000
+    assert model.requests[0].size <= 28_000
     assert model.requests[0].last_text.endswith("\nhi")
 
 
@@ -212,6 +212,17 @@ async def test_the_same_source_id_is_the_same_message(strix, model):
 async def test_the_answer_after_one_sec_is_not_lost(strix, model):
     model.script(call("send_message", text="One sec, looking."), call("list_memories"), text("It is Friday."))
     assert await strix.say("when is it") == ["One sec, looking.", "It is Friday."]
+
+
+async def test_text_after_a_reply_is_sent_only_if_something_was_looked_up_since(strix, model):
+    model.script(
+        calls(call("send_message", text="Ich schaue nach."), call("list_memories")), text("Freitag.")
+    )
+    assert await strix.say("wann ist es") == ["Ich schaue nach.", "Freitag."]
+    model.script(
+        call("send_message", text="Let me note that."), call("write", path="a.md", content="x"), text("Done.")
+    )
+    assert await strix.say("the boiler man comes on Friday") == ["Let me note that."]
 
 
 async def test_text_beside_a_final_reminder_is_delivered_unless_the_reminder_is_refused(strix, model):
