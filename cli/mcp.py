@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable
 from dataclasses import asdict
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
@@ -16,6 +16,9 @@ from state.memory import recall as memory
 from state.memory.blocks.base import label_key
 from state.schedule import open_reminders
 from state.trust import exposure
+
+if TYPE_CHECKING:
+    from mcp.server import MCPServer
 
 INSTRUCTIONS = (
     "Strix is this person's assistant. Use recall before asking what they may have told it, "
@@ -58,16 +61,18 @@ class Offer:
         store = blocks.open_blocks(self._home)
         return asdict(store.set(label, value, version) if version else store.create(label, value))
 
-    def set_reminder(self, text: str, when: str, important: bool = False) -> str:
-        """Have Strix remind the person. when: "in 20m", "every weekday at 8", ISO 8601 or cron."""
-        return self._give("remind", when=when, text=text, important=important)
+    def set_reminder(self, text: str, when: str, important: bool = False, leave: bool = False) -> str:
+        """Have Strix remind the person. when: "in 20m", "every weekday at 8", ISO 8601 or cron.
+
+        leave: it is when they must set off, so a focus session ends for it.
+        """
+        return self._give("remind", when=when, text=text, important=important, leave=leave)
 
     def update_reminder(
         self, id: str, action: Literal["done", "snooze", "move", "drop"], when: str = ""
     ) -> str:
         """Answer a reminder, such as r12. snooze and move take when."""
-        timed = {"when": when} if action in ("snooze", "move") else {}
-        return self._give("edit" if action == "move" else action, id=id, **timed)
+        return self._give("edit" if action == "move" else action, id=id, when=when or None)
 
     def list_tasks(self, words: str = "", someday: bool = False, offset: int = 0) -> list[dict[str, Any]]:
         """Open tasks, or those retired to "someday", that hold the words. 200 at a time, from offset."""
@@ -115,10 +120,9 @@ class Offer:
 @click.option("--read-only", is_flag=True, help="Offer no tool that changes anything.")
 def mcp(read_only: bool) -> None:
     """Serve recall, memory blocks, reminders and tasks over MCP. Give this command to an MCP client."""
-    from mcp.server import MCPServer
     from mcp.types import ToolAnnotations
 
-    offer, server = Offer(Home.open()), MCPServer("strix", instructions=INSTRUCTIONS, log_level="WARNING")
+    offer, server = Offer(Home.open()), _server()
     memories = (offer.recall, offer.list_memories, offer.get_memory)
     writing = (offer.set_memory, offer.set_reminder, offer.update_reminder, offer.add_task, offer.update_task)
     for method in (*memories, offer.list_reminders, offer.list_tasks, offer.what_now):
@@ -126,6 +130,22 @@ def mcp(read_only: bool) -> None:
     for method in () if read_only else writing:
         server.add_tool(_explaining(method))
     server.run()
+
+
+def _server() -> "MCPServer":
+    from mcp.server import MCPServer
+    from mcp.server.mcpserver.exceptions import ToolError
+
+    class Strict(MCPServer):
+        """The SDK ignores an argument that a tool lacks, so a time would be lost without a word."""
+
+        async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+            known = {tool.name: tool.input_schema["properties"] for tool in await self.list_tools()}
+            if unknown := arguments.keys() - known.get(name, arguments).keys():
+                raise ToolError(f"{name} takes no {', '.join(sorted(unknown))}. Nothing was changed.")
+            return await super().call_tool(name, arguments, context)
+
+    return Strict("strix", instructions=INSTRUCTIONS, log_level="WARNING")
 
 
 def _explaining(method: Callable[..., Any]) -> Callable[..., Any]:

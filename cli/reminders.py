@@ -11,7 +11,9 @@ from state.host import health
 from state.schedule import open_reminders
 
 _NAG = click.option("--nag", metavar="EVERY", help="Ring this often until you answer, such as 5m.")
-_EXPIRES = click.option("--expires", metavar="AFTER", help="Let it pass quietly after this long, such as 2h.")
+_EXPIRES = click.option(
+    "--expires", metavar="AFTER", help="Let it pass quietly after this long, or at this time: 2h, 11am."
+)
 
 
 @click.command()
@@ -22,6 +24,7 @@ _EXPIRES = click.option("--expires", metavar="AFTER", help="Let it pass quietly 
 @_NAG
 @click.option("--at-night", is_flag=True, help="Keep ringing through quiet hours.")
 @_EXPIRES
+@click.option("--leave", is_flag=True, help="It is a time to leave: a focus session ends for it.")
 def remind(
     when: str,
     text: tuple[str, ...],
@@ -30,6 +33,7 @@ def remind(
     nag: str | None = None,
     at_night: bool = False,
     expires: str | None = None,
+    leave: bool = False,
 ) -> None:
     """Set a reminder, such as: strix remind "in 20m" "take the bread out".
 
@@ -41,6 +45,7 @@ def remind(
         "nag": nag,
         "at_night": at_night,
         "expires": expires,
+        "leave": leave,
     }
     if not health.is_running(give("remind", when=when, text=" ".join(text), **manner)):
         click.echo("Strix is not running. The reminder is stored, and needs `strix run` to arrive.", err=True)
@@ -96,6 +101,7 @@ def drop(id: str) -> None:
 @click.option("--important/--ordinary", default=None, help="How much a reminder matters.")
 @_NAG
 @_EXPIRES
+@click.option("--leave/--no-leave", default=None, help="Whether it is a time to leave.")
 def edit(id: str, **changes: str | bool | None) -> None:
     """Change a reminder (r4) or a task (t7) in place. `off` clears --nag and --expires."""
     if changes["text"] == "":

@@ -23,3 +23,9 @@ class Unreachable(StrixError):
 
 class Undeliverable(StrixError):
     """A channel refused a post for good."""
+
+
+def refuse_unused(action: str, advice: str, /, **arguments: object) -> None:
+    """For arguments that `action` would ignore: whoever gave one would believe that it was used."""
+    if given := [name for name, value in arguments.items() if value]:
+        raise BadInput(f"Nothing was changed: {action} takes no {', '.join(given)}. {advice}")

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from activities.tools import receipts
 from activities.tools.base import Call, tool
-from core.errors import BadInput
+from core.errors import BadInput, refuse_unused
 from state import commands
 from state.day import sessions, tasks
 from state.ledger import acts
@@ -32,9 +32,23 @@ class Entry(Fields):
 
 @tool("keyed", promises=True)
 def add_tasks(call: Call, tasks: list[Entry], done: bool = False) -> str:
-    """List things to do, all in one call. on: planned day. due: a real deadline. energy: low or high."""
+    """List things to do, all in one call. on: planned day, with no time. due: a real deadline. energy: low or high."""
     entries = [entry.model_dump() for entry in tasks]
-    return receipts.give(call, "add-tasks", entries=entries)
+
+    def add() -> str:
+        reply = commands.call(receipts.request(call), "add-tasks", entries=entries)
+        # A date is always shown, since it may have been misread.
+        undated = not any(entry.on or entry.due for entry in tasks)
+        if undated and call.turn.chatting and _is_focusing(call):
+            return receipts.confirm_quietly(call, reply)
+        return receipts.confirm(call, reply)
+
+    return acts.once(call.home, call.key, add)
+
+
+def _is_focusing(call: Call) -> bool:
+    session = sessions.current(call.home)
+    return bool(session and session.kind == "focus" and session.status == "running")
 
 
 @tool("keyed", promises=True)
@@ -49,7 +63,11 @@ def update_task(
     """fields: as in add_tasks. Showing id "now" offers the best for minutes and energy."""
     given = _checked(fields or {})
     if id.strip().lower() == "now":
-        return receipts.give(call, "now", minutes=given.get("minutes"), energy=given.get("energy"))
+        return receipts.give(call, "now", when=when or None, **given)
+    if action not in ("snooze", "edit"):
+        refuse_unused(action, "It goes with snooze or edit.", when=when)
+    if when and given.keys() & {"on", "due"}:
+        raise BadInput("Give the time once: in when, or in the fields on and due.")
     session = sessions.get(call.home, id) if id.strip().lower().startswith("s") else None
     name, title = (session.name, session.title) if session else _named(tasks.get(call.home, id))
     if session and action not in ("done", "drop", "snooze", "undo"):
@@ -58,8 +76,7 @@ def update_task(
         raise BadInput("fields go with the action edit.")
     if action != "show":
         call.guard_schedule(f"{name}, {title}: {action} {when} {given or ''}".strip())
-    timed = {"when": when or None} if action in ("snooze", "edit") else {}
-    return receipts.give(call, action, id=name, **timed, **given)
+    return receipts.give(call, action, id=name, when=when or None, **given)
 
 
 @tool("keyed", promises=True)
@@ -76,7 +93,7 @@ def start_routine(call: Call, name: str, by: str = "", when: str = "", done: boo
     _refuse_unasked(call)
     call.guard_schedule(f"Start the routine {name} {when}".strip())
     if (built_in := name.strip().lower()) in ("plan", "review"):
-        return receipts.give(call, built_in, when=when)
+        return receipts.give(call, built_in, when=when, by=by or None)
     return _start(call, "routine", name=name, by=by, when=when)
 
 

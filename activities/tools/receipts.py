@@ -7,7 +7,9 @@ from core import clock
 from state import commands
 from state.commands import Reply, Request
 from state.ledger import acts
-from state.messaging import outbox
+from state.messaging import conversation, outbox
+
+NOTED = "📝"
 
 
 def request(call: Call, at: float | None = None) -> Request:
@@ -32,3 +34,14 @@ def confirm(call: Call, reply: Reply) -> str:
     facts = {"run": call.run, "about": reply.about, "gist": reply.gist}
     outbox.add_receipt(call.home, f"receipt/{call.key}", turn.channel, kind, reply.text, reply.cards, **facts)
     return f"{reply.text}\n(They get this receipt; do not repeat it.)"
+
+
+def confirm_quietly(call: Call, reply: Reply) -> str:
+    """The receipt is a reaction on their message, which costs no notification."""
+    written = [message for message in conversation.of_run(call.home, call.run) if message.kind != "reaction"]
+    if not written:
+        return confirm(call, reply)
+    extras = {"emoji": NOTED, "react_to": written[-1].remote_id}
+    facts = {"run": call.run, "about": reply.about}
+    outbox.send(call.home, f"receipt/{call.key}", call.turn.channel, "receipt", NOTED, extras, **facts)
+    return f"{reply.text}\n(They see {NOTED} on their message, and this when the focus ends. Say nothing.)"

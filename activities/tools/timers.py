@@ -8,18 +8,23 @@ from pydantic import BaseModel
 from activities.context.sections import reminders as listed
 from activities.tools import origins, receipts, sources
 from activities.tools.base import Call, tool
-from core.errors import BadInput
+from core.errors import BadInput, refuse_unused
 from state import commands
 from state.commands import Reply
-from state.commands.reminders import receipt, resolve
+from state.commands.reminders import Leads, receipt, resolve
 from state.ledger import acts, undo
 from state.reports import explain
-from state.schedule import editing, jobs, open_reminders, reminders, timing, zone_changes
+from state.schedule import editing, jobs, lead_times, open_reminders, reminders, timing, zone_changes
 from state.schedule.reminders import Reminder
 
 MAX_REMINDERS = 50  # in one turn
 MAX_JOBS = 10
 PAGE = 60
+_WITHOUT_WHEN = {
+    "done": "It is recorded at the time of their message: leave it out, and journal the time that they gave.",
+    "skip": 'To leave out a later day, use pause with "on friday".',
+    "drop": "It ends the reminder at once. To end a repeat later, use move with a rule that says until when.",
+}
 
 
 class Lead(BaseModel):
@@ -39,20 +44,20 @@ def set_reminder(
     nag: str = "",
     at_night: bool = False,
     expires: str = "",
+    leave: bool = False,
     message: int = 0,
 ) -> str:
     """Have text sent to them at a time. when: their own words ("in 20m", "fri 3pm", "every weekday at 8",
     "5 days after done"), cron, "30m before e12", "25m before every event with a place" or "cue:home or 8pm".
     important: passes be_quiet, nudges twice. leads: earlier reminders that move with this one (when: "30m
-    before"). nag: "5m" rings until answered; at_night, in quiet hours too. expires: "2h" lets it pass.
+    before", "the evening before at 8"). nag: "5m" rings until answered; at_night, in quiet hours too.
+    expires: "2h" or "11am" lets it pass. leave: it is when they must set off, so a focus session ends for it.
     message: the one that asked, if there are several. done ends the turn."""
     home, asked = call.home, call.turn.asked
-    manner = {
-        "important": important and asked,
-        "nudge": nudge,
-        "nag": nag if asked else "",
-        "expires": expires,
-    }
+    if nag.strip() and not asked:
+        raise BadInput("Only they can ask for a reminder that keeps ringing. Set it without nag.")
+    manner = {"important": important and asked, "nudge": nudge, "nag": nag, "expires": expires}
+    manner["leave"] = leave and asked
     given: dict[str, Any] = manner | {"at_night": at_night and asked, "leads": _pairs(leads) or ()}
 
     def store() -> str:
@@ -83,16 +88,26 @@ def _known(call: Call, text: str, when: str, written: float, message: int) -> Re
 def _adopt(call: Call, reminder: Reminder, given: dict[str, Any], written: float) -> str:
     """It takes on what this call adds, and stands for this call only."""
     home = call.home
-    more = timing.manner(given["nag"], given["expires"], given["at_night"] or None)
+    more = timing.nagging(given["nag"], given["at_night"] or None)
+    more |= timing.expiry(
+        home, given["expires"], timing.Timing(reminder.when, reminder.wait_after_done), written
+    )
+    more |= {"leave": True} if given["leave"] else {}
     important = given["important"] or reminder.important
     reminders.update(home, reminder.id, run=call.run, important=important, nudge=given["nudge"])
     if more:
         editing.change(home, reminder, **more)
-    if new_leads := given["leads"] and not reminders.leads(home, reminder.id):
+    if new_leads := _has_other_leads(call, reminder, given["leads"], written):
         editing.set_leads(home, reminder.id, given["leads"], written)
     if new_leads or (more and reminder.run is None):
         return receipts.confirm(call, Reply(receipt(home, reminder.id), about=reminder.name))
     return f"Already set, and they were told: {receipt(home, reminder.id)}"
+
+
+def _has_other_leads(call: Call, reminder: Reminder, leads: Leads, written: float) -> bool:
+    home, deadline = call.home, reminder.next_at or reminder.when.first
+    wanted = {lead_times.seconds_before(when, deadline, written, home.zone()) for _, when in leads}
+    return bool(wanted - {lead.lead_seconds for lead in reminders.leads(home, reminder.id)})
 
 
 @tool("keyed", promises=True)
@@ -108,18 +123,24 @@ def update_reminder(
     leads: list[Lead] | None = None,
     nag: str = "",
     expires: str = "",
+    leave: bool | None = None,
     message: int = 0,
 ) -> str:
     """id: a reminder (r4) or one occurrence (o31), which is best for done, snooze and skip; skip of r4 is its
     next time. drop ends the whole reminder. move: one time moves one occurrence of a repeat, a rule all. edit:
     any field ("off" clears; leads replaces). pause: when is "from 15 to 19 Feb", "until monday" or "off".
     undo: the last change, or that of id (r4, t7, u12, a job)."""
+    edits = {"text": text, "important": important, "leads": _pairs(leads), "nag": nag, "expires": expires}
+    edits["leave"] = leave
+    if action not in ("move", "edit"):
+        refuse_unused(action, "Use the action edit for that.", **edits)
+    if action not in ("move", "edit", "snooze", "pause"):
+        refuse_unused(action, _WITHOUT_WHEN.get(action, "Leave it out."), when=when)
     if action == "undo":
         return _undo(call, id)
     if action == "drop" and id.startswith(("w", "c")):
         return sources.drop(call, id)
     reminder, occurrence = resolve(call.home, id)
-    edits = {"text": text, "important": important, "leads": _pairs(leads), "nag": nag, "expires": expires}
     changes = "".join(f", {name}: {value}" for name, value in edits.items() if value not in ("", None))
     _guard(
         call, reminder.asked, f"Reminder {reminder.name}, {reminder.text}: {action} {when}".strip() + changes

@@ -1,10 +1,12 @@
 """Lengths of time. Hours and less are elapsed time; days and more keep the wall clock."""
 
 import calendar
+import json
 import re
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import date, datetime, timedelta, tzinfo
 
+from core.clock import span
 from core.errors import BadInput
 from core.text import one_line
 from core.when.rules import DAY
@@ -40,6 +42,23 @@ class Duration:
         seconds = days % 1 * DAY + sum(SECONDS[unit] * amounts[unit] for unit in ("hour", "min", "sec"))
         return Duration(int(months), int(days), int(amounts["workday"]), round(seconds, 3))
 
+    @staticmethod
+    def load(text: str) -> "Duration":
+        return Duration(**json.loads(text))
+
+    def dump(self) -> str:
+        return json.dumps(asdict(self))
+
+    @property
+    def roughly(self) -> float:
+        """In seconds, with 24 hours for a day and 30 days for a month."""
+        return (self.months * 30 + self.days + self.workdays) * DAY + self.seconds
+
+    def __str__(self) -> str:
+        counts = {"month": self.months, "day": self.days, "working day": self.workdays}
+        words = [f"{count} {unit}{'' if count == 1 else 's'}" for unit, count in counts.items() if count]
+        return " ".join([*words, span(self.seconds)] if self.seconds else words)
+
     def __neg__(self) -> "Duration":
         return Duration(-self.months, -self.days, -self.workdays, -self.seconds)
 
@@ -73,12 +92,16 @@ def spell_iso_duration(text: str) -> str:
     return " ".join(f"{number} {unit}" for number, unit in zip(found.groups(), units, strict=True) if number)
 
 
-def parse_duration(text: str) -> float:
-    """Seconds in "20m", "1h30" or "half an hour". A day is 24 hours here, and a month 30 days."""
+def read_duration(text: str) -> Duration:
+    """The length in "20m", "1h30", "half an hour" or "3 months"."""
     spelt = re.sub(r"^(?=\d)", "for ", spell_iso_duration(text.strip()))  # or 10h30 is a time of day
     words = plain(spelt) if len(text) <= 200 else ""
     found = re.fullmatch(rf"(?:for |in |at )?(?:another )?({DURATION})", words)
     if not found:
         raise BadInput(f'"{one_line(text)}" is not a length of time. Try "20m", "1h30m" or "2 days".')
-    length = Duration.read(found[1])
-    return (length.months * 30 + length.days + length.workdays) * DAY + length.seconds
+    return Duration.read(found[1])
+
+
+def parse_duration(text: str) -> float:
+    """In seconds, as `Duration.roughly` counts them."""
+    return read_duration(text).roughly

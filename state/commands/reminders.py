@@ -34,7 +34,8 @@ _REMIND = {
     "text": "What to remind you of",
     "important": "Nudge twice, and come through /quiet",
     "nag": "Ring this often until you answer, such as 5m",
-    "expires": "Let it pass quietly after this long, such as 2h",
+    "expires": "Let it pass quietly after this long, or at this time: 2h, 11am",
+    "leave": "It is a time to leave: a focus session ends for it",
 }
 
 
@@ -47,6 +48,7 @@ def remind(
     important: bool = False,
     nag: str = "",
     expires: str = "",
+    leave: bool = False,
     at_night: bool = False,
     nudge: bool = True,
     leads: Leads = (),
@@ -62,11 +64,8 @@ def remind(
         return Reply(said)
     anchor = anchors.read(home, when)
     due = timing.Timing(anchor.when) if anchor else timing.read(home, when, request.at)
-    fields: dict[str, Any] = (
-        timing.manner(nag, expires, at_night)
-        | (origin or {})
-        | {"after_done_seconds": due.after_done_seconds}
-    )
+    fields = due.fields | timing.nagging(nag, at_night) | timing.expiry(home, expires, due, request.at)
+    fields |= {"leave": leave} | (origin or {})
     ends_at = anchor.ends_at if anchor else None
     number = reminders.add(home, text, due.when, important=important, nudge=nudge, ends_at=ends_at, **fields)
     if anchor:
@@ -166,26 +165,29 @@ def edit(
     nudge: bool | None = None,
     nag: str = "",
     expires: str = "",
+    leave: bool | None = None,
     at_night: bool | None = None,
     leads: Leads | None = None,
 ) -> Reply:
     home, (reminder, _) = request.home, resolve(request.home, id)
-    given = {"text": text or None, "important": important, "nudge": nudge}
-    fields = {name: value for name, value in given.items() if value is not None} | timing.manner(
-        nag, expires, at_night
-    )
-    if not (fields or when.strip() or leads is not None):
+    given = {"text": text or None, "important": important, "nudge": nudge, "leave": leave}
+    fields = {name: value for name, value in given.items() if value is not None}
+    fields |= timing.nagging(nag, at_night)
+    if not (fields or when.strip() or expires.strip() or leads is not None):
         raise BadInput("Say what to change, such as its text or its time.")
     if reminder.status != "open" and not when.strip():
         raise BadInput(f"{reminder.label} is {reminder.status}. Give it a new time to open it again.")
     if fields:
         editing.change(home, reminder, **fields)
     said = _retime(request, reminders.get(home, reminder.id), when) if when.strip() else ""
+    if expires.strip():  # after the move, since it counts from the new time
+        editing.set_expiry(home, reminder.id, expires, request.at)
     if leads is not None:
         editing.set_leads(home, reminder.id, leads, request.at)
     ignored.settle(home, reminder, "Changed.")
     changed = reminders.get(home, reminder.id)
-    if changed.next_at and not (said and reminder.repeats):
+    moved_once = said and changed.repeats and changed.rule == reminder.rule
+    if changed.next_at and not moved_once:
         said = receipt(home, reminder.id)
     return Reply(said or f"Changed: {changed.label}", about=reminder.name)
 
@@ -198,6 +200,7 @@ def _retime(request: Request, reminder: Reminder, when: str) -> str:
         reminders.update(home, reminder.id, expires_seconds=None)
     if anchor is None:
         return editing.retime(home, reminder, when, request.at)
+    reminders.update(home, reminder.id, **timing.Timing(anchor.when).fields)
     editing.move(home, reminder.id, anchor.when, anchor.ends_at)
     anchor.attach(home, reminder.id)
     return receipt(home, reminder.id)

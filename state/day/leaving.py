@@ -1,6 +1,5 @@
 """When the person next has to stop what they are doing."""
 
-import re
 from dataclasses import dataclass
 
 from core.text import one_line
@@ -12,8 +11,6 @@ from state.sources import ties
 
 HORIZON = 12 * 3600
 LONGEST_LEAD = 3 * 3600  # one that comes earlier than this is a heads-up, not the time to go
-# A focus session holds ordinary reminders. To end one early by mistake costs less than to hold this one.
-_ABOUT_LEAVING = re.compile(r"(?i)\b(?:leave|set off|head (?:out|off|to)|pick[- ]?up)\b")
 
 
 @dataclass(frozen=True)
@@ -39,6 +36,8 @@ def next_stop(home: Home, now: float) -> Stop | None:
 
 
 def _means_stop(home: Home, reminder: Reminder) -> bool:
+    if reminder.leave:
+        return True
     if reminder.lifetime and (reminder.deadline or ties.describe(home, reminder.id)):
         return reminder.lifetime <= LONGEST_LEAD
-    return bool(_ABOUT_LEAVING.search(reminder.text) or reminders.leads(home, reminder.id))
+    return bool(reminders.leads(home, reminder.id))

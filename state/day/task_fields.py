@@ -8,6 +8,7 @@ from core import clock
 from core.errors import BadInput
 from core.text import one_line, storable
 from core.when import parse, parse_duration
+from core.when.outline import outline
 from state.day.tasks import END_OF_DAY, Energy
 from state.home import Home
 
@@ -55,12 +56,20 @@ def _deadline(home: Home, phrase: str, now: float) -> float | None:
 
 
 def names_time(home: Home, phrase: str, now: float) -> bool:
+    parts = outline(phrase, now, home.zone())
+    if parts.names_time:
+        return bool(parts.clocks) or parts.dayparts != ["closing"]  # "the end of the day" is just that day
     instant = _deadline(home, phrase, now)
     return bool(instant and f"{clock.local(instant, home.zone()):%H:%M}" != END_OF_DAY)
 
 
 def _day(home: Home, phrase: str, now: float) -> str | None:
     instant = _deadline(home, phrase, now)
+    if names_time(home, phrase, now):
+        raise BadInput(
+            f'A task is planned for a day, and "{one_line(phrase)}" has a time. Give just the day, '
+            "use due if it is a deadline, or set a reminder for that time."
+        )
     return None if instant is None else clock.local(instant, home.zone()).date().isoformat()
 
 

@@ -39,8 +39,8 @@ def put_off(home: Home, occurrence: Occurrence, until: float, **more: float | No
 
 def start_again(home: Home, reminder: Reminder, at: float) -> None:
     """For one that repeats from completion."""
-    if reminder.after_done_seconds:
-        again = at + reminder.after_done_seconds
+    if wait := reminder.wait_after_done:
+        again = wait.after(at, home.zone())
         reminders.update(home, reminder.id, next_at=reminders.pause_end(reminder, again) or again)
 
 

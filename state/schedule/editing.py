@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from core import clock
@@ -9,7 +10,7 @@ from core.clock import dated, local, start_of, with_weekday
 from core.errors import BadInput
 from core.when import When
 from state.home import Home
-from state.schedule import closing, nudging, occurrences, reminders, ring_cards, timing, wording
+from state.schedule import closing, lead_times, nudging, occurrences, reminders, ring_cards, timing, wording
 from state.schedule.occurrences import Occurrence
 from state.schedule.reminders import Reminder
 
@@ -18,30 +19,26 @@ MOST_PAUSES = 20
 
 def retime(home: Home, reminder: Reminder, phrase: str, now: float) -> str:
     """A single time moves one occurrence of a repeat, and a rule all of them. A lead keeps its deadline."""
-    if reminder.deadline and (seconds := _new_lead(home, reminder, phrase)):
+    if reminder.deadline and (seconds := _new_lead(home, reminder, phrase, now)):
         reminders.update(home, reminder.id, lead_seconds=seconds)
         _follow(home, reminders.get(home, reminder.id), reminders.get(home, reminder.deadline))
         return wording.receipt(home, reminder.id)
     target = timing.read(home, phrase, now)
-    if (
-        reminder.repeats
-        and reminder.status == "open"
-        and not (target.when.repeats or target.after_done_seconds)
-    ):
+    if reminder.repeats and reminder.status == "open" and not (target.when.repeats or target.after_done):
         return _move_once(home, reminder, target.when.first)
-    reminders.update(home, reminder.id, after_done_seconds=target.after_done_seconds)
+    reminders.update(home, reminder.id, **target.fields)
     return move(home, reminder.id, target.when)
 
 
-def _new_lead(home: Home, lead: Reminder, phrase: str) -> float | None:
+def _new_lead(home: Home, lead: Reminder, phrase: str, now: float) -> float | None:
     """None if the phrase is no time before the deadline; the lead then goes its own way."""
     deadline = reminders.get(home, lead.deadline or 0)
-    relative = phrase.strip().lower().endswith(("before", "earlier"))
+    relative = lead_times.is_relative(phrase)
     if deadline.next_at is None or not relative:
-        target = None if relative or lead.repeats else timing.read(home, phrase, clock.now()).when
+        target = None if relative or lead.repeats else timing.read(home, phrase, now).when
         fits = target and not target.repeats and deadline.next_at and target.first < deadline.next_at
         return (deadline.next_at or 0) - target.first if target and fits else None
-    return timing.lead_seconds(home, phrase, deadline.next_at)
+    return lead_times.seconds_before(phrase, deadline.next_at, now, home.zone())
 
 
 def move(home: Home, number: int, when: When, ends_at: float | None = None) -> str:
@@ -154,6 +151,17 @@ def change(home: Home, reminder: Reminder, **fields: Any) -> None:
     reminders.reschedule(home, reminder.id)
 
 
+def set_expiry(home: Home, number: int, phrase: str, written: float) -> None:
+    """A time of day counts from the ring that is open, or else from the next."""
+    reminder = reminders.get(home, number)
+    if reminder.deadline:
+        raise BadInput(f"{reminder.label} is a lead, and so it ends at its deadline.")
+    rings = [o.ring_at or o.due for o in occurrences.live(home, number) if not reminder.repeats]
+    when = replace(reminder.when, first=rings[-1] if rings else reminder.next_at or reminder.when.first)
+    due = timing.Timing(when, reminder.wait_after_done)
+    change(home, reminder, **timing.expiry(home, phrase, due, written))
+
+
 def set_leads(home: Home, number: int, leads: Sequence[tuple[str, str]], written: float) -> None:
     """Each is a text and a time. They take the place of the leads that it has."""
     deadline = reminders.get(home, number)
@@ -171,7 +179,7 @@ def set_leads(home: Home, number: int, leads: Sequence[tuple[str, str]], written
         "pauses": deadline.pauses,
     }
     for text, phrase in leads:
-        seconds = timing.lead_seconds(home, phrase, deadline.next_at)
+        seconds = lead_times.seconds_before(phrase, deadline.next_at, written, home.zone())
         if deadline.next_at - seconds < written and not when.repeats:
             raise BadInput(f"The lead time {phrase!r} has passed already. Leave it out.")
         lead = reminders.add(home, text, when, nudge=False, deadline=number, lead_seconds=seconds, **shared)

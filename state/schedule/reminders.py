@@ -10,6 +10,7 @@ from core.clock import dated
 from core.errors import BadInput
 from core.text import one_line, storable
 from core.when import When
+from core.when.durations import Duration
 from state.home import Home
 from state.ledger import undo
 from state.ledger.records import Record
@@ -45,6 +46,8 @@ class Reminder(Record):
     after_done_seconds: float | None  # it comes again this long after Done
     pauses: str  # JSON: [start, end] pairs
     offered_at: float | None
+    leave: bool  # it is a time to leave, which a focus session does not run past
+    after_done: str | None  # a dumped Duration, of which `after_done_seconds` is the rough length
 
     @property
     def name(self) -> str:
@@ -57,6 +60,15 @@ class Reminder(Record):
     @property
     def when(self) -> When:
         return When.load(self.rule)
+
+    @property
+    def wait_after_done(self) -> Duration | None:
+        """One from a home of format 14 or older has only its seconds."""
+        if not self.after_done_seconds:
+            return None
+        return (
+            Duration.load(self.after_done) if self.after_done else Duration(seconds=self.after_done_seconds)
+        )
 
     @property
     def lifetime(self) -> float | None:

@@ -30,9 +30,10 @@ def receipt(home: Home, number: int, hangs_on: str = "") -> str:
 
 
 def manner_of(reminder: Reminder) -> list[str]:
-    night = ", at night too" * reminder.nag_at_night
+    night = ", at night too" if reminder.nag_at_night else ""
     facts = [
-        reminder.after_done_seconds and f"again {span(reminder.after_done_seconds)} after each Done",
+        reminder.leave and "a time to leave",
+        reminder.wait_after_done and f"again {reminder.wait_after_done} after each Done",
         reminder.nag_seconds and f"rings every {span(reminder.nag_seconds)} until you answer{night}",
         reminder.expires_seconds and f"passes after {span(reminder.expires_seconds)}",
     ]

@@ -78,7 +78,7 @@ def test_a_focus_never_runs_past_an_appointment(me, made_meanwhile):
     "reminder",
     [
         {"when": "in 1h", "text": "dentist", "leads": [("shoes on", "40m before")]},
-        {"when": "in 20m", "text": "Leave for school"},
+        {"when": "in 20m", "text": "School run", "leave": True},
     ],
 )
 def test_the_reminder_to_leave_ends_a_focus_and_is_its_only_ring(me, reminder):
@@ -180,3 +180,14 @@ def test_a_bad_length_is_refused_and_leaves_the_session_that_is_on(me, duration)
     with pytest.raises(BadInput):
         me.do("focus", duration=duration, text="other")
     assert sessions.current(me.home).title == "essay"
+
+
+@pytest.mark.parametrize("text", ["pick up milk", "Leave the cake to cool", "head to toe stretch"])
+def test_only_the_flag_makes_a_reminder_a_time_to_leave(me, text):
+    me.do("remind", when="in 20m", text=text)
+    me.do("focus", duration="50m", text="essay")
+    me.wait(5)
+    assert sessions.current(me.home).leave_by is None
+    assert "a time to leave" in me.do("edit", id="r1", leave=True).text
+    me.wait(1)
+    assert sessions.current(me.home).ends_at == me.now + 14 * 60

@@ -168,6 +168,8 @@ async def test_strix_mcp_offers_recall_blocks_and_reminders(home):
         assert "whenever" in await call("set_reminder", True, text="x", when="whenever")
         (reminder,) = (await call("list_reminders"))["result"]
         assert open_reminders.listing(home)[0]["text"] == reminder["text"] == "Call the vet"
+        assert "takes no when" in await call("update_reminder", True, id="r1", action="done", when="7:35")
+        assert "takes no when" in await call("add_task", True, text="form", when="friday")
         await call("update_reminder", id=reminder["id"], action="drop")
         assert open_reminders.listing(home) == []
 

@@ -146,3 +146,10 @@ async def test_a_page_cannot_end_a_watch_or_give_a_cue(life):
         await turn.update_reminder(id="w1", action="drop")
     await turn.again(approved=True)
     assert watches.listing(life.home) == []
+
+
+async def test_an_event_of_whole_days_keeps_the_time_that_it_starts_at(life):
+    await Turn(life.home).agenda(add="On call", start="friday 3pm", length="2d")
+    (path,) = (life.home.workspace / "state/drafts").glob("*.ics")
+    (event,) = icalendar.Calendar.from_ical(path.read_bytes()).events
+    assert event.start.timestamp() == life.at("12 15:00")

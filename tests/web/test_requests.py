@@ -55,6 +55,13 @@ async def test_an_edit_leaves_alone_what_changed_elsewhere(owner, home):
     assert (tasks.get(home, "t1").text, tasks.get(home, "t1").minutes) == ("Tax return", None)
 
 
+async def test_a_time_to_leave_is_set_and_cleared_with_its_box(owner, home):
+    await owner.post("/lists", text="School run", when="in 2 hours", leave="on")
+    assert reminders.get(home, 1).leave
+    await owner.post("/lists/reminder", id="r1", was_leave="on")
+    assert not reminders.get(home, 1).leave
+
+
 async def test_a_page_that_was_away_hears_only_of_what_still_waits(owner, home):
     for text in ("tea", "bins"):
         commands.call(commands.Request(home, at=time.time() - 61), "remind", when="in 1 min", text=text)

@@ -10,6 +10,7 @@ from core.clock import span
 from state.schedule import anchors, history, occurrences, open_reminders, reminders, wording
 
 RECORD = 30
+_FLAGS = ("important", "leave")
 # Only what is known. Strix cannot tell whether something was done without being marked.
 _OUTCOMES = {
     "open": "No answer yet",
@@ -29,7 +30,7 @@ def listing(visit: Visit) -> web.Response:
 @view("POST", "/lists")
 def add(visit: Visit) -> Answer:
     given = {name: visit.get(name) for name in ("text", "when")}
-    return doing.call(visit, "remind", important=bool(visit.get("important")), **given)
+    return doing.call(visit, "remind", **given, **{name: bool(visit.get(name)) for name in _FLAGS})
 
 
 @view("GET", "/lists/reminder")
@@ -51,13 +52,13 @@ def one(visit: Visit) -> web.Response:
 
 @view("POST", "/lists/reminder")
 def edit(visit: Visit) -> Answer:
-    changes = doing.changed(visit, "text", "when", "nag", "important")
+    changes = doing.changed(visit, "text", "when", "nag", *_FLAGS)
     if not changes:
         return Answer(go="/lists")
     if "nag" in changes:
         changes["nag"] = changes["nag"] or "off"
-    important = bool(changes.pop("important")) if "important" in changes else None
-    return doing.call(visit, "edit", go="/lists", id=visit.get("id"), important=important, **changes)
+    flags = {name: bool(changes.pop(name)) for name in _FLAGS if name in changes}
+    return doing.call(visit, "edit", go="/lists", id=visit.get("id"), **flags, **changes)
 
 
 @view("POST", "/lists/reminder/pause")
