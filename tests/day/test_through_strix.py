@@ -127,3 +127,13 @@ async def test_the_command_line_needs_nothing_running(stage):
     ):
         refused = await stage.cli(*words)
         assert (refused.returncode, refused.stdout, "Traceback" in refused.stderr) == (2, "", False)
+
+
+async def test_the_model_sees_a_focus_and_a_thought_that_it_parks_gets_only_a_reaction(strix, model):
+    commands.run(commands.Request(strix.home), "focus 25m essay")
+    model.script(call("add_tasks", tasks=[{"text": "buy ink"}], done=True))
+    assert (await strix.say("we are out of ink"))[-1:] == ["📝"]
+    assert "A focus session is on (s1, essay), until" in model.requests[-1].text
+    assert [task.text for task in tasks.noted_in(strix.home, 1)] == ["buy ink"]
+    model.script(call("add_tasks", tasks=[{"text": "tax form", "due": "20 March 2099"}], done=True))
+    assert "due Fri 20 Mar 2099" in (await strix.say("and the tax form"))[-1]

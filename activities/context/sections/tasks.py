@@ -54,16 +54,21 @@ def _relevant(home: Home, run: Run) -> list[Task]:
     return list({task.id: task for task in found}.values())[:MOST]
 
 
+def _session(home: Home, on: sessions.Session) -> str:
+    title = f"{on.name}, {one_line(on.title, 100)}"
+    if on.kind == "routine":
+        return f"A routine is on ({title}), at step {on.position + 1}: {one_line(on.step_text, 120)}"
+    if on.status == "running":
+        return f"A focus session is on ({title}), until {session_cards.hour(home, on.ends_at)}"
+    return f"They are between stretches of a focus session ({title})"
+
+
 def _sessions(home: Home) -> list[str]:
     lines = []
     if on := sessions.current(home):
-        step = f", at step {on.position + 1}: {on.step_text}" * bool(on.step_text)
-        end = f", until {session_cards.hour(home, on.ends_at)}" if on.kind == "focus" else ""
-        lines.append(
-            one_line(f"{on.name} is on: {on.kind} {on.title}{step}{end}", 250) + ". Keep replies short."
-        )
+        lines.append(f"{_session(home, on)}. Keep replies short.")
     if names := routines.names(home):
-        more = f", and more in {routines.FOLDER}" * (len(names) > 10)
+        more = f", and more in {routines.FOLDER}" if len(names) > 10 else ""
         lines.append(f"Routines: {', '.join(one_line(name, 30) for name in names[:10])}{more}")
     lines += [one_line(f"{s.title} comes {s.when.phrase}", 100) for s in schedules.listing(home)[:6]]
     return lines
