@@ -20,7 +20,7 @@ NO_REQUEST = (
     r"[ ,:]*(?:again,? )?(?:(?:what|whats|who|where|why|how|which|whether|whenever|(?:every|each) time)\b"
     r"|when (?:is|was|did|does|do|(?:my|the|our) [\w ]+ (?:is|was|are)\W*$)\b|of .*\?)"
 )
-THANKS = r"(?i)(?:[ ,.!?]+(?:please|pls|thanks|thank you|thx))?[ .!?]*$"
+THANKS = r"(?i)(?:[ ,.!?]+(?:please|pls|thx)|[,.!?] ?(?:thanks|thank you))?[ .!?]*$"
 SENTENCE_END = r"(?i)\n|[!?;] |(?<!\b[dm]r)(?<!\b(?:ms|st))(?<!\bmrs)(?<![ap]\.m)\. "
 
 

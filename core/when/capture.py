@@ -6,7 +6,7 @@ from typing import Literal
 from zoneinfo import ZoneInfo
 
 from core.when.asking import ASK, NO_REQUEST, POLITE, SENTENCE_END, THANKS, default_text
-from core.when.finding import HINT, RIVAL, Found, find_times, masked, read_time
+from core.when.finding import Found, find_times, masked, read_time, says_more
 from core.when.model import When
 from core.when.reading import in_other_half
 from core.when.words import WEEKDAY, plain
@@ -22,13 +22,16 @@ _CLAUSE = (
 )
 # Before a noun, these endings may be no time: "look at 3 flats", "the Sunday roast", "weekly report".
 _OPEN_END = (
-    rf"(?:at \d+|\dth|^(?:on )?{WEEKDAY}(?: \w+ing| night)?|^every \w+|christmas|halloween|\b[ecmp]t)$"
+    rf"(?:at \d+|\dth|^(?:on )?{WEEKDAY}(?: \w+ing| night)?|^every \w+|^(?:jan|apr|may|jun) \d+|\b[ecmp]t)$"
 )
 _NOUN = r"(?i) (?!(?:with|about|re|to|for|in|on|at|and|then|so|if|before|after|please|pls)\b)\w"
-# Alone, these are as likely a verse, a score, a temperature or a word.
-_WEAK = r"\d+:\d[1-46-9]|\d+/\d+|(?:on |at )?\d+-\d+|at (?:\d{3,}|1[3-9]|2\d)|sat|sun"
+# As typed, these are as likely a verse, a score, a price, a temperature or a word.
+_WEAK = (
+    r"(?i)^(?:\d+:\d[1-46-9]|\d+/\d+|(?:on |at )?\d+-\d+|at (?:\d{3,}|1[3-9]|2\d)|sat|sun|wed|(?-i:\d+ may))$"
+    r"|^\d+\.\d\d (?![ap]\.?m)|\b(?:lunch|christmas|halloween)$|\b(?:5|10|20) to \d"
+)
 _HALVES = {
-    "morning": r"(?i)\b(?:morning|breakfast|flight|school run)\b",
+    "morning": r"(?i)\b(?:morning|breakfast|flight)\b",
     "evening": r"(?i)\b(?:evening|night|dinner|supper|bed|bedtime|drinks|pub|party|movie|film|cinema|concert)\b",
 }
 
@@ -108,26 +111,38 @@ class _Line:
         """None if nothing in it seems to be a time."""
         times = find_times(masked(self.text), self.now, self.zone, self.waking)
         if not times:
-            hinted = re.search(HINT, plain(masked(self.text))) or re.search(
-                rf"(?i){ASK}|\d:\d\d|\balarm \d", self.text
-            )
-            return Capture((), "It seems to hold a time, but I cannot read one.") if hinted else None
-        if self._settled_by(times[0], times[1:]):
-            return self._at(times[0], times[:1], settled=True)
-        if len(times) == 1 or (joined := self._joined(times)) is None:
-            return self._at(times[0], times) if len(times) == 1 else self._several(times)
+            if says_more(masked(self.text), False) or re.search(rf"(?i){ASK}|\d:\d\d|\balarm \d", self.text):
+                return Capture((), "It seems to hold a time, but I cannot read one.")
+            return None
+        first, *others = times
+        if self._is_settled(first, others):
+            return self._at(first, [first], settled=True)
+        if not others:
+            return self._at(first, times)
+        if not (joined := self._joined(times)):
+            return self._several(times)
+        if self._opens(first) and first.has_clock:  # "remind me at 9pm to bring the kit tomorrow"
+            return self._at(replace(first, readings=[*first.readings, *joined.readings]), [first])
         return self._at(joined, times)
 
-    def _settled_by(self, first: Found, others: list[Found]) -> bool:
+    def _opens(self, time: Found) -> bool:
+        """Whether it stands between the asking words and the errand."""
+        linked = re.match(r"(?i),? (?:to|about|that) ", self.text[time.end :])
+        return bool(self.ask and time.start == 0 and linked)
+
+    def _is_settled(self, first: Found, others: list[Found]) -> bool:
         """Whether the later times are the errand's, as in "remind me at 3 to leave for the vet at 4"."""
-        after = self.text[first.end :]
-        if not first.has_clock or re.search(r"(?i)\b(?:and|then|or|but|every|daily|remind\w*)\b", after):
-            return False
-        opens = self.ask and first.start == 0 and re.match(r"(?i),? (?:to|about|that) ", after)
-        return bool(others) and all(
-            re.search(r"(?i)\b(?:for|about) $", self.text[: other.start]) or (opens and other.has_clock)
-            for other in others
-        )
+
+        def is_errands(other: Found) -> bool:
+            between = self.text[first.end : other.start]
+            if re.search(r"(?i)\b(?:for|about)(?: the| my)? $", between):
+                return True
+            listed = re.search(r"(?i)\b(?:and|then|or|but|again)\b|[,;]", between)
+            return self._opens(first) and other.has_clock and not listed
+
+        repeats = any(when.repeats for other in others for when in other.readings)
+        sure = self._opens(first) or not self._doubt_about(first)
+        return bool(others) and first.has_clock and sure and not repeats and all(map(is_errands, others))
 
     def _joined(self, times: list[Found]) -> Found | None:
         """A day and a clock that stand apart, as one time."""
@@ -165,14 +180,16 @@ class _Line:
         doubt = "" if settled else self._doubt(time, pieces)
         others = self._other_readings(time, pieces, text)
         if doubt:
-            text = self._whole()
+            text = self._without(self.text, pieces[:1]) if self._opens(pieces[0]) else self._whole()
         elif others:
             doubt = f'"{time.phrase}" could be another time of day.'
         elif re.fullmatch(r"(?i)(?:it|this|that|again|instead)?", text) and not default_text(self.ask):
             doubt = "It does not say what the reminder is for."
-        readings = sorted([*time.readings, *others], key=lambda when: when.first)
+        readings = {when.first: when for when in [*others, *time.readings]}
         text = text or default_text(self.ask) or "Reminder"
-        return Capture(tuple((Thing(kind, text, when),) for when in readings), time.doubt or doubt)
+        return Capture(
+            tuple((Thing(kind, text, readings[at]),) for at in sorted(readings)), time.doubt or doubt
+        )
 
     def _deadline(self, time: Found) -> Found | None:
         """A day with no time lasts to its end. None for a repeat, since a task is done once."""
@@ -182,24 +199,24 @@ class _Line:
         return replace(time, readings=read[0], doubt=read[1]) if read else time
 
     def _doubt(self, time: Found, pieces: list[Found]) -> str:
-        line = masked(self.text)
-        for piece in pieces:
-            before, after, words = line[: piece.start], line[piece.end :], plain(piece.phrase)
-            clause = re.search(_CLAUSE, before) and not re.match(r"in \d|every", words)
-            if re.search(_OWNED, before) or clause or re.match(r"(?i) (?:is|was|or)\b", after):
-                return f'"{piece.phrase}" may be part of the errand, and not the time to ring.'
-            open_end = re.search(_OPEN_END, words) and re.match(_NOUN, after)
-            adverb = re.fullmatch(r"(?i)\w+ly", piece.phrase)
-            if (
-                (open_end and (before or adverb))
-                or re.fullmatch(_WEAK, words)
-                or re.search(r"(?i)\blunch$|\b(?:5|10) to \d", piece.phrase)
-            ):
-                return f'I am not sure that "{piece.phrase}" is the time to ring.'
-            if self._number_beside(piece) and (not time.has_clock or piece.phrase[0].isdigit()):
-                return f'The number beside "{piece.phrase}" may be part of the time.'
-        if re.search(RIVAL if time.has_clock else HINT, plain(self._without(line, pieces))):
+        if doubt := next(filter(None, map(self._doubt_about, pieces)), ""):
+            return doubt
+        if self._number_beside(pieces[0]) and (not time.has_clock or pieces[0].phrase[0].isdigit()):
+            return f'The number beside "{pieces[0].phrase}" may be part of the time.'
+        if says_more(self._without(masked(self.text), pieces), time.has_clock):
             return f'It seems to say more about the time than "{time.phrase}".'
+        return ""
+
+    def _doubt_about(self, piece: Found) -> str:
+        line, words = masked(self.text), plain(piece.phrase)
+        before, after = line[: piece.start], line[piece.end :]
+        clause = re.search(_CLAUSE, before) and not re.match(r"in \d|every", words)
+        moved = re.search(r"(?i)\b(?:move|change)\b", before) and words.startswith("from")
+        if re.search(_OWNED, before) or clause or moved or re.match(r"(?i) (?:is|was|or)\b", after):
+            return f'"{piece.phrase}" may be part of the errand, and not the time to ring.'
+        open_end = re.search(_OPEN_END, words) and re.match(_NOUN, after)
+        if (open_end and (before or piece.phrase.endswith("ly"))) or re.search(_WEAK, piece.phrase):
+            return f'I am not sure that "{piece.phrase}" is the time to ring.'
         return ""
 
     def _number_beside(self, piece: Found) -> str:
@@ -212,11 +229,7 @@ class _Line:
         """Those that the rest of the line suggests: "dinner friday at 7", "dentist tomorrow 3"."""
         if not time.has_clock and (number := self._number_beside(pieces[0])):
             read = read_time(f"{time.phrase} at {number}", self.now, self.zone, self.waking)
-            return (
-                [when for when in read[0] if when.first != time.readings[0].first]
-                if read and time.readings
-                else []
-            )
+            return read[0] if read else []
         if len(time.readings) > 1:
             return []
         halves = [half for half, words in _HALVES.items() if re.search(words, text)]

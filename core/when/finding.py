@@ -15,23 +15,26 @@ _MOST_WORDS, _MOST_TRIES = 16, 60
 # On the line as typed: names and amounts that the grammar would take for times.
 _AMOUNT = rf"(?= |$|,)(?! ?(?:[ap]\.?m|{MONTH}|o'?clock|min|h(?:ou)?r|day|week)\w*\b)"
 _NO_TIME = (
-    r"\b(?:call|ring|phone|text|e?mail|ask|tell|meet|see|visit|pay|give|thank|with|to|for|up)"
-    r" (?:tom|sun|eve|(?:jan|april|may|june)(?! \d))\b|\b(?-i:Tom|Tod)\b"
-    r"|\b(?:the|some) sun\b|\bsun ?(?:cream|screen|hat|block|glasses)|\bsat[ -]?nav|\b(?:black|good) friday"
+    r"\b(?:call|ring|phone|text|e?mail|ask|tell|meet|see|visit|pay|give|thank|help|collect|with|to|for|up)"
+    r" (?:tom|sun|eve|(?:jan|april|may|june)(?! \d))\b|\b(?-i:Tom|Tod)\b|\b(?:one|1) on (?:one|1)\b"
+    r"|\b(?:the|some) sun\b|\bsun ?(?:cream|screen|hat|block|glasses)|\bsat[ -]?(?:nav|down|on)\b"
+    r"|\b(?:black|good) friday|\b\d{3,}[ -]\d{3,}|\b\d+ [a-z]+ (?:street|st|road|rd|avenue|ave|lane)\b"
+    rf"|(?<!at )(?<!in )\babout \d+{_AMOUNT}(?= [a-z])(?! to)"
     r"|(?<!\bat )(?<!after )(?<!before )\blunch\b(?! ?time)|\b(?:stop|drop|swing|pop|come) by\b"
     rf"|\b(?:room|bus|gate|platform|flat|chapter|page|number|take) \d+{_AMOUNT}|\bpay [\d.]+{_AMOUNT}"
     r"|\b(?:read (?-i:[A-Z])\w+(?<!day)|psalms?|verse) \d+:\d+(?! ?[ap]m)|[$£€#][\d.,]+|\b\d+\w\w floor"
-    r"|(?<![\w:./])(?<!\bat )[\d./]+ ?(?:%|(?:mc?g|ml|k?g|tab(?:let)?s?|pills?|cups?|tsp|units?|of (?:an?|the))\b)"
+    r"|(?<![\w:./])(?<!\bat )[\d./]+ ?(?:%|(?:mc?g|ml|k?g|tab(?:let)?s?|pills?|cups?|tsp|units?|nights)\b)"
 )
 _NEVER_WITHIN = r"(?i)[a-z]['’]s\b(?! time| eve)|\b(?:about|like|repeat)\b(?! (?:\d|an? |half|every))"
+_NEVER_WITHIN += r"|\bto[md]\b|\bthe \d+(?::| ?[ap]m)|\bon \d\d? at\b|^[1-3][a-z]{2} at"
 
 # The rest are on plain words.
-CLOCK = r"\bat \d|\d [ap]m\b|\d:\d\d|\b(?:noon|midnight|oclock|past|sec|min|hour)\b"
+_CLOCK = r"\bat \d|\d [ap]m\b|\d:\d\d|\b(?:noon|midnight|oclock|past|sec|min|hour)\b"
 _DAY = rf"\b(?:today|tomorrow|tonight|yesterday|weekend|weekday|{WEEKDAY})\b|\b{MONTH} \d|\d(?:th)? (?:of )?{MONTH}\b"
 _OPENS = (
     rf"(?:at|on|in|after|within|every|this|next|last|coming|early|late|mid|closing|end of|starting|from|{MONTH}"
     rf"|today|tomorrow|tonight|yesterday|noon|midnight|later to\w+|half|quarter|{WEEKDAY}|(?:the )?day after"
-    rf"|the \d+th|\d+th (?:of|{MONTH}|\w+ of)|\d+[:/.-]\w+"
+    rf"|the \d+th|\d+th (?:of|at|\d+|{MONTH}|\w+ of)|\d+[:/.-]\w+"
     rf"|[\d.]+ (?:[ap]m|oclock|past|to|in the|timesper|{MONTH}|{UNIT}))\b"
 )
 _CLOSES = (
@@ -51,20 +54,26 @@ _RANGE = (
 )
 
 # Words that would contradict or complete a time that was found beside them.
-RIVAL = (
+_RIVAL = (
     rf"{_DAY}|\d [ap]m\b|\d:\d\d|\b(?:noon|midnight|oclock|ago|timesper|daybefore|christmas day)\b|\b\d\d?/\d\d?\b"
     rf"|\b(?:every|next|this|last) (?:other |\d+ )?(?:{UNIT}|{DAYPART})\b|\bin (?:[\d.]+ {UNIT}|{MONTH})\b"
-    rf"|\b{UNIT} (?:before|after|early|earlier)\b|\bthe \d+th$|\b[ap]m$|\b(?:morgen|demain|mañana|amanhã|domani)\b"
+    rf"|\b{UNIT} (?:before|after|early|earlier)\b|\b(?:[4-9]|[12]\d|3[01])th\b|\b\dth$|\b[ap]m$"
+)
+# On the line as typed: the grammar is English, so days and clocks in other languages can only be asked about.
+_FOREIGN_DAY = (
+    r"(?i)\b(?:(?:über)?morgen|(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch|demain|dimanche|domani|amanhã"
+    r"|(?:lun|mar|mercre|jeu|vendre|same)di|mañana|lunes|martes|miércoles|jueves|viernes|sábado|завтра)\b|明[天日]"
+)
+_FOREIGN_CLOCK = (
+    r"(?i)\b(?:um|à|às|las|alle|om|klo?\.?|в) \d|\d ?(?:uhr|uur|heures?|[時时点點시])|\d[hu](?:\d\d)?\b"
 )
 # Words that seem to be a time, where no clock was found.
-HINT = (
-    rf"{RIVAL}|\b(?:at|half|until|before|after|um|à|às|las|alle|om|kl|klo|в) \d|\d ?(?:uhr|uur|heures?|[時时点點시])"
-    r"|\b(?:later|soon|closing|heute|ce soir|hoy)\b"
+_HINT = (
+    r"\b(?:at|half|until|before|after) \d|\b(?:later|soon|closing)\b|(?<![\d.])\d\d?\.[0-5][05](?![\d.])"
     rf"|\b(?:in the|at) {DAYPART}|\b(?:at|end of(?: the)?) (?:{MONTH}|{UNIT})\b"
     r"|\b(?:after|before|at) (?:breakfast|dinner|supper|tea|bed|bedtime|dawn|dusk|christmas)\b|\bwhen i\b"
     r"|\b(?:after|before) (?:work|school|class)\b|\bin (?:a (?:few|bit|while|moment)|\d+$|\d+ min)"
-    r"|\bthe (?:[4-9]|\d\d)th"
-    rf"|(?<!for )\b(?:\d+ (?:min|hour)(?: \d\d)?|\d\d?\.[0-5]\d|(?:[01]?\d|2[0-3])[0-5][05]|{DAYPART})$|\d-\d\d?-\d"
+    rf"|(?<!for )\b(?:\d+ (?:min|hour)(?: \d\d)?|(?:[01]?\d|2[0-3])[0-5][05]|{DAYPART})$|\d-\d\d?-\d"
 )
 
 
@@ -80,12 +89,19 @@ class Found:
 
     @property
     def has_clock(self) -> bool:
-        return bool(re.search(CLOCK, plain(self.phrase)))
+        return bool(re.search(_CLOCK, plain(self.phrase)))
 
 
 def masked(line: str) -> str:
     """The line at the same length, with what only looks like a time written over."""
     return re.sub(_NO_TIME, lambda found: re.sub(r"\S", "q", found[0]), line, flags=re.I)
+
+
+def says_more(rest: str, has_clock: bool) -> bool:
+    """Whether masked words seem to hold a time. Beside a clock that was found, only a rival to it counts."""
+    if re.search(_FOREIGN_DAY, rest) or re.search(_RIVAL, words := plain(rest)):
+        return True
+    return not has_clock and bool(re.search(_HINT, words) or re.search(_FOREIGN_CLOCK, rest))
 
 
 def find_times(line: str, now: float, zone: ZoneInfo, waking: bool) -> list[Found]:
@@ -146,7 +162,10 @@ def _start_of_range(phrase: str) -> str:
     opener, hour, minutes, half, link, last_hour, last_minutes, last_half = (
         (group or "").lower() for group in found.groups()
     )
-    marked = opener in ("from", "between") or half or minutes or (not link and (last_half or last_minutes))
+    minutes_to = link and hour in ("5", "10", "20")  # "10 to 3pm" may be 2:50
+    marked = (
+        opener in ("from", "between") or half or minutes or ((last_half or last_minutes) and not minutes_to)
+    )
     if not marked or (link == "and" and opener != "between") or int(last_hour) > (12 if last_half else 24):
         return phrase
     if last_half and not half:

@@ -48,6 +48,11 @@ SET = """
 03-25 10:00 / optician = optician thu 25 march 10:00 | optician on the 25th at 10 | optician 2027-03-25 10:00
 05-03 09:00 / Gran's birthday = Gran's birthday 3 May | Gran's birthday May 3rd | Gran's birthday 3rd of May
 03-13 10:00 / swimming = swimming sat 10am | swimming on Sat at 10 | swimming this saturday at 10am
+03-25 14:00 / optician = optician 25th at 2pm | optician the 25th at 2
+03-14 09:00 / call Gran = call Gran sunday | sunday call Gran
+03-10 15:00 / one on one = one on one at 3 | one on one 3 to 4pm
+03-10 15:00 / ask about 4 tickets = ask about 4 tickets at 3pm
+03-10 15:00 / meet at 12 Elm Road = meet at 12 Elm Road at 3pm
 03-10 21:00 / take 1/4 tablet = take 1/4 tablet at 9pm | 9pm take 1/4 tablet
 03-10 21:00 / 2.5 mg melatonin = 2.5 mg melatonin at 9pm | 9pm 2.5 mg melatonin | tonight 2.5 mg melatonin
 03-10 21:00 / take 2 = take 2 at 9pm | take 2 9pm | take 2 tonight
@@ -112,6 +117,7 @@ task = call 555-0199 | pay Jo £4.20 | stretch for 10 minutes | buy christmas pr
 task = book a second opinion | finish the 1st draft | think about the next step | ask about the 5 mg tablets
 task = renew passport | buy AA batteries x4 | look at flats | watch 12 Angry Men | get a night light
 task = learn about every tree | bus 42 timetable | buy a new alarm clock | tidy up. Then rest | 🦉
+task = book 2 nights in Rome | call 555 1230 | I sat on my glasses | plan Dad's 70th
 task = put 3 shirts in the wash | buy 2-3 onions | pay 12.50 | fix issue #12 | upgrade to 3.12.1
 """
 
@@ -135,6 +141,10 @@ task = prep for tomorrow's meeting | pills at 25:00 | milk, remind me | dentist 
 03-10 15:00, task = ask if Sam is free at 3 | look at 3 flats | book a table for 3pm | don't remind me at 3
 03-10 15:00, task = at 3pm | call Jo next week at 3pm | take 1/2 at 3pm
 03-11 09:00, task = tomorrow is bin day | buy a cake for thursday | call Jo tomorrow after dinner
+03-10 15:00, task = dentist tom 3pm | Arzt Freitag 15:00 | heating on 20 at 3pm | move it from 3 to 4pm
+03-11 12:50, task = send Jo 12.50 tomorrow
+04-20 17:00, task = give April 20 quid at 5pm
+task = ligar às 9 | rdv 9h dentiste | 7.30 bins | dentist 25th
 03-11 13:30, task = pills after lunch
 03-10 15:16, task = Mark 3:16
 03-14 09:00, task = buy sunday roast | brunch sun
@@ -184,6 +194,8 @@ REQUESTS = """
 03-11 17:00 / call mum = remind me tomorrow to call mum at 5 | tomorrow remind me to call mum at 5pm
 03-10 16:50 / leave = remind me at ten to five to leave
 03-10 15:00 / leave for the dentist at 4 = remind me at 3 to leave for the dentist at 4
+03-10 15:00 / say thanks = remind me at 3 to say thanks
+03-10 15:00 / buy ham and eggs for friday = remind me at 3 to buy ham and eggs for friday
 03-10 15:00 / see if the shop is open = remind me at 3 to see if the shop is open
 from 03-11 08:00 / take 2 pills = remind me to take 2 pills every day at 8am | remind me daily at 8 to take 2 pills
 03-12 09:00 / the rent = remind me about the rent on friday | remind me on friday about the rent
@@ -215,6 +227,7 @@ UNCLEAR = """
 0 = remind me to stretch for 10 minutes | remind me to take 2 | set a timer for 10
 1 = set a daily reminder to stretch | remind me in 2 hours | remind me at 3 instead | remind me that the dentist is at 3
 1 = remind me tomorrow to book a table at 7 | remind me at 3 to call and remind me at 4 to leave
+2 = remind me at 9pm to bring the kit tomorrow
 2 = remind me to call next friday at 3 | remind me to pay on 4/5 at 9 | wake me up at 6:30
 """
 
