@@ -1,15 +1,17 @@
 """Reads a typed line as a reminder or a task, with no model. What has more than one reading is a doubt."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 from zoneinfo import ZoneInfo
 
 from core.when.asking import ASK, NO_REQUEST, POLITE, SENTENCE_END, THANKS, default_text
-from core.when.finding import Found, find_times, masked, read_time, says_more
+from core.when.finding import BEFORE_A_NAME, Found, find_times, masked, read_time, says_more
 from core.when.model import When
-from core.when.reading import in_other_half
-from core.when.words import WEEKDAY, plain
+from core.when.reading import WAIT_OR_CLOCK, in_other_half
+from core.when.slips import respelt
+from core.when.words import MONTH, WEEKDAY, plain
 
 LONGEST = 400
 _DUE = r"(?i)\b(?:(?:is |are )?due|deadline(?: is)?|no later than):? $"
@@ -18,21 +20,33 @@ _OWNED = (
     r"(?i)\b(?:for|about|until|till?|before|after|from|to|since|of|the|my|a|or|not|than|next|last|every) $"
 )
 _CLAUSE = (
-    r"(?i)\b(?:if|unless|when|whether|because|is|are|was|were|took|had|did|cancel|reschedule|remind\w*)\b"
+    r"(?i)\b(?:if|unless|when|whether|because|is|are|was|were|reschedule|(?:cancel|remind)\w*)\b"
+    r"|\b(?:took|had|did|met|woke|went|no|not|never|skip|don['’]?t|can['’]?t|won['’]?t)\b(?! forget)"
 )
 # Before a noun, these endings may be no time: "look at 3 flats", "the Sunday roast", "weekly report".
 _OPEN_END = (
-    rf"(?:at \d+|\dth|^(?:on )?{WEEKDAY}(?: \w+ing| night)?|^every \w+|^(?:jan|apr|may|jun) \d+|\b[ecmp]t)$"
+    rf"(?:at \d+|\dth|^(?:on )?{WEEKDAY}(?: \w+ing| night)?|^every \w+|^(?:jan|apr|may|jun) \d+"
+    r"|^\d+:\d+|\d-\d+|\b[ecmp]t)$"
 )
 _NOUN = r"(?i) (?!(?:with|about|re|to|for|in|on|at|and|then|so|if|before|after|please|pls)\b)\w"
 # As typed, these are as likely a verse, a score, a price, a temperature or a word.
 _WEAK = (
     r"(?i)^(?:\d+:\d[1-46-9]|\d+/\d+|(?:on |at )?\d+-\d+|at (?:\d{3,}|1[3-9]|2\d)|sat|sun|wed|(?-i:\d+ may))$"
-    r"|^\d+\.\d\d (?![ap]\.?m)|\b(?:lunch|christmas|halloween)$|\b(?:5|10|20) to \d"
+    r"|^\d+\.\d\d (?![ap]\.?m)|\b(?:lunch|christmas|halloween)$|\b(?:5|10|20) to \d|\b(?:day|week)s later"
+    rf"|^(?:from )?{WEEKDAY}\w*(?: ?[-–] ?| to ){WEEKDAY}\w*$"
 )
+# After a time, these take it back or add to it: "at 3 or 4", "at 8 and 10", "at 8 for a week", "1 Jan 9999".
+_GOES_ON = (
+    r"(?i) (?:is|was|or)\b|(?:,|,? (?:and|&|then|no|not)) \d\d?(?![\w./])| \d{4,}$"
+    r"| for (?:the next )?\w+ (?:day|week|month)s?$"
+)
+# Before "by 5" or "from 3 to 4", these make it an amount, or a time that no longer holds.
+_CHANGES = r"(?i)\b(?:move|change|increase|reduce|raise|lower|cut|divide|multiply)\b"
+_LENGTH = r"(?i)(?:[\d.]+|an?|half an)[ -]?(?:[smh]|secs?|seconds?|mins?|minutes?|hrs?|hours?)\b(?! before)"
 _HALVES = {
     "morning": r"(?i)\b(?:morning|breakfast|flight)\b",
-    "evening": r"(?i)\b(?:evening|night|dinner|supper|bed|bedtime|drinks|pub|party|movie|film|cinema|concert)\b",
+    "evening": r"(?i)\b(?:evening|night|dinner|supper|bed|bedtime|sleep|lights out"
+    r"|drinks|pub|party|movie|film|cinema|concert)\b",
 }
 
 
@@ -86,14 +100,16 @@ def _request(sentence: str, now: float, zone: ZoneInfo) -> "_Line | None":
         return None
     rest = re.sub(r"(?i)^[ ,:]*(?:please |pls )?", "", sentence[ask.end() :])
     # Straight after the asking words, a number can only be a time: "remind me 2h", "an alarm for 7".
-    if re.match(
-        r"(?i)(?:[\d.]+|an?|half an)[ -]?(?:[smh]|secs?|seconds?|mins?|minutes?|hrs?|hours?)\b(?! before)",
-        rest,
-    ):
-        rest = rest if re.match(r"(?:1[3-9]|2[0-3])h\b", rest) else f"in {rest}"
+    if re.match(_LENGTH, rest) and not re.match(WAIT_OR_CLOCK, rest):
+        rest = f"in {rest}"
     elif re.search(r"(?i)alarm|reminder for", ask[0]) and rest[:1].isdigit():
         rest = f"at {rest}"
     return _Line(f"{lead} {rest}".strip(), now, zone, ask[0] + (ask["timer"] or ""))
+
+
+def _rings(readings: Iterable[tuple[Thing, ...]]) -> tuple[tuple[float, bool], ...]:
+    whens = [thing.when for reading in readings for thing in reading]
+    return tuple((when.first, when.repeats) for when in whens if when)
 
 
 @dataclass(frozen=True)
@@ -108,10 +124,18 @@ class _Line:
         return bool(re.search(r"(?i)\b(?:wake|alarm|get up)\b", f"{self.ask} {self.text}"))
 
     def read(self) -> Capture | None:
-        """None if nothing in it seems to be a time."""
+        """None if nothing in it seems to be a time. What a misspelt word may mean is offered, never set."""
+        typed, text = self._as_typed(), respelt(self.text)
+        meant = replace(self, text=text)._as_typed() if text != self.text else None
+        if not meant or (typed and _rings(meant.readings) == _rings(typed.readings)):
+            return typed
+        readings = {_rings([one]): one for one in [*(typed.readings if typed else ()), *meant.readings]}
+        return Capture(tuple(readings[rings] for rings in sorted(readings)), f'It may mean "{text}".')
+
+    def _as_typed(self) -> Capture | None:
         times = find_times(masked(self.text), self.now, self.zone, self.waking)
         if not times:
-            if says_more(masked(self.text), False) or re.search(rf"(?i){ASK}|\d:\d\d|\balarm \d", self.text):
+            if says_more(masked(self.text), None) or re.search(rf"(?i){ASK}|\d:\d\d|\balarm \d", self.text):
                 return Capture((), "It seems to hold a time, but I cannot read one.")
             return None
         first, *others = times
@@ -203,7 +227,7 @@ class _Line:
             return doubt
         if self._number_beside(pieces[0]) and (not time.has_clock or pieces[0].phrase[0].isdigit()):
             return f'The number beside "{pieces[0].phrase}" may be part of the time.'
-        if says_more(self._without(masked(self.text), pieces), time.has_clock):
+        if says_more(self._without(masked(self.text), pieces), time):
             return f'It seems to say more about the time than "{time.phrase}".'
         return ""
 
@@ -211,16 +235,17 @@ class _Line:
         line, words = masked(self.text), plain(piece.phrase)
         before, after = line[: piece.start], line[piece.end :]
         clause = re.search(_CLAUSE, before) and not re.match(r"in \d|every", words)
-        moved = re.search(r"(?i)\b(?:move|change)\b", before) and words.startswith("from")
-        if re.search(_OWNED, before) or clause or moved or re.match(r"(?i) (?:is|was|or)\b", after):
+        moved = re.search(_CHANGES, before) and re.match(r"(?i)from|by [\d.]+$", piece.phrase)
+        if re.search(_OWNED, before) or clause or moved or re.match(_GOES_ON, after):
             return f'"{piece.phrase}" may be part of the errand, and not the time to ring.'
         open_end = re.search(_OPEN_END, words) and re.match(_NOUN, after)
-        if (open_end and (before or piece.phrase.endswith("ly"))) or re.search(_WEAK, piece.phrase):
+        name = re.search(rf"(?i)\b{BEFORE_A_NAME} $", before) and re.fullmatch(rf"{MONTH} \d+", words)
+        if name or (open_end and (before or piece.phrase.endswith("ly"))) or re.search(_WEAK, piece.phrase):
             return f'I am not sure that "{piece.phrase}" is the time to ring.'
         return ""
 
     def _number_beside(self, piece: Found) -> str:
-        line, number = masked(self.text), r"(?:[01]?\d|2[0-4])(?:[.-]\d\d?|[0-5][05])?(?:ish)?"
+        line, number = masked(self.text), r"(?:[0-2]?\d|3[01])(?:[.-]\d\d?|[0-5][05])?(?:ish)?"
         before = re.search(rf"(?<!\S)({number}) (?:(?:to|and|or|-) )?$", line[: piece.start])
         found = before or (not piece.has_clock and re.match(rf",? ({number})(?![\w-])", line[piece.end :]))
         return found[1] if found else ""

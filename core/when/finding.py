@@ -7,16 +7,19 @@ from zoneinfo import ZoneInfo
 
 from core.errors import BadInput
 from core.when.model import InThePast, TwoReadings, When
-from core.when.reading import parse_said
+from core.when.reading import WAIT_OR_CLOCK, parse_said
 from core.when.words import DAYPART, MONTH, UNIT, WEEKDAY, plain
 
 _MOST_WORDS, _MOST_TRIES = 16, 60
 
 # On the line as typed: names and amounts that the grammar would take for times.
 _AMOUNT = rf"(?= |$|,)(?! ?(?:[ap]\.?m|{MONTH}|o'?clock|min|h(?:ou)?r|day|week)\w*\b)"
+BEFORE_A_NAME = (
+    "(?:call|ring|phone|text|e?mail|ask|tell|meet|see|visit|pay|give|thank|help|collect|with|to|for|up)"
+)
 _NO_TIME = (
-    r"\b(?:call|ring|phone|text|e?mail|ask|tell|meet|see|visit|pay|give|thank|help|collect|with|to|for|up)"
-    r" (?:tom|sun|eve|(?:jan|april|may|june)(?! \d))\b|\b(?-i:Tom|Tod)\b|\b(?:one|1) on (?:one|1)\b"
+    rf"\b{BEFORE_A_NAME} (?:tom|sun|eve|(?:jan|april|may|june)(?! \d))\b"
+    r"|\b(?-i:Tom|Tod)\b|\b(?:one|1) on (?:one|1)\b"
     r"|\b(?:the|some) sun\b|\bsun ?(?:cream|screen|hat|block|glasses)|\bsat[ -]?(?:nav|down|on)\b"
     r"|\b(?:black|good) friday|\b\d{3,}[ -]\d{3,}|\b\d+ [a-z]+ (?:street|st|road|rd|avenue|ave|lane)\b"
     rf"|(?<!at )(?<!in )\babout \d+{_AMOUNT}(?= [a-z])(?! to)"
@@ -57,23 +60,29 @@ _RANGE = (
 _RIVAL = (
     rf"{_DAY}|\d [ap]m\b|\d:\d\d|\b(?:noon|midnight|oclock|ago|timesper|daybefore|christmas day)\b|\b\d\d?/\d\d?\b"
     rf"|\b(?:every|next|this|last) (?:other |\d+ )?(?:{UNIT}|{DAYPART})\b|\bin (?:[\d.]+ {UNIT}|{MONTH})\b"
-    rf"|\b{UNIT} (?:before|after|early|earlier)\b|\b(?:[4-9]|[12]\d|3[01])th\b|\b\dth$|\b[ap]m$"
+    rf"|\b{UNIT} (?:before|after|early|earlier)\b|\b(?:[4-9]|[12]\d|3[01])th\b"
+    r"|\b(?:all|per|most) (?:day|week)\b|\b(?:his|her|their) time\b|\b(?:ist|aest|jst|except)\b"
+    r"|\b(?:(?:on|at) (?:easter|thanksgiving|payday)|(?:valentines|mothers|fathers|boxing) day)\b"
+    r"|\b(?:\dth|[ap]m|\d x|\d times|in \d+|and night|easter|thanksgiving|following)$"
 )
 # On the line as typed: the grammar is English, so days and clocks in other languages can only be asked about.
 _FOREIGN_DAY = (
-    r"(?i)\b(?:(?:über)?morgen|(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch|demain|dimanche|domani|amanhã"
-    r"|(?:lun|mar|mercre|jeu|vendre|same)di|mañana|lunes|martes|miércoles|jueves|viernes|sábado|завтра)\b|明[天日]"
+    r"(?i)\b(?:\w*morg[eo]n|\w{3,}dag|(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch|heute|jutro|завтра"
+    r"|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche|demain|ce soir|\w+dì|sabato|domenica|domani|amanh[ãa]"
+    r"|lunes|martes|mi[ée]rcoles|jueves|viernes|s[áa]bado|domingo|ma[ñn]ana|esta noche)\b|明[天日]"
 )
 _FOREIGN_CLOCK = (
-    r"(?i)\b(?:um|à|às|las|alle|om|klo?\.?|в) \d|\d ?(?:uhr|uur|heures?|[時时点點시])|\d[hu](?:\d\d)?\b"
+    r"(?i)\b(?:um|dans|à|às|las|alle|om|klo?\.?|в) \d|\d[hu](?:\d\d)?\b"
+    r"|\d ?(?:uhr|uur|heures?|horas?|stunden?|minut(?:en|os|i)\b|[時时点點시])"
 )
 # Words that seem to be a time, where no clock was found.
 _HINT = (
-    r"\b(?:at|half|until|before|after) \d|\b(?:later|soon|closing)\b|(?<![\d.])\d\d?\.[0-5][05](?![\d.])"
+    r"\b(?:at|half|until|before|after) \d|\b(?:later|soon|closing|overnight|on my birthday)\b"
     rf"|\b(?:in the|at) {DAYPART}|\b(?:at|end of(?: the)?) (?:{MONTH}|{UNIT})\b"
-    r"|\b(?:after|before|at) (?:breakfast|dinner|supper|tea|bed|bedtime|dawn|dusk|christmas)\b|\bwhen i\b"
+    r"|\b(?:after|before|at|with) (?:breakfast|dinner|supper|tea|bed|bedtime|dawn|dusk|christmas)\b|\bwhen i\b"
     r"|\b(?:after|before) (?:work|school|class)\b|\bin (?:a (?:few|bit|while|moment)|\d+$|\d+ min)"
     rf"|(?<!for )\b(?:\d+ (?:min|hour)(?: \d\d)?|(?:[01]?\d|2[0-3])[0-5][05]|{DAYPART})$|\d-\d\d?-\d"
+    r"|(?<![\d.])\d\d?\.[0-5][05](?![\d.])|[a-z]{2} (?:[1-9]|1[0-2])$"
 )
 
 
@@ -97,11 +106,14 @@ def masked(line: str) -> str:
     return re.sub(_NO_TIME, lambda found: re.sub(r"\S", "q", found[0]), line, flags=re.I)
 
 
-def says_more(rest: str, has_clock: bool) -> bool:
+def says_more(rest: str, time: Found | None) -> bool:
     """Whether masked words seem to hold a time. Beside a clock that was found, only a rival to it counts."""
     if re.search(_FOREIGN_DAY, rest) or re.search(_RIVAL, words := plain(rest)):
         return True
-    return not has_clock and bool(re.search(_HINT, words) or re.search(_FOREIGN_CLOCK, rest))
+    if time and time.has_clock:
+        # Digits alone are a clock in any language, so a number or a foreign word beside them may be the day.
+        return bool(re.fullmatch(r"[\d:]+", time.phrase) and re.search(r"\d|[^\W -~]", rest))
+    return bool(re.search(_HINT, words) or re.search(_FOREIGN_CLOCK, rest))
 
 
 def find_times(line: str, now: float, zone: ZoneInfo, waking: bool) -> list[Found]:
@@ -135,7 +147,7 @@ def _may_open(text: str) -> bool:
 def _may_be_time(phrase: str) -> bool:
     words = plain(_start_of_range(phrase))
     unlike = re.search(rf"{_LENGTH}|{_FRACTION}|^the \d+th$", words) or re.search(_NEVER_WITHIN, phrase)
-    return bool(re.search(_CLOSES, words)) and not unlike
+    return bool(re.fullmatch(WAIT_OR_CLOCK, phrase) or (re.search(_CLOSES, words) and not unlike))
 
 
 def read_time(phrase: str, now: float, zone: ZoneInfo, waking: bool) -> tuple[list[When], str] | None:

@@ -25,7 +25,7 @@ from core.when.zones import split_zone, stored_zone
 
 LONGEST = 300
 _ISO = r"\d{4}-?\d\d-?\d\d[T ]\d\d:?\d\d(?::?\d\d(?:[.,]\d+)?)? ?(?:Z|[+-]\d\d(?::?\d\d)?)?"
-_WAIT_OR_CLOCK = r"(?i)[3-9]h[0-5]\d|(?:0\d|1[3-9]|2[0-3])h"
+WAIT_OR_CLOCK = r"(?i)[3-9]h[0-5]\d|(?:0\d|1[3-9]|2[0-3])h"
 _NIGHT_ENDS = 5  # before this hour, the person may not have slept yet
 
 
@@ -68,7 +68,7 @@ def in_other_half(when: When, daypart: str, now: float, zone: ZoneInfo) -> When 
 
 def as_wait(phrase: str) -> str:
     """For places where "15h" can only be a length, such as a snooze. Any other phrase is unchanged."""
-    return f"in {phrase.strip()}" if re.fullmatch(_WAIT_OR_CLOCK, phrase.strip()) else phrase
+    return f"in {phrase.strip()}" if re.fullmatch(WAIT_OR_CLOCK, phrase.strip()) else phrase
 
 
 def _parse(expr: str, now: float, zone: ZoneInfo, waking: bool) -> When:
@@ -88,7 +88,7 @@ def parse_until(text: str, now: float, zone: ZoneInfo) -> float:
     with _naming(text):
         phrase = as_wait(_tidied(text))
     phrase = re.sub(r"(?i)^(?:until|untill|till|'?til|for(?! \d+h)|to)\s+", "", phrase)
-    phrase = f"at {phrase}" if re.fullmatch(_WAIT_OR_CLOCK, phrase) else phrase
+    phrase = f"at {phrase}" if re.fullmatch(WAIT_OR_CLOCK, phrase) else phrase
     today = datetime.fromtimestamp(now, zone).date()
     words = plain(phrase)
     if re.fullmatch(
@@ -132,7 +132,7 @@ def _tidied(expr: str) -> str:
 def _read(phrase: str, now: float, home: ZoneInfo, waking: bool) -> tuple[float | Rule, str]:
     if stamp := re.fullmatch(r"<t:(\d{1,12})(?::[a-zA-Z])?>", phrase):  # Discord's timestamp markup
         return float(stamp[1]), ""
-    if re.fullmatch(_WAIT_OR_CLOCK, phrase):
+    if re.fullmatch(WAIT_OR_CLOCK, phrase):
         options = [read_parts(plain(f"{word} {phrase}")) for word in ("in", "at")]
         advice = f'Write "in {phrase}" or "at {phrase}".'
         raise _listed(Unclear("It could be a wait or a time of day.", advice, options), now, home)

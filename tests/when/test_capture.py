@@ -67,6 +67,8 @@ SET = """
 03-10 21:00 / read chapter 7 = read chapter 7 tonight
 03-10 20:00 / read Luke 2:10 = read Luke 2:10 at 8pm
 03-10 15:00 / ring Tom = ring Tom at 3 | ring Tom 3pm | 3pm ring Tom
+03-10 15:00 / call José = call José at 3pm | call José 3pm
+03-10 19:00 / don't forget the bins = don't forget the bins at 7pm
 03-10 15:00 / text tom = text tom at 3pm
 03-10 15:00 / email May = email May at 3pm | email May 3pm
 03-11 09:00 / coffee with April = coffee with April tomorrow
@@ -118,6 +120,7 @@ task = book a second opinion | finish the 1st draft | think about the next step 
 task = renew passport | buy AA batteries x4 | look at flats | watch 12 Angry Men | get a night light
 task = learn about every tree | bus 42 timetable | buy a new alarm clock | tidy up. Then rest | 🦉
 task = book 2 nights in Rome | call 555 1230 | I sat on my glasses | plan Dad's 70th
+task = buy dairy free milk | we won 3-1 | bp 120/80 | go to 12 March Lane | купить молоко
 task = put 3 shirts in the wash | buy 2-3 onions | pay 12.50 | fix issue #12 | upgrade to 3.12.1
 """
 
@@ -149,6 +152,21 @@ task = ligar às 9 | rdv 9h dentiste | 7.30 bins | dentist 25th
 03-10 15:16, task = Mark 3:16
 03-14 09:00, task = buy sunday roast | brunch sun
 07-24 09:00, task = find a chemist open 24/7
+03-10 15:00, 03-11 15:00, task = dentist tomorrrow at 3pm | dentist thurday 3pm
+03-11 10:00, 04-25 10:00, task = dentist 25 apirl 10am
+03-11 08:00, 03-11 08:00, task = pills evry day at 8am
+03-13 09:00, task = dentist satruday
+03-10 16:20, task = pills in 2 huors
+03-10 15:00, 03-11 05:20, task = call the bank 15h
+03-10 17:38, 03-11 03:18, task = call the bank 3h18
+03-11 09:00, task = no gym tomorrow | skip meds tomorrow | meeting cancelled tomorrow
+03-10 15:00, task = don't call mum at 3pm | call at 3, no 4 | pills at 3 and 10 | increase dose by 3
+03-10 15:00, task = tandarts dinsdag 15:00 | dentista 3 de marzo 15:00 | врач в пятницу 15:00 | dentist 25-3 3pm
+03-10 15:00, task = pills at 3pm for 7 days | pills at 3pm all week | call Ana at 3pm her time | woke at 3
+03-10 15:00, task = flowers valentines day 3pm | call at 3pm on payday
+03-12 09:00, task = trip friday to sunday
+05-05 09:00, task = call May 5
+task = meds 8 | pills with breakfast | en 20 minutos pastilla | party in 99999 years | dentist 30 February
 03-10 19:00 + 03-10 21:00, task = cat at 7pm and pills at 9pm | cat 7pm, pills 9pm | pills at 9pm or 7pm
 """
 
@@ -227,6 +245,7 @@ UNCLEAR = """
 0 = remind me to stretch for 10 minutes | remind me to take 2 | set a timer for 10
 1 = set a daily reminder to stretch | remind me in 2 hours | remind me at 3 instead | remind me that the dentist is at 3
 1 = remind me tomorrow to book a table at 7 | remind me at 3 to call and remind me at 4 to leave
+2 = remind me 15h to call | remind me tomorrrow at 9 to call
 2 = remind me at 9pm to bring the kit tomorrow
 2 = remind me to call next friday at 3 | remind me to pay on 4/5 at 9 | wake me up at 6:30
 """
