@@ -7,12 +7,10 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-import aiohttp
 import psutil
 
 from benchmarks.rig import exchange, rig
 from benchmarks.store import bytes_in_use
-from bot.web import links
 from drill.fakes.anthropic import FakeModel
 from drill.fakes.discord import FakeDiscord
 from drill.ntfy import Phone, PushServer
@@ -78,9 +76,8 @@ async def everything_on() -> AsyncIterator[tuple[Stage, FakeModel]]:
                     ["remind", "in 2 hours", "Tablets", "--important"],
                 ):
                     (await stage.cli(*words)).check_returncode()
-                async with aiohttp.ClientSession(cookie_jar=aiohttp.CookieJar(unsafe=True)) as browser:
-                    await browser.get(links.new_link(stage.home), raise_for_status=True)
-                    await browser.get(links.address(stage.home.settings), raise_for_status=True)
+                async with stage.signed_in() as browser:
+                    await browser.get("/")
                 yield stage, model
 
 

@@ -19,7 +19,6 @@ import aiohttp
 import psutil
 
 from benchmarks.rig import percentile
-from bot.web import links
 from core import clock
 from core.messages import LOCAL, Incoming
 from core.when import When, parse
@@ -107,13 +106,11 @@ async def main(scale: float, visits: int) -> None:
         fill(stage.home, scale)
         bot = subprocess.Popen([*stage.command, "bot"], env=stage.env, cwd=folder, stderr=subprocess.DEVNULL)
         try:
-            process, jar = psutil.Process(bot.pid), aiohttp.CookieJar(unsafe=True)
+            process = psutil.Process(bot.pid)
             await until(lambda: any(socket.status == "LISTEN" for socket in process.net_connections()))
             before = process.memory_info().rss
-            address = links.address(stage.home.settings)
-            async with aiohttp.ClientSession(address, cookie_jar=jar, raise_for_status=True) as client:
-                began = time.perf_counter()
-                await client.get(links.new_link(stage.home).removeprefix(address))
+            began = time.perf_counter()
+            async with stage.signed_in() as client:
                 print(
                     f"The first visit, which loads the app's code: {(time.perf_counter() - began) * 1000:.0f} ms"
                 )

@@ -94,6 +94,9 @@ async def serve(home: Home) -> None:
             raise StrixError(
                 f"Cannot listen on port {settings.port}: {error.strerror}. Set STRIX_PORT."
             ) from error
+        if settings.host == "127.0.0.1":
+            with suppress(OSError):  # browsers try IPv6 first for a name under .localhost
+                await web.TCPSite(runner, "::1", settings.port).start()
         async with asyncio.TaskGroup() as group:
             for duty in (bot.listen(), bot.check_itself(f"{site.name}/health"), bot.sound_alarms()):
                 group.create_task(duty)

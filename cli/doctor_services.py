@@ -15,7 +15,7 @@ from workers import embedded, telemetry
 
 
 def temporal(home: Home) -> str:
-    if not embedded.is_used(home.settings) or locks.holder(home.run, "run"):
+    if not home.settings.embeds_temporal or locks.holder(home.run, "run"):
         return asyncio.run(_server(home))
     if not (program := programs.installed("temporal")):
         return "It is fetched from conda-forge at the first start."
@@ -23,7 +23,7 @@ def temporal(home: Home) -> str:
         [program, "server", "start-dev", "--help"], capture_output=True, text=True, timeout=30
     )
     if missing := [
-        word for word in embedded.command(home.run, 1) if word[:2] == "--" and word not in done.stdout
+        word for word in embedded.command(home.run, 1, "") if word[:2] == "--" and word not in done.stdout
     ]:
         raise StrixError(f"{program} is too old or broken: it has no {missing[0]}. Upgrade it, or remove it.")
     return str(program)

@@ -123,7 +123,7 @@ def _greet(home: Home) -> None:
     if sys.stdout.isatty():  # the link signs its holder in, so it must not reach a log
         click.echo(f"Open the web app: {links.new_link(home)}")
     else:
-        click.echo(f"The web app is at {links.address(home.settings)}; sign in with `strix open`.")
+        click.echo(f"The web app is at {home.web_url}; sign in with `strix open`.")
     if not home.settings.has_model:
         click.echo(
             f"Reminders work, but to talk, run `strix setup` or set ANTHROPIC_API_KEY in {shown}/.env."
@@ -138,7 +138,7 @@ def _check_way_is_clear(home: Home) -> None:
 
 
 def _temporal_address(home: Home) -> str:
-    if embedded.is_used(home.settings):
+    if home.settings.embeds_temporal:
         return f"{embedded.HOST}:{home.settings.temporal_port}"
     from workers import connection
 
@@ -147,12 +147,12 @@ def _temporal_address(home: Home) -> str:
 
 def _children(home: Home, chat: bool) -> list[dict[str, Any]]:
     children: list[dict[str, Any]] = []
-    if embedded.is_used(home.settings):
+    if home.settings.embeds_temporal:
         database = home.run / embedded.DATABASE
         children.append(
             {
                 "name": "temporal",
-                "command": embedded.command(database, home.settings.temporal_port),
+                "command": embedded.command(database, home.settings.temporal_port, home.temporal_http_host),
                 "environment": embedded.environment(),
                 "database": str(database),
                 "damage": embedded.DAMAGE,

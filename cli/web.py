@@ -6,6 +6,7 @@ import webbrowser
 import click
 
 from bot.web import links, store
+from core.origins import host_of
 from state.home import Home
 from state.host import locks
 
@@ -25,6 +26,12 @@ def open_app(only_print: bool, sign_out: bool) -> None:
     running = locks.holder(home.run, "bot")
     if not running:
         click.echo("Strix is not running. Start it with `strix run`, then open the link.", err=True)
+    if sys.platform == "darwin" and host_of(link) == home.local_name:
+        click.echo(
+            "If Safari cannot find this address, use another browser, "
+            f"or add the line `127.0.0.1 {host_of(link)}` to /etc/hosts.",
+            err=True,
+        )
     if only_print:
         return
     if home.settings.public_url and sys.stdout.isatty():

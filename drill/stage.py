@@ -9,18 +9,19 @@ import signal
 import socket
 import subprocess
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from contextlib import ExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import aiohttp
 import psutil
 
+from bot.web import store as web_store
 from core.config import ENV_NAMES
 from core.launching import STRIX
+from core.settings.host import TEMPORAL_HTTP_OFFSET
 from state.home import Home
-from workers.embedded import UI_OFFSET
 
 PARTS = ("supervisor", "temporal", "worker", "bot")
 _OWN = ("STRIX_", "TEMPORAL_", "ANTHROPIC_", "OPENAI_", "NTFY_", "OTEL_", "NOTIFY_SOCKET")
@@ -39,11 +40,11 @@ async def until(check: Callable[[], Any], seconds: float = 60, pause: float = 0.
 
 
 def free_port() -> int:
-    """Free together with its UI port, and below the range that the kernel hands out to connections."""
+    """Free together with Temporal's HTTP port, and below the range that the kernel hands out to connections."""
     while True:
         port = 12_000 + secrets.randbelow(18_000)
         with suppress(OSError), ExitStack() as stack:
-            for wanted in (port, port + UI_OFFSET):
+            for wanted in (port, port + TEMPORAL_HTTP_OFFSET):
                 stack.enter_context(socket.create_server(("127.0.0.1", wanted)))
             return port
 
@@ -159,6 +160,19 @@ class Stage:
         url = f"http://127.0.0.1:{self.env['STRIX_PORT']}{path}"
         async with aiohttp.request(method, url, headers=headers, **options) as response:
             return response.status, await response.json(content_type=None)
+
+    @asynccontextmanager
+    async def signed_in(self) -> AsyncIterator[aiohttp.ClientSession]:
+        """A client of the web app. Unlike a browser, Python may not resolve the app's name."""
+        address = self.home.web_url
+        async with aiohttp.ClientSession(
+            f"http://127.0.0.1:{self.env['STRIX_PORT']}",
+            headers={"Host": address.partition("://")[2], "Origin": address},
+            cookie_jar=aiohttp.CookieJar(unsafe=True),
+            raise_for_status=True,
+        ) as client:
+            await client.post("/enter", data={"code": web_store.new_code(self.home)})
+            yield client
 
     async def said(self) -> list[str]:
         """What Strix has said on the local channel."""

@@ -1,5 +1,6 @@
 """The home: one person's settings, workspace and ledger."""
 
+import hmac
 import os
 import secrets
 import sqlite3
@@ -14,7 +15,9 @@ from core import clock
 from core.clock import host_zone, load_zone, zone_in
 from core.config import ENV_NAMES, FIELDS, load_settings
 from core.errors import BadInput, StrixError
+from core.origins import origin_of
 from core.settings import Settings
+from core.settings.host import SHARED_HOSTS, TEMPORAL_HTTP_OFFSET
 from state.files.atomic import locked, read_text, write_atomic
 from state.host import storage
 from state.ledger import integrity
@@ -109,15 +112,40 @@ class Home:
         return (environ.get("TEMPORAL_ADDRESS") and environ.get("TEMPORAL_NAMESPACE")) or "default"
 
     @property
+    def local_name(self) -> str:
+        """The web app's host name on this machine. Browsers send a cookie to every port of its host.
+
+        A server that knew the name could send the browser to its own port under it, so it is hard to guess.
+        """
+        return f"strix-{self._secret_label('web')}.localhost"
+
+    @property
+    def web_url(self) -> str:
+        settings = self.settings
+        if settings.public_url:
+            return origin_of(settings.public_url)
+        host = self.local_name if settings.host in SHARED_HOSTS else settings.host
+        return f"http://[{host}]:{settings.port}" if ":" in host else f"http://{host}:{settings.port}"
+
+    @property
+    def temporal_http_host(self) -> str:
+        """The only Host that the embedded Temporal's HTTP port answers, which makes it a password."""
+        return f"{self._secret_label('temporal')}.invalid"
+
+    def _secret_label(self, purpose: str) -> str:
+        return hmac.new(self.token.encode(), purpose.encode(), "sha256").hexdigest()[:16]
+
+    @property
     def ui_url(self) -> str:
         settings = self.settings
-        cloud = (
-            settings.environ.get("TEMPORAL_ADDRESS", "")
-            .partition(":")[0]
-            .endswith((".tmprl.cloud", ".temporal.io"))
-        )
-        usual = "https://cloud.temporal.io" if cloud else f"http://127.0.0.1:{settings.temporal_port + 1000}"
-        return settings.temporal_ui_url.rstrip("/") or usual
+        if settings.temporal_ui_url:
+            return settings.temporal_ui_url.rstrip("/")
+        if settings.embeds_temporal or settings.temporal_http_url:
+            return f"{self.web_url}/temporal"
+        host = settings.environ.get("TEMPORAL_ADDRESS", "").partition(":")[0]
+        if host.endswith((".tmprl.cloud", ".temporal.io")):
+            return "https://cloud.temporal.io"
+        return f"http://127.0.0.1:{settings.temporal_port + TEMPORAL_HTTP_OFFSET}"
 
     def workflow_url(self, workflow_id: str) -> str:
         return f"{self.ui_url}/namespaces/{quote(self.namespace)}/workflows/{quote(workflow_id, safe=':')}"

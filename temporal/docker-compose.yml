@@ -1,5 +1,5 @@
 # Strix on Temporal and PostgreSQL. Copy env.example to .env, fill it in, then: docker compose up -d
-# Nothing here has a login, so every port is published on loopback only. See docs/production.md.
+# Only Strix has a login, so every port is published on loopback only. See docs/production.md.
 name: strix
 
 x-long-running: &long-running
@@ -37,7 +37,8 @@ services:
     environment:
       TEMPORAL_ADDRESS: temporal:7233
       TEMPORAL_NAMESPACE: default
-      STRIX_TEMPORAL_UI_URL: http://127.0.0.1:8233
+      STRIX_TEMPORAL_HTTP_URL: http://temporal:7243 # Strix serves Temporal's UI, behind its own sign-in
+      STRIX_TIME_ZONE: ${STRIX_TIME_ZONE:?set STRIX_TIME_ZONE in .env, such as Europe/Berlin}
       STRIX_PORT: "8787"
       DB_PASSWORD: "" # it is in .env too, and Strix has no use for it
     ports: ["127.0.0.1:${STRIX_PORT:-8787}:8787"]
@@ -78,6 +79,7 @@ services:
       POSTGRES_SEEDS: postgres
       POSTGRES_USER: temporal
       POSTGRES_PWD: *db-password
+      FRONTEND_HTTP_PORT: "7243"
       BIND_ON_IP: 0.0.0.0
       TEMPORAL_BROADCAST_ADDRESS: 127.0.0.1 # all its services are in this one container
       DYNAMIC_CONFIG_FILE_PATH: /etc/temporal/tuning.yaml
@@ -99,20 +101,6 @@ services:
       TEMPORAL_ADDRESS: temporal:7233
       TEMPORAL_NAMESPACE: default
       RETENTION: ${RETENTION:-2160h}
-    depends_on:
-      temporal:
-        condition: service_healthy
-
-  ui:
-    <<: *long-running
-    image: temporalio/ui:2.49.1
-    environment:
-      TEMPORAL_ADDRESS: temporal:7233
-      TEMPORAL_CSRF_COOKIE_INSECURE: "true" # it is served over plain HTTP, and Reset needs the cookie
-    ports: ["127.0.0.1:8233:8080"]
-    healthcheck:
-      <<: *probe
-      test: ["CMD", "wget", "-q", "-O", "/dev/null", "http://127.0.0.1:8080/"]
     depends_on:
       temporal:
         condition: service_healthy

@@ -7,3 +7,6 @@ system.enableEagerWorkflowStart: [{ value: true }]
 matching.numTaskqueueReadPartitions: [{ value: 1 }]
 matching.numTaskqueueWritePartitions: [{ value: 1 }]
 frontend.enableServerVersionCheck: [{ value: false }]
+
+# Only Strix calls the server by this name. A page in a browser on the host cannot, though it can reach the port.
+frontend.httpAllowedHosts: [{ value: ["temporal:7243"] }]

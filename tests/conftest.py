@@ -29,7 +29,7 @@ def temporal(tmp_path_factory):
     """The address of a real Temporal server. Homes keep apart on it by their ids."""
     port, folder = free_port(), tmp_path_factory.mktemp("temporal")
     with (folder / "log").open("wb") as log:
-        command = embedded.command(folder / "temporal.db", port, ui=False)
+        command = embedded.command(folder / "temporal.db", port, "tests.invalid")
         server = subprocess.Popen(command, env=embedded.environment(), stdout=log, stderr=log)
     while True:
         assert server.poll() is None, (folder / "log").read_text()

@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 
 def options(home: Home) -> dict[str, Any]:
     """The SDK's own conventions apply to a cluster, with the home's .env as part of the environment."""
-    if embedded.is_used(home.settings):
+    if home.settings.embeds_temporal:
         return {"target_host": f"{embedded.HOST}:{home.settings.temporal_port}"}
     try:
         found: dict[str, Any] = dict(
@@ -67,7 +67,7 @@ async def reach(home: Home) -> Client:
 
 
 def _fix(home: Home, error: Exception) -> str:
-    if embedded.is_used(home.settings):
+    if home.settings.embeds_temporal:
         return "`strix run` starts it; a worker on its own needs TEMPORAL_ADDRESS."
     if isinstance(error, RPCError) and error.status == RPCStatusCode.NOT_FOUND:
         return "Create that namespace, or correct TEMPORAL_NAMESPACE."
@@ -95,7 +95,7 @@ async def connect(home: Home) -> Client:
 
 async def prepare(client: Client, home: Home) -> bool:
     """Sets the namespace up, and returns whether our search attributes can be used."""
-    if embedded.is_used(home.settings):
+    if home.settings.embeds_temporal:
         await _keep_runs(client)
     try:
         await _register_attributes(client)

@@ -4,11 +4,10 @@ import json
 import os
 from pathlib import Path
 
-from core.settings import Settings
+from core.settings.host import TEMPORAL_HTTP_OFFSET
 from state.host import programs
 
 HOST = "127.0.0.1"
-UI_OFFSET = 1000
 DATABASE = "temporal.db"
 # What the server says of a database that it will never be able to use. A kill during its very first start
 # leaves one, since it makes its tables only where there is no file.
@@ -41,19 +40,18 @@ TUNING = {
 }
 
 
-def is_used(settings: Settings) -> bool:
-    return not (settings.environ.get("TEMPORAL_ADDRESS") or settings.environ.get("TEMPORAL_PROFILE"))
+def command(db: Path, port: int, http_host: str) -> list[str]:
+    """The server's command line. It picks free ports for its inner services, so homes do not clash.
 
-
-def command(db: Path, port: int, ui: bool = True) -> list[str]:
-    """The server's command line. It picks free ports for its inner services, so homes do not clash."""
+    Its own UI would answer anyone, so the web app serves that instead, from the HTTP port under `http_host`.
+    """
     words = [str(programs.find("temporal")), "server", "start-dev", "--ip", HOST, "--port", str(port)]
     words += ["--db-filename", str(db), "--sqlite-pragma", "journal_mode=WAL"]
     # A power cut may lose its last moments, but not damage it; the sweep restores them from the ledger.
     words += ["--sqlite-pragma", "synchronous=NORMAL"]
-    words += ["--ui-port", str(port + UI_OFFSET)] if ui else ["--headless"]
+    words += ["--headless", "--http-port", str(port + TEMPORAL_HTTP_OFFSET)]
     words += ["--log-level", "error", "--disable-config-file", "--disable-config-env"]
-    for key, value in TUNING.items():
+    for key, value in (TUNING | {"frontend.httpAllowedHosts": [http_host]}).items():
         words += ["--dynamic-config-value", f"{key}={json.dumps(value)}"]
     return words
 

@@ -5,6 +5,7 @@ import socket
 import time
 
 from core.errors import StrixError
+from core.settings.host import TEMPORAL_HTTP_OFFSET
 from state.home import Home
 from workers import embedded
 
@@ -13,10 +14,12 @@ def require_free(home: Home, patience: float = 2.0) -> None:
     """Waits a moment, since the parts of a supervisor that was just killed may be on their way out."""
     settings, deadline = home.settings, time.monotonic() + patience
     wanted = [(settings.host, settings.port, "HTTP", "Set STRIX_PORT to another.")]
-    if embedded.is_used(settings):
+    if settings.embeds_temporal:
         fix = "Set STRIX_TEMPORAL_PORT to another, or TEMPORAL_ADDRESS to use a server that you run already."
         wanted.append((embedded.HOST, settings.temporal_port, "Temporal", fix))
-        wanted.append((embedded.HOST, settings.temporal_port + embedded.UI_OFFSET, "Temporal's web UI", fix))
+        wanted.append(
+            (embedded.HOST, settings.temporal_port + TEMPORAL_HTTP_OFFSET, "Temporal's HTTP API", fix)
+        )
         if settings.port in (wanted[1][1], wanted[2][1]):
             raise StrixError(f"Port {settings.port} is Temporal's. Set STRIX_PORT to another.")
     for host, port, use, fix in wanted:

@@ -15,6 +15,7 @@ import psutil
 
 from core.errors import StrixError
 from core.settings import Settings
+from core.settings.host import TEMPORAL_HTTP_OFFSET
 
 Address = IPv4Address | IPv6Address
 
@@ -41,8 +42,9 @@ class AddressPolicy:
 
     @classmethod
     def of(cls, settings: Settings, *, this_machine: bool = True) -> "AddressPolicy":
-        ports = {settings.port, settings.temporal_port, settings.temporal_port + 1000}
-        for address in (settings.environ.get("TEMPORAL_ADDRESS", ""), settings.temporal_ui_url):
+        ports = {settings.port, settings.temporal_port, settings.temporal_port + TEMPORAL_HTTP_OFFSET}
+        cluster = settings.environ.get("TEMPORAL_ADDRESS", "")
+        for address in (cluster, settings.temporal_ui_url, settings.temporal_http_url):
             ports.update(map(int, re.findall(r":(\d+)(?:/|$)", address)))
         urls = tuple(filter(None, (settings.public_url, settings.ntfy_url)))
         return cls(settings.private_hosts, this_machine, frozenset(ports), urls)

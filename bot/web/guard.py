@@ -5,8 +5,9 @@ import asyncio
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
-from bot.web import links, store
-from core.settings import Settings
+from bot.web import store
+from core.origins import host_of, origin_of
+from core.settings.host import SHARED_HOSTS
 from state.home import Home
 
 DEVICE = web.RequestKey("device", int)  # absent while nobody is signed in
@@ -19,39 +20,56 @@ HEADERS = {
     ),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
-    # Another port of this machine counts as the same site, and is sent the cookie; it must not embed anything.
+    # Another port of the same host counts as the same site, and must not embed anything.
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 def guard_for(home: Home) -> Middleware:
     @web.middleware
     async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
-        if refusal := _refusal(request, home.settings):
+        if refusal := _refusal(home, request):
             return web.Response(status=403, text=refusal, headers=HEADERS)
         if device := await asyncio.to_thread(_device, home, request):
             request[DEVICE] = device
         response = await handler(request)
         for name, value in HEADERS.items():
             response.headers.setdefault(name, value)
+        if response.status == 401 and cookie_name(home) in request.cookies:
+            clear_browser(home, response)
         return response
 
     return guard
 
 
 def cookie_name(home: Home) -> str:
-    """Cookies ignore ports, so two homes on one machine need two names."""
+    """Cookies ignore ports, so two homes under one host name need two names."""
     return f"strix-{home.id}"
 
 
 def keep_signed_in(home: Home, request: web.Request, response: web.StreamResponse, cookie: str) -> None:
     public = home.settings.public_url.lower()
-    secure = public.startswith("https:") and _host(request) == links.host_of(public)
+    secure = public.startswith("https:") and _host(request) == host_of(public)
     response.set_cookie(
         cookie_name(home), cookie, max_age=COOKIE_SECONDS, httponly=True, samesite="Lax", secure=secure
     )
+
+
+def clear_browser(home: Home, response: web.StreamResponse) -> None:
+    """Has the browser drop its cookie, drafts, unsent text, caches and service worker."""
+    response.del_cookie(cookie_name(home))
+    response.headers["Clear-Site-Data"] = '"cache", "storage"'
+
+
+def is_shared(home: Home, origin: str) -> bool:
+    """Whether a cookie set at `origin` would reach this machine's other servers, unasked."""
+    return host_of(origin) in SHARED_HOSTS and origin != home.web_url
+
+
+def must_move(home: Home, request: web.Request) -> bool:
+    """Whether the browser came by a shared name. Behind a proxy, the Host does not tell."""
+    return not home.settings.public_url and _host(request) in SHARED_HOSTS
 
 
 def _device(home: Home, request: web.Request) -> int | None:
@@ -60,16 +78,19 @@ def _device(home: Home, request: web.Request) -> int | None:
 
 
 def _host(request: web.Request) -> str:
-    return links.host_of(f"//{request.headers.get('Host', '')}")
+    return host_of(f"//{request.headers.get('Host', '')}")
 
 
-def _refusal(request: web.Request, settings: Settings) -> str:
+def _refusal(home: Home, request: web.Request) -> str:
     """The Host stops a stranger's name that resolves to this machine; the Origin stops another page's form."""
-    host = _host(request)
-    if not host or host not in (*_LOOPBACK, settings.host, links.host_of(settings.public_url)):
-        return "Strix does not answer under this name. To use it, set STRIX_PUBLIC_URL to this address."
+    names = ("127.0.0.1", "localhost", "::1", home.local_name, home.settings.host, host_of(home.web_url))
+    if not _host(request) or _host(request) not in names:
+        return (
+            "Strix does not answer under this name. `strix open` gives its address. "
+            "To use this one, set STRIX_PUBLIC_URL to it."
+        )
     origin = request.headers.get("Origin")
     if origin is None and request.method in ("GET", "HEAD"):
         return ""
-    ours = (links.origin_of(f"http://{request.host}"), links.address(settings))
+    ours = (origin_of(f"http://{request.host}"), home.web_url)
     return "" if origin in ours else "This request did not come from Strix's own page, so it was refused."

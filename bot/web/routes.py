@@ -9,9 +9,7 @@ from aiohttp.typedefs import Middleware
 from bot.web.guard import guard_for
 from state.home import Home
 
-_SECTIONS = (
-    "now|chat|lists|memory|activity|setup|do|enter|events|files|static|offline|manifest.json|worker.js"
-)
+_SECTIONS = "now|chat|lists|memory|activity|temporal|setup|do|enter|events|files|static|offline|manifest.json|worker.js"
 
 
 def mount(app: web.Application, home: Home) -> Middleware:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from aiohttp import web
 
-from bot.web import assets, guard, screens, stream
+from bot.web import assets, guard, screens, stream, temporal_ui
 from bot.web.rendering import page
 from bot.web.views import PUBLIC, VIEWS, Answer, Upload, View, Visit
 from core import clock
@@ -31,6 +31,10 @@ async def answer(home: Home, request: web.Request) -> web.StreamResponse:
         view = _signed_out
     elif request.path == "/events":
         return await stream.follow(visit)
+    elif view not in PUBLIC and request.method == "GET" and guard.must_move(home, request):
+        view = _moved
+    elif request.path.split("/")[1] == "temporal":
+        return await temporal_ui.answer(visit)
     elif request.method == "POST":
         try:
             visit = await _with_form(visit)
@@ -58,6 +62,10 @@ def _refuse(visit: Visit, why: str, status: int) -> web.Response:
 
 def _missing(visit: Visit) -> web.Response:
     return _refuse(visit, "There is no such page.", 404)
+
+
+def _moved(visit: Visit) -> web.Response:
+    return page(visit, "moved.html")
 
 
 def _signed_out(visit: Visit) -> web.Response:

@@ -27,14 +27,20 @@ def new_code(home: Home) -> str:
     return code
 
 
-def redeem(home: Home, code: str, name: str) -> str | None:
+def is_unused(home: Home, code: str) -> bool:
+    sql = "SELECT 1 FROM web_links WHERE hash = ? AND expires >= ?"
+    return bool(home.ledger.value(sql, _hash(code), clock.now()))
+
+
+def redeem(home: Home, code: str, name: str, replacing: int = 0) -> str | None:
     """Uses a link up, and returns the new device's cookie; None if the link is used, old or made up."""
-    cookie, now = secrets.token_urlsafe(32), clock.now()
+    cookie = secrets.token_urlsafe(32)
     with home.ledger.transaction():
-        sql = "DELETE FROM web_links WHERE hash = ? AND expires >= ?"
-        if not home.ledger.execute(sql, _hash(code), now).rowcount:
+        if not is_unused(home, code):
             return None
-        home.ledger.insert("web_devices", hash=_hash(cookie), name=name, created=now)
+        home.ledger.execute("DELETE FROM web_links WHERE hash = ?", _hash(code))
+        home.ledger.execute("DELETE FROM web_devices WHERE id = ?", replacing)
+        home.ledger.insert("web_devices", hash=_hash(cookie), name=name, created=clock.now())
     return cookie
 
 
@@ -51,7 +57,10 @@ def devices(home: Home) -> list[Device]:
 
 
 def sign_out(home: Home, device: int) -> None:
-    home.ledger.execute("DELETE FROM web_devices WHERE id = ?", device)
+    """Also cancels every unused link, since the device may have made or been sent any of them."""
+    with home.ledger.transaction():
+        if home.ledger.execute("DELETE FROM web_devices WHERE id = ?", device).rowcount:
+            home.ledger.execute("DELETE FROM web_links")
 
 
 def sign_out_all(home: Home) -> int:

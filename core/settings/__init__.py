@@ -35,6 +35,10 @@ class Settings(  # a dataclass takes the fields of its last base first
     environ: Mapping[str, str] = field(default_factory=dict, repr=False)
     problems: tuple[str, ...] = ()
 
+    @property
+    def embeds_temporal(self) -> bool:
+        return not (self.environ.get("TEMPORAL_ADDRESS") or self.environ.get("TEMPORAL_PROFILE"))
+
     @cached_property
     def secrets(self) -> tuple[str, ...]:
         """Longest first, so that no secret survives as the rest of another."""

@@ -29,14 +29,28 @@ def compose():
 
 @pytest.fixture(scope="module")
 def services(compose):
-    done = compose(DB_PASSWORD="chosen-by-the-test")
+    done = compose(DB_PASSWORD="chosen-by-the-test", STRIX_TIME_ZONE="Europe/Berlin")
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)["services"]
 
 
 def test_it_will_not_start_without_a_database_password(compose):
-    done = compose()
+    done = compose(STRIX_TIME_ZONE="Europe/Berlin")
     assert done.returncode and "set DB_PASSWORD" in done.stderr
+
+
+def test_it_will_not_start_without_a_time_zone(compose):
+    done = compose(DB_PASSWORD="chosen-by-the-test")
+    assert done.returncode and "set STRIX_TIME_ZONE" in done.stderr
+
+
+def test_only_strix_can_use_temporals_http_port(services):
+    tuning = yaml.safe_load((ROOT / "temporal" / "tuning.yaml").read_text())
+    [allowed] = tuning["frontend.httpAllowedHosts"][0]["value"]
+    assert services["strix"]["environment"]["STRIX_TEMPORAL_HTTP_URL"] == f"http://{allowed}"
+    assert allowed == f"temporal:{services['temporal']['environment']['FRONTEND_HTTP_PORT']}"
+    assert [port["target"] for port in services["temporal"]["ports"]] == [7233]
+    assert not any("temporalio/ui" in service.get("image", "") for service in services.values())
 
 
 def test_images_are_pinned_ports_are_on_loopback_and_mounts_exist(services):
@@ -74,4 +88,5 @@ def test_the_image_gets_every_package_of_the_wheel():
 @pytest.mark.offline
 def test_the_tuning_is_what_the_embedded_server_is_tested_with():
     tuning = yaml.safe_load((ROOT / "temporal" / "tuning.yaml").read_text())
+    del tuning["frontend.httpAllowedHosts"]
     assert tuning == {key: [{"value": embedded.TUNING[key]}] for key in tuning}

@@ -5,9 +5,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from urllib.parse import urljoin
 
-import aiohttp
 import pytest
 
 from drill.fakes.anthropic import call, say
@@ -64,12 +62,10 @@ async def test_an_installed_strix_answers_and_reminds(way, source, venv, tmp_pat
         await stage.start()
         assert "Will do." in (await stage.cli("say", "Remind me to stretch")).stdout
         await until(lambda: stage.home.ledger.one("SELECT 1 FROM occurrences WHERE sent_at"))
-        link = (await stage.cli("open", "--print")).stdout.strip()
-        jar = aiohttp.CookieJar(unsafe=True)
-        async with aiohttp.ClientSession(cookie_jar=jar, raise_for_status=True) as browser:
-            page = await (await browser.get(link)).text()
+        async with stage.signed_in() as browser:
+            page = await (await browser.get("/")).text()
             script = re.search(r'src="(/static/[^"]+app.js)"', page)[1]
-            assert "Today" in page and "import" in await (await browser.get(urljoin(link, script))).text()
+            assert "Today" in page and "import" in await (await browser.get(script)).text()
         assert [row[0] for row in stage.home.ledger.all("SELECT DISTINCT status FROM receipts")] == ["ok"]
 
 

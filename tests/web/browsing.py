@@ -18,13 +18,18 @@ expect.set_options(timeout=45_000)
 class App:
     def __init__(self, page, stage, size):
         self.page, self.stage, self.home, self.size = page, stage, stage.home, size
-        self.address = links.address(stage.home.settings)
+        self.address = stage.home.web_url
         self.main, self.toast = page.locator("main"), page.locator("#toast")
         self.faults = []
         page.on("pageerror", lambda error: self.faults.append(str(error)))
         page.on("console", lambda line: "Content Security" in line.text and self.faults.append(line.text))
         page.on("request", lambda sent: sent.url.startswith(self.address) or self.faults.append(sent.url))
         page.on("response", lambda got: got.status == 500 and self.faults.append(f"500 from {got.url}"))
+
+    async def sign_in(self):
+        await self.page.goto(links.new_link(self.home))
+        async with self.page.expect_navigation():
+            await self.press("Sign in")
 
     async def open(self, screen):
         await self.follow(screen, self.page.get_by_role("navigation", name="Screens"), exact=True)
@@ -70,7 +75,7 @@ async def browsing(stage, size, **options):
         )
         context.set_default_timeout(45_000)
         app = App(await context.new_page(), stage, size)
-        await app.page.goto(links.new_link(stage.home))
+        await app.sign_in()
         yield app
         await browser.close()
     assert app.faults == []

@@ -8,12 +8,11 @@ from bot.web import store
 class Owner:
     def __init__(self, client, home):
         self.client, self.home = client, home
-        self.origin = {"Origin": str(client.make_url("")).rstrip("/")}
+        self.origin = {"Origin": f"http://{client.session.headers['Host']}"}
 
     async def sign_in(self):
-        response = await self.client.get(
-            "/enter", params={"code": store.new_code(self.home)}, allow_redirects=False
-        )
+        form = {"code": store.new_code(self.home)}
+        response = await self.client.post("/enter", data=form, headers=self.origin, allow_redirects=False)
         assert response.status == 303
         return self
 

@@ -10,7 +10,8 @@ from tests.web.client import Owner
 @pytest.fixture
 async def stranger(home):
     """An HTTP client of the bot's own server, with no worker behind it."""
-    async with TestClient(TestServer(Api(home, dict).app), cookie_jar=CookieJar(unsafe=True)) as client:
+    server, named = TestServer(Api(home, dict).app), {"Host": f"{home.local_name}:{home.settings.port}"}
+    async with TestClient(server, cookie_jar=CookieJar(unsafe=True), headers=named) as client:
         yield client
 
 

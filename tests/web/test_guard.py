@@ -20,16 +20,15 @@ def settings():
     return {"STRIX_PUBLIC_URL": PUBLIC_URL, "GITHUB_TOKEN": SECRET}
 
 
-async def enter(client, code, method="GET", **headers):
-    return await client.request(
-        method, "/enter", params={"code": code}, headers=headers, allow_redirects=False
-    )
+async def enter(client, code, **headers):
+    origin = {"Origin": f"http://{client.session.headers['Host']}"}
+    return await client.post("/enter", data={"code": code}, headers=origin | headers, allow_redirects=False)
 
 
 async def test_no_view_answers_a_stranger_or_the_scripts_token(stranger, home):
     assert serving and len(VIEWS) > 10
     headers = {"Origin": PUBLIC_URL, "Authorization": f"Bearer {home.token}", "Cookie": f"strix-{home.id}=x"}
-    for method, path in [*VIEWS, ("GET", "/events")]:
+    for method, path in [*VIEWS, ("GET", "/events"), ("POST", "/temporal/api/v1/namespaces")]:
         if VIEWS.get((method, path)) not in PUBLIC:
             assert (await stranger.request(method, path, headers=headers)).status == 401, path
     public = {path for (_, path), view in VIEWS.items() if view in PUBLIC}
@@ -40,10 +39,11 @@ async def test_the_cookie_does_not_open_the_scripts_routes(owner):
     assert (await owner.client.get("/messages")).status == 401
 
 
-async def test_a_link_works_once_and_a_look_ahead_does_not_use_it(stranger, home):
+async def test_a_link_works_once_and_a_preview_neither_gets_in_nor_spends_it(stranger, home):
     code = store.new_code(home)
-    await enter(stranger, code, "HEAD")
-    await enter(stranger, code, **{"Sec-Purpose": "prefetch"})
+    for method in ("HEAD", "GET", "GET"):
+        preview = await stranger.request(method, "/enter", params={"code": code})
+        assert preview.status == 200 and not preview.cookies and not store.devices(home)
     cookie = (await enter(stranger, code)).cookies[f"strix-{home.id}"]
     assert cookie["httponly"] and cookie["samesite"] == "Lax" and int(cookie["max-age"]) > 300 * 86_400
     assert not cookie["secure"] and (await stranger.get("/memory")).status == 200
@@ -57,10 +57,29 @@ async def test_an_old_link_is_refused_and_a_pasted_one_is_read(stranger, home):
     with clock.using(lambda: 1e9):
         old = store.new_code(home)
     assert (await enter(stranger, old)).status == 401
-    pasted = await enter(
-        stranger, f" {PUBLIC_URL}/enter?code={store.new_code(home)} ", Host="owl.example.net"
-    )
-    assert pasted.cookies[f"strix-{home.id}"]["secure"]
+    code = store.new_code(home)
+    pasted = await stranger.get("/enter", params={"code": f" {PUBLIC_URL}/enter?code={code} "})
+    assert f'value="{code}"' in await pasted.text()
+    entered = await enter(stranger, code, Host="owl.example.net", Origin=PUBLIC_URL)
+    assert entered.cookies[f"strix-{home.id}"]["secure"]
+
+
+async def test_no_cookie_is_set_under_a_name_that_other_servers_share(stranger, home):
+    code = store.new_code(home)
+    for host in ("127.0.0.1:8787", "localhost:8787", "[::1]:8787"):
+        sent_on = await enter(stranger, code, Host=host, Origin=f"http://{host}")
+        assert not sent_on.cookies and f"{PUBLIC_URL}/enter?code={code}" in sent_on.headers["Refresh"]
+    behind_a_proxy = await enter(stranger, code, Host="127.0.0.1:8787", Origin=PUBLIC_URL)
+    assert behind_a_proxy.cookies
+
+
+async def test_signing_a_device_out_ends_the_link_that_it_made(owner, home):
+    made = await owner.client.post("/setup/link", headers=owner.origin)
+    code = re.search(r"code=([\w-]+)", await made.text())[1]
+    await owner.post("/setup/sign-out", device=str(store.devices(home)[0].id))
+    refused = await enter(owner.client, code)
+    assert refused.status == 401 and "storage" in refused.headers["Clear-Site-Data"]
+    assert not store.devices(home)
 
 
 async def test_signing_out_ends_pages_and_the_open_stream(owner, home):
@@ -142,4 +161,4 @@ def test_the_bot_does_not_load_the_app_until_it_is_opened(home):
         "print(*sorted(m for m in sys.modules if m.startswith(('bot.web.', 'jinja2', 'markdown_it'))))"
     )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert loaded.split() == ["bot.web.guard", "bot.web.links", "bot.web.routes", "bot.web.store"]
+    assert loaded.split() == ["bot.web.guard", "bot.web.routes", "bot.web.store"]

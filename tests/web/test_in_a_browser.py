@@ -241,8 +241,7 @@ async def activity_screen(app, model):
     await until(lambda: jobs.lookup(app.home, "feed"))
     await app.follow("The cat is called Biscuit")
     await app.shows("state/vet.md", await app.unfold("Each step"))
-    temporal = await page.get_by_role("link", name="Open in Temporal").get_attribute("href")
-    assert temporal.startswith(app.home.ui_url) and (await page.request.get(temporal)).ok
+    await expect(page.get_by_role("link", name="Open in Temporal")).to_be_visible()
 
 
 async def memory_screen(app, model):

@@ -51,6 +51,7 @@ def activity(visit: Visit) -> web.Response:
         more=len(found) > PAGE and link("/activity", **{"from": start + PAGE}),
         fate=_fate,
         kind=_kind,
+        temporal=_from_here(home, home.ui_url),
     )
 
 
@@ -61,7 +62,13 @@ def one_run(visit: Visit) -> web.Response:
     url = home.workflow_url(run.id)
     steps = explain.steps(home, run.id)
     story = [line for line in explain.tell(home, run.id).splitlines()[1:] if line not in (url, *steps)]
+    url = _from_here(home, url)
     return page(visit, "run.html", run=run, story=story, steps=steps, url=url, fate=_fate, kind=_kind)
+
+
+def _from_here(home: Home, url: str) -> str:
+    """A link into the app stays on the address at which this browser is signed in, as through a tunnel."""
+    return url.removeprefix(home.web_url) if url.startswith(f"{home.web_url}/") else url
 
 
 def _troubles(home: Home) -> list[str]:

@@ -4,9 +4,9 @@ import json
 
 from aiohttp import web
 
-from bot.web import assets, guard, store
+from bot.web import assets, guard, links, store
 from bot.web.rendering import page
-from bot.web.views import Visit, view
+from bot.web.views import Answer, Visit, view
 
 # The first that a browser's User-Agent holds: each also claims to be those after it.
 _BROWSERS = {"Edg": "Edge", "Firefox": "Firefox", "FxiOS": "Firefox", "CriOS": "Chrome", "Chrome": "Chrome"}
@@ -14,18 +14,47 @@ _SYSTEMS = {name: name for name in ("iPhone", "iPad", "Android", "Windows", "Mac
 
 
 @view("GET", "/enter", public=True)
-def enter(visit: Visit) -> web.Response:
-    home, request = visit.home, visit.request
-    if request.method == "HEAD" or "Sec-Purpose" in request.headers:
-        return web.Response(status=503)  # a look ahead must not use the link up
-    onward = web.Response(status=303, headers={"Location": "/"})
+def offer(visit: Visit) -> web.Response:
+    """Changes nothing, since messengers and browsers fetch a link before the person does."""
     code = visit.get("code").rpartition("code=")[2]  # an installed app has no address bar, so it is pasted
-    if cookie := store.redeem(home, code, _device_name(request.headers.get("User-Agent", ""))):
-        store.sign_out(home, visit.device)  # the new cookie replaces that one
-        guard.keep_signed_in(home, request, onward, cookie)
-    elif not visit.device:
-        return page(visit, "signed_out.html", 401, used=True, minutes=store.LINK_MINUTES)
+    if not store.is_unused(visit.home, code):
+        return _spent(visit)
+    if guard.must_move(visit.home, visit.request):
+        return _go(links.link_for(visit.home, code))
+    return page(visit, "enter.html", code=code)
+
+
+@view("POST", "/enter", public=True)
+def enter(visit: Visit) -> web.Response:
+    home, request, code = visit.home, visit.request, visit.get("code")
+    if guard.is_shared(home, request.headers["Origin"]) and store.is_unused(home, code):
+        return _go(links.link_for(home, code))
+    name = _device_name(request.headers.get("User-Agent", ""))
+    if not (cookie := store.redeem(home, code, name, replacing=visit.device)):
+        return _spent(visit)
+    onward = web.Response(status=303, headers={"Location": "/"})
+    guard.keep_signed_in(home, request, onward, cookie)
     return onward
+
+
+@view("POST", "/enter/move")
+def move(visit: Visit) -> web.Response:
+    """Trades a cookie that other servers on this machine may have seen for a link to Strix's own name."""
+    store.sign_out(visit.home, visit.device)
+    response = Answer(go=links.new_link(visit.home)).response()
+    guard.clear_browser(visit.home, response)
+    return response
+
+
+def _go(address: str) -> web.Response:
+    """Not a redirect, since the content security policy keeps a form's redirects on its own origin."""
+    return web.Response(text=f"Sign in at {address}", headers={"Refresh": f"0; url={address}"})
+
+
+def _spent(visit: Visit) -> web.Response:
+    if visit.device:
+        return web.Response(status=303, headers={"Location": "/"})
+    return page(visit, "signed_out.html", 401, used=True, minutes=store.LINK_MINUTES)
 
 
 def _device_name(agent: str) -> str:

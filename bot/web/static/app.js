@@ -1,4 +1,5 @@
 // The server draws every page. These scripts send its forms, and keep it up to date.
+import "./leaving.js";
 import "./forms.js";
 import "./live.js";
 import "./countdown.js";

@@ -132,7 +132,7 @@ async function sendLeftovers() {
 }
 
 document.addEventListener("submit", (event) => {
-  if (event.target.getAttribute("method") !== "post") return;
+  if (event.target.getAttribute("method") !== "post" || "native" in event.target.dataset) return;
   event.preventDefault();
   submit(event.target, event.submitter);
 });

@@ -82,7 +82,7 @@ function hear(news) {
 }
 
 main.querySelector("noscript")?.remove();
-if ("signedIn" in document.body.dataset || isStandIn) {
+if (!document.body.classList.contains("alone") || isStandIn) {
   connect();
   document.addEventListener("visibilitychange", connect);
   addEventListener("online", connect);

@@ -14,7 +14,7 @@ addEventListener("fetch", (event) => {
   const { request } = event;
   const path = new URL(request.url).pathname;
   const standIn = () => caches.match("/offline");
-  if (request.mode === "navigate" && !["/enter", "/files"].includes(path)) {
+  if (request.mode === "navigate" && !["enter", "files", "temporal"].includes(path.split("/")[1])) {
     event.respondWith(fetch(request).then((response) => (response.status > 501 ? standIn() : response), standIn));
   } else if (path.startsWith("/static/")) {
     event.respondWith(caches.match(path).then((kept) => kept ?? fetch(request)));
