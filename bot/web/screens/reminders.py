@@ -30,7 +30,8 @@ def listing(visit: Visit) -> web.Response:
 @view("POST", "/lists")
 def add(visit: Visit) -> Answer:
     given = {name: visit.get(name) for name in ("text", "when")}
-    return doing.call(visit, "remind", **given, **{name: bool(visit.get(name)) for name in _FLAGS})
+    important, leave = bool(visit.get("important")), bool(visit.get("leave"))
+    return doing.call(visit, "remind", important=important, leave=leave, **given)
 
 
 @view("GET", "/lists/reminder")
