@@ -2,7 +2,6 @@
 
 import io
 import logging
-import math
 import os
 import re
 import tomllib
@@ -16,7 +15,8 @@ from core.settings import Settings
 from core.text import decode, nearest, one_line
 
 FIELDS = {f.name: f for f in fields(Settings) if "doc" in f.metadata}
-_TRUE, _FALSE = ("true", "yes", "on", "1"), ("false", "no", "off", "0")
+_DECIMAL_COMMA = re.compile(r",(?=\d\d?$)")  # not the one in "2,500", which has two readings
+_EXPECTED: dict[Any, str] = {bool: "true or false", int: "a whole number", float: "a number such as 2.5"}
 _STRAIGHT_QUOTES = str.maketrans("“”‘’\u00a0", "\"\"'' ")
 _DISCORD_ID = re.compile(r"(?:<[#@]!?|https://[\w.]*discord(?:app)?\.com/channels/[^/]+/)?([0-9]{1,19})[>/]?")
 
@@ -43,8 +43,8 @@ def load_settings(root: Path, environ: Mapping[str, str] | None = None) -> Setti
         try:
             values[name] = _convert(FIELDS[name], raw)
         except ValueError as error:
-            shown = "" if FIELDS[name].metadata.get("secret") else f" {one_line(str(raw))!r}"
-            problems.append(f"{where} cannot be{shown or ' read'}: {error}.")
+            hidden = FIELDS[name].metadata.get("secret") or isinstance(raw, dict | list)
+            problems.append(f"{where} cannot be {'read' if hidden else repr(one_line(str(raw)))}: {error}.")
     return Settings(**values, environ=merged, problems=tuple(problems))
 
 
@@ -124,15 +124,17 @@ def _strayed_into_table(path: Path, key: str, raw: Any) -> Iterator[str]:
 
 def _read_toml(path: Path, problems: list[str]) -> dict[str, Any]:
     text = _read(path, problems)
-    with suppress(tomllib.TOMLDecodeError):
+    with suppress(ValueError, RecursionError):
         return tomllib.loads(text)
     # Word processors curl quotes, and lines get pasted over from .env.
     text = re.sub(r"(?m)^[ \t]*export\s+(?=\w)", "", text.translate(_STRAIGHT_QUOTES))
     try:
         return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
+    except ValueError as error:
         problems.append(f'{path} is not valid TOML: {error}. Write a setting as name = "value".')
-        return _read_leniently(text)
+    except RecursionError:
+        problems.append(f'{path} is nested too deeply. Write a setting as name = "value".')
+    return _read_leniently(text)
 
 
 def _read_leniently(text: str) -> dict[str, Any]:
@@ -158,17 +160,11 @@ def _convert(setting: Field[Any], raw: Any) -> Any:
         items = raw if isinstance(raw, list) else str(raw).replace(",", " ").split()
         return tuple(_word(str(item).strip(), meta) for item in items)
     text = ", ".join(map(str, raw)) if isinstance(raw, list) and "parse" in meta else str(raw).strip()
-    if "parse" in meta:
-        return _word(text, meta)
     if setting.name == "discord_token":
         text = text.removeprefix("Bot ")
     if setting.name.endswith("_url") and not re.match(r"(?i)(http|ws)s?://[^\s/]", text):
         raise ValueError("it must be an address that starts with http:// or https://")
-    if setting.type is bool:
-        if text.lower() not in _TRUE + _FALSE:
-            raise ValueError("it must be true or false")
-        return text.lower() in _TRUE
-    return _number(text, setting) if setting.type in (int, float) else _word(text, meta)
+    return _number_or_bool(text, setting) if setting.type in _EXPECTED else _word(text, meta)
 
 
 def _word(text: str, meta: Mapping[str, Any]) -> Any:
@@ -185,17 +181,21 @@ def _word(text: str, meta: Mapping[str, Any]) -> Any:
     return meta.get("parse", str)(text)
 
 
-def _number(text: str, setting: Field[Any]) -> float:
-    kind = int if setting.type is int else float
-    low, high = setting.metadata.get("low", -math.inf), setting.metadata.get("high", math.inf)
+def _number_or_bool(text: str, setting: Field[Any]) -> float | bool:
+    # Every command reads the settings, and all of pydantic takes five times as long to import as its core.
+    from pydantic_core import SchemaValidator, ValidationError, core_schema
+
+    low, high = setting.metadata.get("low"), setting.metadata.get("high")
+    schemas: dict[Any, core_schema.CoreSchema] = {
+        bool: core_schema.bool_schema(),
+        int: core_schema.int_schema(ge=low, le=high),
+        float: core_schema.float_schema(ge=low, le=high, allow_inf_nan=False),
+    }
+    plain = _DECIMAL_COMMA.sub(".", text.removeprefix("$"))
     try:
-        number = kind(text.removeprefix("$"))
-    except ValueError:
-        raise ValueError(
-            f"it must be {'a whole number' if kind is int else 'a number such as 2.5'}"
-        ) from None
-    if not (math.isfinite(number) and low <= number <= high):
-        raise ValueError(
-            f"it must be from {low} to {high}" if high < math.inf else f"it must be {low} or more"
-        )
-    return number
+        return SchemaValidator(schemas[setting.type]).validate_python(plain)
+    except ValidationError:
+        wanted = _EXPECTED[setting.type]
+        if low is not None:
+            wanted += f", {low} or more" if high is None else f", from {low} to {high}"
+        raise ValueError(f"it must be {wanted}") from None

@@ -75,7 +75,11 @@ def test_the_environment_wins_over_dotenv_and_dotenv_over_toml(read):
         (".env", "anthropic_api_key=hush.hush", "Did you mean ANTHROPIC_API_KEY?"),
         (".env", "\n\nhush.hush", "line 3: write it as NAME=value"),
         (".env", "DISCORD_TOKEN=hush.hush…", "copy it again"),
-        (".env", "STRIX_DAILY_BUDGET_USD=2,5", "a number such as 2.5"),
+        (".env", "STRIX_DAILY_BUDGET_USD=2,500", "a number such as 2.5"),
+        (".env", "STRIX_PORT=80,5", "a whole number, from 1 to 65535"),
+        (".env", "STRIX_PUSH_WORDS=maybe", "true or false"),
+        pytest.param("config.toml", f"model = {'[' * 5000}{']' * 5000}", "too deeply", id="lists"),
+        pytest.param("config.toml", f"model = {'9' * 5000}", "not valid TOML", id="digits"),
         (".env", "ANTHROPIC_BASE_URL=localhost:4000", "starts with http://"),
     ],
 )
@@ -83,6 +87,12 @@ def test_a_mistake_is_named_with_its_fix_and_no_secret(read, name, text, words):
     (problem,) = read(name, text).problems
     assert words in problem
     assert "hush" not in problem
+
+
+@pytest.mark.parametrize("amount", ["2,50", "2,5", "$2.50"])
+def test_an_amount_is_read_with_a_comma_or_a_point(read, amount):
+    settings = read(".env", f"STRIX_DAILY_BUDGET_USD={amount}\nSTRIX_PUSH_WORDS=Off")
+    assert (settings.daily_budget_usd, settings.push_words, settings.problems) == (2.5, False, ())
 
 
 def test_one_bad_line_does_not_reset_the_other_settings(read):
