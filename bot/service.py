@@ -5,6 +5,7 @@ import logging
 from contextlib import suppress
 
 from aiohttp import ClientError, ClientSession, TCPConnector, web
+from tenacity import before_sleep_log, retry, wait_exponential
 
 from bot.http import Api
 from core.errors import StrixError
@@ -17,6 +18,13 @@ LOOK_SECONDS = 0.25
 LONGEST_PAUSE = 120.0
 
 log = logging.getLogger(__name__)
+
+
+@retry(
+    wait=wait_exponential(1, LONGEST_PAUSE), before_sleep=before_sleep_log(log, logging.ERROR, exc_info=True)
+)
+async def _listen(channel: channels.Channel) -> None:
+    await channel.listen()
 
 
 class Bot:
@@ -46,17 +54,10 @@ class Bot:
 
     async def _keep_listening(self, channel: channels.Channel) -> None:
         """A channel that is set up later needs no restart, and one that fails takes no other down."""
-        pause = 1.0
         try:
             while not channel.address():
                 await asyncio.sleep(1)
-            while True:
-                try:
-                    return await channel.listen()
-                except Exception:
-                    log.exception("Listening on %s failed, and starts again in %g s.", channel.title, pause)
-                await asyncio.sleep(pause)
-                pause = min(2 * pause, LONGEST_PAUSE)
+            await _listen(channel)
         finally:
             await channel.close()
 

@@ -9,6 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from core.backoff import pause_after
+
 STEADY_SECONDS = 120
 FREE_RESTARTS = 2
 LONGEST_PAUSE = 120.0  # keeps a failing bot under a chat service's limit of 1,000 logins a day
@@ -24,7 +26,7 @@ def pause_before_restart(deaths: int, status: int) -> float:
     if deaths <= FREE_RESTARTS:
         return 0.0
     longest = 0.5 if status == -signal.SIGKILL else LONGEST_PAUSE
-    return min(longest, 2.0 ** min(deaths - FREE_RESTARTS - 1, 10))
+    return pause_after(deaths - FREE_RESTARTS, 1.0, longest)
 
 
 @dataclass

@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
 from types import ModuleType
 from typing import Any, Literal
 
-from core import clock
+from activities.web.retry_after import asked_pause
 from core.clock import span
 from core.text import one_line
 
@@ -161,7 +159,7 @@ def _of_status(status: int, said: str, headers: Mapping[str, str], at: Endpoint)
     if retry and not known:
         state = "rate limited" if status == 429 else "unavailable"
         return Fault(
-            "outage", f"The model is {state} (HTTP {status}).", _retry_after(headers.get("retry-after"))
+            "outage", f"The model is {state} (HTTP {status}).", asked_pause(headers.get("retry-after"))
         )
     kind, cause = known or _by_words(said, _BY_WORDS_IN_A_400) or ("fatal", _REFUSED)
     return Fault(kind, cause.format(said=one_line(said, 300), status=status, at=at))
@@ -169,10 +167,3 @@ def _of_status(status: int, said: str, headers: Mapping[str, str], at: Endpoint)
 
 def _by_words(said: str, table: tuple[tuple[str, Kind, str], ...]) -> tuple[Kind, str] | None:
     return next(((kind, cause) for words, kind, cause in table if re.search(words, said[:4000], re.I)), None)
-
-
-def _retry_after(header: str | None) -> float:
-    for read in (float, lambda date: parsedate_to_datetime(date).timestamp() - clock.now()):
-        with suppress(TypeError, ValueError):
-            return min(max(0.0, read(header or "")), 86_400)
-    return 0

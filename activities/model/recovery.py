@@ -5,6 +5,7 @@ from temporalio.exceptions import ApplicationError
 from activities.durable import failure, waiting
 from activities.model import transcript
 from activities.model.faults import Fault
+from core.backoff import pause_after
 from state.home import Home
 from state.messaging import outage, outbox
 from state.runs import kinds, runs, spend, transcripts
@@ -39,7 +40,7 @@ def react_to(home: Home, run: Run, step: int, fault: Fault) -> ApplicationError:
         return failure(cause, UNAVAILABLE)
     if failures >= tries:
         return failure(f"{cause} Gave up after {failures} tries.", UNAVAILABLE)
-    return _wait(home, run, cause, max(fault.retry_after, _backoff(failures, 120)))
+    return _wait(home, run, cause, max(fault.retry_after, pause_after(failures, 0.5, 120)))
 
 
 def _wait_in_conversation(home: Home, run: Run, fault: Fault, cause: str, failures: int) -> ApplicationError:
@@ -47,9 +48,8 @@ def _wait_in_conversation(home: Home, run: Run, fault: Fault, cause: str, failur
         outage.begin(home, fault.kind, f"{cause} {KEPT.format('once that is fixed')}")
     elif failures >= TELL_AFTER or fault.slow or fault.retry_after > 10:
         outage.begin(home, "outage", f"{cause} {KEPT.format('when the model is back')}")
-    return _wait(
-        home, run, cause, 2 if fault.kind == "no key" else max(fault.retry_after, _backoff(failures, 20))
-    )
+    seconds = 2 if fault.kind == "no key" else max(fault.retry_after, pause_after(failures, 0.5, 20))
+    return _wait(home, run, cause, seconds)
 
 
 def over_budget(home: Home, run: Run) -> ApplicationError:
@@ -75,7 +75,3 @@ def _wait(
         if run.lane == runs.BACKGROUND:
             runs.leave_lane(home, run.id)
     return waiting(why, seconds)
-
-
-def _backoff(failures: int, longest: float) -> float:
-    return min(longest, 0.5 * 2 ** min(failures - 1, 12))

@@ -2,19 +2,16 @@
 
 import hashlib
 from collections.abc import Mapping
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING
 
 from activities.web.addresses import AddressPolicy, Refused
-from core import clock
+from activities.web.retry_after import asked_pause
 from core.errors import BadInput, StrixError
 from state.sources.store import Cursor
 
 if TYPE_CHECKING:
     from activities.web.download import Download
 
-LONGEST_PAUSE = 86_400
 _CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 _MEANINGS = {
     401: "it wants a user name and password, or refused them",
@@ -54,7 +51,8 @@ async def fetch(
     if got.status in _MEANINGS:
         raise Denied(f"{address.host} answered with status {got.status}: {_MEANINGS[got.status]}.")
     if got.status not in (200, 203):
-        raise AskedToWait(f"{address.host} answered with status {got.status}.", _pause(got))
+        pause = asked_pause(got.headers.get("Retry-After"))
+        raise AskedToWait(f"{address.host} answered with status {got.status}.", pause)
     return got
 
 
@@ -65,11 +63,3 @@ def validators(got: "Download") -> Cursor:
 
 def digest(body: bytes) -> str:
     return hashlib.sha256(body).hexdigest()[:32]
-
-
-def _pause(got: "Download") -> float:
-    asked = got.headers.get("Retry-After", "").strip()
-    with suppress(ValueError, OverflowError):
-        seconds = int(asked) if asked.isdigit() else parsedate_to_datetime(asked).timestamp() - clock.now()
-        return min(seconds, LONGEST_PAUSE)
-    return 0

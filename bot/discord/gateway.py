@@ -7,6 +7,7 @@ import time
 from contextlib import suppress
 
 import discord
+from tenacity import retry, retry_if_not_result, wait_exponential
 
 from bot.discord import store
 from bot.discord.connection import (
@@ -21,6 +22,7 @@ from bot.discord.connection import (
     identity,
 )
 from bot.discord.session import Session
+from core.backoff import pause_after
 from core.errors import StrixError, Undeliverable, Unreachable
 from core.settings import Settings
 from state.home import Home
@@ -41,7 +43,7 @@ _OUTDATED = "Discord refused the connection with code {}. Upgrade Strix."
 
 def identify_gap(in_last_hour: int) -> float:
     """Seconds between new sessions. Discord resets the token of a bot that opens 1,000 in a day."""
-    return 0.0 if in_last_hour < FREE_IDENTIFIES else min(120.0, 5.0 * 2 ** (in_last_hour - FREE_IDENTIFIES))
+    return 0.0 if in_last_hour < FREE_IDENTIFIES else pause_after(in_last_hour - FREE_IDENTIFIES + 1, 5, 120)
 
 
 class DiscordBot:
@@ -52,7 +54,7 @@ class DiscordBot:
         self._identifies: list[float] = []
         self._intent_refused = False
         self._trouble: str | None = ""
-        self._pause = 0.0
+        self._caught_up = False
 
     @property
     def ready(self) -> bool:
@@ -74,28 +76,30 @@ class DiscordBot:
 
     async def _keep_connected(self) -> None:
         while True:
-            settings = self.home.settings
-            try:
-                await self._serve(settings)
-            except discord.ConnectionClosed as closed:  # with a code that rules out resuming
-                if closed.code == 4014 and not self._intent_refused:
-                    self._intent_refused = True
-                else:
-                    await self._give_up(settings, _CLOSED.get(closed.code, _OUTDATED.format(closed.code)))
-            except (BadToken, Undeliverable) as error:
-                if isinstance(error, Refused) and error.code == NO_SHARED_SERVER:  # an invite ends that
-                    await self._wait_out(str(error))
-                else:
-                    await self._give_up(settings, str(error))
-            except Exception as error:
-                if not isinstance(error, Unreachable):
-                    log.exception("The Discord session failed.")
-                await self._wait_out("Discord cannot be reached. Strix keeps trying, and messages wait.")
+            await self._connect()
 
-    async def _wait_out(self, trouble: str) -> None:
-        await self._report(trouble)
-        self._pause = min(2 * self._pause or 0.25, LONGEST_PAUSE)
-        await asyncio.sleep(self._pause)
+    @retry(retry=retry_if_not_result(bool), wait=wait_exponential(0.25, LONGEST_PAUSE))
+    async def _connect(self) -> bool:
+        """Runs one session. False says that it never got going, so the next one waits."""
+        settings, self._caught_up = self.home.settings, False
+        try:
+            await self._serve(settings)
+        except discord.ConnectionClosed as closed:  # with a code that rules out resuming
+            if closed.code == 4014 and not self._intent_refused:
+                self._intent_refused = True
+            else:
+                await self._give_up(settings, _CLOSED.get(closed.code, _OUTDATED.format(closed.code)))
+        except (BadToken, Undeliverable) as error:
+            if isinstance(error, Refused) and error.code == NO_SHARED_SERVER:  # an invite ends that
+                await self._report(str(error))
+                return False
+            await self._give_up(settings, str(error))
+        except Exception as error:
+            if not isinstance(error, Unreachable):
+                log.exception("The Discord session failed.")
+            await self._report("Discord cannot be reached. Strix keeps trying, and messages wait.")
+            return self._caught_up
+        return True
 
     async def _serve(self, settings: Settings) -> None:
         """Returns when the settings call for a new session."""
@@ -126,7 +130,7 @@ class DiscordBot:
             if blind and not self._intent_refused:
                 return
             if session.caught_up:
-                self._pause = 0.0
+                self._caught_up = True
                 await self._report(NO_INTENT if blind else None)
             if blind and time.monotonic() > look_at_portal:
                 look_at_portal = time.monotonic() + PORTAL_SECONDS

@@ -9,6 +9,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 import discord
+from tenacity import RetryCallState, retry, retry_if_exception, wait_exponential
 
 from bot.discord import presses, upkeep
 from bot.discord.backfill import Backfill
@@ -125,16 +126,18 @@ class Session(Connection):
         await asyncio.Future()
 
 
+def _warn_once(tried: RetryCallState) -> None:
+    if tried.attempt_number == 3 and tried.outcome:
+        log.warning("%s Strix keeps trying.", tried.outcome.exception())
+
+
+def _is_passing(error: BaseException) -> bool:
+    return isinstance(error, Exception) and not isinstance(error, BadToken) and will_pass(error)
+
+
+@retry(
+    retry=retry_if_exception(_is_passing), wait=wait_exponential(0.25, LONGEST_PAUSE), before_sleep=_warn_once
+)
 async def _persist(step: Step) -> None:
     """Waits out an outage or a full disk."""
-    pause = 0.25
-    while True:
-        try:
-            return await step()
-        except Exception as error:
-            if isinstance(error, BadToken) or not will_pass(error):
-                raise
-            if pause == 1:
-                log.warning("%s Strix keeps trying.", error)
-        await asyncio.sleep(pause)
-        pause = min(2 * pause, LONGEST_PAUSE)
+    await step()

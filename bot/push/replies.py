@@ -10,6 +10,8 @@ import secrets
 import sqlite3
 from contextlib import suppress
 
+from tenacity import retry, retry_if_not_result, wait_exponential
+
 from bot.push import store
 from bot.push.ntfy import Message, Ntfy
 from bot.push.topic import Topic
@@ -62,7 +64,6 @@ class Listener:
     def __init__(self, home: Home) -> None:
         self.home = home
         self._trouble: str | None = ""
-        self._pause = 0.0
 
     async def run(self) -> None:
         """Starts over when the settings change, which standby must hear of too."""
@@ -83,26 +84,26 @@ class Listener:
 
     async def _keep_reading(self, settings: Settings) -> None:
         while settings.ntfy_url:
-            try:
-                await self._read(Ntfy(Topic.of(settings).replies))
-            except (StrixError, sqlite3.OperationalError) as error:
-                await self._report(str(error))
-            except Exception:
-                log.exception("Reading the reply topic failed.")
-            self._pause = min(2 * self._pause or 0.5, LONGEST_PAUSE)
-            await asyncio.sleep(self._pause)
+            await self._connect(settings)
+
+    @retry(retry=retry_if_not_result(bool), wait=wait_exponential(0.5, LONGEST_PAUSE))
+    async def _connect(self, settings: Settings) -> bool:
+        """Whether the connection lasted. A server that drops it at once must not be asked in a loop."""
+        began = clock.now()
+        try:
+            await self._read(Ntfy(Topic.of(settings).replies))
+        except (StrixError, sqlite3.OperationalError) as error:
+            await self._report(str(error))
+        except Exception:
+            log.exception("Reading the reply topic failed.")
+        return clock.now() - began > LONGEST_PAUSE
 
     async def _read(self, client: Ntfy) -> None:
         async with client.subscribed() as messages:
             await self._report(None)
             await asyncio.to_thread(self._ask_for_audit)
-            began = clock.now()
-            try:
-                async for message in messages:
-                    await asyncio.to_thread(handle, self.home, message)
-            finally:
-                if clock.now() - began > LONGEST_PAUSE:  # one that drops at once must not be asked in a loop
-                    self._pause = 0.0
+            async for message in messages:
+                await asyncio.to_thread(handle, self.home, message)
 
     def _ask_for_audit(self) -> None:
         """The server may have restarted, and one with no cache file has then lost all that was parked."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from core import clock
+from core.backoff import pause_after
 from core.errors import BadInput
 from state.home import Home
 from state.ledger.records import Record
@@ -90,7 +91,7 @@ def succeeded(home: Home, number: int, cursor: Cursor) -> None:
 def failed(home: Home, source: Source, trouble: str, asked_wait: float = 0) -> None:
     """Each failure doubles the wait. `asked_wait` is the server's Retry-After."""
     now, every = clock.now(), source.interval(home)
-    wait = min(every * 2 ** min(source.failures, 20), max(every, LONGEST_BACK_OFF))
+    wait = pause_after(source.failures + 1, every, max(every, LONGEST_BACK_OFF))
     retry_at = now + max(wait - every / 2, asked_wait)  # half a tick early, or it would just miss that tick
     outcome = {"failures": source.failures + 1, "trouble": trouble, "retry_at": retry_at}
     home.ledger.update("sources", source.id, checked_at=now, **outcome)
