@@ -60,10 +60,10 @@ def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | Non
     return next(iter(difflib.get_close_matches(word, list(choices), n=1, cutoff=cutoff)), None)
 
 
-def alike(a: str, b: str, threshold: float = 0.85) -> bool:
+def alike(a: str, b: str) -> bool:
     """Whether two texts say nearly the same thing, numbers aside."""
     left, right = (re.sub(r"\d+", "0", one_line(text, 500).casefold()) for text in (a, b))
-    return difflib.SequenceMatcher(None, left, right, autojunk=False).ratio() >= threshold
+    return difflib.SequenceMatcher(None, left, right, autojunk=False).ratio() >= 0.85
 
 
 def printable(text: str) -> str:

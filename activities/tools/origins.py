@@ -37,8 +37,8 @@ def source(call: Call, message: int, when: str = "") -> Message | None:
     return fitting[0] if len(fitting) == 1 else None
 
 
-def written(call: Call, when: str, text: str = "", *, message: int = 0) -> float:
-    """When the request was made, which is what "in 2 hours" counts from. `text` no longer plays a part."""
+def written(call: Call, when: str, *, message: int = 0) -> float:
+    """When the request was made, which is what "in 2 hours" counts from."""
     if known := source(call, message, when):
         return known.at
     return _only_reading(

@@ -44,14 +44,14 @@ def vouch(home: Home, urls: Iterable[str], asked: str = "") -> None:
     known_addresses.add(home, {u: k for u, k in keys.items() if unquote_plus(k).casefold() not in asked})
 
 
-def cleared(call: Call, url: str, verb: str = "Fetch") -> str:
+def cleared(call: Call, url: str) -> str:
     """The address to use where the model wrote `url`. Asks for approval if the model composed it."""
     if is_free(call):
         return url
     if spelling := as_supplied(call.home, call.run, url):
         return spelling
     if not on_allowed_host(call.home, url):
-        action = f"{verb} this address, which came from neither you nor a page:\n{url}"
+        action = f"Fetch this address, which came from neither you nor a page:\n{url}"
         # A name with * in it would be read as a pattern once it is allowed.
         plain = re.fullmatch(r"[a-z0-9.:-]+", _host(url))
         call.require_approval(action, Allowance("host", plain[0]) if plain else None)

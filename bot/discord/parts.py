@@ -12,7 +12,7 @@ from bot.discord import controls, tables
 from bot.discord.splitting import split
 from core.errors import StrixError
 from core.images import IMAGE_SUFFIXES, fit
-from core.messages import Answerable, Button, Card, Post
+from core.messages import Answerable, Card, Post
 from core.text import clip, storable
 from state.files import workspace
 from state.home import Home
@@ -55,22 +55,12 @@ def plan(home: Home, post: Post, *, uploads: bool = True) -> list[Part]:
     if files and files[0].upload and parts and not parts[-1].upload:
         parts[-1] = replace(parts[-1], upload=files.pop(0).upload)  # the text is its caption
     last, parts = max(0, len(parts) - 1), parts + files
-    cards, digest = post.cards or _implied_cards(post), post.reminders * (len(post.reminders) > 1)
+    cards, digest = post.cards, post.reminders if len(post.reminders) > 1 else []
     pages = [cards[start : start + controls.MENU_SIZE] for start in range(0, len(cards), controls.MENU_SIZE)]
     if parts and pages:
         parts[last] = replace(parts[last], cards=pages[0], reminders=digest)
     more = enumerate(pages[1:MOST_MENUS])
     return parts + [Part(f"m{n}", "More from that list:", reminders=digest, cards=page) for n, page in more]
-
-
-def _implied_cards(post: Post) -> list[Card]:
-    """For a post that names its reminders or approval, and has no cards for them."""
-    offers = {f"o{r.occurrence}": (r.label, ("Done", "Snooze", "Drop")) for r in post.reminders}
-    offers |= {post.approval: ("", ("Approve", "Deny"))} if post.approval else {}
-    return [
-        Card(subject, label, tuple(Button(action, f"{action.lower()} {subject}") for action in actions))
-        for subject, (label, actions) in offers.items()
-    ]
 
 
 def fingerprint(text: str, has_file: bool) -> str:

@@ -11,7 +11,7 @@ from PIL import Image
 from activities import delivery
 from bot.discord.sending import DiscordSender
 from core.errors import Undeliverable, Unreachable
-from core.messages import DISCORD_DM, Answerable, Post
+from core.messages import DISCORD_DM, Answerable, Button, Card, Post
 from drill.fakes.discord import BOT, DM, GENERAL, OWNER, STRANGER, THREAD
 from state.files import workspace
 from tests.support.hands import Turn
@@ -22,6 +22,13 @@ THREE_PARTS = "\n\n".join(letter * 1500 for letter in "abc")
 
 def post(text="Take the bins out", id="0123456789abcdef", channel=DISCORD_DM, **fields):
     return Post(id, channel, text, time.time(), **fields)
+
+
+def card(occurrence, label):
+    buttons = tuple(
+        Button(action, f"{action.lower()} o{occurrence}") for action in ("Done", "Snooze", "Drop")
+    )
+    return Card(f"o{occurrence}", label, buttons)
 
 
 async def deliver_from_a_new_process(home, what):
@@ -135,7 +142,7 @@ async def test_a_teams_bot_writes_to_the_teams_owner(discord, sender):
 
 
 async def test_the_phone_buzzes_once_and_the_buttons_come_last(discord, sender):
-    await sender.deliver(post(THREE_PARTS, previews=False, reminders=[Answerable(1, "x")]))
+    await sender.deliver(post(THREE_PARTS, previews=False, cards=[card(1, "x")]))
     assert [m["flags"] for m in discord.posts()] == [NO_PREVIEWS, NO_PREVIEWS | SILENT, NO_PREVIEWS | SILENT]
     assert [bool(m["components"]) for m in discord.posts()] == [False, False, True]
 
@@ -149,7 +156,8 @@ async def test_a_very_long_text_goes_as_a_file(discord, sender):
 
 async def test_a_long_digest_offers_every_reminder_within_the_limits_of_a_menu(discord, sender):
     offered = [Answerable(n, "🦉" * 80) for n in range(30)]
-    await sender.deliver(post("Thirty things", reminders=offered + offered[:1]))
+    cards = [card(each.occurrence, each.label) for each in offered]
+    await sender.deliver(post("Thirty things", reminders=offered, cards=cards))
     menus = [discord.controls(message["id"])["Done…"]["options"] for message in discord.posts()]
     assert [option["value"] for menu in menus for option in menu] == [f"o{n} done o{n}" for n in range(30)]
 
