@@ -20,13 +20,10 @@ def respelt(line: str) -> str:
 
 def _meant(found: re.Match[str]) -> str:
     word = found[0].lower()
-    if word in _SHORT or len(word) < 5 or plain(word) != word:
+    if len(word) < 5 or plain(word) != word:  # too short to guess at, or a word that the grammar knows
         return _SHORT.get(word, found[0])
     near = found.string[max(found.start() - 5, 0) : found.end() + 2]
     known = f"{_DAYS} {_OTHERS} {_BESIDE_A_NUMBER if re.search(r'[0-9]', near) else ''}".split()
     alike = [other for other in known if other[0] == word[0] and abs(len(other) - len(word)) < 2]
-    return (
-        found[0]
-        if word in (*known, *_NO_SLIP)
-        else next(iter(get_close_matches(word, alike, cutoff=0.8)), found[0])
-    )
+    closest = get_close_matches(word, alike, n=1, cutoff=0.8)
+    return closest[0] if closest and word not in (*known, *_NO_SLIP) else found[0]
