@@ -1,13 +1,18 @@
-"""The one way in for all that the owner says: stored once, then acted on or handed to the inbox."""
+"""The one way in for all that the owner says: stored once, and only then acted on or handed to the agent."""
+
+import logging
+import sqlite3
 
 from bot import shortcuts
 from core import tracing
-from core.errors import BadInput
+from core.errors import BadInput, StrixError
 from core.messages import MAX_TEXT, Incoming
 from state.commands import Reply
 from state.home import Home
-from state.messaging import conversation, messages, outage, outbox, posts, rescue
+from state.messaging import conversation, messages, outbox, posts, rescue
 from state.schedule import ignored
+
+FAILED = "That command failed inside Strix, and changed nothing. Your message is stored."
 
 
 def receive(home: Home, event: Incoming) -> int:
@@ -18,9 +23,9 @@ def receive(home: Home, event: Incoming) -> int:
         if known := messages.with_source(home, event.source_id):
             return known.id
         number = messages.store(home, event) or 0
-        reply = shortcuts.act(home, event)
+        reply = _read(home, event, number)
         if reply is None:
-            _hand_to_agent(home, number)
+            rescue.hand_to_agent(home, number)
         else:
             if shortcuts.is_stop(event) and conversation.waiting(home, event.channel):
                 messages.leave_for_agent(home, number)  # the next turn must see what came after them
@@ -28,19 +33,25 @@ def receive(home: Home, event: Incoming) -> int:
     return number
 
 
-def _hand_to_agent(home: Home, number: int) -> None:
-    messages.leave_for_agent(home, number)
-    conversation.attend(home)
-    outage.stand_in(home)
-    if not (message := messages.get(home, number)).rescued:
-        rescue.watch(home, message)
+def _read(home: Home, event: Incoming, number: int) -> Reply | None:
+    """A command that raises is rolled back by itself, so it costs no message."""
+    try:
+        with home.ledger.transaction():
+            return shortcuts.act(home, event, number)
+    except Exception as error:
+        if isinstance(error, sqlite3.OperationalError) or not home.ledger.db.in_transaction:
+            raise  # the ledger itself has failed, so the sender must try again
+        if isinstance(error, StrixError):
+            return Reply(str(error))
+        logging.getLogger(__name__).exception("Message %d could not be read.", number)
+        return Reply(FAILED)
 
 
 def _answer(home: Home, event: Incoming, key: str, reply: Reply) -> None:
     if reply.react:
         extras = {"emoji": reply.react, "react_to": event.remote_id}
-        outbox.add(home, f"{key}/reaction", event.channel, "receipt", reply.react, extras)
+        outbox.add(home, f"{key}/reaction", event.channel, "receipt", reply.react, extras, about=reply.about)
     elif reply.text:
         ignored.offer(home, event.channel)
-        outbox.add(home, key, event.channel, "receipt", reply.text, cards=reply.cards)
+        outbox.add(home, key, event.channel, "receipt", reply.text, cards=reply.cards, about=reply.about)
     posts.compose(home)

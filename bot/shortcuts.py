@@ -1,158 +1,128 @@
-"""Messages that code can act on at once, with no model and no turn. Anything unclear is left to the agent."""
+"""Which typed words code acts on: commands, fixed phrases, and bare answers. All other words are the agent's.
+
+docs/reminders.md has the table of who reads what.
+"""
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
-from core.errors import BadInput, StrixError
-from core.messages import LOCAL, Card, Incoming
-from core.when import asks_for_reminder, find_capture
+from core.errors import BadInput
+from core.messages import Incoming
+from core.when import read_capture
 from state import commands
 from state.commands import Reply, Request
+from state.commands.capture import settle
 from state.commands.running import NotMine, execute
-from state.day import sessions
 from state.home import Home
-from state.messaging import cards, deliveries, items, messages, outage
+from state.messaging import answers, outage, rescue, subjects
+from state.messaging.answers import Answer
+from state.messaging.subjects import Subject
 from state.runs import runs
-from state.schedule import occurrences, reminders, which
-from state.schedule.occurrences import Occurrence
+from state.schedule import occurrences, reminders
 
-TICKS = frozenset("✅☑✔")
-CLOCK_SKEW = 2.0  # between a channel's clock and ours
-LONGEST = 200
+_VERB_AND_ID = re.compile(r"(?P<verb>[a-z]+) (?P<id>[rotsawcu][0-9]+)(?: (?P<time>.+))?")
+_MAY_ANSWER_THE_AGENT = ("today", "now", "next")
 
 
-@dataclass(frozen=True)
-class _Topic:
-    """The post that they replied to, or else the last thing that was said to them."""
-
-    rung: list[Occurrence] = field(default_factory=list)
-    cards: list[Card] = field(default_factory=list)
-    is_question: bool = False  # of the agent's
-
-
-def act(home: Home, event: Incoming) -> Reply | None:
-    """What to say back, which may be nothing at all; None if this is for the agent."""
-    request = Request(home, at=event.at, by="word", channel=event.channel)
-    if event.kind == "reaction":
-        return _tick(request, event) if which.plain(event.text) in TICKS else None
-    if event.kind != "message" or event.attachments:
+def act(home: Home, event: Incoming, number: int) -> Reply | None:
+    """What to say back, which may be nothing at all; None if the message is for the agent."""
+    request, words = Request(home, at=event.at, by="word", channel=event.channel), answers.tidied(event.text)
+    if event.kind == "edit" or event.attachments or not words:
         return None
-    try:
-        with home.ledger.transaction():
-            return (len(event.text) <= LONGEST and _short(request, event)) or None
-    except StrixError as error:
-        return Reply(str(error))
+    subject = subjects.of(home, event, number)
+    if event.kind == "reaction":
+        return _tick(request, words, subject)
+    if event.text.lstrip().startswith("/") and (reply := _slash(request, words)):
+        return reply
+    if is_stop(event):
+        return _stop(request, subject)
+    return (
+        _verb_with_id(request, words)
+        or _label(request, words, subject)
+        or _bare_answer(request, words, subject)
+        or _fixed_phrase(request, words, subject)
+        or _ask_which(request, words)
+    )
 
 
 def is_stop(event: Incoming) -> bool:
-    return which.plain(event.text).lower() in ("stop", "cancel")
+    return answers.tidied(event.text).lower() in ("stop", "cancel")
 
 
-def _short(request: Request, event: Incoming) -> Reply | None:
-    home, text = request.home, which.plain(event.text)
-    if event.text.lstrip().startswith("/") and (reply := _slash(request, text)):
-        return reply
-    turns = runs.running(home, runs.CONVERSATION) if is_stop(event) else []
-    if any(not run.waiting for run in turns):
-        return commands.run(request, "stop")
-    answer, topic = which.read(text), _topic(home, event)
-    if answer and answer.id:
-        return _give(request, answer, answer.id)
-    if answer and topic.rung:
-        return _answer_ring(request, event, answer, topic.rung)
-    if "\n" in event.text.strip() or asks_for_reminder(text):
-        return None  # it is more than one command can take
-    reply = (
-        _press(request, topic, text) or _words(request, text, topic) or (answer and _ask_which(home, text))
-    )
-    return reply or (commands.run(request, "stop") if turns else None)
+def _tick(request: Request, emoji: str, subject: Subject) -> Reply | None:
+    """On a ring, ✅ is Done. On anything else it may only mean "fine"."""
+    if emoji not in answers.TICKS or not subject.id.startswith("o"):
+        return None
+    commands.run(request, f"done {subject.id}")
+    return Reply("")
 
 
 def _slash(request: Request, line: str) -> Reply | None:
-    """As a slash command does. A path, or "/done" with no id, is not one."""
+    """A path is no slash command, and "/done" with no id is a bare answer."""
     name, _, rest = line.partition(" ")
     known = any(command.name == name.lower() for command in commands.every())
-    if not known or (not rest and which.read(line)):
+    if not known or (not rest and answers.read(line)):
         return None
     given = replace(request, by="command")
-    if name.lower() == "remind" and (found := find_capture(rest, request.at, request.home.zone())):
-        return commands.call(given, "remind", when=found[1].phrase, text=found[0])  # a time has several words
+    if name.lower() == "remind" and rest:  # a time has several words, so the line cannot be split by position
+        found = read_capture(rest, request.at, request.home.zone())
+        if found.readings and all(thing.kind == "reminder" for thing in found.readings[0]):
+            return commands.recorded(given, lambda: settle(given, rest, found))
     return commands.run(given, line)
 
 
-def _answer_ring(
-    request: Request, event: Incoming, answer: which.Answer, rung: list[Occurrence]
-) -> Reply | None:
-    others = [] if event.refers_to else which.candidates(request.home, event.at)
-    # In a routine or a focus session, "done" may be about that.
-    busy = not event.refers_to and answer.action != "snooze" and sessions.current(request.home)
-    if busy or len({occurrence.id for occurrence in rung + others}) > 1:
-        return _ask_which(request.home, event.text)
-    if answer.action == "skip" and not reminders.get(request.home, rung[0].reminder).repeats:
-        return None  # of a one-off, "not today" may mean tomorrow, or never
+def _stop(request: Request, subject: Subject) -> Reply | None:
+    """It stops what is most in their way: a turn at work, a session, a nagging reminder, or a turn that waits."""
+    turns = runs.running(request.home, runs.CONVERSATION)
+    if any(not run.waiting for run in turns):
+        return commands.run(request, "stop")
+    reply = _label(request, "stop", subject) or _fixed_phrase(request, "stop", subject)
+    return reply or (commands.run(request, "stop") if turns else None)
+
+
+def _verb_with_id(request: Request, words: str) -> Reply | None:
+    """Only a time may follow the id: "edit r1 to be later" and "drop r1 and r2" need the agent."""
+    found = _VERB_AND_ID.fullmatch(words.lower())
+    if not found or all(command.name != found["verb"] for command in commands.every()):
+        return None
+    taken = commands.find(found["verb"], found["id"]).positional
+    if taken[:1] != ["id"] or (found["time"] and taken[1:] not in (["when"], ["until"])):
+        return None
+    return commands.run(request, found[0])
+
+
+def _label(request: Request, words: str, subject: Subject) -> Reply | None:
+    """Typing a button's label presses it."""
+    line = next((button.line for button in subject.buttons if button.label.lower() == words.lower()), None)
+    return commands.run(request, line) if line else None
+
+
+def _bare_answer(request: Request, words: str, subject: Subject) -> Reply | None:
+    answer = answers.read(words)
+    if not (answer and subject.id) or _skips_a_one_off(request.home, answer, subject.id):
+        return None
     with suppress(BadInput), request.home.ledger.transaction():  # "snooze until after lunch" needs the agent
-        return _give(request, answer, rung[0].name)
+        return commands.run(request, f"{answer.verb} {subject.id} {answer.when}")
     return None
 
 
-def _give(request: Request, answer: which.Answer, id: str) -> Reply:
-    return commands.run(request, f"{answer.action} {id} {answer.when}")
+def _skips_a_one_off(home: Home, answer: Answer, id: str) -> bool:
+    """Of something that does not repeat, "not today" may mean tomorrow, or never."""
+    if answer.verb != "skip" or id.startswith("s"):
+        return False
+    return not (id.startswith("o") and reminders.get(home, occurrences.get(home, id).reminder).repeats)
 
 
-def _ask_which(home: Home, text: str) -> Reply | None:
-    asked = which.ask(home, text) if outage.no_model(home) else None
-    return asked and Reply(asked[0], tuple(asked[1]))
-
-
-def _press(request: Request, topic: _Topic, text: str) -> Reply | None:
-    """Typing a button's label presses it."""
-    lines = {
-        b.line for card in topic.cards for b in card.buttons if b.typed and b.label.lower() == text.lower()
-    }
-    return commands.run(request, lines.pop()) if len(lines) == 1 else None
-
-
-def _words(request: Request, text: str, topic: _Topic) -> Reply | None:
-    if topic.is_question and text.lower() in ("today", "now", "next", "reminders", "tasks"):
-        return None  # it may be the answer
+def _fixed_phrase(request: Request, words: str, subject: Subject) -> Reply | None:
+    if subject.follows_agent and words.lower() in _MAY_ANSWER_THE_AGENT:
+        return None
     for command in commands.every():
-        if command.words and (match := re.fullmatch(command.words, text, re.IGNORECASE)):
+        if command.words and (match := re.fullmatch(command.words, words, re.IGNORECASE)):
             with suppress(NotMine), request.home.ledger.transaction():
                 return execute(request, command, match.groupdict())
     return None
 
 
-def _tick(request: Request, event: Incoming) -> Reply | None:
-    rung = _topic(request.home, event).rung
-    if len(rung) != 1:
-        return None
-    commands.run(request, f"done {rung[0].name}")
-    return Reply("")
-
-
-def _topic(home: Home, event: Incoming) -> _Topic:
-    referred = event.refers_to and deliveries.with_remote_id(home, event.channel, event.refers_to)
-    post = _last_post(home, event) if event.refers_to is None else referred
-    if not post:
-        return _Topic()
-    said, shown = items.of_post(home, post), cards.of_post(home, post)
-    offered = [occurrences.get(home, card.subject) for card in shown if re.fullmatch(r"o\d+", card.subject)]
-    rung = [occurrence for occurrence in offered if occurrence.is_live] or (offered if referred else [])
-    return _Topic(rung, shown, any(item.kind == "reply" and "?" in item.text for item in said))
-
-
-def _last_post(home: Home, event: Incoming) -> str | None:
-    """Receipts and other shortcuts do not change the subject, unless they have buttons; a word with the agent does."""
-    recent = messages.last(home, event.channel, 20, event.at + CLOCK_SKEW * (event.channel != LOCAL))
-    for message in reversed(recent):
-        if message.post is None:
-            if message.waiting or message.run:
-                return None
-        elif message.sent_as != "receipt" or _has_typed_buttons(home, message.post):
-            return message.post
-    return None
-
-
-def _has_typed_buttons(home: Home, post: str) -> bool:
-    return any(button.typed for card in cards.of_post(home, post) for button in card.buttons)
+def _ask_which(request: Request, words: str) -> Reply | None:
+    return rescue.ask_which(request.home, words) if outage.no_model(request.home) else None

@@ -121,7 +121,9 @@ def _print(style: str, text: str) -> None:
 
 def _state(home: Home) -> str:
     if not health.is_running(home):
-        return "Strix is not running; what you write is kept for its next start."
+        return (
+            "Strix is not running; what you write is kept and unread. If it is urgent, do not wait for Strix."
+        )
     if not (verdict := health.judge(home)).ok:
         return one_line(verdict.summary, 200)
     return next((run.detail or "thinking…" for run in runs.running(home, runs.CONVERSATION)), "")

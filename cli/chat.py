@@ -18,9 +18,7 @@ from state.schedule import reminders
 
 POLL_SECONDS = 0.02
 RECHECK_SECONDS = 25  # the worker tries the model again within this
-NOT_RUNNING = (
-    "Strix is not running. The message is stored, and is answered when you start it with `strix run`."
-)
+NOT_RUNNING = f"Strix is not running. {outage.UNREAD} It is answered when you start Strix with `strix run`."
 
 
 @click.command()
@@ -82,4 +80,4 @@ def _blocked(home: Home, number: int) -> tuple[bool, str]:
     at = messages.get(home, number).at
     if found.since < at and outage.may_be_over(home, found) and clock.now() - at < RECHECK_SECONDS:
         return False, ""
-    return True, f"Not answered yet. {found.text}"
+    return True, f"Not answered yet. {found.text} {outage.UNREAD}"

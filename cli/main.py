@@ -31,6 +31,7 @@ SECTIONS = {
     },
     "The day": {
         "today": ("today", "List all that is open or still to come today"),
+        "capture": ("capture", "Keep a thought, as a reminder if it has a time"),
         "now": ("tasks", "Show the one thing to do next"),
         "task": ("tasks", "Add a task"),
         "tasks": ("tasks", "List open tasks"),

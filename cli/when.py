@@ -22,7 +22,7 @@ REPEATS_SHOWN = 5
 def when(expr: tuple[str, ...], now: str | None, zone: str | None, count: int | None) -> None:
     """Show what a time phrase, cron line or RFC 5545 rule means, one ISO 8601 time a line."""
     place = load_zone(zone) if zone else _own_zone()
-    meaning = parse(" ".join(expr), _instant(now, place) if now else clock.now(), place)
+    meaning = parse(" ".join(expr), instant(now, place) if now else clock.now(), place)
     click.echo("\n".join(iso(at, place) for at in islice(meaning.times(place), count or REPEATS_SHOWN)))
 
 
@@ -35,7 +35,7 @@ def _own_zone() -> ZoneInfo:
     return load_zone(home.settings.time_zone) if home.settings.time_zone else host_zone()
 
 
-def _instant(text: str, zone: ZoneInfo) -> float:
+def instant(text: str, zone: ZoneInfo) -> float:
     try:
         moment = datetime.fromisoformat(text.strip().upper())
     except ValueError:

@@ -7,7 +7,7 @@ from activities.model import transcript
 from activities.model.faults import Fault
 from core.backoff import pause_after
 from state.home import Home
-from state.messaging import outage, outbox
+from state.messaging import outage, outbox, rescue
 from state.runs import kinds, runs, spend, transcripts
 from state.runs.runs import Run
 
@@ -15,7 +15,7 @@ TELL_AFTER = 4  # failures; a blip is not worth a message
 TRIES = {name: kind.tries for name, kind in kinds.KINDS.items()}
 GARBLED_TRIES = 3
 UNAVAILABLE = "Unavailable"  # the type of a failure that says nothing of the model's skill
-KEPT = "Your message is kept, and I will answer it {}. Reminders still work."
+LATER = "I will answer {}. Reminders still work."
 CUT_OFF = "(Your last answer was discarded: {} Nothing in it ran. Work in smaller pieces.)"
 
 
@@ -45,9 +45,9 @@ def react_to(home: Home, run: Run, step: int, fault: Fault) -> ApplicationError:
 
 def _wait_in_conversation(home: Home, run: Run, fault: Fault, cause: str, failures: int) -> ApplicationError:
     if fault.kind != "outage":
-        outage.begin(home, fault.kind, f"{cause} {KEPT.format('once that is fixed')}")
+        rescue.begin_outage(home, fault.kind, f"{cause} {LATER.format('once that is fixed')}")
     elif failures >= TELL_AFTER or fault.slow or fault.retry_after > 10:
-        outage.begin(home, "outage", f"{cause} {KEPT.format('when the model is back')}")
+        rescue.begin_outage(home, "outage", f"{cause} {LATER.format('when the model is back')}")
     seconds = 2 if fault.kind == "no key" else max(fault.retry_after, pause_after(failures, 0.5, 20))
     return _wait(home, run, cause, seconds)
 
@@ -58,8 +58,8 @@ def over_budget(home: Home, run: Run) -> ApplicationError:
     spent = f"Today's model budget of ${cap:.2f} is spent."
     with home.ledger.transaction():
         if run.chatting:
-            told = f"{spent} {KEPT.format('when there is budget again')} {more}"
-            outage.begin(home, "budget", told, key=f"{spend.day(home)}/{cap}")
+            told = f"{spent} {LATER.format('when there is budget again')} {more}"
+            rescue.begin_outage(home, "budget", told, key=f"{spend.day(home)}/{cap}")
         elif run.asked and not outage.was_told(home, f"{spend.day(home)}/{cap}"):
             kept = f"What is left of today's ${cap:.2f} model budget is kept for talking."
             text = f"{kept if spend.allows(home, background=False) else spent} “{run.title}” waits. {more}"

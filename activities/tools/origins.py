@@ -11,7 +11,7 @@ from core import clock
 from core.clock import dated
 from core.errors import BadInput
 from core.text import alike
-from core.when import When, find_capture
+from core.when import When, read_capture
 from state.messaging import conversation
 from state.messaging.messages import Message
 from state.schedule import actions, occurrences, reminders, timing, wording
@@ -86,8 +86,9 @@ def _states(call: Call, message: Message, when: str) -> bool:
     """Whether the message itself gives this very time."""
     zone = call.home.zone()
     wordings = (message.text, f"{message.text.rstrip('.! ')} to do it")  # it may not say what for
-    own = next(filter(None, (find_capture(text, message.at, zone) for text in wordings)), None)
-    return bool(own and _same_time(own[1].first, _time(call, when, message.at)))
+    readings = (reading for text in wordings for reading in read_capture(text, message.at, zone).readings)
+    times = [thing.when.first for reading in readings for thing in reading if thing.when]
+    return any(_same_time(own, _time(call, when, message.at)) for own in times)
 
 
 def _ids(call: Call, said: list[Message]) -> str:

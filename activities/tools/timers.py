@@ -9,9 +9,10 @@ from activities.context.sections import reminders as listed
 from activities.tools import origins, receipts, sources
 from activities.tools.base import Call, tool
 from core.errors import BadInput, refuse_unused
+from core.when import Thing, When
 from state import commands
-from state.commands import Reply
-from state.commands.reminders import Leads, receipt, resolve
+from state.commands import Reply, capture
+from state.commands.reminders import Leads, receipt, resolve, two_readings
 from state.ledger import acts, undo
 from state.reports import explain
 from state.schedule import editing, jobs, lead_times, open_reminders, reminders, timing, zone_changes
@@ -67,10 +68,7 @@ def set_reminder(
         if known := _known(call, text, when, written, message):
             return _adopt(call, known, given, written)
         origin = {"asked": asked, "run": call.run, "message": source.id if source else None}
-        reply = commands.call(
-            receipts.request(call, written), "remind", when=when, text=text, origin=origin, **given
-        )
-        return receipts.confirm(call, reply)
+        return _give_timed(call, "remind", written, when, text=text, origin=origin, **given)
 
     return acts.once(home, call.key, store)
 
@@ -78,10 +76,28 @@ def set_reminder(
 _PAST_LIMIT = "One turn can set {}, and this one has. Ask them whether they want more."
 
 
+def _give_timed(call: Call, command: str, at: float, when: str, **arguments: Any) -> str:
+    """Of a time with two readings the earlier is set, and the other is one tap away."""
+    request = receipts.request(call, at)
+    times = two_readings(request, when) if call.turn.chatting else []
+
+    def give() -> str:
+        reply = commands.call(
+            request, command, when=When.at(times[0].first).phrase if times else when, **arguments
+        )
+        if times:
+            first, *others = (Thing("reminder", reminders.get(call.home, reply.about).text, t) for t in times)
+            reply = capture.offer_others(call.home, reply, first, others)
+        return receipts.confirm(call, reply)
+
+    return acts.once(call.home, call.key, give)
+
+
 def _known(call: Call, text: str, when: str, written: float, message: int) -> Reminder | None:
     due = None
     with suppress(BadInput):  # the command reads more kinds of time, and says what is wrong
-        due = timing.read(call.home, when, written).when
+        times = two_readings(receipts.request(call, written), when)
+        due = times[0] if times else timing.read(call.home, when, written).when
     return due and origins.already_set(call, text, due, origins.source(call, message, when))
 
 
@@ -153,14 +169,14 @@ def update_reminder(
         case "done":
             return receipts.give(call, "done", at=at, id=id)
         case "snooze":
-            return receipts.give(call, "snooze", at=at, id=id, when=when)
+            return _give_timed(call, "snooze", at, when, id=id)
         case "skip":
             return receipts.give(call, "skip", at=at, id=id, next_one=bool(reminder.next_at))
         case "drop":
             return receipts.give(call, "drop", at=at, id=reminder.name)
         case "pause":
             return receipts.give(call, "pause", at=at, id=id, until=when)
-    return receipts.give(call, "edit", at=at, id=id, when=when, **edits)
+    return _give_timed(call, "edit", at, when, id=id, **edits)
 
 
 def _undo(call: Call, id: str) -> str:

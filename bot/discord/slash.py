@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+from dataclasses import replace
 from functools import partial
 from typing import Any, cast, get_args
 
@@ -13,11 +14,11 @@ from bot.discord.connection import Connection, asking
 from bot.discord.interactions import in_time, is_from, outcome, request_of, say
 from bot.discord.splitting import head
 from core.errors import Undeliverable, Unreachable
-from core.messages import Card
+from core.messages import DISCORD_DM, Card
 from state import commands
 from state.commands import Command, Reply, Request
 from state.home import Home
-from state.messaging import cards, outbox
+from state.messaging import cards, messages, outbox
 
 _TYPES = {str: Type.string, bool: Type.boolean, int: Type.integer, float: Type.number}
 
@@ -52,18 +53,27 @@ class Slash:
                 outbox.notice, self.home, f"discord:{interaction.id}", reply.text, reply.cards
             )
         else:
-            if message and offered and interaction.channel_id and not interaction.guild_id:
-                await asyncio.to_thread(
-                    _keep_current, request, text, reply.cards, interaction.channel_id, message
-                )
+            kept = message if offered and not interaction.guild_id else None
+            await asyncio.to_thread(
+                _note_answer, request, replace(reply, text=text), interaction.channel_id, kept
+            )
 
 
-def _keep_current(request: Request, text: str, subjects: tuple[str, ...], channel: int, message: int) -> None:
-    """Makes the answer a post, so that it changes with its cards. One in a server is private, and cannot."""
-    with request.home.ledger.transaction():
-        post = outbox.note_shown(request.home, f"answer/{message}", request.channel, text, subjects)
-        store.note_attempt(request.home, post, "t0", channel, message, "")
-        store.note_landed(request.home, post, "t0", message)
+def _note_answer(request: Request, reply: Reply, channel: int | None, message: int | None) -> None:
+    """The answer is now the last thing said, which decides what a bare "done" is about. Only the owner saw it.
+
+    With its `message`, it also changes with its cards. One in a server is private, and cannot.
+    """
+    home = request.home
+    with home.ledger.transaction():
+        shown = reply.cards if message else ()
+        post = outbox.note_shown(
+            home, f"answer/{request.key}", DISCORD_DM, reply.text, shown, about=reply.about
+        )
+        messages.store_ours(home, post, DISCORD_DM, reply.text, [], sent_as="receipt")
+        if channel and message:
+            store.note_attempt(home, post, "t0", channel, message, "")
+            store.note_landed(home, post, "t0", message)
 
 
 def _run(request: Request, name: str, arguments: dict[str, Any]) -> tuple[Reply, list[Card]]:

@@ -4,7 +4,6 @@ from core.when.capture import Capture, Thing, read_capture, read_request
 from core.when.durations import parse_duration
 from core.when.model import TwoReadings, When
 from core.when.reading import as_wait, parse, parse_days, parse_said, parse_until
-from core.when.requests import asks_for_reminder, find_capture, find_request
 
 __all__ = [
     "Capture",
@@ -12,9 +11,6 @@ __all__ = [
     "TwoReadings",
     "When",
     "as_wait",
-    "asks_for_reminder",
-    "find_capture",
-    "find_request",
     "parse",
     "parse_days",
     "parse_duration",

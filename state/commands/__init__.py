@@ -4,6 +4,6 @@ A command is a `@command` function in any module of this package.
 """
 
 from state.commands.base import Command, Reply, Request, command
-from state.commands.running import call, every, find, run
+from state.commands.running import call, every, find, recorded, run
 
-__all__ = ["Command", "Reply", "Request", "call", "command", "every", "find", "run"]
+__all__ = ["Command", "Reply", "Request", "call", "command", "every", "find", "recorded", "run"]

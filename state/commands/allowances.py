@@ -6,7 +6,7 @@ from state.runs import approvals
 from state.trust import allowances
 
 
-@command("always", words=r"always(?: allow)? (?P<id>a\d+)", consents=True)
+@command("always", consents=True)
 def always(request: Request, id: str) -> Reply:
     home = request.home
     approval = approvals.get(home, id)

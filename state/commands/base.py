@@ -43,13 +43,20 @@ class Command:
     ids: str = ""  # the letters that start the ids that it takes; none for the usual variant
     about: str = ""  # if set, it is offered as a slash command
     hints: Mapping[str, str] = field(default_factory=dict)  # a line on each parameter
-    words: str = ""  # a pattern for typed words, whose named groups are its arguments
+    words: str = (
+        ""  # a pattern for a fixed phrase that the manual lists, whose named groups are its arguments
+    )
     reads: bool = False  # it changes nothing, so it needs no transaction and no key
     consents: bool = False  # only the person can give it, never an agent
 
     @property
     def parameters(self) -> list[inspect.Parameter]:
         return list(inspect.signature(self.function).parameters.values())[1:]
+
+    @property
+    def positional(self) -> list[str]:
+        """The parameters that a line fills, in order."""
+        return [p.name for p in self.parameters if p.kind is p.POSITIONAL_OR_KEYWORD]
 
 
 COMMANDS: list[Command] = []

@@ -8,14 +8,10 @@ from state.commands.base import Reply, Request, command
 from state.commands.sessions import as_it_stands
 from state.commands.tasks import PUT_OFF_SECONDS
 from state.day import briefings, schedules, sessions, task_cards, task_changes, task_fields, tasks
-from state.messaging import conversation, messages, outage
+from state.messaging import messages, rescue
 
-_ASKING = r"(?:(?:(?:so|ok|okay),? )?what(?: now| (?:should|can|do) i do (?:right now|now|next))|now)"
-_TIME = (
-    r"(?:i(?: have|['’]?ve)(?: got)? |got |in |for )?(?:about )?(?P<minutes>[0-9]{1,3}) ?(?:m|mins?|minutes)"
-)
-_ENERGY = r"(?:i have )?(?P<energy>no|low|little|high|lots of) energy"
-_WHAT_NOW = rf"{_ASKING}(?:[ ,.?;:]+(?:and |with |but )?(?:{_TIME}|{_ENERGY})){{0,2}}[ ?]*"
+_LIMIT = r"(?P<minutes>[0-9]{1,3}) ?(?:m|mins?|minutes)|(?P<energy>no|low|high) energy"
+_WHAT_NOW = rf"(?:what now|now|what should i do(?: now| next)?)(?:[ ,?]+(?:{_LIMIT})){{0,2}}[ ?]*"
 _WHEN = {"when": "Have it come by itself, such as: weekdays at 8. Or: off"}
 
 
@@ -65,9 +61,7 @@ def smaller(request: Request, id: str) -> Reply:
     asking = f"Make {task.name} smaller: {task.text}"
     if not any(message.text == asking for message in messages.last(home, request.channel, 1)):  # a double tap
         event = Incoming(f"smaller:{secrets.token_hex(12)}", request.channel, asking, clock.now())
-        messages.leave_for_agent(home, messages.store(home, event) or 0)
-        conversation.attend(home)
-        outage.stand_in(home)
+        rescue.hand_to_agent(home, messages.store(home, event) or 0)
     return Reply("Looking for a smaller first step.", react="🔍")
 
 
@@ -75,7 +69,7 @@ def smaller(request: Request, id: str) -> Reply:
     "plan",
     about="Appointments, and at most three things for today",
     hints=_WHEN,
-    words=r"(?:morning |today['’]?s )plan",
+    words="morning plan",
 )
 def plan(request: Request, when: str = "") -> Reply:
     if when.strip():

@@ -66,19 +66,19 @@ def stop(request: Request) -> Reply:
     "retry",
     about="Carry a failed run on from its failed step",
     hints={"id": "The run's id"},
-    words=rf"retry (?P<id>r\d+|{_RUN})",
+    words=rf"retry (?P<id>{_RUN})",
 )
 def retry(request: Request, id: str) -> Reply:
     run = runs.retry(request.home, id)
     return Reply(f"Carrying on with {runs.short(request.home, run.id)} from where it stopped.")
 
 
-@command("approve", words=r"approve (?P<id>a\d+)", consents=True)
+@command("approve", consents=True)
 def approve(request: Request, id: str) -> Reply:
     return Reply(approvals.answer(request.home, id, True), shown=True)
 
 
-@command("deny", words=r"deny (?P<id>a\d+)", consents=True)
+@command("deny", consents=True)
 def deny(request: Request, id: str) -> Reply:
     return Reply(approvals.answer(request.home, id, False), shown=True)
 
@@ -107,7 +107,7 @@ def status(request: Request) -> Reply:
     "why",
     about="Tell the story of a run, reminder or job",
     hints={"id": "A run's id, a reminder such as r12, or a job's name (what Strix did last)"},
-    words=rf"why (?P<id>r\d+|{_RUN})",
+    words=rf"why (?P<id>{_RUN})",
     reads=True,
 )
 def why(request: Request, id: str = "") -> Reply:

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from core import clock
 from core.errors import BadInput
-from core.when import parse_days
+from core.when import When, parse_days, parse_said
 from state.commands.base import Reply, Request, command
 from state.home import Home
 from state.messaging import items
@@ -88,7 +89,20 @@ def done(request: Request, id: str) -> Reply:
     "snooze", about="Have a reminder come again later", hints=_ID | {"when": "20m, 4pm, tomorrow (15 min)"}
 )
 def snooze(request: Request, id: str, when: str = "") -> Reply:
-    return _answer(request, id, "snooze", when)
+    until = re.fullmatch(r"(?i)(?:until|till|to) (.+)", when.strip())
+    if until:  # a lone number would otherwise mean minutes
+        when = f"at {until[1]}" if until[1].isdigit() else until[1]
+    if request.by in ("word", "button") and (times := two_readings(request, when)):
+        when = When.at(times[0].first).phrase
+    return _answer(request, id, "snooze", when.removeprefix("for "))
+
+
+def two_readings(request: Request, phrase: str) -> list[When]:
+    """Earliest first, if a time that was said in chat has two, as "tomorrow at 7" has in the small hours."""
+    with suppress(BadInput):  # the command that gets the phrase says what is wrong with it
+        found = parse_said(phrase, request.at, request.home.zone())
+        return found if len(found) > 1 else []
+    return []
 
 
 @command("skip")
@@ -122,7 +136,7 @@ def keep(request: Request, id: str) -> Reply:
     return Reply(f"Kept: {reminder.label}", shown=True)
 
 
-@command("hush", words=r"stop(?: it| nagging| ringing| reminding me)?|enough")
+@command("hush", words="stop")
 def hush(request: Request) -> Reply | None:
     """Ends the ringing of what rings until it is answered. It stays open."""
     home, hushed = request.home, []
@@ -137,7 +151,7 @@ def hush(request: Request) -> Reply | None:
     return Reply(f"No more ringing. It stays on today's list: {', '.join(hushed)}") if hushed else None
 
 
-@command("pause", words=r"pause (?P<id>r\d+) (?P<until>.+)")
+@command("pause")
 def pause(request: Request, id: str, until: str) -> Reply:
     home, (reminder, _) = request.home, resolve(request.home, id)
     if until.strip().lower() == "off":

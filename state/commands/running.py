@@ -45,7 +45,7 @@ def run(request: Request, line: str) -> Reply:
     """Runs a line such as `snooze o31 20m`."""
     name, _, rest = line.strip().partition(" ")
     command = find(name, rest)
-    names = [p.name for p in command.parameters if p.kind is p.POSITIONAL_OR_KEYWORD]
+    names = command.positional
     if rest.strip() and not names:
         raise BadInput(f"{command.name} takes nothing after it.")
     return execute(request, command, dict(zip(names, rest.split(maxsplit=len(names) - 1), strict=False)))
@@ -67,19 +67,21 @@ def execute(request: Request, command: Command, arguments: dict[str, Any]) -> Re
 
     if command.reads:
         return act()
-    if request.key is None:
-        return _recorded(request, act, given)
+    id = str(given.get("id", "")).strip().lower()
+    if request.key is None or undo.made_by():
+        return recorded(request, act, id)
     key = f"command/{request.key}"
-    stored = json.loads(
-        acts.once(request.home, key, lambda: json.dumps(asdict(_recorded(request, act, given))))
-    )
+    stored = json.loads(acts.once(request.home, key, lambda: json.dumps(asdict(recorded(request, act, id)))))
     return Reply(**stored | {"cards": tuple(stored["cards"])})
 
 
-def _recorded(request: Request, act: Callable[[], Reply], given: dict[str, Any]) -> Reply:
+def recorded(request: Request, act: Callable[[], Reply], id: str = "") -> Reply:
+    """Does `act` as one change, with an Undo. A command that another one gives is part of that one's change."""
+    if undo.made_by():
+        return act()
     with request.home.ledger.transaction(), undo.recording(request.by, request.batch) as change:
         reply = act()
-        about = reply.about or str(given.get("id", "")).strip().lower()
+        about = reply.about or id
         offered = undo_cards.offer(request.home, change, about, reply.text)
     return replace(reply, about=about, cards=(*reply.cards, *offered), undo="".join(offered))
 

@@ -23,13 +23,12 @@ from state.day import (
 )
 from state.day.sessions import Session
 from state.home import Home
-from state.messaging import messages, outbox
-from state.schedule import which
+from state.messaging import outbox
 
 USUAL_MINUTES = 25
 LONGEST_START = 50  # minutes; a longer task takes several rounds
 _LENGTH = r"[0-9]{1,3} ?(?:m|mins?|minutes|h|hours?)"
-_NAMING_ROUTINE = r"(?:routine |(?:start )?(?:my |the )?(?=.+ routine$))(?P<name>.+)"
+_NAMING_ROUTINE = r"(?:routine |(?=.+ routine$))(?P<name>.+)"
 _FOCUS = {
     "duration": "Such as 25m",
     "text": "What you work on, or a task such as t7",
@@ -57,7 +56,7 @@ def start_focus(request: Request, duration: str, text: str = "", *, check: bool 
     return _started(request, focus.start(home, _seconds(duration), title, request.channel, task, check))
 
 
-@command("start", ids="t", words=r"start (?P<id>t\d+)")
+@command("start", ids="t")
 def start_task(request: Request, id: str) -> Reply:
     """For as long as the rest of it is likely to take."""
     home, task = request.home, tasks.still_open(request.home, id)
@@ -99,14 +98,14 @@ def listed(home: Home) -> str:
     )
 
 
-@command("next", words=r"next(?: step)?")
+@command("next", words="next")
 def next_step(request: Request, id: str = "", step: int = 0) -> Reply | None:
     return _go_on(request, id, step, skipped=False)
 
 
-@command("skip", ids="s", words=r"skip(?: it| this| step)?")
-def skip_step(request: Request, id: str = "", step: int = 0) -> Reply | None:
-    return _go_on(request, id, step, skipped=True) if id or is_the_topic(request) else None
+@command("skip", ids="s")
+def skip_step(request: Request, id: str, step: int = 0) -> Reply | None:
+    return _go_on(request, id, step, skipped=True)
 
 
 def _go_on(request: Request, id: str, step: int, skipped: bool) -> Reply | None:
@@ -126,12 +125,10 @@ def back(request: Request, id: str) -> Reply:
     return _changed(request, walkthrough.go_back(request.home, _open(request.home, id, "routine")))
 
 
-@command("done", ids="s", words=r"done|did it|finished")
-def done(request: Request, id: str = "") -> Reply | None:
+@command("done", ids="s")
+def done(request: Request, id: str) -> Reply | None:
     """In a routine, it is the step that is done."""
-    session = _meant(request, id) if id or is_the_topic(request) else None
-    if session is None:
-        return None
+    session = sessions.get(request.home, id)
     if session.kind == "routine":
         return next_step(request, session.name)
     return _changed(
@@ -140,7 +137,7 @@ def done(request: Request, id: str = "") -> Reply | None:
 
 
 @command("drop", ids="s")
-@command("stop", ids="s", words=r"(?:stop|end) (?:the )?(?:focus|session|routine)")
+@command("stop", ids="s", words=r"(?:stop|end) (?:focus|routine)")
 def stop(request: Request, id: str = "") -> Reply | None:
     session = _meant(request, id)
     if session is None:
@@ -151,23 +148,15 @@ def stop(request: Request, id: str = "") -> Reply | None:
 
 
 @command("snooze", ids="s")
-@command("more", ids="s", words=r"(?P<when>[0-9]{1,2}|five|ten) more(?: min(?:ute)?s?)?")
-def more(request: Request, id: str = "", when: str = "") -> Reply | None:
-    session = _meant(request, id)
-    if not id and not (session and session.kind == "focus"):
-        return None
-    seconds = _seconds({"five": "5", "ten": "10", "": "10"}.get(when.lower(), when))
-    return _changed(
-        request, focus.extend(request.home, _open(request.home, session.name if session else id), seconds)
-    )
+@command("more", ids="s")
+def more(request: Request, id: str, when: str = "") -> Reply:
+    seconds = _seconds(when.removeprefix("for ") or "10")
+    return _changed(request, focus.extend(request.home, _open(request.home, id), seconds))
 
 
-@command("break", ids="s", words=r"(?:take a )?break")
-def take_break(request: Request, id: str = "") -> Reply | None:
-    session = _meant(request, id)
-    if not id and not (session and session.kind == "focus"):
-        return None
-    return _changed(request, focus.rest(request.home, _open(request.home, session.name if session else id)))
+@command("break", ids="s")
+def take_break(request: Request, id: str) -> Reply:
+    return _changed(request, focus.rest(request.home, _open(request.home, id)))
 
 
 def as_it_stands(home: Home, session: Session) -> Reply:
@@ -203,17 +192,6 @@ def _open(home: Home, id: str, kind: str = "focus") -> Session:
             f"{session.title} has ended." if session.is_over else f"{session.title} is not a {kind}."
         )
     return session
-
-
-def is_the_topic(request: Request) -> bool:
-    """Not if a reminder rang during this step, or they are talking with the agent: it may be about that."""
-    home, session = request.home, sessions.current(request.home)
-    if session is None or messages.oldest_waiting(home):
-        return False
-    said = messages.last_to_agent(home)
-    talking = said and said.at > max(session.step_started, request.at - 120)
-    rung = any((ring.sent_at or 0) >= session.step_started for ring in which.candidates(home, request.at))
-    return not (talking or rung)
 
 
 def _seconds(duration: str) -> float:

@@ -6,8 +6,7 @@ from state.day import events
 from state.sources import agenda, calendars, cues, rules, watches
 
 MOST_EVENTS = 30
-_ARRIVED = r"(?:i(?:['’]?m| am| just| have|['’]ve)?|just|got|back|arrived)(?: got| arrived)?(?: back)?"
-_CUE = rf"(?:cue|{_ARRIVED}(?: at| to| in)?(?: the)?) (?P<name>\w[\w -]{{0,39}}?)(?: now)?"
+_CUE = r"(?:cue|i['’]?m(?: at)?|i am(?: at)?) (?P<name>\w[\w -]{0,39})"
 
 
 @command(

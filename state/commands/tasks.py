@@ -1,12 +1,13 @@
 """Adding, listing and changing tasks, whose ids are such as t7."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from core import clock
 from core.errors import BadInput
 from core.text import one_line
-from core.when import parse_until
+from core.when import parse_until, read_capture
 from state.commands.base import Reply, Request, command
 from state.commands.lists import PAGE, paged, skipped_before
 from state.day import session_cards, session_changes, sessions, task_cards, task_changes, task_fields
@@ -40,9 +41,17 @@ def task(
     project: str | None = None,
 ) -> Reply:
     when, how = {"due": due, "on": on}, {"first_step": first_step, "steps": steps}
-    return add_many(
+    reply = add_many(
         request, [{"text": text, "minutes": minutes, "energy": energy, "project": project} | when | how]
     )
+    if request.by == "word" and not due and _seems_timed(request, text):
+        return replace(reply, text=f"{reply.text}\nIt is a task with no time, so it will not ring.")
+    return reply
+
+
+def _seems_timed(request: Request, text: str) -> bool:
+    found = read_capture(text, request.at, request.home.zone())
+    return any(thing.when for reading in found.readings for thing in reading)
 
 
 @command("add-tasks")
@@ -156,7 +165,7 @@ def done(request: Request, id: str) -> Reply:
     return Reply(f"Done: {task.label}", shown=True, gist="Marked {} tasks done.")
 
 
-@command("step", ids="t", words=r"step (?P<id>t\d+)")
+@command("step", ids="t")
 def step_done(request: Request, id: str) -> Reply:
     """The first step is done, so the next takes its place. The task stays open until they say otherwise."""
     home, task = request.home, stored.still_open(request.home, id)
@@ -198,13 +207,13 @@ def drop(request: Request, id: str) -> Reply:
     )
 
 
-@command("someday", ids="t", words=r"someday (?P<id>t\d+)")
+@command("someday", ids="t")
 def someday(request: Request, id: str) -> Reply:
     task = _set_aside(request.home, id, "someday")
     return Reply(f"Kept for someday: {task.label}", gist="Moved {} tasks to someday.")
 
 
-@command("keep", ids="t", words=r"keep (?P<id>t\d+)")
+@command("keep", ids="t")
 def keep(request: Request, id: str) -> Reply:
     """Brings back one that retired, was dropped or was done."""
     home, task = request.home, stored.get(request.home, id)

@@ -7,11 +7,11 @@ from core.text import one_line
 from state.commands.base import Reply, Request, command
 from state.home import Home
 from state.ledger import undo
-from state.messaging import messages, undo_cards
-from state.schedule import closing, history, jobs, which  # noqa: F401 (they register how their changes are undone)
+from state.messaging import answers, messages, undo_cards
+from state.schedule import closing, history, jobs  # noqa: F401 (they register how their changes are undone)
 
 LISTED = 3
-_WORDS = r"(?:oops,? )?undo(?: that| it| (?P<id>[rtu]\d+))?"
+_WORDS = r"(?:oops,? )?undo(?: that| it)?"
 
 
 @command(
@@ -44,6 +44,6 @@ def _is_last_thing(home: Home, change: undo.Change) -> bool:
         if m.author == "owner" and m.at > change.at
     ]
     looks = rf"{_WORDS}|/?(?:today|reminders|tasks|status)\b.*"
-    harmless = all(re.fullmatch(looks, which.plain(m.text), re.I) and not m.run for m in since)
+    harmless = all(re.fullmatch(looks, answers.tidied(m.text), re.I) and not m.run for m in since)
     last = messages.last_to_agent(home)
     return harmless and not messages.oldest_waiting(home) and (last is None or last.at <= change.at)

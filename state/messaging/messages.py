@@ -93,6 +93,12 @@ def last(home: Home, channel: str, count: int, until: float = 1e18) -> list[Mess
     return home.ledger.records(Message, sql, channel, until, count)[::-1]
 
 
+def before(home: Home, number: int, written: float) -> Message | None:
+    """The last thing that either side had said, on any channel, when message `number` was written."""
+    sql = "SELECT * FROM messages WHERE id < ? AND at <= ? ORDER BY id DESC LIMIT 1"
+    return home.ledger.record(Message, sql, number, written)
+
+
 def last_to_agent(home: Home, besides_run: str | None = None) -> Message | None:
     """The owner's latest message that a turn took."""
     sql = """SELECT * FROM messages WHERE author = 'owner' AND +run IS NOT NULL AND run IS NOT ?
@@ -133,7 +139,7 @@ def mark_shown(home: Home, number: int, step: int) -> None:
     home.ledger.update("messages", number, step=step)
 
 
-def rescue_at(home: Home, number: int, at: float) -> None:
+def rescue_at(home: Home, number: int, at: float | None) -> None:
     home.ledger.update("messages", number, rescue_at=at)
 
 
@@ -142,7 +148,7 @@ def mark_rescued(home: Home, number: int) -> None:
 
 
 def to_rescue(home: Home) -> list[Message]:
-    """Those that code will set a reminder for unless the model does, soonest first."""
+    """Those that code will act on unless the model does, soonest first."""
     return home.ledger.records(
         Message, "SELECT * FROM messages WHERE rescue_at IS NOT NULL ORDER BY rescue_at"
     )

@@ -1,11 +1,18 @@
-"""While the model cannot answer: the person is told once, and code does what it can in its place."""
+"""While the model cannot answer: what is wrong, and the notice that a message is kept and unread."""
 
 from dataclasses import asdict, dataclass
 
 from core import clock
 from state.home import Home
-from state.messaging import conversation, items, messages, outbox, rescue
+from state.messaging import outbox
+from state.messaging.messages import Message
 from state.runs import runs, spend
+
+UNREAD = (
+    "Your message is kept and unread. If it is urgent, do not wait for Strix: "
+    "call your emergency number or someone who can help."
+)
+_SLOW = "The model is taking a long time."
 
 
 @dataclass(frozen=True)
@@ -13,7 +20,7 @@ class Trouble:
     kind: str  # outage, which passes; no key, key, credit, model or budget, which need the person
     text: str
     since: float
-    key: str  # the person is told once for each
+    key: str  # names this stretch of trouble
 
 
 def current(home: Home) -> Trouble | None:
@@ -28,11 +35,9 @@ def no_model(home: Home) -> bool:
 
 
 def begin(home: Home, kind: str, text: str, key: str = "") -> None:
-    with home.ledger.transaction():
-        known, now = current(home), clock.now()
-        if not known or known.kind != kind or (key and key != known.key):
-            home.ledger.put("model_trouble", asdict(Trouble(kind, text, now, key or str(now))))
-        stand_in(home)
+    known, now = current(home), clock.now()
+    if not known or known.kind != kind or (key and key != known.key):
+        home.ledger.put("model_trouble", asdict(Trouble(kind, text, now, key or str(now))))
 
 
 def may_be_over(home: Home, trouble: Trouble) -> bool:
@@ -51,21 +56,17 @@ def end(home: Home) -> None:
         home.ledger.put("model_trouble", None)
 
 
-def stand_in(home: Home) -> None:
-    """Does for every unanswered message what can be done without the model."""
-    trouble = current(home)
-    if trouble is None:
+def tell(home: Home, message: Message, *, is_settled: bool) -> None:
+    """Any message may be urgent, so each gets the notice, unless one has gone out since it was written.
+
+    One that code has settled by itself gets it only if it is the first of the outage.
+    """
+    trouble, told = current(home), home.ledger.get("told_unread", {})
+    is_news = trouble is not None and not was_told(home, trouble.key)
+    if not is_news and (is_settled or told.get(message.channel, 0) > message.at):
         return
-    unanswered = [message for message in messages.waiting(home) if not message.rescued]
-    for run in runs.running(home, runs.CONVERSATION):
-        unanswered += conversation.of_run(home, run.id)
-    for message in sorted(unanswered, key=lambda message: message.id):
-        _tell(home, trouble, message.channel, message.run)
-    rescue.without_model(home, unanswered)
-
-
-def _tell(home: Home, trouble: Trouble, channel: str, run: str | None) -> None:
-    key = f"trouble/{trouble.key}/{channel}"
-    if items.get(home, key) is None:
-        outbox.send(home, key, channel, "receipt", trouble.text, run=run)
+    text = f"{trouble.text if trouble else _SLOW} {UNREAD}"
+    outbox.send(home, f"unread/{message.id}", message.channel, "receipt", text, run=message.run)
+    home.ledger.put("told_unread", told | {message.channel: clock.now()})
+    if trouble:
         home.ledger.put("model_trouble_told", trouble.key)

@@ -53,14 +53,19 @@ def send(
 
 
 def note_shown(
-    home: Home, key: str, channel: str, text: str, cards: Sequence[str], post: str | None = None
+    home: Home,
+    key: str,
+    channel: str,
+    text: str,
+    cards: Sequence[str],
+    post: str | None = None,
+    about: str = "",
 ) -> str:
     """Records what a channel has shown by itself, on `post` or a new one, so that its cards are kept current."""
     with home.ledger.transaction():
         post = post or posts.add_sent(home, channel, text)
-        add(
-            home, key, channel, "receipt", text, None, cards, status="sent", post=post, claimed_at=clock.now()
-        )
+        sent = {"status": "sent", "post": post, "claimed_at": clock.now()}
+        add(home, key, channel, "receipt", text, None, cards, about=about, **sent)
     return post
 
 

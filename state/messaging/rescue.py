@@ -1,33 +1,39 @@
-"""A plain request for a reminder is never lost to the model, whether that is down, slow or weak.
+"""A message does not wait on the model unnoticed, whether that is down, slow or weak.
 
-Code reads the request itself and sets it, or says that nothing is set.
+Code sets a plain request for a reminder by itself, or says that nothing is set. Whether the model dealt with a
+request is judged from what its turn stored, and never from what it claims.
 """
 
 import json
+import logging
 import re
+from contextlib import suppress
 
 from core import clock
 from core.errors import BadInput
 from core.text import alike, one_line
-from core.when import When, asks_for_reminder, find_request
+from core.when import Capture, Thing, read_capture, read_request
+from state import commands
+from state.commands import Reply, Request
 from state.home import Home
-from state.ledger import undo
-from state.messaging import conversation, items, messages, outbox, undo_cards
+from state.messaging import answers, conversation, items, messages, outage, outbox, subjects
 from state.messaging.messages import Message
-from state.runs import tool_calls
-from state.schedule import reminders, which, wording
+from state.runs import runs, tool_calls, transcripts
+from state.runs.tool_calls import StoredCall
+from state.schedule import reminders
 from state.schedule.reminders import Reminder
 
+CAPTURED = "capture:"  # starts the source id of a line that `capture` handed to the agent
 PATIENCE_SECONDS = 60
+ANSWER_SECONDS = 15 * 60  # the wait for an answer when the model has asked back
 HEAD_START_SECONDS = 5  # for a request that was already due when it arrived
 SAME_TIME_SECONDS = 60  # the model may round a time that it worked out itself
 NOT_SET = (
-    "No reminder is set yet. Your message is kept, but without the model I can read only a form such as: "
+    "No reminder is set yet. Without the model I can read only a form such as: "
     "remind me in 10 min to check the oven"
 )
-_UNREAD = "No reminder is set for “{}”. Tell me what and when, such as: remind me at 5pm to call the vet"
-# Calls that can be the model's whole answer to such a request.
-_ANSWERING = {
+_UNSET = "No reminder is set for “{}”. If you want one, tell me what and when."
+_SCHEDULING = (
     "set_reminder",
     "update_reminder",
     "schedule_job",
@@ -35,148 +41,209 @@ _ANSWERING = {
     "update_task",
     "start_focus",
     "watch",
-}
-_TAKEN_BACK = re.compile(
-    r"(?i)\W*(?:no|nope|actually|wait|sorry|never ?mind|nvm|cancel|scratch|forget|oops|make (?:it|that))\b"
 )
-_ABOUT_TIME = re.compile(
-    r"(?i)\b(?:when|time|which|day|today|tomorrow|morning|evening|[ap]m|mean|remind|or)\b|\d"
-)
-_CLOSING = re.compile(r"(?i)[^?]*\b(?:anything else|sound good|ok|okay)\s*\?")
-_PROMISE = re.compile(
-    r"(?i)\b(?:I['’]ll|I will|I['’]ve|I have) (?:remind|ping|nudge|set|let you)|\breminder (?:is )?set"
-)
+_REMEMBERING = ("set_memory", "create_memory", "write", "edit")  # a standing instruction is kept with these
 
 
-def watch(home: Home, message: Message) -> None:
-    """Gives the model a minute, or until the reminder would be due."""
-    if request := _request(home, message):
-        now, due = clock.now(), request[1].first
-        messages.rescue_at(
-            home, message.id, min(now + PATIENCE_SECONDS, due if due > now else now + HEAD_START_SECONDS)
-        )
-        home.ledger.wake("Inbox")
+def hand_to_agent(home: Home, number: int) -> None:
+    messages.leave_for_agent(home, number)
+    conversation.attend(home)
+    _look_again(home, messages.get(home, number), PATIENCE_SECONDS)
+    _stand_in(home)
+
+
+def begin_outage(home: Home, kind: str, text: str, key: str = "") -> None:
+    with home.ledger.transaction():
+        outage.begin(home, kind, text, key)
+        _stand_in(home)
+
+
+def _stand_in(home: Home) -> None:
+    """During an outage, does for every unanswered message what can be done without the model."""
+    if outage.current(home):
+        unanswered = messages.waiting(home)
+        for run in runs.running(home, runs.CONVERSATION):
+            unanswered += conversation.of_run(home, run.id)
+        _act_alone(home, sorted((m for m in unanswered if not m.rescued), key=lambda m: m.id))
 
 
 def when_slow(home: Home) -> float | None:
-    """Sets those that the model has had its time for. Returns when the next one's time is up."""
-    if due := [message for message in messages.to_rescue(home) if (message.rescue_at or 0) <= clock.now()]:
+    """Acts on the messages that the model has had its time for. Returns when the next one's time is up."""
+    if _overdue(home):
         with home.ledger.transaction():
-            _rescue(home, [messages.get(home, message.id) for message in due], model_is_done=False)
+            overdue = _overdue(home)
+            _act_alone(home, [message for message in overdue if not _turn_is_over(home, message)])
+            for message in (message for message in overdue if _turn_is_over(home, message)):
+                _after_question(home, message)
     return next((message.rescue_at for message in messages.to_rescue(home)), None)
 
 
-def without_model(home: Home, unanswered: list[Message]) -> None:
-    for message in unanswered:
-        if not message.rescued and message.kind == "message" and (asked := which.ask(home, message.text)):
-            outbox.send(home, f"which/{message.id}", message.channel, "receipt", asked[0], cards=asked[1])
-    _rescue(home, unanswered, model_is_done=False)
-
-
 def after_turn(home: Home, run: str, *, stopped: bool = False) -> None:
-    said = conversation.of_run(home, run)
-    if not stopped:
-        return _rescue(home, [m for m in said if m.kind == "message" and _asks(home, m)], model_is_done=True)
-    for message in said:
-        messages.mark_rescued(home, message.id)
-    return None
-
-
-def _rescue(home: Home, said: list[Message], model_is_done: bool) -> None:
-    for message in sorted(said, key=lambda message: message.id):
-        if message.rescued:
+    for message in conversation.of_run(home, run):
+        request = None if stopped or message.rescued else _unmet(home, message)
+        if request and _asked_back(home, message, request):
+            _look_again(home, message, ANSWER_SECONDS)
             continue
-        if message.kind == "message" and _asks(home, message) and not _is_dealt_with(home, message):
-            _set_or_tell(home, message, model_is_done)
+        if request:
+            _set_or_tell(home, message, request, may_be_withdrawn=_wrote_more(home, message))
         messages.mark_rescued(home, message.id)
 
 
-def _asks(home: Home, message: Message) -> bool:
-    return asks_for_reminder(message.text) or _request(home, message) is not None
+def ask_which(home: Home, text: str) -> Reply | None:
+    """For a bare answer with no clear subject, when there is no model to work out which ring it means."""
+    answer, rings = answers.read(text), subjects.waiting_rings(home, clock.now())
+    if not (answer and rings):
+        return None
+    named = [reminders.get(home, ring.reminder) for ring in rings]
+    question = f"Which one? Use its button, or write such as `{answer.verb} {named[0].name}`."
+    lines = [question, *(f"- {reminder.label}" for reminder in named)]
+    return Reply("\n".join(lines), tuple(ring.name for ring in rings))
 
 
-def _request(home: Home, message: Message) -> tuple[str, When] | None:
-    return find_request(message.text, message.at, home.zone()) if message.kind == "message" else None
+def _look_again(home: Home, message: Message, seconds: float) -> None:
+    """A request is looked at again no later than it would be due."""
+    now, request = clock.now(), _request(home, message)
+    times = [thing.when.first for thing in _things(request) if thing.when]
+    due = [at if at > now else now + HEAD_START_SECONDS for at in times]
+    messages.rescue_at(home, message.id, min([now + seconds, *due]))
+    if request:  # for any other message, the worker's look at overdue timers is soon enough
+        home.ledger.wake("Inbox")
 
 
-def _is_dealt_with(home: Home, message: Message) -> bool:
-    """Whether the model has set it, or asked about it."""
-    if message.run is None or message.step is None:
+def _overdue(home: Home) -> list[Message]:
+    return [message for message in messages.to_rescue(home) if (message.rescue_at or 0) <= clock.now()]
+
+
+def _turn_is_over(home: Home, message: Message) -> bool:
+    return message.run is not None and runs.get(home, message.run).status != "running"
+
+
+def _act_alone(home: Home, unanswered: list[Message]) -> None:
+    """The notice comes first, so that a receipt or a question is the last thing said and can be answered."""
+    requests = {message.id: _unmet(home, message) for message in unanswered}
+    for message in reversed(unanswered):
+        if not _was_read(home, message):
+            outage.tell(home, message, is_settled=bool(_things(requests[message.id])))
+    for message in unanswered:
+        key, request = f"rescue/{message.id}", requests[message.id]
+        if request and (request.readings or _was_captured(message)):
+            _set_or_tell(home, message, request)
+        elif request and not outage.current(home):
+            messages.rescue_at(
+                home, message.id, None
+            )  # the model may still set it, so the turn's end decides
+            continue
+        elif request:
+            outbox.send(home, key, message.channel, "receipt", NOT_SET, run=message.run)
+        elif message.kind == "message" and outage.current(home) and (asked := ask_which(home, message.text)):
+            outbox.send(home, key, message.channel, "receipt", asked.text, cards=asked.cards)
+        messages.mark_rescued(home, message.id)
+
+
+def _was_read(home: Home, message: Message) -> bool:
+    if message.run is None or message.step is None or outage.current(home):
         return False
+    return any(step.reply for step in transcripts.of_run(home, message.run) if step.step >= message.step)
+
+
+def _after_question(home: Home, message: Message) -> None:
+    """The model asked back, and its time for an answer is up. What was stored since then is taken as the answer."""
+    later = [m for m in conversation.after(home, message.channel, message.id) if m.author == "owner"]
+    calls = [call for run in {m.run for m in later if m.run} for call in tool_calls.of_run(home, run)]
+    request = _request(home, message)
+    if request and not any(_could_answer(call, request) for call in calls):
+        _set_or_tell(home, message, request, may_be_withdrawn=bool(later))
+    messages.mark_rescued(home, message.id)
+
+
+def _was_captured(message: Message) -> bool:
+    return message.source_id.startswith(CAPTURED)
+
+
+def _request(home: Home, message: Message) -> Capture | None:
+    read = read_capture if _was_captured(message) else read_request
+    try:
+        return read(message.text, message.at, home.zone()) if message.kind == "message" else None
+    except Exception:  # a fault in reading must not keep the message from the agent
+        logging.getLogger(__name__).exception("Message %d could not be read.", message.id)
+        return None
+
+
+def _things(request: Capture | None) -> tuple[Thing, ...]:
+    return request.readings[0] if request and request.readings else ()
+
+
+def _unmet(home: Home, message: Message) -> Capture | None:
+    """Its request, unless its turn has stored something for it."""
+    request = _request(home, message)
+    if request is None or message.run is None or message.step is None:
+        return request
     if _has_own_reminder(home, message):
-        return True
-    calls = [c for c in tool_calls.of_run(home, message.run) if c.step >= message.step and _could_answer(c)]
+        return None
+    made = tool_calls.of_run(home, message.run)
+    calls = [call for call in made if call.step >= message.step and _could_answer(call, request)]
     # Each call answers one request: first those that it clearly belongs to, then the others in order.
-    others = [
-        m
-        for m in conversation.of_run(home, message.run)
-        if m.id != message.id and (m.step == message.step or _is_repeated_in(home, m, calls))
+    served_first = [
+        other
+        for other in conversation.of_run(home, message.run)
+        if other.id != message.id
+        and (other.step == message.step or _is_repeated_in(home, other, calls))
+        and _request(home, other)
+        and (_has_own_reminder(home, other) or other.id < message.id)
     ]
-    before = [
-        m
-        for m in others
-        if _asks(home, m) and (_has_own_reminder(home, m) or _stands_before(home, m, message))
-    ]
-    if len(calls) > len(before) or (calls and _was_taken_back(home, message)):
-        return True
-    spoken = " ".join(
-        i.text for i in items.of_run(home, message.run) if (i.step or 0) >= message.step and i.kind == "reply"
-    )
-    questions = " ".join(re.findall(r"[^.!?\n]*\?", spoken))
-    about_it = (
-        _ABOUT_TIME.search(questions) if _request(home, message) else _CLOSING.sub("", questions).strip("? ")
-    )
-    return bool(about_it) and not _PROMISE.search(spoken)
+    return None if len(calls) > len(served_first) else request
 
 
-def _could_answer(call: tool_calls.StoredCall) -> bool:
-    """Closing something else sets nothing."""
-    if call.tool not in _ANSWERING or call.status not in ("ok", "approval"):
+def _could_answer(call: StoredCall, request: Capture) -> bool:
+    """Closing something else sets nothing, and a note is no answer to a request that names its time."""
+    tools = _SCHEDULING if request.readings else _SCHEDULING + _REMEMBERING
+    if call.tool not in tools or call.status not in ("ok", "approval"):
         return False
     return json.loads(call.arguments).get("action") not in ("done", "skip", "drop", "undo")
 
 
-def _is_repeated_in(home: Home, message: Message, calls: list[tool_calls.StoredCall]) -> bool:
+def _is_repeated_in(home: Home, message: Message, calls: list[StoredCall]) -> bool:
     """Whether one of the calls may only have asked again for a reminder that this message has."""
     texts = [str(json.loads(call.arguments).get("text")) for call in calls if call.tool == "set_reminder"]
     return any(alike(made.text, text) for made in reminders.of_message(home, message.id) for text in texts)
 
 
-def _stands_before(home: Home, other: Message, message: Message) -> bool:
-    return other.id < message.id and not _was_taken_back(home, other)
-
-
 def _has_own_reminder(home: Home, message: Message) -> bool:
-    request = _request(home, message)
-
-    def fits(made: Reminder) -> bool:
-        if request is None or abs(made.when.first - request[1].first) >= SAME_TIME_SECONDS:
+    def fits(made: Reminder, thing: Thing) -> bool:
+        if not thing.when or abs(made.when.first - thing.when.first) >= SAME_TIME_SECONDS:
             return False
-        return not made.message or made.text.casefold() == request[0].casefold()  # or they asked twice
+        return not made.message or made.text.casefold() == thing.text.casefold()  # or they asked twice
 
-    return any(made.message == message.id or fits(made) for made in reminders.of_run(home, message.run or ""))
-
-
-def _was_taken_back(home: Home, message: Message) -> bool:
-    later = (m for m in conversation.after(home, message.channel, message.id) if m.author == "owner")
+    things = _things(_request(home, message))
     return any(
-        _TAKEN_BACK.match(m.text) or (m.kind == "edit" and m.remote_id == message.remote_id)
-        for m in later
-        if m.run == message.run or m.waiting
+        made.message == message.id or any(fits(made, thing) for thing in things)
+        for made in reminders.of_run(home, message.run or "")
     )
 
 
-def _set_or_tell(home: Home, message: Message, model_is_done: bool) -> None:
-    key, request = f"rescue/{message.id}", _request(home, message)
-    subjects: list[str] = []
-    if request is None or (model_is_done and _was_taken_back(home, message)):
-        said = _UNREAD.format(one_line(message.text, 60)) if model_is_done else NOT_SET
-    else:
-        try:
-            with home.ledger.transaction(), undo.recording("word") as change:
-                number = reminders.add(home, *request, key=key, message=message.id)
-                said = wording.receipt(home, number)
-                subjects = undo_cards.offer(home, change, f"r{number}", said)
-        except BadInput as error:
-            said = f"No reminder is set. {error}"
-    outbox.send(home, key, message.channel, "receipt", said, cards=subjects, run=message.run)
+def _asked_back(home: Home, message: Message, request: Capture) -> bool:
+    """Where code could set it, only a reply that opens with a question counts: "Will do. Anything else?" does not."""
+    replies = (item for item in items.of_run(home, message.run or "") if item.kind == "reply")
+    spoken = "\n".join(item.text for item in replies if (item.step or 0) >= (message.step or 0))
+    is_clear = request.readings and not request.doubt
+    return "?" in (re.split(r"[.!]\s", spoken)[0] if is_clear else spoken)
+
+
+def _wrote_more(home: Home, message: Message) -> bool:
+    """Only the model can tell whether what they wrote next took the request back."""
+    later = (m for m in conversation.after(home, message.channel, message.id) if m.author == "owner")
+    return any((m.run == message.run or m.waiting) and not _request(home, m) for m in later)
+
+
+def _set_or_tell(home: Home, message: Message, request: Capture, *, may_be_withdrawn: bool = False) -> None:
+    from state.commands.capture import settle
+
+    reply = Reply(_UNSET.format(one_line(message.text, 60)))
+    if not may_be_withdrawn and (request.readings or _was_captured(message)):
+        asking = Request(home, at=message.at, by="word", channel=message.channel)
+        with suppress(BadInput):  # such as a text that is too long
+            reply = commands.recorded(
+                asking, lambda: settle(asking, message.text, request, {"message": message.id})
+            )
+    facts = {"cards": reply.cards, "run": message.run, "about": reply.about}
+    outbox.send(home, f"rescue/{message.id}", message.channel, "receipt", reply.text, **facts)

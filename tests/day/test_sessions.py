@@ -112,7 +112,7 @@ def test_after_a_few_timed_tasks_estimates_follow_their_pace(me):
         me.do("task", text=f"timed {number}", minutes=10)
         me.do("start", id=f"t{number}")
         me.wait(10)
-        me.type("10 more")
+        me.type("ten more minutes")
         me.wait(10)
         me.type("done")
         likely.append(choice.what_now(me.home).minutes)

@@ -53,7 +53,7 @@ def test_the_choice_fits_the_minutes_the_energy_and_the_next_appointment(me):
 
 
 @pytest.mark.parametrize(
-    "words", ["What now?", "/now", "ok what should i do next?", "what now? I've got 30 mins and low energy"]
+    "words", ["What now?", "/now", "what should i do next?", "what now? 30 mins, low energy"]
 )
 def test_typed_words_need_no_model(me, words):
     add(me, "fold")

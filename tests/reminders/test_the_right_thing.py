@@ -5,7 +5,7 @@ import pytest
 from core.errors import BadInput
 from state import commands
 from state.day import today
-from state.messaging import cards, outage
+from state.messaging import cards, rescue
 from state.schedule import jobs, occurrences, open_reminders, reminders
 
 pytestmark = pytest.mark.offline
@@ -73,9 +73,9 @@ def test_with_no_model_buttons_ask_which(day, down_before):
     ring_two(day)
     if down_before:
         day.type("hello")
-        outage.begin(day.home, "outage", "The model is down.")
+        rescue.begin_outage(day.home, "outage", "The model is down.")
     said = day.type("took them")
-    outage.begin(day.home, "outage", "The model is down.")
+    rescue.begin_outage(day.home, "outage", "The model is down.")
     assert sum("Which one?" in text for text in said + day.said()) == 1
     assert {card.label for card in day.cards()} == {"meds", "bins"}
     day.press("Done", "o1")
@@ -279,10 +279,10 @@ def test_a_slow_model_has_a_minute_and_then_does_not_double_it(day):
 
 def test_a_request_after_the_outage_notice_is_still_answered(day):
     day.type("hello")
-    outage.begin(day.home, "outage", "The model is down.")
+    rescue.begin_outage(day.home, "outage", "The model is down.")
     day.said()
     assert "Reminder r1 set for tomorrow" in day.type("dont let me forget the passports tmrw morning")[0]
-    assert "No reminder is set yet" in day.type("remind me about the thing at some point")[0]
+    assert "No reminder is set yet" in day.type("remind me about the thing at some point")[-1]
 
 
 def test_not_today_skips_a_repeat_and_leaves_a_one_off_to_the_agent(day):
@@ -344,7 +344,6 @@ def test_done_in_a_session_is_not_taken_for_the_dose_that_rang_meanwhile(day):
         "this is too hard",
         "I need help",
         "todo: milk\nbank",
-        "task: remind me at 5pm to call",
     ],
 )
 def test_what_is_more_than_a_thought_or_a_command_reaches_the_agent(day, text):

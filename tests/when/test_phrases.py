@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from core.errors import BadInput
-from core.when import When, find_request, parse, parse_duration, parse_until
+from core.when import When, parse, parse_duration, parse_until, read_request
 
 pytestmark = pytest.mark.offline
 
@@ -349,10 +349,16 @@ REQUESTS = """
 """
 
 
+def sure(found):
+    """The time and words of the one reminder that code would set without asking, or "none"."""
+    things = found.readings[0] if found and not found.doubt else ()
+    is_one = len(things) == 1 and things[0].kind == "reminder"
+    return f"{shown(things[0].when.first)} / {things[0].text}" if is_one else "none"
+
+
 @pytest.mark.parametrize(("message", "meaning"), rows(REQUESTS))
 def test_plain_requests_are_found(message, meaning):
-    text, when = find_request(message, NOW, ZONE)
-    assert f"{shown(when.first)} / {text}" == meaning
+    assert sure(read_request(message, NOW, ZONE)) == meaning
 
 
 @pytest.mark.parametrize(
@@ -379,7 +385,7 @@ def test_plain_requests_are_found(message, meaning):
     ],
 )
 def test_anything_less_than_clear_is_left_for_the_model(message):
-    assert find_request(message, NOW, ZONE) is None
+    assert sure(read_request(message, NOW, ZONE)) == "none"
 
 
 def test_the_manuals_examples_are_read_or_refused_as_it_says():

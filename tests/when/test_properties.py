@@ -10,7 +10,7 @@ import pytest
 from dateutil.rrule import rrulestr
 
 from core.errors import BadInput
-from core.when import When, find_request, parse, parse_days, parse_until
+from core.when import When, parse, parse_days, parse_until, read_request
 
 pytestmark = pytest.mark.offline
 
@@ -158,7 +158,7 @@ def test_any_jumble_of_time_words_is_read_or_refused():
         try:
             when = parse(expr, NOW, NEW_YORK)
             times = list(islice(When.load(when.dump()).times(NEW_YORK), 3))
-            find_request(f"remind me {expr} to go", NOW, NEW_YORK)
+            read_request(f"remind me {expr} to go", NOW, NEW_YORK)
             read += 1
             assert times == sorted(set(times)) and times[0] >= NOW, expr
             parse_until(expr, NOW, NEW_YORK)

@@ -3,8 +3,8 @@
 import pytest
 
 from core.errors import BadInput
-from core.when import asks_for_reminder, find_capture, find_request, parse_days
-from tests.when.test_phrases import NOW, ZONE, rows, shown
+from core.when import parse_days, read_capture, read_request
+from tests.when.test_phrases import NOW, ZONE, rows, shown, sure
 
 pytestmark = pytest.mark.offline
 
@@ -26,7 +26,7 @@ no = how do I set a reminder? | cancel the reminder for the bins
 
 @pytest.mark.parametrize(("text", "meaning"), rows(ASKS))
 def test_a_request_is_told_from_talk_about_reminders(text, meaning):
-    assert asks_for_reminder(text) == (meaning == "yes")
+    assert bool(read_request(text, NOW, ZONE)) == (meaning == "yes")
 
 
 WORDINGS = """
@@ -44,8 +44,7 @@ WORDINGS = """
 
 @pytest.mark.parametrize(("message", "meaning"), rows(WORDINGS))
 def test_other_wordings_of_a_request_are_read(message, meaning):
-    text, when = find_request(message, NOW, ZONE)
-    assert f"{shown(when.first)} / {text}" == meaning
+    assert sure(read_request(message, NOW, ZONE)) == meaning
 
 
 CAPTURES = """
@@ -60,8 +59,7 @@ none = sun cream | read chapter 7 | march on the town hall | call next friday | 
 
 @pytest.mark.parametrize(("text", "meaning"), rows(CAPTURES))
 def test_a_capture_has_a_time_only_if_it_is_clear(text, meaning):
-    found = find_capture(text, NOW, ZONE)
-    assert (f"{shown(found[1].first)} / {found[0]}" if found else "none") == meaning
+    assert sure(read_capture(text, NOW, ZONE)) == meaning
 
 
 SPANS = """

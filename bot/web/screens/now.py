@@ -9,10 +9,9 @@ from bot.web import doing, timeline
 from bot.web.rendering import link, page
 from bot.web.views import Answer, Visit, view
 from core import clock
-from core.errors import BadInput
 from core.messages import Button, Card
 from core.text import one_line
-from core.when import When, asks_for_reminder, find_capture
+from state.commands import capture as capturing
 from state.day import choice, sessions, tasks
 from state.home import Home
 from state.host import health
@@ -27,7 +26,6 @@ WAITING = 3  # at first sight
 PLANNED = 5
 UNDO_SECONDS = 600
 FRESH_SECONDS = 900  # so long, a reminder that rang stands above the one thing
-_NO_TIME = "When should that ring? Add a time, such as “tomorrow at 9” or “in 20 min”."
 
 
 @dataclass(frozen=True)
@@ -59,6 +57,7 @@ def now(visit: Visit) -> web.Response:
         waiting=[_waiting(home, item) for item in waiting[:room]],
         just_rang=any((item.sent_at or 0) > clock.now() - FRESH_SECONDS for item in waiting),
         more_waiting=len(waiting) > room and link("/", waiting=room + 10),
+        questions=capturing.open_questions(home),
         asks=bool(approvals.waiting(home)),
         last=last if last and last.made_by == "button" and not last.undone else None,
         without_ids=doing.without_ids,
@@ -91,24 +90,12 @@ def do(visit: Visit) -> Answer:
 @view("POST", "/now/preview")
 def preview(visit: Visit) -> Answer:
     """What `capture` would make of the words so far."""
-    text, zone = visit.get("text"), visit.home.zone()
-    if found := find_capture(text, visit.at, zone):
-        what, when = found
-        first = clock.friendly(when.first, visit.at, zone)
-        return Answer(
-            f"Reminder {f'{when.phrase}, from {first}' if when.repeats else first}: {one_line(what)}"
-        )
-    return Answer(_NO_TIME if asks_for_reminder(text) else text and "A task, with no time")
+    text = visit.get("text")
+    return Answer(
+        " ".join(row["says"] for row in capturing.preview(visit.home, text, visit.at)) if text else ""
+    )
 
 
 @view("POST", "/now/capture")
 def capture(visit: Visit) -> Answer:
-    text = visit.get("text")
-    if found := find_capture(text, visit.at, visit.home.zone()):
-        what, when = found
-        return doing.call(
-            visit, "remind", when=(when if when.repeats else When.at(when.first)).phrase, text=what
-        )
-    if asks_for_reminder(text):  # as a task, it would never ring
-        raise BadInput(_NO_TIME)
-    return doing.call(visit, "task", text=text)
+    return doing.call(visit, "capture", text=visit.get("text"))
