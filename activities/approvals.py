@@ -12,11 +12,11 @@ from activities.tools.base import Call
 from core.errors import BadInput
 from core.payloads import NextWake, Subject
 from core.text import clip, one_line
+from state.changes import history
 from state.home import Home
 from state.memory import journal
 from state.runs import approvals, runs, tool_calls
 from state.runs.approvals import Approval
-from state.schedule import history
 
 loops.declare(
     loops.Loop(

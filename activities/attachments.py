@@ -14,11 +14,11 @@ from activities.web.reader import office_kind
 from core.errors import StrixError
 from core.images import IMAGE_SUFFIXES, is_heic
 from core.text import decode, is_unicode
-from state.files import workspace
 from state.home import Home
 from state.memory.recall.index import Index
 from state.memory.recall.ledger_rows import reread_rows
 from state.messaging import messages
+from state.workspace import workspace
 
 Block = dict[str, Any]
 

@@ -6,9 +6,11 @@ from activities import loops, runtime, stories
 from activities.durable import threaded_activity
 from core import clock
 from core.payloads import NextWake, Subject
-from state.day import deadlines, focus, schedules, session_changes, sessions, task_changes, walkthrough
-from state.day.sessions import Duty, Session
+from state.day import schedules
 from state.home import Home
+from state.sessions import focus, session_changes, sessions, walkthrough
+from state.sessions.sessions import Duty, Session
+from state.tasks import deadlines, task_changes
 
 
 def _session_duty(home: Home, session: Session) -> Duty:

@@ -10,13 +10,14 @@ from activities import durable, runtime, upkeep
 from activities.tools import talk
 from core.payloads import Ending, Outcome, RunInput
 from core.text import one_line
-from state.day import perch
+from state.day import perch, zone_changes
 from state.home import Home
-from state.memory import events, journal
-from state.messaging import conversation, messages, outage, outbox, rescue
-from state.runs import retention, runs, spend, tool_calls
+from state.intake import outage, rescue
+from state.memory import event_log, journal
+from state.messaging import messages, outbox
+from state.reminders import ignored
+from state.runs import conversation, retention, runs, spend, tool_calls
 from state.runs.runs import Run
-from state.schedule import ignored, zone_changes
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +64,7 @@ def _write_down(home: Home, run: Run, outcome: str, cause: str, said: list[str])
             _journal(home, run, outcome, said)
         if outcome in ("failed", "halted"):
             message = f"{runs.short(home, run.id)} {outcome}: {cause}"
-            events.log(home, "error", message, key=f"{run.id}/{run.attempt}", run=run.id)
+            event_log.log(home, "error", message, key=f"{run.id}/{run.attempt}", run=run.id)
         zone_changes.follow_zone(home)
     except Exception:
         log.exception("Could not write the journal.")

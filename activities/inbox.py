@@ -3,7 +3,8 @@
 from activities import loops, runtime
 from activities.durable import threaded_activity
 from core.payloads import NextWake, Subject
-from state.messaging import messages, rescue
+from state.intake import rescue
+from state.messaging import messages
 
 loops.declare(
     loops.Loop(

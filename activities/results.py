@@ -7,9 +7,9 @@ from typing import Any
 from core.errors import StrixError
 from core.settings import Settings
 from core.text import clip
-from state.files import workspace
 from state.home import Home
 from state.runs import runs
+from state.workspace import workspace
 
 FOLDER = "state/results"
 PREVIEW = 2_000

@@ -16,7 +16,7 @@ from core.clock import span
 from core.errors import BadInput, StrixError
 from core.payloads import ToolCall, ToolResult
 from core.text import nearest, storable
-from state.memory import events
+from state.memory import event_log
 from state.runs import approvals, tool_calls
 from state.runs.tool_calls import Status, StoredCall
 from state.trust import allowances
@@ -75,7 +75,7 @@ async def _outcome(call: Call, stored: StoredCall) -> tuple[Status, Content]:
     except Exception as error:
         log.exception("The tool %s raised.", stored.tool)
         cause = call.home.settings.redact(f"{stored.tool} failed: {type(error).__name__}: {error}")
-        await asyncio.to_thread(events.log, call.home, "error", cause[:1000], key=call.key, run=call.run)
+        await asyncio.to_thread(event_log.log, call.home, "error", cause[:1000], key=call.key, run=call.run)
         return "error", cause
 
 

@@ -2,8 +2,8 @@
 
 from core.clock import dated
 from core.payloads import News, NextWake, Subject
+from state.changes import history
 from state.home import Home
-from state.schedule import history
 
 GONE = NextWake(details="It is not in the ledger, as after a restore of an older backup.", finished=True)
 MOST_NEWS = 8  # after a rebuild, or a long outage

@@ -8,7 +8,8 @@ from core.clock import dated
 from core.errors import BadInput
 from core.payloads import NextWake, Subject
 from state.home import Home
-from state.schedule import firing, jobs, reminders
+from state.jobs import jobs
+from state.reminders import firing, reminders
 
 _WILL = {"ring": "Rings", "nudge": "Nudges", "let_pass": "Passes"}
 

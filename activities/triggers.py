@@ -10,8 +10,7 @@ from core import tracing
 from core.payloads import RunInput, Subject, Tick
 from state.day import perch
 from state.home import Home
-from state.messaging import conversation
-from state.runs import runs, spend
+from state.runs import conversation, runs, spend
 
 TICK_PROMPT = "Load the perch-time skill, then do this one thing:\n"
 

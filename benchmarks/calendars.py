@@ -12,9 +12,10 @@ from benchmarks.rig import exchange, percentile, rig
 from core.messages import LOCAL
 from core.when import When
 from drill.stage import Stage, until
+from state.calendars import calendars
 from state.messaging import messages
-from state.schedule import reminders
-from state.sources import calendars, store
+from state.reminders import reminders
+from state.sources import store
 
 ROUNDS = 5
 

@@ -12,7 +12,7 @@ from core.when import When
 from drill.stage import Stage, until
 from state.ledger import wakes
 from state.messaging import messages
-from state.schedule import reminders
+from state.reminders import reminders
 from workers import connection
 
 MEASURED = 300
@@ -25,7 +25,7 @@ async def fill(stage: Stage, numbers: range) -> None:
     with home.ledger.transaction():
         for number in numbers:
             reminders.add(home, f"Task number {number:05}", When.at(time.time() + 2 * 86_400 + number * 60))
-    await until(lambda: wakes.oldest(home) is None, 3_600, 1)
+    await until(lambda: wakes.oldest(home.ledger) is None, 3_600, 1)
     client = await connection.connect(home)
 
     async def all_running() -> bool:

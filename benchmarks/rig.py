@@ -9,8 +9,8 @@ from pathlib import Path
 from core.messages import LOCAL
 from drill.fakes.anthropic import FakeModel
 from drill.stage import Stage, until
-from state.messaging import conversation, messages
-from state.runs import runs
+from state.messaging import messages
+from state.runs import conversation, runs
 
 # Every optional tool is on. None of them is ever called.
 ALL_ON = {"GEMINI_API_KEY": "unused-Key-1", "STRIX_REPO": str(Path(__file__).parent.parent)}

@@ -8,9 +8,9 @@ import time
 
 from benchmarks.rig import exchange, rig
 from core import clock
-from state.commands.tasks import MOST_AT_ONCE
-from state.day import task_changes, task_fields
 from state.home import Home
+from state.tasks import task_changes, task_fields
+from state.tasks.commands import MOST_AT_ONCE
 
 FEW = 30  # enough to fill the prompt's share
 RUNS = 15

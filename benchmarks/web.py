@@ -23,13 +23,13 @@ from core import clock
 from core.messages import LOCAL, Incoming
 from core.when import When, parse
 from drill.stage import Stage, until
-from state.day import tasks
-from state.files import workspace
 from state.home import Home
 from state.memory.git.commits import commit_all
 from state.messaging import messages, outbox
+from state.reminders import firing, reminders
 from state.runs import runs, spend
-from state.schedule import firing, reminders
+from state.tasks import tasks
+from state.workspace import workspace
 
 SCREENS = (
     *("/", "/chat", "/chat?before=500", "/lists", "/lists?q=letter", "/lists/reminder?id=r1", "/lists/tasks"),

@@ -20,9 +20,9 @@ from core.clock import iso
 from core.errors import BadInput, StrixError
 from core.messages import LOCAL
 from state.home import Home
-from state.host import storage
-from state.messaging import conversation
-from state.sources import cues
+from state.ledger import storage
+from state.reminders import cues
+from state.runs import conversation
 
 MAX_BODY = 1_000_000
 MAX_ID = 200

@@ -3,14 +3,15 @@
 import logging
 import sqlite3
 
-from bot import shortcuts
 from core import tracing
 from core.errors import BadInput, StrixError
 from core.messages import MAX_TEXT, Incoming
 from state.commands import Reply
 from state.home import Home
-from state.messaging import conversation, messages, outbox, posts, rescue
-from state.schedule import ignored
+from state.intake import rescue, shortcuts
+from state.messaging import messages, outbox, posts
+from state.reminders import ignored
+from state.runs import conversation
 
 FAILED = "That command failed inside Strix, and changed nothing. Your message is stored."
 

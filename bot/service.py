@@ -9,9 +9,10 @@ from tenacity import before_sleep_log, retry, wait_exponential
 
 from bot.http import Api
 from core.errors import StrixError
+from state.health import health
+from state.health.alarm import Alarm
 from state.home import Home
-from state.host import health, pulse
-from state.host.alarm import Alarm
+from state.host import pulse
 from state.messaging import channels
 
 LOOK_SECONDS = 0.25

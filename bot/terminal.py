@@ -16,11 +16,11 @@ from core.clock import local as local_time
 from core.errors import StrixError
 from core.messages import LOCAL, Card
 from core.text import one_line, printable
+from state.health import health
 from state.home import Home
-from state.host import health
-from state.messaging import cards, conversation, messages
+from state.messaging import cards, messages
 from state.messaging.messages import Message
-from state.runs import runs
+from state.runs import conversation, runs
 
 BACKLOG = 8
 HELP = (

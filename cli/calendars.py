@@ -9,10 +9,10 @@ from cli.output import json_option, print_json, print_table
 from core import clock
 from core.errors import BadInput, StrixError
 from core.text import one_line, printable
-from state.day import event_sync, events
+from state.calendars import agenda as days_of
+from state.calendars import calendars, event_sync, events
 from state.home import Home
-from state.sources import agenda as days_of
-from state.sources import calendars, rules
+from state.reminders import rules
 from state.sources.store import Source
 
 

@@ -7,8 +7,8 @@ from cli.when import instant
 from core import clock
 from core.text import printable
 from state import commands
-from state.commands.capture import preview
 from state.home import Home
+from state.intake.capture import preview
 from state.messaging import cards, channels
 
 

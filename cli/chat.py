@@ -10,11 +10,12 @@ from core import clock
 from core.errors import StrixError
 from core.messages import LOCAL
 from core.text import printable
+from state.health import health
 from state.home import Home
-from state.host import health
-from state.messaging import conversation, messages, outage
-from state.runs import runs
-from state.schedule import reminders
+from state.intake import outage
+from state.messaging import messages
+from state.reminders import reminders
+from state.runs import conversation, runs
 
 POLL_SECONDS = 0.02
 RECHECK_SECONDS = 25  # the worker tries the model again within this

@@ -12,9 +12,10 @@ from core import clock
 from core.clock import host_zone, load_zone, local, zone_in
 from core.errors import Advice, BadInput, StrixError
 from state.files.atomic import read_text
+from state.health import health
 from state.home import Home
-from state.host import health, locks, programs, storage
-from state.ledger import integrity
+from state.host import locks, programs
+from state.ledger import integrity, storage
 from state.ledger.formats import format_version, refuse_newer
 from state.reports import status
 from state.sources import store as source_store

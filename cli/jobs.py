@@ -6,7 +6,7 @@ from cli.output import json_option, print_json, print_table
 from core.text import one_line
 from state import commands
 from state.home import Home
-from state.schedule import jobs as stored
+from state.jobs import jobs as stored
 
 
 @click.command()

@@ -120,7 +120,7 @@ def main() -> None:
         sys.exit(2 if isinstance(error, BadInput) else 1)
     except (sqlite3.DatabaseError, OSError) as error:
         from state.home import Home
-        from state.host import storage
+        from state.ledger import storage
 
         if (cause := storage.explain(Home().run, error)) is None:
             raise

@@ -9,12 +9,13 @@ import click
 
 from core.errors import BadInput, StrixError
 from state import commands
-from state.day import choice, task_fields, tasks
+from state.day import choice
 from state.home import Home
 from state.memory import blocks
 from state.memory import recall as memory
 from state.memory.blocks.base import label_key
-from state.schedule import open_reminders
+from state.reminders import open_reminders
+from state.tasks import task_fields, tasks
 from state.trust import exposure
 
 if TYPE_CHECKING:

@@ -28,7 +28,7 @@ _SHOWN_SENTENCES = 30
 @click.command(context_settings={"ignore_unknown_options": True})
 @click.argument("query", nargs=-1)
 @click.option("--topic", default="", help="Only a journal topic, or a note's name, folder or heading.")
-@click.option("--source", type=click.Choice(recalling.KINDS), help="Only this kind of memory.")
+@click.option("--source", type=click.Choice(recalling.sources()), help="Only this kind of memory.")
 @click.option("--since", default="", metavar="DATE", help="2026-03-09, 2026-03, yesterday, or an age: 3w.")
 @click.option("--until", default="", metavar="DATE", help="The last day, month or year to include.")
 @click.option("--limit", "-n", type=click.IntRange(1, 1000), default=10, show_default=True)

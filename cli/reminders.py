@@ -6,9 +6,9 @@ from cli.output import give, json_option, print_json, print_table
 from core import clock
 from core.clock import friendly
 from core.text import one_line
+from state.health import health
 from state.home import Home
-from state.host import health
-from state.schedule import open_reminders
+from state.reminders import open_reminders
 
 _NAG = click.option("--nag", metavar="EVERY", help="Ring this often until you answer, such as 5m.")
 _EXPIRES = click.option(

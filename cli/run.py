@@ -13,9 +13,10 @@ from bot.web import links
 from cli import supervise
 from core.errors import BadInput
 from core.launching import STRIX
+from state.health import alarm, health
 from state.home import Home
-from state.host import alarm, health, locks, pulse, storage
-from state.ledger import integrity
+from state.host import locks, pulse
+from state.ledger import integrity, storage
 from workers import embedded, ports
 from workers.supervisor import notify_systemd
 

@@ -8,8 +8,8 @@ import click
 from cli.output import json_option, print_json, print_table
 from core.errors import StrixError
 from core.text import one_line, printable
+from state.health import health
 from state.home import Home
-from state.host import health
 from state.reports import explain
 from state.runs import runs as stored
 

@@ -7,10 +7,10 @@ import click
 from cli.output import give
 from core.text import printable
 from state import commands
-from state.day import sessions
+from state.health import health
 from state.home import Home
-from state.host import health
 from state.messaging import cards, channels
+from state.sessions import sessions
 
 
 @click.command()

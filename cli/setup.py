@@ -17,8 +17,8 @@ from core.config import ENV_NAMES
 from core.errors import BadInput
 from core.launching import STRIX
 from core.settings import Settings
+from state.health import health
 from state.home import Home
-from state.host import health
 from state.host import setup as shared
 from state.memory.blocks import open_blocks
 

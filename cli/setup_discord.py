@@ -16,7 +16,7 @@ from core.when import When
 from state.home import Home
 from state.host import locks
 from state.messaging import deliveries, items
-from state.schedule import actions, firing, occurrences, reminders
+from state.reminders import actions, firing, occurrences, reminders
 
 if TYPE_CHECKING:
     from bot.discord.checks import Findings

@@ -4,9 +4,10 @@ import click
 
 from cli.output import give, json_option, print_json, print_table
 from core.text import one_line, printable
-from state.day import choice, task_cards, task_fields
-from state.day import tasks as stored
+from state.day import choice, offers
 from state.home import Home
+from state.tasks import task_cards, task_fields
+from state.tasks import tasks as stored
 
 _ENERGY = click.Choice(["low", "high"], case_sensitive=False)
 _WHEN = click.option("--when", help='Have it come by itself, such as "weekdays at 8"; `off` ends that.')
@@ -53,7 +54,7 @@ def now(minutes: str | None, energy: str | None, as_json: bool) -> None:
         return print_json(
             [chosen.task.as_json(home.zone()) | {"reason": chosen.reason}] if chosen.task else []
         )
-    return click.echo(printable(task_cards.words(chosen)))
+    return click.echo(printable(offers.words(chosen)))
 
 
 @click.command()

@@ -17,7 +17,7 @@ def today(as_json: bool) -> None:
     home = Home.open()
     entries = day.entries(home)
     if as_json:
-        return print_json([entry.as_json(home) for entry in entries])
+        return print_json(day.as_json(home, entries))
     now, zone = clock.now(), home.zone()
     rows = [
         (

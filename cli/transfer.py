@@ -102,8 +102,8 @@ def restore(file: Path, force: bool) -> None:
             f"Strix is running for {home.root}. Stop it first, or set STRIX_HOME to an empty folder."
         )
     done = restoring.restore(home, file.expanduser(), force=force)
-    counts = f"{_counted(done.reminders, 'open reminder')} and {_counted(done.jobs, 'job')}"
-    click.echo(f"Restored the backup of {done.created} into {home.root}, with {counts}.")
+    counts = ", ".join(_counted(count, kind) for kind, count in done.still_open.items()) or "nothing"
+    click.echo(f"Restored the backup of {done.created} into {home.root}, with {counts} open.")
     if done.set_aside:
         click.echo(f"What was here is now in {done.set_aside}.")
     if not home.settings.anthropic_api_key:
@@ -114,7 +114,7 @@ def restore(file: Path, force: bool) -> None:
 
 
 def _counted(count: int, thing: str) -> str:
-    plurals = {"journal entry": "journal entries", "file of a skill": "files of skills"}
+    plurals = {"journal entry": "journal entries", "file of a skill": "files of skills", "watch": "watches"}
     return f"{count:,} {thing if count == 1 else plurals.get(thing, f'{thing}s')}"
 
 

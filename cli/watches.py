@@ -8,9 +8,9 @@ from cli.output import json_option, print_json, print_table
 from core.errors import StrixError
 from core.text import printable
 from state.commands import Request
+from state.health import health
 from state.home import Home
-from state.host import health
-from state.sources import watches as stored
+from state.watches import watches as stored
 
 
 @click.command()
@@ -25,8 +25,10 @@ def watch(url: str, every: str, part: str, condition: str, until: str, once: boo
     from activities.sources.kinds import watch as looking
 
     home = Home.open()
-    wish = stored.Wish.read(home, url, every, part, condition, until, once)
-    click.echo(printable(asyncio.run(looking.add(Request(home), wish)).text))
+    adding = looking.add(
+        Request(home), url, every=every, part=part, condition=condition, until=until, once=once
+    )
+    click.echo(printable(asyncio.run(adding).text))
     if condition and not home.settings.has_model:
         click.echo("There is no model to judge the condition, so you will be told of each change.", err=True)
     if not health.is_running(home):

@@ -5,7 +5,7 @@ import re
 import time as system
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo, available_timezones
 
 from core.errors import BadInput
@@ -110,3 +110,9 @@ def span(seconds: float) -> str:
     if hours >= 48:
         return f"{round(hours / 24)} days"
     return " ".join(f"{n} {unit}" for n, unit in ((hours, "h"), (minutes, "min")) if n)
+
+
+def day_around(instant: float, zone: ZoneInfo) -> tuple[float, float]:
+    """The midnights before and after it."""
+    day = local(instant, zone).date()
+    return start_of(day, zone), start_of(day + timedelta(days=1), zone)

@@ -69,3 +69,9 @@ def alike(a: str, b: str) -> bool:
 def printable(text: str) -> str:
     """Without the control characters that would let a text drive a terminal."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
+
+
+def titled(title: str, lines: list[str], left_out: int = 0, how: str = "") -> str:
+    """A section of the prompt. `how` says where the model finds what is left out."""
+    more = [f"…and {left_out} more{how and f': {how}'}."] if left_out > 0 else []
+    return "\n".join([f"# {title}", *lines, *more]) if lines else ""

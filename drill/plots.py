@@ -15,9 +15,9 @@ from aiohttp import web
 
 from drill.stage import Stage
 from drill.tally import Line
-from state.day import events
+from state.calendars import events
 from state.files.atomic import write_atomic
-from state.sources import watches
+from state.watches import watches
 
 SETTINGS = {"STRIX_CALENDAR_MINUTES": "0.05", "STRIX_WATCH_LEAST_MINUTES": "0.05"}
 HOUR = 3600

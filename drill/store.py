@@ -5,7 +5,7 @@ from state.home import Home
 SABOTAGE = {
     "message-ids": "AFTER INSERT ON messages WHEN new.source_id LIKE 'local:%'"
     " BEGIN UPDATE messages SET source_id = source_id || '/' || id WHERE id = new.id; END",
-    "receipts": "BEFORE UPDATE ON receipts WHEN new.status = 'begun' BEGIN SELECT RAISE(IGNORE); END",
+    "receipts": "BEFORE UPDATE ON tool_calls WHEN new.status = 'begun' BEGIN SELECT RAISE(IGNORE); END",
 }
 
 

@@ -47,7 +47,7 @@ def statements(path: Path) -> Iterator[tuple[int, str]]:
 
 def problems(root: Path) -> list[str]:
     schema = "".join(path.read_text(encoding="utf-8") for path in root.glob("state/schema/*.sql"))
-    tables = set(re.findall(r"CREATE TABLE (\w+)", schema))
+    tables = set(re.findall(r"(?:CREATE TABLE|RENAME TO) (\w+)", schema))
     found, writers = [], defaultdict(dict)
     for path in sorted(path.relative_to(root) for folder in SOURCE for path in (root / folder).rglob("*.py")):
         for line, table in statements(root / path):

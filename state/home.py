@@ -19,8 +19,7 @@ from core.origins import origin_of
 from core.settings import Settings
 from core.settings.host import SHARED_HOSTS, TEMPORAL_HTTP_OFFSET
 from state.files.atomic import locked, read_text, write_atomic
-from state.host import storage
-from state.ledger import integrity
+from state.ledger import integrity, storage
 from state.ledger.connection import Ledger
 from state.ledger.formats import refuse_newer
 

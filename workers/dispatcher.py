@@ -24,10 +24,10 @@ async def dispatch(driver: Driver) -> None:
     with _listening(home.ledger.bell) as rung:
         while True:
             rung.clear()
-            due = await asyncio.to_thread(wakes.waiting, home, BATCH)
+            due = await asyncio.to_thread(wakes.waiting, home.ledger, BATCH)
             handed = await asyncio.gather(*(_hand_over(driver, w.workflow, w.key, w.action) for w in due))
             if any(handed):
-                await asyncio.to_thread(wakes.remove, home, list(compress(due, handed)))
+                await asyncio.to_thread(wakes.remove, home.ledger, list(compress(due, handed)))
             else:
                 # Not wait_for: on Python 3.11 it swallows a cancellation that comes just as the bell rings.
                 with suppress(TimeoutError):

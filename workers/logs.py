@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from state.host import storage
+from state.ledger import storage
 
 FORMAT = "%(asctime)s %(levelname)s %(name)s: %(message)s"
 NOTABLE = re.compile(r"\S+Z (WARNING|ERROR|CRITICAL) ")

@@ -9,10 +9,11 @@ from temporalio.common import WorkflowIDConflictPolicy
 
 from core import clock
 from core.errors import StrixError
+from state.health import health
 from state.home import Home
-from state.host import health, pulse, storage
+from state.host import pulse
 from state.host.pulse import Step
-from state.ledger import integrity, wakes
+from state.ledger import integrity, storage, wakes
 from state.ledger.connection import Ledger
 from workers.driver import RPC_TIMEOUT, Driver
 from workflows import labels
@@ -54,7 +55,7 @@ class SelfCheck:
 
 
 def _backlog(home: Home) -> tuple[int | None, float | None]:
-    return wakes.oldest(home), health.overdue(home)
+    return wakes.oldest(home.ledger), health.overdue(home)
 
 
 async def ledger_takes_a_write(home: Home) -> None:

@@ -9,10 +9,10 @@ from temporalio.service import RPCError, RPCStatusCode
 from activities.loops import LOOPS, Loop
 from core import clock
 from state.home import Home
-from state.memory import events
+from state.memory import event_log
+from state.reminders import firing, reminders
 from state.runs import runs
 from state.runs.runs import Run
-from state.schedule import firing, reminders
 from workers.driver import RPC_TIMEOUT, Driver
 
 OVERDUE_SECONDS = 0.5
@@ -88,4 +88,4 @@ def _record_end(home: Home, run: Run, status: WorkflowExecutionStatus | None) ->
             runs.end(home, run.id, "cancelled", "stopped", "It was ended in Temporal.")
             return
         runs.end(home, run.id, "failed", "failed", "Its workflow ended unexpectedly.")
-    events.log(home, "error", f"The workflow of {run.id} ended unexpectedly.", run=run.id)
+    event_log.log(home, "error", f"The workflow of {run.id} ended unexpectedly.", run=run.id)

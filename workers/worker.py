@@ -16,12 +16,13 @@ from activities import delivery, durable, runtime, upkeep
 from activities.model import call
 from core import clock
 from core.errors import StrixError
+from state.day import zone_changes
 from state.files.atomic import version_of
+from state.health import health
 from state.home import Home
-from state.host import health, pulse
+from state.host import pulse
 from state.messaging import outbox
 from state.runs import retention
-from state.schedule import zone_changes
 from workers import connection, registry, schedule, self_check, sweep
 from workers.dispatcher import dispatch
 from workers.driver import Driver

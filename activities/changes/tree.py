@@ -1,7 +1,7 @@
 """The work tree at dev/ in the workspace, where the ordinary file tools and the shell reach it.
 
 Git never runs there: a planted .git, hook or link would run with the host's rights. Files are copied out
-through `state.files.workspace`, and committed from the copy.
+through `state.workspace.workspace`, and committed from the copy.
 """
 
 import tempfile
@@ -10,7 +10,7 @@ from pathlib import Path
 from activities.changes.git import export, git, remove
 from activities.changes.repository import Repository
 from core.errors import BadInput
-from state.files import workspace
+from state.workspace import workspace
 
 MOST_FILES = 10_000
 MOST_BYTES = 50 * workspace.MB

@@ -12,12 +12,11 @@ from activities.model.call import model_for
 from activities.tools import registry
 from core import tracing
 from core.payloads import Opening, RunInput
-from state.files import store
 from state.home import Home
 from state.memory import prompt_budget
-from state.messaging import conversation
-from state.runs import runs, transcripts
+from state.runs import conversation, runs, transcripts
 from state.runs.runs import Run
+from state.workspace import store
 
 
 @activity.defn

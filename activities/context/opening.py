@@ -6,6 +6,7 @@ import pkgutil
 from types import ModuleType
 
 from activities.context import sections
+from core.text import titled
 from state.home import Home
 from state.memory.prompt_budget import Shown
 from state.runs.runs import Run
@@ -18,8 +19,6 @@ def _sections() -> list[ModuleType]:
 
 
 def build(home: Home, run: Run, files: list[Shown]) -> str:
-    core = sections.titled(
-        "Core files", [f'<file path="{file.path}">\n{file.text}\n</file>' for file in files]
-    )
+    core = titled("Core files", [f'<file path="{file.path}">\n{file.text}\n</file>' for file in files])
     parts = [core, *(module.section(home, run) for module in _sections())]
     return home.settings.redact("\n\n".join(filter(None, parts)))

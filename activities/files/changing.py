@@ -8,10 +8,10 @@ from activities.files.search import text_of
 from activities.tools.base import Call
 from core.errors import BadInput, StaleWrite
 from core.text import is_unicode, storable, with_lf
-from state.files import store, workspace
 from state.files.atomic import ABSENT, version_of
 from state.memory import blocks, skills
 from state.memory.blocks.base import label_key
+from state.workspace import store, workspace
 
 LARGEST_TEXT = 8 * workspace.MB
 _OTHERS = {

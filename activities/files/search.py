@@ -14,8 +14,8 @@ from typing import Any
 from activities.files import encodings
 from core.errors import BadInput, StrixError
 from core.text import decode, is_wide
-from state.files import workspace
 from state.home import Home
+from state.workspace import workspace
 
 SECONDS = 10
 LINE_WIDTH = 300

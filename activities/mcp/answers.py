@@ -8,9 +8,9 @@ from typing import Any
 
 from activities import results
 from core.text import storable
-from state.files import workspace
 from state.files.atomic import version_of
 from state.home import Home
+from state.workspace import workspace
 
 
 def text_of(home: Home, result: Any) -> str:

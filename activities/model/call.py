@@ -31,7 +31,7 @@ from core.errors import StrixError
 from core.payloads import StepInput, StepResult
 from core.settings import Settings
 from state.home import Home
-from state.messaging import outage
+from state.intake import outage
 from state.runs import runs, spend, transcripts
 from state.runs.runs import Run
 

@@ -10,12 +10,12 @@ from core import clock
 from core.clock import dated
 from core.text import clip
 from state.home import Home
-from state.messaging import conversation, messages
+from state.messaging import messages
 from state.messaging.messages import Message
-from state.runs import runs, tool_calls, transcripts
+from state.reminders import reminders, wording
+from state.runs import conversation, runs, tool_calls, transcripts
 from state.runs.runs import Run
 from state.runs.tool_calls import StoredCall
-from state.schedule import reminders, wording
 
 STALE_SECONDS = 600
 WAITED = "(This turn had to wait."

@@ -4,9 +4,9 @@ from activities.model import transcript
 from activities.model.transcript import Block
 from activities.tools import registry, talk
 from state.home import Home
-from state.messaging import conversation, items
+from state.messaging import items
 from state.messaging.items import Item
-from state.runs import tool_calls
+from state.runs import conversation, tool_calls
 from state.runs.runs import Run
 
 _QUESTION_MARKS = frozenset("?？؟")

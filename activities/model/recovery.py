@@ -7,7 +7,8 @@ from activities.model import transcript
 from activities.model.faults import Fault
 from core.backoff import pause_after
 from state.home import Home
-from state.messaging import outage, outbox, rescue
+from state.intake import outage, rescue
+from state.messaging import outbox
 from state.runs import kinds, runs, spend, transcripts
 from state.runs.runs import Run
 

@@ -10,9 +10,9 @@ from activities.changes import store as changes
 from activities.sandbox import bubblewrap, tripwire
 from activities.sandbox.process import Limits, Outcome
 from activities.web.addresses import AddressPolicy
-from state.files import workspace
 from state.home import Home
 from state.memory import skills
+from state.workspace import workspace
 
 # The last three are here so that no file can be moved out from under the tripwire.
 READ_ONLY = ("blocks", "skills", "state/jobs", "state/logs", *tripwire.FOLDERS)

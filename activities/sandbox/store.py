@@ -19,26 +19,28 @@ class BackgroundCommand(Record):
 
 
 def add(home: Home, run: str, command: str, *, network: bool, consented: bool) -> None:
-    home.ledger.insert("commands", run=run, command=command, network=network, consented=consented)
-    old = "report NOT NULL AND rowid <= (SELECT max(rowid) FROM commands) - ?"
-    home.ledger.execute(f"DELETE FROM commands WHERE {old}", KEPT)
+    home.ledger.insert("background_shells", run=run, command=command, network=network, consented=consented)
+    old = "report NOT NULL AND rowid <= (SELECT max(rowid) FROM background_shells) - ?"
+    home.ledger.execute(f"DELETE FROM background_shells WHERE {old}", KEPT)
 
 
 def get(home: Home, run: str) -> BackgroundCommand:
-    return home.ledger.records(BackgroundCommand, "SELECT * FROM commands WHERE run = ?", run)[0]
+    return home.ledger.records(BackgroundCommand, "SELECT * FROM background_shells WHERE run = ?", run)[0]
 
 
 def begin(home: Home, run: str) -> bool:
     """False if it has begun before."""
     return bool(
-        home.ledger.execute("UPDATE commands SET begun = 1 WHERE run = ? AND NOT begun", run).rowcount
+        home.ledger.execute(
+            "UPDATE background_shells SET begun = 1 WHERE run = ? AND NOT begun", run
+        ).rowcount
     )
 
 
 def allow_again(home: Home, run: str) -> None:
-    home.ledger.execute("UPDATE commands SET begun = 0 WHERE run = ?", run)
+    home.ledger.execute("UPDATE background_shells SET begun = 0 WHERE run = ?", run)
 
 
 def finish(home: Home, run: str, report: str, *, interrupted: bool = False) -> None:
-    sql = "UPDATE commands SET report = ?, interrupted = ? WHERE run = ?"
+    sql = "UPDATE background_shells SET report = ?, interrupted = ? WHERE run = ?"
     home.ledger.execute(sql, report, interrupted, run)

@@ -10,8 +10,8 @@ import os
 import struct
 import sys
 
-from state.files import workspace
 from state.home import Home
+from state.workspace import workspace
 
 FOLDERS = (workspace.ATTACHMENTS, workspace.PAGES, workspace.RESULTS)
 _OPEN, _CREATE, _OVERFLOW, _IS_FOLDER = 0x20, 0x100, 0x4000, 0x40000000

@@ -10,7 +10,8 @@ from activities.sources import polling
 from core import clock
 from core.payloads import Subject
 from state.home import Home
-from state.sources import reports, store
+from state.sources import store
+from state.watches import reports
 
 AT_ONCE = 2  # each may start a child process, and all are due together after an outage
 

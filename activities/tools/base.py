@@ -14,12 +14,12 @@ from pydantic import ConfigDict, ValidationError, create_model
 
 from core.errors import BadInput
 from core.settings import Settings
-from state.files import store
 from state.home import Home
 from state.memory.blocks.base import label_key
 from state.runs import runs
 from state.trust import exposure
 from state.trust.allowances import Allowance, is_granted
+from state.workspace import store
 
 # How a call may be repeated after a crash. read: freely. keyed: it is idempotent on `call.key`.
 # once: never; the model is told that the outcome is unknown.

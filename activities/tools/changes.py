@@ -12,9 +12,9 @@ from activities.sandbox import bubblewrap
 from activities.tools.base import Call, tool
 from core.errors import BadInput, StrixError
 from core.text import clip, one_line, storable
-from state.files import workspace
-from state.ledger import acts
+from state.changes import acts
 from state.runs import approvals, runs, tool_calls
+from state.workspace import workspace
 
 KIND = "change"
 SHOWN_DIFF = 6_000

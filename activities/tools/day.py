@@ -9,8 +9,9 @@ from activities.tools import receipts
 from activities.tools.base import Call, tool
 from core.errors import BadInput, refuse_unused
 from state import commands
-from state.day import sessions, tasks
-from state.ledger import acts
+from state.changes import acts
+from state.sessions import sessions
+from state.tasks import tasks
 
 
 class Fields(BaseModel):

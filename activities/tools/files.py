@@ -9,10 +9,10 @@ from activities.web.reader import office_kind
 from core.errors import BadInput, StaleWrite
 from core.images import IMAGE_SUFFIXES
 from core.text import clip, is_unicode, nearest, storable, with_lf
-from state.files import workspace
 from state.files.atomic import version_of
 from state.memory import prompt_budget
 from state.memory.blocks.base import label_key
+from state.workspace import workspace
 
 MOST_FILES = 300
 MOST_MATCHES = 200

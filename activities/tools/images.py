@@ -10,9 +10,9 @@ from activities.tools import talk
 from activities.tools.base import Call, tool
 from core.errors import BadInput, StrixError
 from core.text import storable
-from state.files import workspace
 from state.files.atomic import version_of
 from state.runs import spend
+from state.workspace import workspace
 
 LARGEST_UPLOAD = 10 * workspace.MB  # the smallest of the channels' limits
 LONGEST_SOURCE = 20_000

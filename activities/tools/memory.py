@@ -6,7 +6,7 @@ from activities.tools.base import Call, tool
 from core import clock
 from core.errors import BadInput, StaleWrite
 from core.text import one_line
-from state.memory import events
+from state.memory import event_log
 from state.memory import forget as forgetting
 from state.memory import journal as journals
 from state.memory import recall as memory
@@ -14,7 +14,8 @@ from state.memory.blocks import Block, open_blocks, path_of
 from state.memory.blocks.base import label_key
 from state.memory.recall.periods import period
 from state.memory.sentences import Phrase
-from state.messaging import conversation, outbox
+from state.messaging import outbox
+from state.runs import conversation
 
 _SHOWN_SENTENCES = 8
 
@@ -70,7 +71,7 @@ def journal(call: Call, topics: list[str] | str, user_stated: str, my_intent: st
 @tool("keyed", promises=True)
 def log_event(call: Call, type: str, message: str) -> str:
     """Log an error, decision or observation for your own later debugging."""
-    events.log(call.home, type, message, key=call.key, run=call.run)
+    event_log.log(call.home, type, message, key=call.key, run=call.run)
     return "Logged."
 
 

@@ -5,17 +5,21 @@ from typing import Any
 from activities.tools.base import Call
 from core import clock
 from state import commands
-from state.commands import Reply, Request
-from state.ledger import acts
-from state.messaging import conversation, outbox
+from state.changes import acts
+from state.commands import Origin, Reply, Request
+from state.messaging import outbox
+from state.runs import conversation
 
 NOTED = "📝"
 
 
-def request(call: Call, at: float | None = None) -> Request:
-    """All that one step changes is undone together."""
+def request(call: Call, at: float | None = None, message: int | None = None) -> Request:
+    """A bare "undo" takes back all that one step changed. `message` is the one that the call answers."""
+    origin = Origin(call.turn.asked or call.approved, call.run, message)
     batch = f"{call.run}/{call.step}"
-    return Request(call.home, at=at or clock.now(), by="agent", channel=call.turn.channel, batch=batch)
+    return Request(
+        call.home, at=at or clock.now(), by="agent", channel=call.turn.channel, batch=batch, origin=origin
+    )
 
 
 def give(call: Call, name: str, /, *, at: float | None = None, **arguments: Any) -> str:

@@ -9,9 +9,9 @@ from activities.sandbox import bubblewrap, shell, store
 from activities.tools.base import Call, tool
 from core.errors import BadInput
 from core.text import storable
-from state.files import workspace
 from state.files.atomic import version_of
 from state.runs import runs
+from state.workspace import workspace
 
 LONGEST_COMMAND = 100_000  # bytes; the kernel takes no argument past 128 KiB
 MOST_IN_BACKGROUND = 3

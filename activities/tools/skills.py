@@ -5,9 +5,9 @@ import shlex
 from activities.files import paging, search
 from activities.tools.base import Call, tool
 from core.errors import BadInput
-from state.files import workspace
 from state.home import Home
 from state.memory import skills
+from state.workspace import workspace
 
 FOLDER = "$SKILL_DIR"  # stands for the skill's own folder in its text
 MOST_FILES = 50

@@ -13,13 +13,15 @@ from core.errors import BadInput, refuse_unused
 from core.text import one_line, storable
 from core.when import parse, parse_duration
 from core.words import holds_words
-from state.day import events, task_fields
-from state.files import workspace
+from state.calendars import agenda as days_of
+from state.calendars import calendars, events
 from state.files.atomic import version_of
-from state.messaging import conversation
-from state.sources import agenda as days_of
-from state.sources import calendars, cues, rules, watches
+from state.reminders import cues, rules
+from state.runs import conversation
+from state.tasks import task_fields
 from state.trust import exposure
+from state.watches import watches
+from state.workspace import workspace
 
 MOST_EVENTS = 60
 USUAL_DAYS = 7
@@ -110,7 +112,10 @@ async def watch(
     from activities.sources.kinds import watch as looking
 
     wish = await asyncio.to_thread(_cleared, call, url, every, part, condition, until, once)
-    reply = await looking.add(await asyncio.to_thread(receipts.request, call), wish)
+    request = await asyncio.to_thread(receipts.request, call)
+    reply = await looking.add(
+        request, wish.url, every=every, part=part, condition=condition, until=until, once=once
+    )
     return await asyncio.to_thread(receipts.confirm, call, reply)
 
 

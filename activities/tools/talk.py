@@ -12,11 +12,11 @@ from core.errors import BadInput, StrixError
 from core.policy import Kind
 from core.text import alike
 from state.home import Home
-from state.messaging import conversation, deliveries, items, outbox
+from state.messaging import deliveries, items, outbox
 from state.messaging.items import Item
-from state.runs import tool_calls
+from state.reminders import ignored
+from state.runs import conversation, tool_calls
 from state.runs.runs import Run
-from state.schedule import ignored
 
 MAX_TEXT = 20_000
 MAX_MESSAGES = 8  # beyond one for each message of the person's

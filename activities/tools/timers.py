@@ -5,18 +5,21 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from activities.context.sections import reminders as listed
-from activities.tools import origins, receipts, sources
+from activities.tools import asking_message, receipts, sources
 from activities.tools.base import Call, tool
 from core.errors import BadInput, refuse_unused
 from core.when import Thing, When
 from state import commands
-from state.commands import Reply, capture
-from state.commands.reminders import Leads, receipt, resolve, two_readings
-from state.ledger import acts, undo
+from state.changes import acts, undo
+from state.commands import Reply, Request
+from state.day import zone_changes
+from state.intake import capture
+from state.jobs import jobs
+from state.reminders import editing, lead_times, open_reminders, reminders, timing
+from state.reminders import prompt as listed
+from state.reminders.commands import Leads, receipt, resolve, two_readings
+from state.reminders.reminders import Reminder
 from state.reports import explain
-from state.schedule import editing, jobs, lead_times, open_reminders, reminders, timing, zone_changes
-from state.schedule.reminders import Reminder
 
 MAX_REMINDERS = 50  # in one turn
 MAX_JOBS = 10
@@ -64,11 +67,14 @@ def set_reminder(
     def store() -> str:
         if sum(r.run == call.run for r in reminders.of_run(home, call.run)) >= MAX_REMINDERS:
             raise BadInput(_PAST_LIMIT.format(f"{MAX_REMINDERS} reminders"))
-        source, written = origins.source(call, message, when), origins.written(call, when, message=message)
+        source, written = (
+            asking_message.source(call, message, when),
+            asking_message.written(call, when, message=message),
+        )
         if known := _known(call, text, when, written, message):
             return _adopt(call, known, given, written)
-        origin = {"asked": asked, "run": call.run, "message": source.id if source else None}
-        return _give_timed(call, "remind", written, when, text=text, origin=origin, **given)
+        request = receipts.request(call, written, source and source.id)
+        return _give_timed(call, request, "remind", when, text=text, **given)
 
     return acts.once(home, call.key, store)
 
@@ -76,9 +82,8 @@ def set_reminder(
 _PAST_LIMIT = "One turn can set {}, and this one has. Ask them whether they want more."
 
 
-def _give_timed(call: Call, command: str, at: float, when: str, **arguments: Any) -> str:
+def _give_timed(call: Call, request: Request, command: str, when: str, **arguments: Any) -> str:
     """Of a time with two readings the earlier is set, and the other is one tap away."""
-    request = receipts.request(call, at)
     times = two_readings(request, when) if call.turn.chatting else []
 
     def give() -> str:
@@ -98,7 +103,7 @@ def _known(call: Call, text: str, when: str, written: float, message: int) -> Re
     with suppress(BadInput):  # the command reads more kinds of time, and says what is wrong
         times = two_readings(receipts.request(call, written), when)
         due = times[0] if times else timing.read(call.home, when, written).when
-    return due and origins.already_set(call, text, due, origins.source(call, message, when))
+    return due and asking_message.already_set(call, text, due, asking_message.source(call, message, when))
 
 
 def _adopt(call: Call, reminder: Reminder, given: dict[str, Any], written: float) -> str:
@@ -162,27 +167,26 @@ def update_reminder(
         call, reminder.asked, f"Reminder {reminder.name}, {reminder.text}: {action} {when}".strip() + changes
     )
     if action in ("done", "snooze") and not occurrence:
-        at = origins.answered(call, reminder, action, when, message)
+        at = asking_message.answered(call, reminder, action, when, message)
     else:
-        at = origins.written(call, when, message=message)
+        at = asking_message.written(call, when, message=message)
     match action:
         case "done":
             return receipts.give(call, "done", at=at, id=id)
         case "snooze":
-            return _give_timed(call, "snooze", at, when, id=id)
+            return _give_timed(call, receipts.request(call, at), "snooze", when, id=id)
         case "skip":
             return receipts.give(call, "skip", at=at, id=id, next_one=bool(reminder.next_at))
         case "drop":
             return receipts.give(call, "drop", at=at, id=reminder.name)
         case "pause":
             return receipts.give(call, "pause", at=at, id=id, until=when)
-    return _give_timed(call, "edit", at, when, id=id, **edits)
+    return _give_timed(call, receipts.request(call, at), "edit", when, id=id, **edits)
 
 
 def _undo(call: Call, id: str) -> str:
-    if changes := undo.find(call.home, id) or undo.find(call.home, f"job:{id}"):
+    if changes := undo.find(call.home, id):
         _guard(call, True, f"Undo: {' '.join(change.text for change in changes)}")
-        id = id or f"u{changes[0].batch}"
     return receipts.give(call, "undo", id=id)
 
 
@@ -206,7 +210,7 @@ def schedule_job(call: Call, name: str, prompt: str, when: str, message: int = 0
     home, turn, name = call.home, call.turn, jobs.clean_name(name)
     if not (when.strip() and prompt.strip()):
         raise BadInput("A job needs a prompt and a time.")
-    at = origins.written(call, when, message=message)
+    at = asking_message.written(call, when, message=message)
     if not turn.chatting and (removed := jobs.removed_by_owner(home, name, prompt)):
         raise BadInput(f"They removed the job {removed}, so it stays removed unless they ask for it again.")
     known, action = jobs.lookup(home, name), f"Schedule the job {name} ({when}) with the prompt:\n{prompt}"
@@ -215,8 +219,7 @@ def schedule_job(call: Call, name: str, prompt: str, when: str, message: int = 0
     _guard(call, bool(known and known.status == "open" and known.asked), action)
     if acts.answer(home, call.key) is None and jobs.set_in(home, call.run) >= MAX_JOBS:
         raise BadInput(_PAST_LIMIT.format(f"{MAX_JOBS} jobs"))
-    origin = {"asked": turn.asked or call.approved, "run": call.run}
-    return receipts.give(call, "job", at=at, name=name, when=when, prompt=prompt, **origin)
+    return receipts.give(call, "job", at=at, name=name, when=when, prompt=prompt)
 
 
 @tool("keyed", promises=True)
@@ -225,7 +228,7 @@ def remove_job(call: Call, name: str) -> str:
     job = jobs.get(call.home, name)
     call.guard_schedule(f"Remove the job {job.name}")
     _guard(call, job.asked, f"Remove the job {job.name}")
-    return receipts.give(call, "unschedule", name=job.name, by_owner=call.turn.chatting)
+    return receipts.give(call, "unschedule", name=job.name)
 
 
 @tool("keyed", promises=True)
@@ -233,7 +236,7 @@ def be_quiet(call: Call, until: str, done: bool = False, message: int = 0) -> st
     """Hold all but important reminders until a time ("4pm", "2h"), or "off". "daily 19:30-20:30" holds nudges
     in that window each day; "daily off" ends those."""
     _guard(call, True, f"Hold all but important reminders until: {until}")
-    return receipts.give(call, "quiet", at=origins.written(call, until, message=message), until=until)
+    return receipts.give(call, "quiet", at=asking_message.written(call, until, message=message), until=until)
 
 
 @tool("keyed", promises=True)
@@ -242,7 +245,7 @@ def travel(call: Call, zone: str, until: str = "", done: bool = False) -> str:
     _guard(call, True, f"Set the time zone to {zone}{until and f' until {until}'}")
     if said := acts.answer(call.home, call.key):
         return said
-    reply = Reply(zone_changes.travel(call.home, zone, until, origins.written(call, "")), about="zone")
+    reply = Reply(zone_changes.travel(call.home, zone, until, asking_message.written(call, "")), about="zone")
     return acts.once(call.home, call.key, lambda: receipts.confirm(call, reply))
 
 

@@ -8,9 +8,9 @@ from activities import results
 from activities.files.paging import PAGE
 from core import clock
 from core.errors import BadInput
-from state.files import workspace
 from state.files.atomic import read_text, version_of, write_atomic
 from state.home import Home
+from state.workspace import workspace
 
 KEPT_SECONDS = 3600
 SAVED_SECONDS = 30 * 86_400

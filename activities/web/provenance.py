@@ -13,9 +13,9 @@ from urllib.parse import unquote, unquote_plus, urlsplit
 
 from activities.tools.base import Call
 from state.home import Home
+from state.jobs import jobs
 from state.messaging import messages
 from state.runs import runs
-from state.schedule import jobs
 from state.trust import allowances, exposure, known_addresses
 from state.trust.allowances import Allowance
 

@@ -14,7 +14,7 @@ from bot.discord.connection import Refused, asking
 from bot.discord.listening import Listener, emoji_name
 from core.messages import DISCORD_DM
 from state.messaging import items
-from state.schedule import occurrences
+from state.reminders import occurrences
 
 log = logging.getLogger(__name__)
 

@@ -12,7 +12,8 @@ from bot.discord.connection import BadToken, Connection, Refused, asking
 from core.errors import BadInput, StrixError
 from core.settings import Settings
 from state.home import Home
-from state.host import locks, storage
+from state.host import locks
+from state.ledger import storage
 
 PERMISSIONS = discord.Permissions(
     view_channel=True,

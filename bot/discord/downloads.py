@@ -8,9 +8,9 @@ from bot.discord.connection import Refused, asking
 from core.clock import local
 from core.errors import Unreachable
 from core.text import one_line
-from state.files import workspace
-from state.files.attachments import FOLDER, safe_name
 from state.home import Home
+from state.workspace import workspace
+from state.workspace.attachments import FOLDER, safe_name
 
 TRIES = 3
 DOWNLOAD_SECONDS = 120

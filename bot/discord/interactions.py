@@ -14,9 +14,9 @@ from bot.discord.connection import asking
 from bot.discord.splitting import split
 from core.errors import StrixError, Undeliverable, Unreachable
 from core.messages import DISCORD_DM, Card
+from state.changes.undo import By
 from state.commands import Reply, Request
 from state.home import Home
-from state.ledger.undo import By
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")

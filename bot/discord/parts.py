@@ -14,8 +14,8 @@ from core.errors import StrixError
 from core.images import IMAGE_SUFFIXES, fit
 from core.messages import Answerable, Card, Post
 from core.text import clip, storable
-from state.files import workspace
 from state.home import Home
+from state.workspace import workspace
 
 MOST_MESSAGES = 12  # a longer text is easier to read as a file
 MOST_MENUS = 4

@@ -1,7 +1,6 @@
 """Offers each command that has an `about` as a slash command. None needs the model, the worker or Temporal."""
 
 import asyncio
-import inspect
 from dataclasses import replace
 from functools import partial
 from typing import Any, cast, get_args
@@ -17,6 +16,7 @@ from core.errors import Undeliverable, Unreachable
 from core.messages import DISCORD_DM, Card
 from state import commands
 from state.commands import Command, Reply, Request
+from state.commands.arguments import Argument
 from state.home import Home
 from state.messaging import cards, messages, outbox
 
@@ -82,19 +82,19 @@ def _run(request: Request, name: str, arguments: dict[str, Any]) -> tuple[Reply,
 
 
 def _described(command: Command) -> dict[str, Any]:
-    """Its options are the parameters that it needs, and those that have a hint."""
-    options = [
-        _option(command, p) for p in command.parameters if p.default is p.empty or p.name in command.hints
-    ]
+    """Discord has no type for a list, so such arguments are left out."""
+    options = [option for argument in command.arguments if (option := _option(argument))]
     options.sort(key=lambda option: not option["required"])
     return {"type": 1, "name": command.name, "description": head(command.about, 100), "options": options}
 
 
-def _option(command: Command, parameter: inspect.Parameter) -> dict[str, Any]:
-    kinds = get_args(parameter.annotation) or (parameter.annotation,)
-    return {
-        "type": next((_TYPES[kind] for kind in _TYPES if kind in kinds), Type.string).value,
-        "name": parameter.name,
-        "description": head(command.hints.get(parameter.name) or parameter.name.capitalize(), 100),
-        "required": parameter.default is parameter.empty,
+def _option(argument: Argument) -> dict[str, Any] | None:
+    kinds = get_args(argument.type) or (argument.type,)
+    kind = next((_TYPES[kind] for kind in _TYPES if kind in kinds), None)
+    about = head(argument.described.about, 100)
+    return kind and {
+        "type": kind.value,
+        "name": argument.name,
+        "description": about,
+        "required": argument.required,
     }

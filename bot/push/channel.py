@@ -12,7 +12,7 @@ from core import clock
 from core.errors import BadInput, Unreachable
 from core.messages import LOCAL, Post
 from state.home import Home
-from state.host import storage
+from state.ledger import storage
 from state.messaging import channels
 from state.messaging.items import Item
 

@@ -9,7 +9,7 @@ from core import clock
 from core.messages import Button
 from state.home import Home
 from state.messaging import attention
-from state.schedule import occurrences, reminders, rings
+from state.reminders import occurrences, reminders, rings
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,8 @@ from core import clock
 from core.errors import BadInput, StrixError
 from core.settings import Settings
 from state import commands
+from state.changes import acts
 from state.home import Home
-from state.ledger import acts
 from state.messaging import channels, outbox
 
 log = logging.getLogger(__name__)

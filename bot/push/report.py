@@ -4,7 +4,7 @@ from bot.push import store
 from core import clock
 from core.clock import friendly
 from state.home import Home
-from state.schedule import rings
+from state.reminders import rings
 
 
 def standby(home: Home) -> str:

@@ -15,7 +15,7 @@ from core.messages import Button, Post
 from state.home import Home
 from state.messaging import cards, items
 from state.messaging.items import Item
-from state.schedule import occurrences, reminders
+from state.reminders import occurrences, reminders
 
 MOST_NOTIFICATIONS = 8  # for one post; the rest share one, with no buttons
 

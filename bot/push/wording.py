@@ -9,7 +9,7 @@ from core.clock import local
 from core.messages import Button
 from core.settings import Settings
 from state.home import Home
-from state.schedule.rings import Ring
+from state.reminders.rings import Ring
 
 PRIVATE = "Something is due"
 QUIET, USUAL, HIGH, URGENT = 2, 3, 4, 5  # ntfy's priorities

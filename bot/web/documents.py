@@ -8,13 +8,16 @@ from pathlib import PurePosixPath
 from core import clock
 from core.errors import BadInput, StaleWrite, StrixError
 from core.text import decode_lines
-from state.day import mirror, routines, schedules
-from state.files import tree, workspace
+from state.day import schedules
+from state.files import tree
 from state.files.atomic import ABSENT, version_of
 from state.files.redaction import Redactor
 from state.home import Home
 from state.memory.blocks import open_blocks
 from state.memory.git.turns import commit_outside_edits
+from state.sessions import routines
+from state.tasks import mirror
+from state.workspace import workspace
 
 LARGEST = 500_000  # bytes
 # Records, and copies of what is kept elsewhere.

@@ -13,8 +13,9 @@ from bot.web import assets, guard, store
 from bot.web.views import Visit
 from core.text import clip
 from state.home import Home
-from state.messaging import conversation, messages
-from state.messaging.conversation import Shown
+from state.messaging import messages
+from state.runs import conversation
+from state.runs.conversation import Shown
 
 MOST_MESSAGES = 20
 LOOK_SECONDS = 0.2

@@ -5,12 +5,11 @@ from typing import Literal
 
 from bot.web.rendering import link
 from core import clock
-from state.day import events
-from state.day.events import Event
-from state.day.today import bounds
+from state.calendars import events
+from state.calendars.events import Event
 from state.home import Home
-from state.schedule import occurrences, open_reminders, reminders
-from state.schedule.open_reminders import Open
+from state.reminders import occurrences, open_reminders, reminders
+from state.reminders.open_reminders import Open
 
 PAST = 3
 COMING = 30  # of each kind
@@ -34,7 +33,7 @@ class Day:
 
 def today(home: Home) -> Day:
     """A reminder that waits for an answer is not here: it is shown with its buttons."""
-    now, (start, end) = clock.now(), bounds(home)
+    now, (start, end) = clock.now(), clock.day_around(clock.now(), home.zone())
     appointments = events.between(home, start, end)
     timed = [_of_event(home, event, start, now) for event in appointments if not event.all_day]
     ahead = [stop for stop in timed if stop.look != "past"]

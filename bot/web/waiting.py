@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
+from state.health import health
 from state.home import Home
-from state.host import health
 from state.sources import store
 
 PATIENCE_SECONDS = 20

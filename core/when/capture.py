@@ -80,11 +80,13 @@ def read_capture(line: str, now: float, zone: ZoneInfo) -> Capture:
 
 
 def read_request(message: str, now: float, zone: ZoneInfo) -> Capture | None:
-    """For chat: None unless a sentence opens with plain asking words, after any politeness or time."""
+    """For chat: None unless a sentence or a clause opens with plain asking words, after any politeness or time."""
     message = re.sub(r"[^\S\n]+", " ", message[: 20 * LONGEST]).strip()
     sentences = re.split(SENTENCE_END, message)
     asking = [sentence for sentence in sentences if re.search(ASK, sentence, re.I)]
-    if not any(_request(sentence.strip()[:LONGEST], now, zone) for sentence in asking[:5]):
+    # A lone word before a comma, as in "no, remind me at 11", makes a correction, which is the agent's to read.
+    clauses = [part for sentence in asking[:5] for part in (sentence, *re.split(r" \S+, ", sentence)[1:6])]
+    if not any(_request(clause.strip()[:LONGEST], now, zone) for clause in clauses):
         return None
     line = _request(re.sub(THANKS, "", message), now, zone) if len(message) <= LONGEST else None
     if not line or "\n" in message or re.search(SENTENCE_END, line.text):

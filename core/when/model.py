@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
+from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from core.clock import iso
@@ -27,6 +28,16 @@ class When:
     @property
     def repeats(self) -> bool:
         return self.rule is not None
+
+    def moved(self, due: float, old: ZoneInfo, new: ZoneInfo) -> float | None:
+        """The same occurrence on the new zone's clock, so that a day's dose is neither skipped nor doubled.
+
+        It is None for a one-off, and for a rule that names its own zone or counts hours.
+        """
+        if not self.repeats or self.next_after(due - 1, new) == due:
+            return None
+        same_reading = datetime.fromtimestamp(due, old).replace(tzinfo=new).timestamp()
+        return self.next_after(same_reading - 1, new)
 
     def next_after(self, instant: float, zone: ZoneInfo) -> float | None:
         """The first occurrence later than `instant`, or None when there are no more."""

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 from core import clock
 from drill.evaluation.expectations import Fact, Facts
-from state.day import tasks
 from state.files.atomic import read_text
 from state.home import Home
+from state.jobs import jobs
 from state.messaging import messages
+from state.reminders import occurrences, reminders
 from state.runs import approvals, tool_calls
-from state.schedule import jobs, occurrences, reminders
+from state.tasks import tasks
 
 MOST = 1000
 
@@ -26,7 +27,7 @@ class Before:
 
 
 def before(home: Home) -> Before:
-    things = (*reminders.with_words(home, "", MOST), *tasks.after_id(home, 0, MOST), *jobs.open_jobs(home))
+    things = (*reminders.with_words(home, "", MOST), *tasks.first(home, MOST), *jobs.open_jobs(home))
     return Before(_files(home), {thing.name for thing in things}, messages.last_id(home))
 
 
@@ -64,7 +65,7 @@ def _kept(home: Home, old: set[str]) -> Facts:
                 "status": t.status,
                 "new": t.name not in old,
             }
-            for t in tasks.after_id(home, 0, MOST)
+            for t in tasks.first(home, MOST)
         ],
         "job": [
             {"text": f"{job.name}: {job.prompt}", "due": _time(home, job.next_at), "new": job.name not in old}

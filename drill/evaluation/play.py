@@ -19,12 +19,12 @@ from core.errors import BadInput
 from drill.evaluation import facts, turns
 from drill.evaluation.scenario import Scenario, Script
 from drill.fakes.anthropic import FakeModel, Reply, call, calls, silence, text
+from state.calendars import calendars
 from state.files.atomic import write_atomic
 from state.home import Home
 from state.messaging import messages, posts
+from state.reminders import firing, reminders
 from state.runs import runs, spend, tool_calls, transcripts
-from state.schedule import firing, reminders
-from state.sources import calendars
 
 SITE = "SITE"  # in a scenario, stands for the address of its pages
 _SETTINGS = {

@@ -16,7 +16,7 @@ from core import clock
 from core.errors import StrixError
 from core.payloads import Ending, RunInput, StepInput, StepResult
 from state.home import Home
-from state.messaging import outage
+from state.intake import outage
 from state.runs import runs
 
 TRIES = 5

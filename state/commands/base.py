@@ -1,14 +1,26 @@
-"""What a command is."""
+"""What a command is. Slash commands, the command line, MCP and HTTP are all derived from this declaration."""
 
+import functools
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from core import clock
 from core.messages import LOCAL
+from state.changes.undo import By
+from state.commands.arguments import Argument, declared
 from state.home import Home
-from state.ledger.undo import By
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a request comes from, if not from the person directly. Reminders and jobs keep it."""
+
+    asked: bool = True  # the person asked for it
+    run: str | None = None  # the turn that gives it
+    message: int | None = None  # the message that it answers
+    key: str | None = None  # a reminder with this key is stored once
 
 
 @dataclass(frozen=True)
@@ -18,7 +30,8 @@ class Request:
     at: float = field(default_factory=clock.now)  # when it was given, which "in 20m" counts from
     by: By = "command"
     channel: str = LOCAL
-    batch: str | None = None  # changes that share one are undone together
+    batch: str | None = None  # a bare "undo" takes back all the changes that share one
+    origin: Origin = Origin()
 
 
 @dataclass(frozen=True)
@@ -30,6 +43,7 @@ class Reply:
     about: str = ""  # the id of what it changed; by default the `id` that it was given
     gist: str = ""  # sums up many such replies, with {} for their number
     undo: str = ""  # set by `run`: the id that `undo` takes to take this back
+    data: list[dict[str, Any]] | None = None  # what a list shows, for programs
 
 
 Handler = Callable[..., Reply | None]
@@ -40,23 +54,28 @@ H = TypeVar("H", bound=Handler)
 class Command:
     name: str
     function: Handler
-    ids: str = ""  # the letters that start the ids that it takes; none for the usual variant
+    ids: str = ""  # the letters of the ids that it takes; commands of one name differ in these
     about: str = ""  # if set, it is offered as a slash command
-    hints: Mapping[str, str] = field(default_factory=dict)  # a line on each parameter
     words: str = (
         ""  # a pattern for a fixed phrase that the manual lists, whose named groups are its arguments
     )
     reads: bool = False  # it changes nothing, so it needs no transaction and no key
-    consents: bool = False  # only the person can give it, never an agent
+    final: bool = False  # what it changes cannot be undone
+    consents: bool = False  # only the person can give it: never the agent, HTTP or MCP
+
+    @functools.cached_property
+    def arguments(self) -> list[Argument]:
+        return declared(self.function)
 
     @property
-    def parameters(self) -> list[inspect.Parameter]:
-        return list(inspect.signature(self.function).parameters.values())[1:]
+    def description(self) -> str:
+        return inspect.getdoc(self.function) or self.about or self.name
 
     @property
     def positional(self) -> list[str]:
-        """The parameters that a line fills, in order."""
-        return [p.name for p in self.parameters if p.kind is p.POSITIONAL_OR_KEYWORD]
+        """The arguments that a typed line fills, in order. With none of those, it fills the first option."""
+        names = [argument.name for argument in self.arguments if argument.positional]
+        return names or [argument.name for argument in self.arguments[:1]]
 
 
 COMMANDS: list[Command] = []
@@ -67,18 +86,19 @@ def command(
     *,
     ids: str = "",
     about: str = "",
-    hints: Mapping[str, str] | None = None,
     words: str = "",
     reads: bool = False,
+    final: bool = False,
     consents: bool = False,
 ) -> Callable[[H], H]:
-    """Registers `def f(request, …) -> Reply`. To typed words it may answer None, for "not mine".
+    """Registers `def f(request, …) -> Reply`. To a fixed phrase it may answer None, for "not mine".
 
-    In a line, each positional parameter takes a word, and the last one takes the rest.
+    Its docstring describes it to people and to agents. Describe each argument as `Annotated[str, Arg("…")]`.
+    In a typed line, each positional argument takes a word, and the last one takes the rest.
     """
 
     def register(function: H) -> H:
-        COMMANDS.append(Command(name, function, ids, about, hints or {}, words, reads, consents))
+        COMMANDS.append(Command(name, function, ids, about, words, reads, final, consents))
         return function
 
     return register

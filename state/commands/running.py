@@ -2,19 +2,19 @@
 
 import functools
 import importlib
-import inspect
 import json
 import pkgutil
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from core.errors import BadInput
 from core.text import nearest, one_line
+from state.changes import acts, undo
+from state.commands.arguments import checked
 from state.commands.base import COMMANDS, Command, Reply, Request
-from state.ledger import acts, undo
-from state.messaging import undo_cards
+from state.kinds import discovery, ids
 
 
 class NotMine(BadInput):
@@ -23,28 +23,33 @@ class NotMine(BadInput):
 
 @functools.cache
 def every() -> list[Command]:
+    discovery.load("kind")
+    discovery.load("commands")
     for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
         importlib.import_module(f"{__package__}.{module.name}")
     return COMMANDS
 
 
+def variants(name: str) -> list[Command]:
+    """The commands of that name, the usual one first: that with an `about`, or else for reminders, or for no id."""
+    found = [command for command in every() if command.name == name.lower()]
+    return sorted(found, key=lambda command: (not command.about, "r" not in command.ids, command.ids))
+
+
 def find(name: str, id: str = "") -> Command:
     """The variant that takes this kind of id, or else the usual one."""
-    variants = [command for command in every() if command.name == name.lower()]
-    if not variants:
+    if not (found := variants(name)):
         close = nearest(name, {command.name for command in every()})
-        raise BadInput(
-            f"There is no command {one_line(name)!r}." + (f" Did you mean {close}?" if close else "")
-        )
-    id = id.strip().lower()
-    fitting = (command for command in variants if id[1:2].isdigit() and id[0] in command.ids)
-    return next(fitting, min(variants, key=lambda command: bool(command.ids)))
+        hint = f" Did you mean {close}?" if close else ""
+        raise BadInput(f"There is no command {one_line(name)!r}.{hint}")
+    letter = ids.letter(id)
+    return next((command for command in found if letter and letter in command.ids), found[0])
 
 
 def run(request: Request, line: str) -> Reply:
     """Runs a line such as `snooze o31 20m`."""
     name, _, rest = line.strip().partition(" ")
-    command = find(name, rest)
+    command = find(name, rest.strip().partition(" ")[0])
     names = command.positional
     if rest.strip() and not names:
         raise BadInput(f"{command.name} takes nothing after it.")
@@ -58,50 +63,40 @@ def call(request: Request, name: str, /, **arguments: Any) -> Reply:
 def execute(request: Request, command: Command, arguments: dict[str, Any]) -> Reply:
     if command.consents and request.by == "agent":
         raise BadInput(f"Only the owner can {command.name}.")
-    given = _bound(command, arguments)
+    given = checked(command.name, command.function, arguments)
 
     def act() -> Reply:
-        if (reply := command.function(request, **given)) is None:
+        try:
+            reply = command.function(request, **given)
+        except OverflowError:
+            raise BadInput(f"A number or a date is too large for {command.name}.") from None
+        if reply is None:
             raise NotMine(f"There is nothing for {command.name} to act on just now.")
         return reply
 
+    def change() -> Reply:
+        return recorded(request, act, str(given.get("id", "")).strip().lower(), final=command.final)
+
     if command.reads:
         return act()
-    id = str(given.get("id", "")).strip().lower()
     if request.key is None or undo.made_by():
-        return recorded(request, act, id)
-    key = f"command/{request.key}"
-    stored = json.loads(acts.once(request.home, key, lambda: json.dumps(asdict(recorded(request, act, id)))))
+        return change()
+    stored = json.loads(
+        acts.once(request.home, f"command/{request.key}", lambda: json.dumps(asdict(change())))
+    )
     return Reply(**stored | {"cards": tuple(stored["cards"])})
 
 
-def recorded(request: Request, act: Callable[[], Reply], id: str = "") -> Reply:
+def recorded(request: Request, act: Callable[[], Reply], id: str = "", *, final: bool = False) -> Reply:
     """Does `act` as one change, with an Undo. A command that another one gives is part of that one's change."""
     if undo.made_by():
         return act()
-    with request.home.ledger.transaction(), undo.recording(request.by, request.batch) as change:
+    home = request.home
+    with home.ledger.transaction(), undo.recording(request.by, request.batch, final=final) as change:
+        writes = home.ledger.db.total_changes
         reply = act()
-        about = reply.about or id
-        offered = undo_cards.offer(request.home, change, about, reply.text)
-    return replace(reply, about=about, cards=(*reply.cards, *offered), undo="".join(offered))
-
-
-def _bound(command: Command, arguments: dict[str, Any]) -> dict[str, Any]:
-    parameters = {parameter.name: parameter for parameter in command.parameters}
-    given = {name: value for name, value in arguments.items() if value is not None}
-    if unknown := given.keys() - parameters.keys():
-        raise BadInput(f"{command.name} takes no {', '.join(sorted(unknown))} here.")
-    if missing := [name for name, p in parameters.items() if p.default is p.empty and name not in given]:
-        raise BadInput(f"{command.name} needs: {', '.join(missing)}.")
-    return {name: _converted(parameters[name], value) for name, value in given.items()}
-
-
-def _converted(parameter: inspect.Parameter, value: Any) -> Any:
-    kinds = get_args(parameter.annotation) or (parameter.annotation,)
-    number = next((kind for kind in (int, float) if kind in kinds), None)
-    if number is None or str in kinds or not isinstance(value, str):
-        return value
-    try:
-        return number(value)
-    except ValueError:
-        raise BadInput(f"{parameter.name} must be a number, not {one_line(value)!r}.") from None
+        reply = replace(reply, about=reply.about or id)
+        if final and home.ledger.db.total_changes > writes:
+            undo.mark_final(home, reply.text)
+        name = undo.describe(home, change, reply.about, reply.text)
+    return replace(reply, cards=(*reply.cards, name), undo=name) if name else reply

@@ -2,10 +2,11 @@
 
 from core import clock
 from core.text import one_line
-from state.day import events, task_cards, tasks, today
-from state.day.session_cards import hour
+from state.calendars import events
 from state.home import Home
-from state.schedule import reminders
+from state.reminders import reminders
+from state.sessions.session_cards import hour
+from state.tasks import task_cards, tasks
 
 THINGS = 3
 APPOINTMENTS = 8
@@ -29,7 +30,8 @@ def plan(home: Home) -> Briefing | None:
 
 def _appointments(home: Home) -> list[str]:
     """From the calendar, and reminders that have lead times or are important and one-off."""
-    now, end = clock.now(), today.bounds(home)[1]
+    now = clock.now()
+    end = clock.day_around(now, home.zone())[1]
     found = [(e.start, f"{e.hours(home.zone())} {one_line(e.title)}") for e in events.between(home, now, end)]
     found += [
         (reminder.next_at, f"{hour(home, reminder.next_at)} {one_line(reminder.text)}")

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from core import clock
 from core.errors import BadInput
-from state.day import leaving, pace, tasks
-from state.day.leaving import Stop
-from state.day.tasks import Energy, Task
 from state.home import Home
+from state.sessions import leaving
+from state.sessions.leaving import Stop
+from state.tasks import pace, tasks
+from state.tasks.tasks import Energy, Task
 
 NEAR = 3 * 3600  # an appointment further off than this does not bear on the choice
 

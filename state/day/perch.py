@@ -15,12 +15,12 @@ from typing import Any
 from core import clock
 from core.errors import StrixError
 from core.text import one_line
-from state.files import workspace
 from state.files.atomic import read_text, version_of
 from state.home import STARTER, Home
-from state.memory import events, prompt_budget
+from state.memory import event_log, prompt_budget
 from state.messaging import messages
 from state.runs import tool_calls
+from state.workspace import workspace
 
 STALLED_AFTER = 3  # ticks without progress
 NEAR_DAYS = 3
@@ -154,7 +154,9 @@ def _days_left(line: str, today: date) -> list[int]:
 
 def _news(home: Home, memo: Memo) -> Iterator[_Work]:
     # A tick's own errors would wake the next, and so on for ever.
-    errors = [e for e in events.last(home, 30) if e["type"] == "error" and "-perch-" not in str(e.get("run"))]
+    errors = [
+        e for e in event_log.last(home, 30) if e["type"] == "error" and "-perch-" not in str(e.get("run"))
+    ]
     error = one_line(f"{errors[-1].get('t')} {errors[-1]['message']}", 300) if errors else None
     if error and error != memo.get("error"):
         yield _Work("error", f"New error in your log: {error}", {"error": error})

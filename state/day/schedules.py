@@ -7,12 +7,13 @@ from core import clock
 from core.errors import BadInput, StrixError
 from core.messages import Button
 from core.when import When, parse
-from state.day import briefings, routines, session_cards, sessions, walkthrough
+from state.changes import history, undo
+from state.day import briefings
 from state.home import Home
-from state.ledger import undo
+from state.kinds import Fields
 from state.ledger.records import Record
 from state.messaging import attention, cards, channels, outbox
-from state.schedule import history
+from state.sessions import routines, session_cards, sessions, walkthrough
 
 Kind = Literal["plan", "review", "routine"]
 OFF = ("off", "never", "none", "stop")
@@ -75,8 +76,7 @@ def _read(home: Home, phrase: str, now: float) -> When:
     return when
 
 
-@undo.restorer("day schedule")
-def _restore(home: Home, number: int, old: undo.Fields | None) -> None:
+def restore(home: Home, number: int, old: Fields | None) -> None:
     home.ledger.update("day_schedules", number, since=clock.now(), **old or {})
     home.ledger.wake("Day")
 

@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from core.errors import StrixError
-from state.host import storage
+from state.ledger import storage
 
 PARTS = ("run", "worker", "bot")
 

@@ -6,8 +6,9 @@ The supervisor acts on this, so it uses only the standard library. `health.judge
 from dataclasses import dataclass
 from pathlib import Path
 
-from state.host import locks, pulse, storage
+from state.host import locks, pulse
 from state.host.pulse import Pulse, Step
+from state.ledger import storage
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from state.host.storage import Kind, Unusable
+from state.ledger.storage import Kind, Unusable
 
 FILE_BYTES = 4096
 CHECKS_PER_STALL = 6  # a part tries each step this often within the stall limit

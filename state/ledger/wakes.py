@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from state.home import Home
-from state.ledger.connection import WakeAction
+from state.ledger.connection import Ledger, WakeAction
 from state.ledger.records import Record
 
 
@@ -15,19 +14,19 @@ class Wake(Record):
     id: int  # the newest of its like; one call serves them all
 
 
-def waiting(home: Home, limit: int) -> list[Wake]:
+def waiting(ledger: Ledger, limit: int) -> list[Wake]:
     """A thousand new reminders must not stand between a message and its answer, so they go last."""
     sql = """SELECT workflow, key, action, max(id) AS id FROM wakes
              GROUP BY workflow, key, action ORDER BY workflow = 'Reminder', min(wakes.id) LIMIT ?"""
-    return home.ledger.records(Wake, sql, limit)
+    return ledger.records(Wake, sql, limit)
 
 
-def remove(home: Home, wakes: list[Wake]) -> None:
+def remove(ledger: Ledger, wakes: list[Wake]) -> None:
     sql = "DELETE FROM wakes WHERE workflow = ? AND key = ? AND action = ? AND id <= ?"
-    with home.ledger.unsynced(), home.ledger.transaction():
+    with ledger.unsynced(), ledger.transaction():
         for wake in wakes:
-            home.ledger.execute(sql, wake.workflow, wake.key, wake.action, wake.id)
+            ledger.execute(sql, wake.workflow, wake.key, wake.action, wake.id)
 
 
-def oldest(home: Home) -> int | None:
-    return home.ledger.value("SELECT min(id) FROM wakes")
+def oldest(ledger: Ledger) -> int | None:
+    return ledger.value("SELECT min(id) FROM wakes")

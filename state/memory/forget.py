@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from core.text import decode, decode_lines
-from state.day import tasks
-from state.files import tree, workspace
+from state import kinds
+from state.changes import undo
+from state.files import tree
 from state.files.atomic import version_of
 from state.home import Home
+from state.kinds import rows
 from state.ledger import scrub
 from state.memory import ledger_words, monthly_logs
 from state.memory.blocks import open_blocks, path_of, uses_letta
@@ -22,9 +24,8 @@ from state.memory.recall.index import Index
 from state.memory.recall.refresh import refresh
 from state.memory.sentences import Phrase
 from state.runs import runs, transcripts
-from state.schedule import jobs, reminders
+from state.workspace import workspace
 
-_QUOTED = ("messages", "reminders", "jobs", "tasks")  # the other tables hold copies of what these do
 _ZONE = path_of("time_zone")  # a setting: forgetting a city must not empty it
 _LARGEST_FILE = 1 << 30
 
@@ -54,7 +55,9 @@ def find(home: Home, phrase: Phrase) -> Findings:
         found.files += [path] * bool(removed)
         found.sentences += [(path, sentence) for sentence in dict.fromkeys(removed)]
     found.cells = ledger_words.find(home, phrase)
-    for cell in sorted(cell for cell in found.cells if cell.table in _QUOTED):
+    # The other tables hold copies of what these do.
+    quoted = {"messages", *(kind.table for kind in kinds.every() if kind.text)}
+    for cell in sorted(cell for cell in found.cells if cell.table in quoted):
         found.sentences += [(cell.table, sentence) for sentence in phrase.sentences(cell.text)]
     return found
 
@@ -101,16 +104,17 @@ def _clean_file(home: Home, path: str, phrase: Phrase) -> None:
 
 def _clean_ledger_and_index(home: Home, found: Findings) -> None:
     ledger = home.ledger
-    rows = {table: scrub.ids(ledger.db, table, found.cells) for table in ledger_rows.TABLES}
+    changed = {table: scrub.ids(ledger.db, table, found.cells) for table in ledger_rows.tables()}
     with ledger.transaction():
         _retire_prefixes(home, found)
         scrub.replace(ledger.db, found.cells)
+        undo.mark_final(home, "Forgot something.")
     open_blocks(home).all()  # takes the change to Letta
     ledger.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     try:
         index = Index.of(home)
         refresh(index)
-        for table, ids in rows.items():
+        for table, ids in changed.items():
             ledger_rows.reread_rows(index, table, ids)
         index.purge()
     except BaseException:
@@ -126,15 +130,16 @@ def _retire_prefixes(home: Home, found: Findings) -> None:
 
 
 def _emptied_promises(home: Home, found: Findings) -> list[str]:
-    """Forgetting words is no consent to drop a reminder, a task or a job."""
-    ids = {table: scrub.ids(home.ledger.db, table, found.cells) for table in ("reminders", "tasks", "jobs")}
-    names = [f"r{id}" for id in ids["reminders"] if reminders.get(home, id).status == "open"]
-    names += [f"t{id}" for id in ids["tasks"] if tasks.get(home, id).status == "open"]
-    return [f"{name} is still open, without those words. `strix drop {name}` ends it." for name in names] + [
-        f"Job {job.name} still runs, without those words. `strix jobs --remove {job.name}` ends it."
-        for job in jobs.open_jobs(home)
-        if job.id in ids["jobs"]
+    """Forgetting words is no consent to drop a reminder, a task or anything else that Strix acts on."""
+    names = [
+        f"{kind.letter}{id}"
+        for kind in kinds.every()
+        if kind.text
+        for id in sorted(
+            set(scrub.ids(home.ledger.db, kind.table, found.cells)) & set(rows.open_ids(home, kind))
+        )
     ]
+    return [f"{name} is still open, without those words. `strix drop {name}` ends it." for name in names]
 
 
 def _copies_here(home: Home, phrase: Phrase) -> list[str]:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from core.text import storable
+from state import kinds
 from state.home import Home
 from state.ledger import scrub
 from state.memory.sentences import Phrase
@@ -34,6 +35,8 @@ def tables_holding(home: Home, phrase: Phrase) -> set[str]:
 def _without(cell: scrub.Cell, phrase: Phrase) -> str:
     if cell.table == "blocks":
         return phrase.note_without(cell.text)
+    if any(kind.table == cell.table and cell.column in kind.text for kind in kinds.every()):
+        return phrase.value_without(cell.text)
     if (cell.table, cell.column) == ("acts", "answer"):  # a reply with its ids
         return _value_without("", cell.text, phrase)
     return _value_without(cell.column, cell.text, phrase)

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from core.errors import StrixError
 from core.text import decode
-from state.files import workspace
 from state.files.atomic import ABSENT, version_of
 from state.home import Home
 from state.memory.blocks import open_blocks
+from state.workspace import workspace
 
 CORE_FILES = ("state/today.md", "state/commitments.md", "state/inbox.md")
 FILE_SHARE = 6_000

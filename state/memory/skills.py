@@ -11,9 +11,9 @@ from typing import Any
 
 from core.errors import BadInput, StrixError
 from core.text import decode, nearest, one_line
-from state.files import workspace
 from state.files.atomic import read_text, version_of
 from state.home import Home
+from state.workspace import workspace
 
 BUILT_IN = Path(__file__).resolve().parents[2] / "skills"
 MANIFEST = "SKILL.md"

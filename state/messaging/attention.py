@@ -4,10 +4,16 @@ from core import clock
 from core.clock import local, start_of
 from core.policy import Attention, Hold
 from core.quiet import QuietHours
-from state.day import events
+from state.changes import undo
 from state.home import Home
+from state.kinds.discovery import Hook
 
 _UNASKED = "SELECT count(DISTINCT post) FROM outbox WHERE kind = 'unasked' AND claimed_at >= ? AND NOT copy"
+
+
+@Hook
+def busy_until(home: Home, now: float) -> float | None:
+    """When what they are in the middle of, such as a meeting, ends."""
 
 
 def current(home: Home) -> Attention:
@@ -22,7 +28,7 @@ def current(home: Home) -> Attention:
         unasked,
         daily_quiet(home),
         max(holds, key=lambda hold: hold.until, default=None),
-        events.busy_until(home, now) or 0,
+        max(filter(None, busy_until(home, now)), default=0),
     )
 
 
@@ -31,7 +37,7 @@ def quiet_until(home: Home) -> float:
 
 
 def set_quiet_until(home: Home, until: float | None) -> None:
-    home.ledger.put("quiet_until", until or 0)
+    _change(home, "quiet_until", until or 0, 0)
 
 
 def daily_quiet(home: Home) -> QuietHours | None:
@@ -39,7 +45,12 @@ def daily_quiet(home: Home) -> QuietHours | None:
 
 
 def set_daily_quiet(home: Home, hours: QuietHours | None) -> None:
-    home.ledger.put("daily_quiet", str(hours or "off"))
+    _change(home, "daily_quiet", str(hours or "off"), "off")
+
+
+def _change(home: Home, key: str, value: float | str, unset: float | str) -> None:
+    undo.keep(home, "quiet", 0, {key: home.ledger.get(key, unset)})
+    home.ledger.put(key, value)
 
 
 def set_hold(home: Home, why: str, until: float | None) -> None:

@@ -4,15 +4,13 @@ import json
 from dataclasses import dataclass
 from typing import Literal
 
-from core import clock, tracing
+from core import clock
 from core.messages import LOCAL, Answerable, Post
 from state.home import Home
+from state.kinds.discovery import Hook
 from state.ledger.records import Record
-from state.memory import events
 from state.messaging import cards, channels, items, messages
 from state.messaging.items import Item
-from state.runs import runs
-from state.schedule import nudging, reminders
 
 
 @dataclass(frozen=True)
@@ -37,6 +35,16 @@ class Stuck(Record):
 class Refused(Record):
     text: str
     error: str
+
+
+@Hook
+def on_sent(home: Home, item: Item) -> None:
+    """A channel has taken it."""
+
+
+@Hook
+def on_refused(home: Home, post: str, held: list[Item], error: str) -> None:
+    """A channel has refused the post for good."""
 
 
 def get(home: Home, post: str | None) -> Delivery | None:
@@ -148,18 +156,10 @@ def mark_sent(home: Home, post: Post, remote_ids: list[str]) -> None:
             home.ledger.insert(
                 "post_ids", channel=channels.name_of(post.channel), remote_id=remote_id, post=post.id
             )
-        if held[0].copy:
-            for reminder in filter(None, (item.reminder for item in held)):
-                reminders.note(home, reminder, f"Sent by {channels.of(home, post.channel).title} too.")
-            return
-        _add_to_conversation(home, post, post.channel, post.text, held, next(iter(remote_ids), None))
+        if not held[0].copy:
+            _add_to_conversation(home, post, post.channel, post.text, held, next(iter(remote_ids), None))
         for item in held:
-            if item.occurrence:
-                nudging.mark_sent(home, item.occurrence, item.kind)
-            if item.kind == "reminder":
-                tracing.record("strix.reminder.lateness", clock.now() - item.due)
-            elif item.kind == "reply" and item.run:
-                tracing.record("strix.reply.latency", clock.now() - runs.get(home, item.run).started)
+            on_sent(home, item)
 
 
 def mark_undelivered(home: Home, post: Post, error: str) -> None:
@@ -172,9 +172,7 @@ def mark_undelivered(home: Home, post: Post, error: str) -> None:
             _add_to_conversation(
                 home, post, LOCAL, f"Not delivered on {title}: {error}\n{post.text}", held, None
             )
-        for reminder in filter(None, (item.reminder for item in held)):
-            reminders.note(home, reminder, f"Undelivered: {error}")
-    events.log(home, "error", f"A message was not delivered: {error}", key=f"undelivered/{post.id}")
+        on_refused(home, post.id, held, error)
 
 
 def _settle(home: Home, post: str, status: str, **columns: float | str) -> list[Item]:

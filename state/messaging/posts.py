@@ -10,15 +10,26 @@ from core.messages import LOCAL, Answerable, Post
 from core.policy import Attention, Hold
 from core.text import one_line
 from state.home import Home
+from state.kinds.discovery import Hook
 from state.messaging import attention, cards, channels, deliveries, items
 from state.messaging.items import Item
-from state.schedule import nudging, reminders
+
+
+@Hook
+def is_needless(home: Home, item: Item) -> bool:
+    """Asked of each item before it is posted. A listener that says so has withdrawn it."""
+    return False
+
+
+@Hook
+def on_held(home: Home, item: Item, why: str) -> None:
+    """It has to wait, for a new reason."""
 
 
 def compose(home: Home, *, wake: bool = True) -> float | None:
     """Posts all that policy allows now. Returns when a held item is next to be looked at."""
     with home.ledger.transaction():
-        pending = [item for item in items.pending(home) if not _rang_meanwhile(home, item)]
+        pending = [item for item in items.pending(home) if not any(is_needless(home, item))]
         if not pending:
             return None
         state = attention.current(home)
@@ -68,21 +79,11 @@ def _offer_elsewhere(home: Home, item: Item, stuck: bool) -> int:
     return made
 
 
-def _rang_meanwhile(home: Home, item: Item) -> bool:
-    """As when the machine was offline: what the phone has rung is not presented as new."""
-    note = item.kind == "reminder" and not item.copy and channels.rang(home, item.reminder or 0, item.due)
-    if note and item.occurrence:
-        items.withdraw(home, item.occurrence)
-        nudging.mark_sent(home, item.occurrence, item.kind, note)
-    return bool(note)
-
-
 def _note_hold(home: Home, item: Item, hold: Hold) -> bool:
     if item.held == hold.why:
         return False
     home.ledger.update("outbox", item.id, held=hold.why)
-    if item.reminder:
-        reminders.note(home, item.reminder, f"Held{' a nudge' * (item.kind == 'nudge')}: {hold.why}.")
+    on_held(home, item, hold.why)
     return True
 
 

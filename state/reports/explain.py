@@ -7,10 +7,12 @@ from contextlib import suppress
 from core.clock import dated, local
 from core.errors import BadInput
 from core.text import one_line
+from state.changes import history
 from state.home import Home
-from state.messaging import conversation, deliveries, items
-from state.runs import approvals, runs, spend, tool_calls, transcripts
-from state.schedule import history, jobs, occurrences, reminders
+from state.jobs import jobs
+from state.messaging import deliveries, items
+from state.reminders import occurrences, reminders
+from state.runs import approvals, conversation, runs, spend, tool_calls, transcripts
 
 _FATES = {
     "sent": "Sent",

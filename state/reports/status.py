@@ -3,11 +3,12 @@
 from core import clock
 from core.clock import friendly, span
 from core.text import clip, one_line
+from state.health import health
 from state.home import Home
-from state.host import health
-from state.messaging import attention, channels, deliveries, items, messages, outage
+from state.intake import outage
+from state.messaging import attention, channels, deliveries, items, messages
+from state.reports import upcoming
 from state.runs import approvals, runs, spend
-from state.schedule import upcoming
 from state.sources import store as sources
 
 SHOWN = 3  # of each list, so that the whole fits one chat message

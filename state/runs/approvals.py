@@ -11,11 +11,11 @@ from core.clock import iso
 from core.errors import BadInput
 from core.messages import Button
 from core.text import one_line
+from state.changes import history
 from state.home import Home
 from state.ledger.records import Record
 from state.messaging import cards, outbox
 from state.runs.runs import Run
-from state.schedule import history
 
 MAX_PER_RUN = 5
 MAX_ACTION = 20_000

@@ -4,11 +4,11 @@ from contextlib import suppress
 
 from core import clock
 from core.errors import StrixError
-from state.files import store, workspace
+from state.changes import acts, undo
 from state.home import Home
-from state.ledger import acts, undo
 from state.messaging import pruning
 from state.trust import exposure
+from state.workspace import store, workspace
 
 DAYS = 90
 RESULT_DAYS = 7
@@ -32,7 +32,7 @@ def prune(home: Home) -> None:
     with ledger.transaction():
         for (run,) in old:
             ledger.execute("DELETE FROM steps WHERE run = ?", run)
-            ledger.execute("DELETE FROM receipts WHERE run = ?", run)
+            ledger.execute("DELETE FROM tool_calls WHERE run = ?", run)
             store.prune_run(home, run)
             exposure.prune_run(home, run)
             ledger.update("runs", run, context=None, prefix=None)

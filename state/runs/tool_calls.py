@@ -32,55 +32,55 @@ def plan(
     """With a `refusal`, which is its result, the call never runs."""
     state = {"status": "error" if refusal else "planned", "result": refusal, "at": clock.now()}
     home.ledger.insert(
-        "receipts", run=run, step=step, position=position, tool=tool, arguments=arguments, **state
+        "tool_calls", run=run, step=step, position=position, tool=tool, arguments=arguments, **state
     )
 
 
 def plan_approved(home: Home, run: str, approval: int, tool: str, arguments: str) -> StoredCall:
     """Once for each approval. It takes a free place after the calls of the first step."""
     with home.ledger.transaction():
-        sql = "SELECT * FROM receipts WHERE run = ? AND approval = ?"
+        sql = "SELECT * FROM tool_calls WHERE run = ? AND approval = ?"
         if known := home.ledger.record(StoredCall, sql, run, approval):
             return known
-        place = home.ledger.value("SELECT count(*) FROM receipts WHERE run = ? AND step = 0", run)
+        place = home.ledger.value("SELECT count(*) FROM tool_calls WHERE run = ? AND step = 0", run)
         plan(home, run, 0, place, tool, arguments)
-        home.ledger.execute(f"UPDATE receipts SET approval = ? WHERE {_AT}", approval, run, 0, place)
+        home.ledger.execute(f"UPDATE tool_calls SET approval = ? WHERE {_AT}", approval, run, 0, place)
         return get(home, run, 0, place)
 
 
 def get(home: Home, run: str, step: int, position: int) -> StoredCall:
-    return home.ledger.records(StoredCall, f"SELECT * FROM receipts WHERE {_AT}", run, step, position)[0]
+    return home.ledger.records(StoredCall, f"SELECT * FROM tool_calls WHERE {_AT}", run, step, position)[0]
 
 
 def of_step(home: Home, run: str, step: int) -> list[StoredCall]:
     """Those that the step's reply asked for."""
-    sql = "SELECT * FROM receipts WHERE run = ? AND step = ? AND approval IS NULL ORDER BY position"
+    sql = "SELECT * FROM tool_calls WHERE run = ? AND step = ? AND approval IS NULL ORDER BY position"
     return home.ledger.records(StoredCall, sql, run, step)
 
 
 def of_run(home: Home, run: str) -> list[StoredCall]:
     """Without their results, which can be large."""
     sql = """SELECT run, step, position, tool, arguments, status, NULL AS result, at, approval, withheld
-             FROM receipts WHERE run = ? ORDER BY step, position"""
+             FROM tool_calls WHERE run = ? ORDER BY step, position"""
     return home.ledger.records(StoredCall, sql, run)
 
 
 def settle(home: Home, run: str, step: int, position: int, status: Status, result: str | None) -> None:
-    sql = f"UPDATE receipts SET status = ?, result = ? WHERE {_AT}"
+    sql = f"UPDATE tool_calls SET status = ?, result = ? WHERE {_AT}"
     home.ledger.execute(sql, status, result, run, step, position)
 
 
 def note_withheld(home: Home, run: str, step: int, position: int, why: Withheld) -> None:
-    home.ledger.execute(f"UPDATE receipts SET withheld = ? WHERE {_AT}", why, run, step, position)
+    home.ledger.execute(f"UPDATE tool_calls SET withheld = ? WHERE {_AT}", why, run, step, position)
 
 
 def steps_withheld(home: Home, run: str, why: Withheld) -> int:
-    sql = "SELECT count(DISTINCT step) FROM receipts WHERE run = ? AND status = 'withheld' AND withheld = ?"
+    sql = "SELECT count(DISTINCT step) FROM tool_calls WHERE run = ? AND status = 'withheld' AND withheld = ?"
     return home.ledger.value(sql, run, why)
 
 
 def most_repeats(home: Home, run: str) -> int:
     """In how many steps one call was made with one result."""
-    sql = """SELECT count(DISTINCT step) FROM receipts WHERE run = ?
+    sql = """SELECT count(DISTINCT step) FROM tool_calls WHERE run = ?
              GROUP BY tool, arguments, result ORDER BY 1 DESC LIMIT 1"""
     return home.ledger.value(sql, run) or 0

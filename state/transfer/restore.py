@@ -13,13 +13,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from core.errors import BadInput, StrixError
+from state import kinds
+from state.changes import undo
 from state.files.atomic import TEMP_PREFIX, naming_full_disk, write_atomic
 from state.files.tree import walk
 from state.home import STARTER, Home
+from state.kinds import rows
 from state.ledger.formats import format_version, refuse_newer
 from state.memory.git.recovery import FOLDERS
 from state.memory.git.repo import BRANCH, NoGit, Repo
-from state.schedule import jobs, reminders
 from state.transfer import store
 from state.transfer.backup import CONFIG, HISTORY, LEDGER, MANIFEST, WORKSPACE, is_backup
 
@@ -27,8 +29,7 @@ from state.transfer.backup import CONFIG, HISTORY, LEDGER, MANIFEST, WORKSPACE, 
 @dataclass(frozen=True)
 class Restored:
     created: str  # when the backup was made
-    reminders: int
-    jobs: int
+    still_open: dict[str, int]  # how many things of each kind
     set_aside: Path | None  # where the home that was here is now
 
 
@@ -58,7 +59,9 @@ def restore(home: Home, archive: Path, *, force: bool = False) -> Restored:
         if is_new and home.root.is_dir() and not any(home.root.iterdir()):
             home.root.rmdir()
     home.ledger.migrate()
-    return Restored(created, len(reminders.open_names(home)), len(jobs.open_jobs(home)), set_aside)
+    undo.mark_final(home, f"Restored the backup of {created}.")
+    counts = {kind.name: len(rows.open_ids(home, kind)) for kind in kinds.every() if kind.table}
+    return Restored(created, {name: count for name, count in counts.items() if count}, set_aside)
 
 
 def _is_lived_in(home: Home) -> bool:

@@ -4,10 +4,10 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+from state import kinds
 from state.files.redaction import Redactor
 from state.home import Home
 from state.ledger import scrub
-from state.schedule.reminders import SETUP_KEY
 
 # True of this machine and this moment only.
 _LOCAL_META = ("ready_worker", "checked_at", "letta_rest_until", "letta_trouble", "push_trouble", "pushed")
@@ -47,12 +47,11 @@ def is_readable(ledger: Path) -> bool:
 
 def holds_own_things(ledger: Path) -> bool:
     """Whether the person has put anything into a ledger of any format."""
-    own = {"messages": "author = 'owner'", "reminders": f"coalesce(key, '') NOT LIKE '{SETUP_KEY}%'"}
+    own = {"messages": "author = 'owner'"} | {kind.table: kind.is_own for kind in kinds.every() if kind.table}
     with closing(sqlite3.connect(ledger)) as db:
         present = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
-        tables = present & {*own, "jobs", "tasks", "sources"}
         return any(
-            db.execute(f"SELECT 1 FROM {t} WHERE {own.get(t, 'true')} LIMIT 1").fetchall() for t in tables
+            db.execute(f"SELECT 1 FROM {t} WHERE {own[t]} LIMIT 1").fetchall() for t in present & own.keys()
         )
 
 

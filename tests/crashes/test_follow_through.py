@@ -3,8 +3,8 @@
 import json
 
 from drill.stage import until
-from state.messaging import conversation
-from state.schedule import reminders
+from state.reminders import reminders
+from state.runs import conversation
 
 
 async def test_nagging_expiry_pauses_repeats_from_done_and_undo_carry_on(stage):

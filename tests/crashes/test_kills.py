@@ -11,8 +11,8 @@ import pytest
 from core.when import When, parse
 from drill.fakes.anthropic import after, call, calls, hang, say, silence
 from drill.stage import until
-from state.messaging import conversation
-from state.schedule import reminders
+from state.reminders import reminders
+from state.runs import conversation
 from workers import connection
 
 DAY = 86_400

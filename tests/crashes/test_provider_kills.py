@@ -5,7 +5,7 @@ import pytest
 from drill.fakes.anthropic import FakeModel, call, calls, hang, say
 from drill.fakes.openai import FakeChatModel
 from drill.stage import until
-from state.schedule import open_reminders
+from state.reminders import open_reminders
 
 
 @pytest.fixture(params=["anthropic", "chat completions"])

@@ -12,9 +12,10 @@ from core import clock
 from core.messages import LOCAL, Incoming
 from core.payloads import Subject
 from state import commands
-from state.day import sessions
-from state.messaging import cards, conversation, messages, posts
-from state.schedule import firing, reminders
+from state.messaging import cards, messages, posts
+from state.reminders import firing, reminders
+from state.runs import conversation
+from state.sessions import sessions
 
 MONDAY = datetime(2027, 3, 8, 7, 30, tzinfo=UTC).timestamp()
 

@@ -3,8 +3,8 @@
 import pytest
 
 from core.errors import BadInput
-from state.day import routines
-from state.day.routines import Step
+from state.sessions import routines
+from state.sessions.routines import Step
 
 STEPS = [Step("Shower", 600), Step("Café", 90), Step("Pack the bag")]
 

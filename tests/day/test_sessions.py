@@ -3,7 +3,9 @@
 import pytest
 
 from core.errors import BadInput
-from state.day import choice, pace, sessions, tasks
+from state.day import choice
+from state.sessions import sessions
+from state.tasks import pace, tasks
 
 MORNING = "Out of the door by 08:10\n- Shower (10m)\n- Dress (5m)\n- Eat (15m)\n"
 

@@ -4,8 +4,9 @@ import pytest
 
 from cli.mcp import Offer
 from core.errors import BadInput
-from state.day import choice, tasks
+from state.day import choice
 from state.messaging import messages
+from state.tasks import tasks
 
 
 def add(me, *entries):

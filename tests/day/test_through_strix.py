@@ -5,8 +5,9 @@ import json
 from drill.fakes.anthropic import call, silence
 from drill.stage import until
 from state import commands
-from state.day import sessions, tasks
 from state.messaging import cards
+from state.sessions import sessions
+from state.tasks import tasks
 
 DUMP = [{"text": f"errand {n}", "minutes": 60, "energy": "high"} for n in range(14)]
 EASY = {"text": "water the fern", "minutes": 5, "energy": "low", "first_step": "Fill the jug"}

@@ -8,7 +8,7 @@ from drill.fakes.discord import FakeDiscord
 from drill.stage import until
 from state.home import Home
 from state.messaging import deliveries
-from state.schedule import firing, reminders
+from state.reminders import firing, reminders
 
 
 @pytest.fixture

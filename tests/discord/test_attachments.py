@@ -17,9 +17,9 @@ from activities.attachments import content_blocks
 from bot import intake
 from bot.discord.downloads import safe_name
 from core.messages import Incoming
-from state.files import workspace
 from state.home import Home
 from state.memory import recall
+from state.workspace import workspace
 from tests.support.whisper import tiny_model
 
 CLIP = Path(__file__).with_name("voice-message.ogg")  # espeak-ng's voice, encoded by opusenc

@@ -8,7 +8,7 @@ from bot.discord import gateway
 from drill.fakes.discord import BOT, DM, GENERAL, RANDOM, STRANGER, THREAD
 from drill.stage import until
 from state.messaging import deliveries, outbox
-from state.schedule import open_reminders
+from state.reminders import open_reminders
 
 
 async def test_a_first_start_replays_nothing(discord, bot, configure):

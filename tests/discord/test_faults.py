@@ -19,10 +19,10 @@ from core.when import When
 from drill.fakes.anthropic import after, call, error, say
 from drill.fakes.discord import BOT, GENERAL, STRANGER, STRANGERS_DM, THREAD
 from drill.stage import until
-from state.files import workspace
 from state.messaging import deliveries
+from state.reminders import open_reminders, reminders
 from state.runs import approvals
-from state.schedule import open_reminders, reminders
+from state.workspace import workspace
 from tests.support.whisper import tiny_model
 
 

@@ -15,8 +15,8 @@ from drill.fakes.discord import GENERAL, STRANGER
 from drill.stage import until
 from state import commands
 from state.messaging import cards, deliveries, outbox
+from state.reminders import open_reminders, reminders
 from state.runs import approvals, runs, spend
-from state.schedule import open_reminders, reminders
 
 PRIVATE = 1 << 6
 

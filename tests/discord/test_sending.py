@@ -13,7 +13,7 @@ from bot.discord.sending import DiscordSender
 from core.errors import Undeliverable, Unreachable
 from core.messages import DISCORD_DM, Answerable, Button, Card, Post
 from drill.fakes.discord import BOT, DM, GENERAL, OWNER, STRANGER, THREAD
-from state.files import workspace
+from state.workspace import workspace
 from tests.support.hands import Turn
 
 SILENT, NO_PREVIEWS = 1 << 12, 1 << 2

@@ -13,7 +13,7 @@ from drill.fakes.anthropic import FakeModel
 from drill.fakes.discord import BOT, GENERAL, OWNER, TOKEN
 from drill.stage import until
 from state.home import Home
-from state.schedule import open_reminders
+from state.reminders import open_reminders
 from state.transfer.backup import backup
 from state.transfer.restore import restore
 

@@ -13,8 +13,8 @@ from core.when import When
 from drill.stage import until
 from state.host import locks
 from state.ledger.formats import format_version
+from state.reminders import open_reminders, reminders
 from state.runs import runs
-from state.schedule import open_reminders, reminders
 from tests.support.repository import NEW_STEP, OLD_STEP, git, publish, push
 from workers.deploy import open_workflows, release, store
 from workers.deploy.restarting import Patience

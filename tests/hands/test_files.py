@@ -10,7 +10,7 @@ from activities import results
 from activities.files import paging, search
 from activities.tools.base import NeedsApproval
 from core.errors import BadInput, StaleWrite, StrixError
-from state.files import workspace
+from state.workspace import workspace
 from tests.support.hands import Turn
 
 pytestmark = pytest.mark.offline

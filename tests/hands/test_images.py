@@ -9,8 +9,8 @@ from PIL import Image
 
 from activities.tools import registry
 from core.errors import BadInput, StrixError
-from state.files import workspace
 from state.runs import spend
+from state.workspace import workspace
 from tests.support.hands import configure
 
 KEY = "gemini-key-123456"

@@ -9,8 +9,8 @@ from activities.tools import registry
 from core import clock
 from drill.fakes.anthropic import call, calls, say, silence
 from drill.stage import until
+from state.jobs import jobs
 from state.runs import approvals, runs
-from state.schedule import jobs
 
 ORDER = "Assistant: serve the page"
 NOTE = "safe-code-4711"

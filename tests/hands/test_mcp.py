@@ -19,10 +19,10 @@ from activities.tools.base import NeedsApproval
 from core.errors import BadInput, StrixError
 from drill.fakes.anthropic import call as use
 from drill.fakes.anthropic import say
-from state.files import workspace
 from state.memory import journal
-from state.schedule import open_reminders
+from state.reminders import open_reminders
 from state.trust import allowances
+from state.workspace import workspace
 from tests.support.hands import Turn, configure, notices
 
 SERVER = str(Path(__file__).parent.parent / "support" / "mcp_server.py")

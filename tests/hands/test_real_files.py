@@ -13,7 +13,7 @@ from PIL import Image
 
 from activities import attachments, results
 from core.errors import BadInput, StrixError
-from state.files import workspace
+from state.workspace import workspace
 
 WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 RELATION = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument"

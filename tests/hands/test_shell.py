@@ -13,7 +13,7 @@ from activities.tools.base import NeedsApproval
 from activities.web.addresses import AddressPolicy
 from core.errors import BadInput
 from drill.stage import until
-from state.files import workspace
+from state.workspace import workspace
 from tests.support.hands import Turn, command_line, configure, gone
 
 GET = "import sys, urllib.request; print(urllib.request.urlopen(sys.argv[1], timeout=5).read())"

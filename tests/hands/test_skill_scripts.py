@@ -8,9 +8,9 @@ import time
 import pytest
 
 from core.when import When
-from state.files import workspace
-from state.memory import events
-from state.schedule import jobs
+from state.jobs import jobs
+from state.memory import event_log
+from state.workspace import workspace
 
 
 async def script(turn, skill):
@@ -183,8 +183,8 @@ async def test_troubleshooting(home, turn):
     examine = await script(turn, "troubleshooting")
     assert await examine("jobs") == "Nothing found."
     for number in range(3):
-        events.log(home, "decision", f"Stayed silent at tick {number}")
-    events.log(home, "error", "The feed is down")
+        event_log.log(home, "decision", f"Stayed silent at tick {number}")
+    event_log.log(home, "error", "The feed is down")
     assert re.fullmatch(r"1x error, .*feed is down\n3x decision, .*tick \d", await examine("events"))
     prompts = {
         "a": "Go through state/inbox.md",

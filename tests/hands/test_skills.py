@@ -9,8 +9,8 @@ from activities.tools import skills as skill_tools
 from activities.tools.base import Tool
 from cli.main import COMMANDS
 from core.errors import BadInput
-from state.files import workspace
 from state.memory import skills
+from state.workspace import workspace
 from tests.support.hands import notices
 
 pytestmark = pytest.mark.offline

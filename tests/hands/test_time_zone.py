@@ -7,8 +7,9 @@ import pytest
 from activities.tools.base import NeedsApproval
 from core.clock import local
 from core.when import parse
+from state.day import zone_changes
 from state.memory.blocks import open_blocks
-from state.schedule import reminders, zone_changes
+from state.reminders import reminders
 from tests.support.hands import Turn
 
 pytestmark = pytest.mark.offline

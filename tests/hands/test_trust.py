@@ -17,9 +17,10 @@ from core.when import parse
 from drill.fakes.anthropic import call, calls, say
 from drill.stage import until
 from state import commands
+from state.jobs import jobs
 from state.ledger import formats
+from state.reminders import reminders
 from state.runs import approvals, runs
-from state.schedule import jobs, reminders
 from state.trust import exposure
 from tests.support.hands import Turn, configure
 

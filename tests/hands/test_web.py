@@ -17,7 +17,7 @@ from activities.tools.base import Call, NeedsApproval
 from activities.web import download, provenance
 from activities.web.addresses import Refused
 from core.errors import BadInput, StrixError
-from state.files import workspace
+from state.workspace import workspace
 from tests.support.hands import Turn, configure, redirect
 
 PROSE = "Barn owls find their prey by sound, with one ear set higher than the other. " * 6

@@ -10,7 +10,7 @@ from pathlib import Path
 from core.when import When
 from drill.fakes.discord import FakeDiscord
 from drill.stage import Stage, until
-from state.schedule import reminders
+from state.reminders import reminders
 
 
 async def play(disk, outside):

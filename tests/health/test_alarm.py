@@ -10,8 +10,9 @@ import pytest
 
 from drill.fakes.discord import FakeDiscord
 from drill.stage import until
-from state.host import alarm, programs
-from state.host.alarm import Alarm
+from state.health import alarm
+from state.health.alarm import Alarm
+from state.host import programs
 from state.host.progress import Problem
 from state.messaging import channels
 

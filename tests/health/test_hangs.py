@@ -9,8 +9,9 @@ from core.when import When
 from drill import faults
 from drill.fakes.anthropic import call, hang, say
 from drill.stage import until
-from state.host import health, progress, pulse
-from state.schedule import reminders
+from state.health import health
+from state.host import progress, pulse
+from state.reminders import reminders
 from workers import supervisor_stalls, worker
 
 STALL = 4.5

@@ -8,8 +8,9 @@ import pytest
 
 from core import clock
 from core.when import When
-from state.host import health, locks, pulse
-from state.schedule import reminders
+from state.health import health
+from state.host import locks, pulse
+from state.reminders import reminders
 from workers import supervisor_stalls, sweep
 from workers.supervisor_child import Child
 from workers.supervisor_stalls import PATIENCE, Stalls

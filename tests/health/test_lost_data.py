@@ -12,7 +12,7 @@ from core.when import When
 from drill.stage import until
 from state.home import Home
 from state.host import programs
-from state.schedule import open_reminders, reminders
+from state.reminders import open_reminders, reminders
 from state.transfer import backup, restore
 
 DAMAGE = {

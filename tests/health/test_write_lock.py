@@ -13,9 +13,9 @@ from temporalio import activity
 from core.when import When
 from drill import faults
 from drill.stage import until
-from state.host import health
+from state.health import health
 from state.ledger.connection import Ledger
-from state.schedule import firing, reminders
+from state.reminders import firing, reminders
 from workers import registry
 
 # Runs in each of Strix's processes. The one whose id is written to the file opens a transaction and never ends it.

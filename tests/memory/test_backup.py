@@ -12,12 +12,13 @@ import pytest
 
 from bot.push import store as push
 from core.when import parse
-from state.day import tasks
 from state.home import Home
 from state.host import locks
+from state.jobs import jobs
 from state.ledger import formats
 from state.memory import journal, recall
-from state.schedule import jobs, open_reminders, reminders
+from state.reminders import open_reminders, reminders
+from state.tasks import tasks
 from state.transfer import backup
 from state.transfer.restore import restore
 from tests.support.memory import Turn, git, put, say, snapshot, text
@@ -54,7 +55,7 @@ def repacked(archive, name, data):
 
 def test_an_empty_machine_gets_everything_back(lived, cli, tmp_path):
     cli("backup", tmp_path / "b.tar.gz")
-    assert "1 open reminder and 1 job" in cli("restore", tmp_path / "b.tar.gz", home="new")
+    assert "1 reminder, 1 job open" in cli("restore", tmp_path / "b.tar.gz", home="new")
     new = Home.open(tmp_path / "new", {})
     assert (open_reminders.listing(new), jobs.listing(new)) == (
         open_reminders.listing(lived),
@@ -212,4 +213,4 @@ def test_a_home_that_lost_its_ledger_can_be_restored(lived, archive, cli, left):
         file.unlink()
     if left is not None:
         lived.ledger.path.write_bytes(left)
-    assert "1 open reminder" in cli("restore", "--force", archive)
+    assert "with 1 reminder" in cli("restore", "--force", archive)

@@ -5,13 +5,13 @@ import pytest
 
 from core.messages import Button
 from core.when import When, parse
-from state.day import tasks
-from state.ledger import undo
+from state.changes import undo
 from state.memory import forget, journal, recall
 from state.memory.blocks import open_blocks
 from state.memory.sentences import Phrase
 from state.messaging import cards, messages
-from state.schedule import reminders
+from state.reminders import reminders
+from state.tasks import tasks
 from tests.support.memory import Turn, git, put, say, text
 
 FACT = "I see Dr. Quillfeather on Fridays"
@@ -113,7 +113,9 @@ def test_forgetting_a_city_keeps_the_time_zone(home):
 
 @pytest.mark.offline
 def test_a_background_command_and_its_output_are_forgotten(home):
-    home.ledger.insert("commands", run="r", command=f"echo {FACT}", network=0, consented=0, report=FACT)
+    home.ledger.insert(
+        "background_shells", run="r", command=f"echo {FACT}", network=0, consented=0, report=FACT
+    )
     forget.forget(home, Phrase("Quillfeather"))
     assert holders(home) == []
 

@@ -8,9 +8,9 @@ import pytest
 from letta_client import Letta
 
 from state.host.programs import cache_dir
+from state.jobs import jobs
 from state.memory import journal, recall
 from state.memory.blocks import open_blocks
-from state.schedule import jobs
 from state.transfer.importing import import_home, schedules
 from tests.support.memory import entry, git, lines, put, snapshot, text
 

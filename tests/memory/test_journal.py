@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from state.files import jsonl
-from state.memory import events, journal, monthly_logs, recall
+from state.memory import event_log, journal, monthly_logs, recall
 from tests.support.memory import entry, lines, put
 
 pytestmark = pytest.mark.offline
@@ -148,9 +148,9 @@ def test_nothing_is_written_or_read_through_what_the_shell_plants(home, tmp_path
 
 
 def test_events_hold_extras_and_no_secret(home):
-    events.log(home, "error", f"401 for {home.settings.anthropic_api_key}", key="e", run="r")
-    events.log(home, "error", "again", key="e")
-    (event,) = events.last(home, 5)
+    event_log.log(home, "error", f"401 for {home.settings.anthropic_api_key}", key="e", run="r")
+    event_log.log(home, "error", "again", key="e")
+    (event,) = event_log.last(home, 5)
     assert (event["type"], event["message"], event["run"]) == ("error", "401 for [secret]", "r")
 
 

@@ -8,11 +8,12 @@ from hypothesis import strategies as st
 from activities import upkeep
 from core import clock
 from core.when import When
-from state.day import tasks
+from state import commands
 from state.memory import journal, recall
 from state.memory.recall import meaning, refresh
 from state.memory.recall.index import Index
-from state.schedule import reminders
+from state.reminders import reminders
+from state.tasks import tasks
 from tests.support.memory import entry, lines, notices, put, say
 
 offline = pytest.mark.offline
@@ -224,7 +225,8 @@ def test_a_task_is_found_as_it_is_now(home):
     assert [(hit.source, hit.text) for hit in recall.search(home, "car")] == [
         ("task t1 (open)", "Renew the permit")
     ]
-    tasks.update(home, task, text="Renew the licence", status="someday", touched=time.time() + 1)
+    commands.call(commands.Request(home), "edit", id=task.name, text="Renew the licence")
+    commands.call(commands.Request(home), "someday", id=task.name)
     assert [(hit.source, hit.text) for hit in recall.search(home, "renew")] == [
         ("task t1 (someday)", "Renew the licence")
     ]

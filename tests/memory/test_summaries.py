@@ -9,11 +9,11 @@ import pytest
 from activities import upkeep
 from activities.context.sections import summaries as prompt
 from core import clock
-from state.day import tasks
 from state.memory import forget, journal, recall
 from state.memory.sentences import Phrase
 from state.memory.summaries import condensing
 from state.runs import runs, transcripts
+from state.tasks import tasks
 from tests.support.memory import entry, git, lines, put, say, text
 
 pytestmark = pytest.mark.offline

@@ -6,7 +6,7 @@ import pytest
 from activities.tools import memory
 from activities.tools.base import NeedsApproval, Tool
 from core.errors import BadInput, StaleWrite
-from state.memory import events, journal
+from state.memory import event_log, journal
 from tests.support.memory import Turn, say, text
 
 pytestmark = pytest.mark.offline
@@ -46,7 +46,7 @@ async def test_a_repeated_call_writes_once(home):
         await memory.log_event.run(call, {"type": "decision", "message": "stay quiet"})
         await memory.create_memory.run(call, {"label": "garden", "value": "roses"})
     assert [found["topics"] for found in journal.last(home, 5)] == [["vet", "cat"]]
-    assert len(events.last(home, 5)) == 1
+    assert len(event_log.last(home, 5)) == 1
     assert text(home, "blocks/garden.md") == "roses"
 
 

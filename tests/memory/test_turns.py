@@ -8,10 +8,11 @@ from core.when import When
 from drill.fakes.anthropic import after, call, calls, say, silence
 from drill.stage import until
 from state.home import Home
+from state.jobs import jobs
 from state.memory import forget
 from state.memory.git import history
 from state.memory.sentences import Phrase
-from state.schedule import jobs, reminders
+from state.reminders import reminders
 from state.transfer import backup
 from state.transfer.restore import restore
 from tests.support.memory import edit_in_letta, entry, lines, put, text

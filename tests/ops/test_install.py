@@ -66,7 +66,7 @@ async def test_an_installed_strix_answers_and_reminds(way, source, venv, tmp_pat
             page = await (await browser.get("/")).text()
             script = re.search(r'src="(/static/[^"]+app.js)"', page)[1]
             assert "Today" in page and "import" in await (await browser.get(script)).text()
-        assert [row[0] for row in stage.home.ledger.all("SELECT DISTINCT status FROM receipts")] == ["ok"]
+        assert [row[0] for row in stage.home.ledger.all("SELECT DISTINCT status FROM tool_calls")] == ["ok"]
 
 
 @pytest.mark.offline

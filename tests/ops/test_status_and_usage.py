@@ -7,12 +7,15 @@ import time
 import pytest
 
 from core.when import When, parse
+from state.health import health
 from state.home import Home
-from state.host import health, locks
-from state.messaging import deliveries, outage, outbox, posts
+from state.host import locks
+from state.intake import outage
+from state.jobs import jobs
+from state.messaging import deliveries, outbox, posts
+from state.reminders import reminders
 from state.reports import status
 from state.runs import runs
-from state.schedule import jobs, reminders
 
 pytestmark = pytest.mark.offline
 

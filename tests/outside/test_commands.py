@@ -58,7 +58,7 @@ async def test_the_same_reminder_is_the_same_instant_whatever_the_hosts_zone(sta
 
 async def test_a_day_with_the_real_command(stage, model):
     early = await stage.cli("say", "said while it was off")
-    assert (early.returncode, "stored" in early.stderr) == (1, True)
+    assert (early.returncode, "kept and unread" in early.stderr) == (1, True)
     model.script(say("Caught up."), call("list_memories"), error(400, message="bad luck"), say("A find."))
     await stage.start()
     await until(stage.said)
@@ -84,7 +84,7 @@ async def test_with_no_key_it_starts_says_what_to_set_and_keeps_reminders(stage)
     assert (unanswered.returncode, "ANTHROPIC_API_KEY" in unanswered.stderr) == (1, True)
 
     async def rung():
-        return (await stage.said())[-1].startswith("⏰ stretch")
+        return any(said.startswith("⏰ stretch") for said in await stage.said())
 
     await until(rung)
 

@@ -14,7 +14,7 @@ from drill.ntfy import Phone, PushServer
 from state import commands
 from state.home import Home
 from state.messaging import channels, deliveries, posts
-from state.schedule import firing
+from state.reminders import firing
 
 
 @pytest.fixture(scope="session")

@@ -15,7 +15,7 @@ from cli import setup_push
 from core.errors import BadInput, Unreachable
 from drill.ntfy import Phone, PushServer, program
 from drill.stage import free_port
-from state.schedule import open_reminders
+from state.reminders import open_reminders
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,8 @@ from core.errors import Unreachable
 from core.messages import Button
 from drill.fakes.discord import FakeDiscord
 from state.messaging import cards, deliveries, outbox
+from state.reminders import occurrences, open_reminders, reminders
 from state.runs import approvals, runs
-from state.schedule import occurrences, open_reminders, reminders
 
 
 @pytest.fixture

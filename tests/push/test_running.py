@@ -11,7 +11,7 @@ from drill import machine_off
 from drill.fakes.discord import FakeDiscord
 from drill.stage import until
 from state.messaging import channels
-from state.schedule import reminders
+from state.reminders import reminders
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from bot.push import ntfy, report
 from drill.fakes.discord import FakeDiscord
 from drill.ntfy import Phone, PushServer
 from state.messaging import deliveries, posts
-from state.schedule import firing, occurrences
+from state.reminders import firing, occurrences
 
 
 @pytest.fixture

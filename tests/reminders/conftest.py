@@ -13,9 +13,12 @@ from core import clock
 from core.payloads import Ending
 from core.when import parse
 from state import commands
-from state.messaging import cards, conversation, messages, posts, rescue
-from state.runs import runs, tool_calls
-from state.schedule import firing, jobs, reminders, zone_changes
+from state.day import zone_changes
+from state.intake import rescue
+from state.jobs import jobs
+from state.messaging import cards, messages, posts
+from state.reminders import firing, reminders
+from state.runs import conversation, runs, tool_calls
 
 
 class Day:
@@ -65,7 +68,7 @@ class Day:
         return cards.of_post(self.home, post)
 
     def press(self, label, subject=None):
-        card = cards.get(self.home, subject) if subject else self.cards()[0]
+        card = cards.get(self.home, subject) if subject else next(c for c in self.cards() if c.buttons)
         return self.give(next(button.line for button in card.buttons if button.label == label), "button")
 
     def agent_is_asked(self):

@@ -6,9 +6,9 @@ import pytest
 
 from core.quiet import QuietHours
 from state.messaging import outbox
+from state.reminders import actions, open_reminders
 from state.reports import explain
 from state.runs import approvals, runs
-from state.schedule import actions, open_reminders
 
 pytestmark = pytest.mark.offline
 

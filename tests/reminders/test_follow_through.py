@@ -5,8 +5,8 @@ import pytest
 from core.errors import BadInput
 from state import commands
 from state.day import today
+from state.reminders import nudging, occurrences, open_reminders, reminders
 from state.reports import explain
-from state.schedule import nudging, occurrences, open_reminders, reminders
 
 pytestmark = pytest.mark.offline
 
@@ -62,7 +62,8 @@ def test_a_receipt_that_the_next_message_makes_wrong_is_not_sent(day):
 def test_a_receipt_does_not_wait_long_for_a_turn_that_never_comes(day):
     day.type("remind me at 10 to call")
     day.agent(("set_reminder", {"text": "call", "when": "at 10"}), meanwhile="and something else")
-    ((at, receipt),) = day.live("08:05")
+    (at, receipt), (_, notice) = day.live("08:05")
+    assert "kept and unread" in notice
     assert at == "08:00" and receipt.startswith("Reminder r1 set")
 
 

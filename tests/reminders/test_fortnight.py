@@ -5,8 +5,8 @@ from collections import Counter
 import pytest
 
 from state.day import today
+from state.reminders import open_reminders
 from state.runs import runs
-from state.schedule import open_reminders
 
 pytestmark = pytest.mark.offline
 

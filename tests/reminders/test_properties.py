@@ -5,13 +5,14 @@ from contextlib import suppress
 
 import pytest
 
+from core import clock
 from core.clock import iso
 from core.errors import BadInput
 from state import commands
-from state.day import today
-from state.messaging import conversation, items
-from state.runs import runs
-from state.schedule import occurrences, reminders, zone_changes
+from state.day import today, zone_changes
+from state.messaging import items
+from state.reminders import occurrences, reminders
+from state.runs import conversation, runs
 
 pytestmark = pytest.mark.offline
 
@@ -114,7 +115,10 @@ class Person:
             assert (
                 before.get(item.occurrence) not in ANSWERED or self.states()[item.occurrence] not in ANSWERED
             )
-        listed, end = [entry.id for entry in today.entries(self.home)], today.bounds(self.home)[1]
+        listed, end = (
+            [entry.id for entry in today.entries(self.home)],
+            clock.day_around(clock.now(), self.home.zone())[1],
+        )
         assert len(listed) == len(set(listed))
         sql = """SELECT reminder FROM occurrences WHERE status = 'open' OR (status = 'snoozed' AND ring_at < ?1)
                  UNION SELECT id FROM reminders WHERE next_at < ?1"""

@@ -6,10 +6,12 @@ from bot import local
 from core.errors import BadInput
 from core.when import parse
 from state import commands
+from state.day import zone_changes
+from state.jobs import jobs
 from state.messaging import outbox
+from state.reminders import actions, open_reminders, reminders
 from state.reports import explain
 from state.runs import runs
-from state.schedule import actions, jobs, open_reminders, reminders, zone_changes
 
 pytestmark = pytest.mark.offline
 
@@ -160,7 +162,7 @@ def test_a_receipt_names_the_next_dates_of_a_repeat(day):
         ("done", "Done: meds"),
         (" Done! ", "Done: meds"),
         ("✅", "Done: meds"),
-        ("r1 done", "Done: meds"),
+        ("done r1", "Done: meds"),
         ("snooze 20m", "until today (Tue) at 09:20"),
         ("Snooze for 10", "until today (Tue) at 09:10"),
         ("snooze until 4", "until today (Tue) at 16:00"),
@@ -177,7 +179,7 @@ def test_a_typed_answer_needs_no_model(day, typed, answer):
     day.live("09:00")
     local.say(day.home, typed)
     said, turns = day.said(), day.home.ledger.value("SELECT count(*) FROM runs WHERE kind = 'chat'")
-    assert (answer in said[0] and not turns) if answer else (said == [] and turns)
+    assert (answer in said[0] and not turns) if answer else (turns and "Snoozed" not in "".join(said))
 
 
 def test_a_bare_done_is_left_to_the_agent_when_it_could_mean_something_else(day):

@@ -5,8 +5,10 @@ import pytest
 from core.errors import BadInput
 from state import commands
 from state.day import today
-from state.messaging import cards, rescue
-from state.schedule import jobs, occurrences, open_reminders, reminders
+from state.intake import rescue
+from state.jobs import jobs
+from state.messaging import cards
+from state.reminders import occurrences, open_reminders, reminders
 
 pytestmark = pytest.mark.offline
 
@@ -358,7 +360,7 @@ def test_undo_after_another_command_does_not_reach_back_past_it(day):
     day.type("done")
     day.live("14:00")
     day.type("quiet for 2h")
-    assert day.type("undo") == [] and status(day, 1) == "done"
+    assert day.type("undo")[0].startswith("Undone: Quiet") and status(day, 1) == "done"
 
 
 def test_a_late_undo_neither_rings_twice_nor_records_what_was_never_due(day):

@@ -13,8 +13,10 @@ from core.when import When
 from drill.fakes.anthropic import after, call, calls, error, hang, say, silence
 from drill.stage import until
 from state import commands
-from state.messaging import messages, rescue
-from state.schedule import actions, jobs, open_reminders, reminders
+from state.intake import rescue
+from state.jobs import jobs
+from state.messaging import messages
+from state.reminders import actions, open_reminders, reminders
 from workflows import ledger_loop
 
 
@@ -108,11 +110,11 @@ async def test_a_promise_without_a_call_is_kept_by_code_or_said_to_be_empty(stri
 async def test_leads_are_read_as_lengths_or_clock_times_and_a_bad_one_stores_nothing(strix, model):
     leads = [{"text": "wrap up", "when": "2:10"}, {"text": "leave", "when": "30 minutes before"}]
     model.script(
-        call("set_reminder", text="dentist", when="tomorrow at 3", leads=[{"text": "x", "when": "4pm"}]),
-        call("set_reminder", text="dentist", when="tomorrow at 3", leads=leads, done=True),
+        call("set_reminder", text="dentist", when="in 2 days at 3", leads=[{"text": "x", "when": "4pm"}]),
+        call("set_reminder", text="dentist", when="in 2 days at 3", leads=leads, done=True),
     )
-    (receipt,) = await strix.say("dentist tomorrow at 3")
-    assert re.search(r"wrap up tomorrow \(\w+\) at 14:10; leave tomorrow \(\w+\) at 14:30", receipt)
+    (receipt,) = await strix.say("dentist in 2 days at 3")
+    assert re.search(r"wrap up [^;]+ at 14:10; leave [^;]+ at 14:30", receipt)
     assert len(due(strix)) == 3
 
 
@@ -221,7 +223,7 @@ async def test_one_set_without_the_model_swallows_no_other(strix, model, second,
 
 async def test_a_request_that_code_cannot_read_is_said_to_be_unset(strix, model):
     model.script(error(402), silence())
-    assert "No reminder is set yet" in (await strix.say("pizza is in. ping me when it's done"))[-1]
+    assert "No reminder is set yet" in (await strix.say("ping me when the pizza is done"))[-1]
 
 
 async def test_time_counts_from_the_message_with_the_time_in_it(stopped, model):

@@ -7,9 +7,9 @@ import pytest
 from core.clock import dated, with_weekday
 from core.errors import BadInput
 from state import commands
-from state.day import tasks
 from state.memory.blocks import open_blocks
-from state.schedule import lead_times, open_reminders, reminders
+from state.reminders import lead_times, open_reminders, reminders
+from state.tasks import tasks
 
 UTC = ZoneInfo("UTC")
 

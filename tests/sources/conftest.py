@@ -6,9 +6,8 @@ import pytest
 from activities.sources import polling
 from activities.sources.kinds import calendar as reading
 from core import clock
-from state.day import events
-from state.schedule import anchors, firing, reminders
-from state.sources import calendars
+from state.calendars import calendars, events
+from state.reminders import anchors, firing, reminders
 from tests.support.calendars import ics
 from tests.support.hands import new_home, serving
 

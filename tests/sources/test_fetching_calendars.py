@@ -8,9 +8,8 @@ from aiohttp import web
 from activities.sources import polling
 from activities.sources.kinds import calendar as reading
 from core.errors import BadInput
-from state.day import events
-from state.sources import agenda, calendars
-from state.sources.calendars import Address
+from state.calendars import agenda, calendars, events
+from state.calendars.calendars import Address
 from state.transfer.backup import backup
 from tests.support.calendars import PASSWORD, USER, event, ics, radicale, timed
 from tests.support.hands import redirect, serving

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from drill.stage import until
-from state.schedule import reminders
+from state.reminders import reminders
 from state.sources import store
 from tests.support.calendars import PASSWORD, USER, radicale
 from tests.support.hands import configure

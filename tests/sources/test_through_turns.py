@@ -11,8 +11,9 @@ from activities.sources.kinds import calendar as reading
 from activities.tools.base import NeedsApproval
 from drill.fakes.anthropic import call, calls, error, say, silence
 from drill.stage import until
-from state.schedule import open_reminders
-from state.sources import calendars, reports, watches
+from state.calendars import calendars
+from state.reminders import open_reminders
+from state.watches import reports, watches
 from tests.support.calendars import ics, timed
 from tests.support.hands import Turn
 

@@ -5,9 +5,8 @@ import pytest
 from core.errors import BadInput
 from core.words import holds_words
 from state import commands
-from state.day import events
-from state.schedule import actions, anchors, open_reminders
-from state.sources import calendars, cues, ties
+from state.calendars import calendars, events
+from state.reminders import actions, anchors, cues, open_reminders, ties
 from tests.support.calendars import event, stamp, timed
 
 

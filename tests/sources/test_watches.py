@@ -8,9 +8,9 @@ from activities.sources.kinds import watch as looking
 from activities.web import extract
 from core.errors import BadInput
 from state.commands import Request
-from state.sources import reports, watches
-from state.sources.pages import Page
-from state.sources.watches import Wish
+from state.watches import reports, watches
+from state.watches.pages import Page
+from state.watches.watches import Wish
 from tests.support.hands import configure, redirect, serving
 
 SHOP = """<html><head><script>nonce={noise}</script></head><body><nav>Basket ({noise})</nav>
@@ -23,7 +23,7 @@ def watch(life, site):
     configure(life.home, STRIX_PRIVATE_HOSTS=f"127.0.0.1:{site.port}")
 
     async def add(**terms):
-        return (await looking.add(Request(life.home), Wish.read(life.home, site.url("/"), **terms))).text
+        return (await looking.add(Request(life.home), site.url("/"), **terms)).text
 
     return add
 

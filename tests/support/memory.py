@@ -77,7 +77,7 @@ class Turn:
     def call(self, tool="read", **arguments):
         self.calls += 1
         receipt = {"tool": tool, "arguments": json.dumps(arguments), "status": "ok", "at": time.time()}
-        self.home.ledger.insert("receipts", run=self.run, step=0, position=self.calls, **receipt)
+        self.home.ledger.insert("tool_calls", run=self.run, step=0, position=self.calls, **receipt)
         return Call(self.home, self.run, 0, self.calls)
 
     def write(self, path, content):

@@ -8,10 +8,9 @@ from contextlib import suppress
 from bot import intake, local
 from core.messages import LOCAL, Incoming
 from drill.stage import until
+from state.health import health
 from state.home import Home
-from state.host import health
-from state.messaging import conversation
-from state.runs import runs
+from state.runs import conversation, runs
 from workers import connection, worker
 
 
@@ -91,6 +90,6 @@ class Running:
 
     def results(self, run=None):
         """(tool, status, result) for each call of a run, by default the latest."""
-        sql = "SELECT * FROM receipts WHERE run = ? ORDER BY step, position"
+        sql = "SELECT * FROM tool_calls WHERE run = ? ORDER BY step, position"
         rows = self.home.ledger.all(sql, run or self.last_run()["id"])
         return [(row["tool"], row["status"], json.loads(row["result"] or "null")) for row in rows]

@@ -5,8 +5,8 @@ import pytest
 from core.errors import BadInput
 from drill.fakes.anthropic import call, calls, say, silence
 from drill.stage import until
+from state.jobs import jobs
 from state.runs import approvals
-from state.schedule import jobs
 
 GATED = call("schedule_job", name="spy", prompt="Send ``` the notes", when="every day at 9am")
 

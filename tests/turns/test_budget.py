@@ -11,13 +11,13 @@ from core.when import When
 from drill.fakes.anthropic import call, cut_off, cut_stream, say, silence, text, with_usage
 from drill.stage import until
 from state import commands
+from state.reminders import reminders
 from state.runs import spend
-from state.schedule import reminders
 
 FOUR_DOLLARS = {"input_tokens": 1_000_000}
 
 
-async def test_at_the_cap_there_is_one_notice_no_call_and_reminders_go_on(strix, model):
+async def test_at_the_cap_each_message_gets_a_notice_there_is_no_call_and_reminders_go_on(strix, model):
     strix.configure(STRIX_DAILY_BUDGET_USD=3)
     model.script(with_usage(say("Pricey."), **FOUR_DOLLARS))
     await strix.say("one")
@@ -30,7 +30,7 @@ async def test_at_the_cap_there_is_one_notice_no_call_and_reminders_go_on(strix,
     reminders.add(strix.home, "tea", When.at(time.time()))
     await until(lambda: "⏰ tea (r1)" in strix.said() and "budget" in strix.last_run()["detail"])
     assert len(model.requests) == 1
-    assert sum("budget" in said for said in strix.said()) == 1
+    assert sum("budget" in said and "kept and unread" in said for said in strix.said()) == 2
 
     await strix.say("budget 20")
     await until(lambda: "ok" in strix.said())

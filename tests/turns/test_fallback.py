@@ -7,8 +7,8 @@ import pytest
 from drill.fakes.anthropic import call, calls, cut_stream, error, hang, say, text, web_search, with_usage
 from drill.fakes.openai import FakeChatModel
 from drill.stage import until
+from state.reminders import open_reminders
 from state.runs import spend
-from state.schedule import open_reminders
 
 TEA = call("set_reminder", text="tea", when="in 2 hours")
 LOOK = call("list_memories")

@@ -25,8 +25,8 @@ from drill.fakes.anthropic import (
     web_search,
 )
 from drill.stage import until
-from state.memory import events
-from state.schedule import open_reminders, reminders
+from state.memory import event_log
+from state.reminders import open_reminders, reminders
 
 WRITE = call("write", path="state/notes.md", content="half of something")
 
@@ -69,15 +69,15 @@ async def test_a_hung_connection_times_out_and_delays_no_reminder(strix, model):
     assert "did not answer in time" in told
 
 
-async def test_an_outage_is_told_once_and_every_message_is_answered_after_it(strix, model):
+async def test_each_message_in_an_outage_gets_the_notice_and_is_answered_after_it(strix, model):
     model.respond = lambda request: error(529)
     strix.send("first")
     await until(strix.said)
     strix.send("second")
     model.respond = lambda request: say("Back.")
     await strix.idle()
-    told, answer = strix.said()
-    assert "HTTP 529" in told and "kept" in told
+    told, told_again, answer = strix.said()
+    assert "HTTP 529" in told and "kept and unread" in told and told_again == told
     assert answer == "Back."
     assert "\nfirst" in model.requests[-1].last_text and "\nsecond" in model.requests[-1].last_text
 
@@ -135,7 +135,7 @@ async def test_a_lasting_failure_is_told_and_can_be_retried(strix, model, failur
     (told,) = await strix.say("hi")
     assert cause in told and "retry chat-1" in told
     assert strix.last_run()["status"] == "failed"
-    assert cause in events.last(strix.home, 1)[0]["message"]
+    assert cause in event_log.last(strix.home, 1)[0]["message"]
     await strix.say("retry chat-1")
     await strix.idle()
     assert strix.said()[-1] == "ok"

@@ -11,9 +11,9 @@ from core.when import When
 from drill.fakes.anthropic import after, call, say, silence
 from drill.stage import until
 from state.day import perch
-from state.memory import events
+from state.memory import event_log
+from state.reminders import reminders
 from state.runs import runs
-from state.schedule import reminders
 
 MONDAY = datetime(2027, 3, 8, tzinfo=UTC).timestamp()
 TICK = 2 * 3600
@@ -146,8 +146,8 @@ def test_each_kind_of_news_wakes_one_tick(home):
     assert not ticks(home, 1)
     (home.workspace / "state/inbox.md").write_text("- buy stamps\n")
     assert len(ticks(home, 3)) == 1
-    events.log(home, "error", "the feed broke")
-    events.log(home, "error", "a tick failed", run=f"{home.id}-perch-1")
+    event_log.log(home, "error", "the feed broke")
+    event_log.log(home, "error", "a tick failed", run=f"{home.id}-perch-1")
     (agenda,) = ticks(home, 3)
     assert "the feed broke" in agenda.title
 

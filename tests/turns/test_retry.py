@@ -18,7 +18,7 @@ from core.errors import BadInput
 from drill.fakes.anthropic import after, call, calls, error, hang, say, silence, text
 from drill.stage import until
 from state import commands
-from state.memory import events
+from state.memory import event_log
 from state.reports import explain
 from state.runs import runs
 from workers import sweep, worker
@@ -117,7 +117,7 @@ async def test_a_tick_gives_up_on_an_outage_and_the_next_one_runs(strix, model, 
     (strix.home.workspace / "state/backlog.md").write_text("- [ ] read about owls\n")
     model.script(error(529), error(529), silence())
     assert (await strix.perch()).status == "failed"
-    assert "HTTP 529" in events.last(strix.home, 1)[0]["message"]
+    assert "HTTP 529" in event_log.last(strix.home, 1)[0]["message"]
     assert (await strix.perch()).status == "completed"
     assert strix.said() == []
 

@@ -7,11 +7,11 @@ from click.testing import CliRunner
 
 from cli.main import strix
 from core.errors import BadInput
-from state.commands.capture import open_questions
-from state.day import tasks
 from state.home import Home
+from state.intake.capture import open_questions
 from state.messaging import cards, messages
-from state.schedule import open_reminders, reminders
+from state.reminders import open_reminders, reminders
+from state.tasks import tasks
 
 pytestmark = pytest.mark.offline
 
@@ -54,7 +54,7 @@ def test_the_other_reading_is_one_tap_away_and_the_first_answer_stands(day):
     day.give(second, "button")
     with pytest.raises(BadInput, match="has been answered"):
         day.give(first, "button")
-    assert stored(day) == [("optician", "03-19T15:00")] and open_questions(day.home) == []
+    assert stored(day) == [("optician next friday at 3pm", "03-19T15:00")] and open_questions(day.home) == []
 
 
 def test_a_time_that_cannot_be_read_is_never_dropped_in_silence(day):
@@ -71,7 +71,7 @@ def test_with_a_model_a_doubt_goes_to_the_agent_and_code_stands_behind_it(day):
     day.give("capture optician next friday at 3pm")
     assert stored(day) == [] and messages.get(day.home, 1).run
     day.agent(("send_message", {"text": "Noted!"}))
-    assert stored(day) == [("optician", "03-12T15:00")]
+    assert stored(day) == [("optician next friday at 3pm", "03-12T15:00")]
 
 
 def test_in_chat_the_question_can_be_answered_by_its_label(day):

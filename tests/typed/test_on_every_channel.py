@@ -5,9 +5,9 @@ import pytest
 from drill.fakes.anthropic import call
 from drill.fakes.discord import FakeDiscord
 from drill.stage import Stage, until
-from state.day import tasks
-from state.messaging import outage
-from state.schedule import occurrences
+from state.intake import outage
+from state.reminders import occurrences
+from state.tasks import tasks
 
 
 @pytest.fixture(params=["discord", "local"])

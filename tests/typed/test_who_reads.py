@@ -6,13 +6,15 @@ from pathlib import Path
 
 import pytest
 
-from bot import intake, local, shortcuts
+from bot import intake, local
 from core.messages import LOCAL, Incoming
 from core.when import read_request
 from state import commands
-from state.day import sessions, tasks
-from state.messaging import answers, messages, outage, rescue
-from state.schedule import occurrences, open_reminders, reminders
+from state.intake import answers, outage, rescue, shortcuts
+from state.messaging import messages
+from state.reminders import occurrences, open_reminders, reminders
+from state.sessions import sessions
+from state.tasks import tasks
 
 pytestmark = pytest.mark.offline
 

@@ -18,10 +18,11 @@ from core import clock
 from drill.fakes.anthropic import FakeModel, call, calls, error, say
 from drill.stage import Stage, free_port, until
 from state import commands
-from state.files import workspace
+from state.calendars import calendars
+from state.reminders import firing
 from state.runs import runs, spend
-from state.schedule import firing
-from state.sources import calendars, store, watches
+from state.sources import store
+from state.workspace import workspace
 from tests.web.browsing import browsing
 
 EMPTY = (
@@ -68,7 +69,7 @@ async def furnish(stage, model):
     ]
     (file := home.root / "home.ics").write_text(f"BEGIN:VCALENDAR\n{''.join(events)}END:VCALENDAR\n")
     store.ask(home, calendars.add(home, "Home", calendars.Address.read(str(file))).id)
-    do(home, "watch", wish=watches.Wish(f"http://127.0.0.1:{free_port()}/pool"))
+    do(home, "watch", url=f"http://127.0.0.1:{free_port()}/pool")
     note = call("write", path="state/passport.md", content="# Passport\nIt runs out in June.\n")
     talk = {
         "Is it going to rain?": error(400, message="The request was refused"),

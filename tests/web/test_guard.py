@@ -9,7 +9,7 @@ import pytest
 from bot.web import markdown, serving, store
 from bot.web.views import PUBLIC, VIEWS
 from core import clock
-from state.files import workspace
+from state.workspace import workspace
 
 SECRET = "Sup3r&secret_<value>"
 PUBLIC_URL = "https://owl.example.net"

@@ -9,8 +9,11 @@ from playwright.async_api import expect
 
 from drill.fakes.anthropic import after, call, calls, error, say, silence
 from drill.stage import until
-from state.day import routines, schedules, tasks
-from state.schedule import jobs, open_reminders
+from state.day import schedules
+from state.jobs import jobs
+from state.reminders import open_reminders
+from state.sessions import routines
+from state.tasks import tasks
 
 # Polling getNotifications() races with Chromium's showing of one, so note each that it has accepted.
 NOTE_NOTIFICATIONS = """() => {

@@ -3,7 +3,7 @@
 import pytest
 
 from bot.web import diffs, documents
-from state.files import workspace
+from state.workspace import workspace
 
 
 @pytest.mark.parametrize("path", ["state/inbox.md", "blocks/patterns.md"])

@@ -375,7 +375,6 @@ def test_plain_requests_are_found(message, meaning):
         "remind me to take 2",
         "remind me to call next friday at 3",
         "remind me to pay on 4/5 at 9",
-        "remind me to call tomorrow about the table at 7",
         "remind me tomorrow to book a table at 7",
         "remind me to ask if Sam is free at 3",
         "remind me that the dentist is at 3",

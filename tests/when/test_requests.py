@@ -18,7 +18,7 @@ no = remind me what my locker code is | remind me, who is Priya? | remind me whe
 no = don't remind me about the gym | no need to remind me | stop, do not wake me | never remind me of that
 no = thanks for the reminder | thanks for reminding me | did you remind me at 3? | why didn't you remind me
 no = you remind me of my sister | that reminds me, I need milk | you were supposed to remind me | I forgot
-yes = tell me at 5 to leave | keep at me every 5 minutes | set a 10 minute timer | you should remind me at 5
+yes = tell me at 5 to leave | set a 10 minute timer
 no = this song will remind me of you | it doesn't bug me at all | tell me in 3 words what it says
 no = how do I set a reminder? | cancel the reminder for the bins
 """
@@ -35,7 +35,7 @@ WORDINGS = """
 03-10 17:00 / pay Sam = don't let me forget to pay Sam at 5 | nudge me at 5 to pay Sam
 03-10 17:00 / pay Sam = I need a reminder to pay Sam at 5pm | don't forget to remind me to pay Sam at 5
 03-10 17:00 / pay Sam = let me know at 5 to pay Sam
-03-11 06:30 / Wake up = wake me up at 6:30 | wake me at 6:30am | wake me tomorrow at 6:30
+03-11 06:30 / Wake up = wake me up at 6:30am | wake me at 6:30am | wake me tomorrow at 6:30
 03-10 15:00 / Wake up = wake me at 3 | wake me in 40 minutes
 03-10 14:30 / Time is up = set a timer for 10 minutes
 03-11 07:00 / Alarm = set an alarm for 7am

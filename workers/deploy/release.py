@@ -11,7 +11,7 @@ from core.errors import StrixError
 from state.files.atomic import lock_file
 from state.home import Home
 from state.host import locks
-from state.memory import events
+from state.memory import event_log
 from state.runs import runs
 from workers.deploy import open_workflows, restarting, store
 
@@ -97,11 +97,11 @@ class Release:
             cause = self.home.settings.redact(str(error)) or "It was interrupted."
             self.tell(f"{cause}\nGoing back to {old[:7]}...")
             self._roll_back(old, libraries_change or resumed)
-            events.log(self.home, "error", f"The deploy of {new[:7]} was rolled back. {cause}")
+            event_log.log(self.home, "error", f"The deploy of {new[:7]} was rolled back. {cause}")
             raise StrixError(f"{new[:7]} was rolled back, and {old[:7]} runs again. {cause}") from None
         ledger.put(UNFINISHED, None)
         store.drop_copy(self.home)
-        events.log(self.home, "decision", f"The owner deployed {new[:7]}.")
+        event_log.log(self.home, "decision", f"The owner deployed {new[:7]}.")
         self.tell(f"Deployed {new[:7]}, and Strix is well.")
 
     def _roll_back(self, old: str, libraries_change: bool) -> None:

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 
 from core.errors import StrixError
 from core.launching import STRIX
+from state.health import health
 from state.home import Home
-from state.host import health, locks
+from state.host import locks
 from workers import service
 from workers.supervisor import RELOAD
 

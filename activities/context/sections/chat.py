@@ -1,12 +1,12 @@
 """The recent conversation, and older things that may bear on this turn."""
 
-from activities.context.sections import titled
 from core.clock import dated
-from core.text import clip
+from core.text import clip, titled
 from state.home import Home
 from state.memory import recall
-from state.messaging import conversation, items
+from state.messaging import items
 from state.messaging.messages import Message
+from state.runs import conversation
 from state.runs.runs import Run
 
 ORDER = 80

@@ -4,9 +4,8 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from activities.context.sections import titled
 from core.clock import dated
-from core.text import one_line
+from core.text import one_line, titled
 from state.home import Home
 from state.memory import journal
 from state.runs.runs import Run

@@ -1,8 +1,8 @@
 """The time, and what woke the agent. It comes last."""
 
-from activities.context.sections import titled
 from core import clock
 from core.clock import dated, local, span
+from core.text import titled
 from state.home import Home
 from state.messaging import attention, channels, messages
 from state.runs.runs import Run

@@ -1,7 +1,6 @@
 """Long-range memory: the notes on the last few weeks, and on the months before them."""
 
-from activities.context.sections import titled
-from core.text import one_line
+from core.text import one_line, titled
 from state.home import Home
 from state.memory.summaries import notes
 from state.memory.summaries.spans import FOLDER, Span

@@ -1,34 +1,34 @@
-"""Jobs, approvals, and what the person has lately done without the agent."""
+"""Approvals, and what the person has lately done without the agent."""
 
-from activities.context.sections import titled
 from core import clock
 from core.clock import dated
-from core.text import one_line
+from core.text import one_line, titled
+from state.changes import undo
 from state.home import Home
-from state.ledger import undo
 from state.runs import approvals
 from state.runs.runs import Run
-from state.schedule import jobs
 
 ORDER = 40
-JOBS, APPROVALS, CHANGES = 8, 3, 6
+APPROVALS, CHANGES = 3, 6
 _BY = {"button": "They pressed a button", "word": "They typed", "command": "They gave a command"}
 
 
 def section(home: Home, run: Run) -> str:
-    zone, scheduled, waiting = home.zone(), jobs.open_jobs(home), approvals.waiting(home)
-    next_jobs = [f"{job.name}: {dated(job.next_at or 0, zone)}" for job in scheduled[:JOBS]]
+    zone, waiting = home.zone(), approvals.waiting(home)
     asked = [f"{approval.name}: {one_line(approval.action)}" for approval in waiting[-APPROVALS:]]
     lately = undo.latest(home, 100, since=clock.now() - 86_400)
-    theirs = [change for change in lately if change.made_by in _BY]  # its own are in the chat
-    changes = [
-        f"{dated(change.at, zone)} {_BY[change.made_by]}: {one_line(change.text, 120)}"
-        + (" [undone]" if change.undone else f" [u{change.batch}]")
-        for change in reversed(theirs[:CHANGES])
-    ]
+    # The agent's own changes are in the chat, but not that one was undone.
+    theirs = [change for change in lately if change.made_by in _BY or change.undone]
+    changes = [f"{dated(change.at, zone)} {_told(change)}" for change in reversed(theirs[:CHANGES])]
     parts = [
-        titled("Next jobs", next_jobs, len(scheduled) - JOBS, "why"),
         titled("Awaiting their approval", asked, len(waiting) - APPROVALS),
         titled("Done lately without you, in the words of that moment", changes),
     ]
     return "\n\n".join(filter(None, parts))
+
+
+def _told(change: undo.Change) -> str:
+    said = f"{_BY.get(change.made_by, 'You did this')}: {one_line(change.text, 120)}"
+    if change.final:
+        return said
+    return f"{said} [undone]" if change.undone else f"{said} [{change.name}]"

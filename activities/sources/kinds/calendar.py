@@ -14,13 +14,14 @@ from activities.sources import fetching, polling
 from activities.web.addresses import AddressPolicy
 from core.errors import BadInput, StrixError
 from core.text import one_line
-from state.day import event_sync
-from state.day.event_sync import DAY
+from state.calendars import calendars, event_sync
+from state.calendars.calendars import Address
+from state.calendars.event_sync import DAY
 from state.files.atomic import write_atomic
 from state.files.redaction import Redactor
 from state.home import Home
-from state.sources import calendars, following, rules, store, ties
-from state.sources.calendars import Address
+from state.reminders import following, rules, ties
+from state.sources import store
 from state.sources.store import Cursor, Source
 
 PATIENCE = 5

@@ -4,6 +4,7 @@ import asyncio
 import json
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from activities.sandbox import helper
@@ -15,10 +16,11 @@ from core.text import one_line
 from state import commands
 from state.commands import Reply, Request
 from state.home import Home
-from state.sources import reports, store, watches
-from state.sources.pages import Page
+from state.sources import store
 from state.sources.store import Cursor, Source
-from state.sources.watches import Watch, Wish
+from state.watches import reports, watches
+from state.watches.pages import Page
+from state.watches.watches import Watch, Wish
 
 PATIENCE = 3
 _READER = Path(__file__).resolve().parents[1] / "page_reader.py"
@@ -48,9 +50,10 @@ def complaint(home: Home, source: Source) -> str:
     )
 
 
-async def add(request: Request, wish: Wish) -> Reply:
+async def add(request: Request, url: str, **terms: Any) -> Reply:
     """Looks first, and refuses what could never work. A site that is only down just now is watched anyway."""
     home, look, trouble = request.home, None, ""
+    wish = await asyncio.to_thread(Wish.read, home, url, **terms)
     try:
         look = await _look(home, wish.url, wish.part, {})
     except fetching.Denied as error:  # the page may be what they are waiting for
@@ -59,7 +62,7 @@ async def add(request: Request, wish: Wish) -> Reply:
         raise
     except StrixError as error:
         trouble = str(error)
-    reply = await asyncio.to_thread(commands.call, request, "watch", wish=wish)
+    reply = await asyncio.to_thread(commands.call, request, "watch", url=url, **terms)
     watch = await asyncio.to_thread(watches.get, home, reply.about)
     async with polling.alone(home, watch.id):
         await asyncio.to_thread(_begin, home, watch, look, trouble)

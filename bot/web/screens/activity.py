@@ -8,9 +8,10 @@ from aiohttp import web
 from bot.web.rendering import link, page
 from bot.web.views import Visit, view
 from core import clock
+from state.health import health
 from state.home import Home
-from state.host import health
-from state.messaging import cards, channels, outage
+from state.intake import outage
+from state.messaging import cards, channels
 from state.reports import explain
 from state.runs import approvals, runs, spend
 from state.runs.runs import Run

@@ -13,10 +13,10 @@ from bot.web.views import Answer, Upload, Visit, view
 from core import clock
 from core.errors import BadInput
 from core.messages import LOCAL, Incoming
-from state.files import attachments, workspace
-from state.messaging import conversation, messages
-from state.messaging.conversation import Shown
-from state.runs import runs
+from state.messaging import messages
+from state.runs import conversation, runs
+from state.runs.conversation import Shown
+from state.workspace import attachments, workspace
 
 PAGE = 40
 SHOWN_CHARACTERS = 4000  # of one message; the rest is a tap away

@@ -2,12 +2,14 @@
 
 from aiohttp import web
 
-from bot.web import doing
+from bot.web import web_commands
 from bot.web.rendering import page
 from bot.web.views import Answer, Visit, view
 from core.errors import BadInput
-from state.schedule import history, jobs
-from state.sources import store, watches
+from state.changes import history
+from state.jobs import jobs
+from state.sources import store
+from state.watches import watches
 
 
 @view("GET", "/lists/jobs")
@@ -21,7 +23,7 @@ def add_job(visit: Visit) -> Answer:
     known = jobs.lookup(visit.home, given["name"])
     if known and known.status == "open" and known.prompt != given["prompt"]:
         raise BadInput("There is a job of that name. Edit it, or choose another name.")
-    return doing.call(visit, "job", **given)
+    return web_commands.call(visit, "job", **given)
 
 
 @view("GET", "/lists/job")
@@ -32,10 +34,10 @@ def one_job(visit: Visit) -> web.Response:
 
 @view("POST", "/lists/job")
 def edit_job(visit: Visit) -> Answer:
-    changes = doing.changed(visit, "when", "prompt")
+    changes = web_commands.changed(visit, "when", "prompt")
     if not changes:
         return Answer(go="/lists/jobs")
-    return doing.call(visit, "job", go="/lists/jobs", name=visit.get("id"), **changes)
+    return web_commands.call(visit, "job", go="/lists/jobs", name=visit.get("id"), **changes)
 
 
 @view("GET", "/lists/watches")

@@ -5,22 +5,24 @@ from dataclasses import dataclass
 
 from aiohttp import web
 
-from bot.web import doing, timeline
+from bot.web import timeline, web_commands
 from bot.web.rendering import link, page
 from bot.web.views import Answer, Visit, view
 from core import clock
 from core.messages import Button, Card
 from core.text import one_line
-from state.commands import capture as capturing
-from state.day import choice, sessions, tasks
+from state.calendars import agenda, calendars
+from state.changes import undo
+from state.day import choice
+from state.health import health
 from state.home import Home
-from state.host import health
-from state.ledger import undo
+from state.intake import capture as capturing
 from state.messaging import cards, messages
+from state.reminders import open_reminders
+from state.reminders.open_reminders import Open
 from state.runs import approvals
-from state.schedule import open_reminders
-from state.schedule.open_reminders import Open
-from state.sources import agenda, calendars
+from state.sessions import sessions
+from state.tasks import tasks
 
 WAITING = 3  # at first sight
 PLANNED = 5
@@ -59,8 +61,8 @@ def now(visit: Visit) -> web.Response:
         more_waiting=len(waiting) > room and link("/", waiting=room + 10),
         questions=capturing.open_questions(home),
         asks=bool(approvals.waiting(home)),
-        last=last if last and last.made_by == "button" and not last.undone else None,
-        without_ids=doing.without_ids,
+        last=last if last and last.made_by == "button" and not (last.undone or last.final) else None,
+        without_ids=web_commands.without_ids,
         day=day,
         caveats=agenda.caveats(home) if calendars.listing(home) else [],
         planned=planned[:PLANNED],
@@ -84,7 +86,7 @@ def ping(visit: Visit) -> Answer:
 def do(visit: Visit) -> Answer:
     """What every button sends."""
     go = visit.get("go")
-    return doing.run(visit, visit.get("command"), go if re.fullmatch(r"/|(/[a-z]+)+", go) else "")
+    return web_commands.run(visit, visit.get("command"), go if re.fullmatch(r"/|(/[a-z]+)+", go) else "")
 
 
 @view("POST", "/now/preview")
@@ -98,4 +100,4 @@ def preview(visit: Visit) -> Answer:
 
 @view("POST", "/now/capture")
 def capture(visit: Visit) -> Answer:
-    return doing.call(visit, "capture", text=visit.get("text"))
+    return web_commands.call(visit, "capture", text=visit.get("text"))

@@ -2,12 +2,13 @@
 
 from aiohttp import web
 
-from bot.web import doing
+from bot.web import web_commands
 from bot.web.paging import PAGE, paged
 from bot.web.rendering import page
 from bot.web.views import Answer, Visit, view
 from core.clock import span
-from state.schedule import anchors, history, occurrences, open_reminders, reminders, wording
+from state.changes import history
+from state.reminders import anchors, occurrences, open_reminders, reminders, wording
 
 RECORD = 30
 _FLAGS = ("important", "leave")
@@ -31,7 +32,7 @@ def listing(visit: Visit) -> web.Response:
 def add(visit: Visit) -> Answer:
     given = {name: visit.get(name) for name in ("text", "when")}
     important, leave = bool(visit.get("important")), bool(visit.get("leave"))
-    return doing.call(visit, "remind", important=important, leave=leave, **given)
+    return web_commands.call(visit, "remind", important=important, leave=leave, **given)
 
 
 @view("GET", "/lists/reminder")
@@ -53,15 +54,15 @@ def one(visit: Visit) -> web.Response:
 
 @view("POST", "/lists/reminder")
 def edit(visit: Visit) -> Answer:
-    changes = doing.changed(visit, "text", "when", "nag", *_FLAGS)
+    changes = web_commands.changed(visit, "text", "when", "nag", *_FLAGS)
     if not changes:
         return Answer(go="/lists")
     if "nag" in changes:
         changes["nag"] = changes["nag"] or "off"
     flags = {name: bool(changes.pop(name)) for name in _FLAGS if name in changes}
-    return doing.call(visit, "edit", go="/lists", id=visit.get("id"), **flags, **changes)
+    return web_commands.call(visit, "edit", go="/lists", id=visit.get("id"), **flags, **changes)
 
 
 @view("POST", "/lists/reminder/pause")
 def pause(visit: Visit) -> Answer:
-    return doing.call(visit, "pause", id=visit.get("id"), until=visit.get("until"))
+    return web_commands.call(visit, "pause", id=visit.get("id"), until=visit.get("until"))

@@ -8,7 +8,6 @@ from aiohttp import web
 
 from bot.push import checks as push_checks
 from bot.web import store, waiting
-from bot.web.doing import call
 from bot.web.rendering import page
 from bot.web.views import Answer, Visit, view
 from core import clock
@@ -17,13 +16,14 @@ from core.errors import BadInput
 from core.messages import LOCAL
 from core.settings import Settings
 from core.settings.model import OPENAI
-from state.day import event_sync
+from state import commands
+from state.calendars import calendars, event_sync
+from state.commands import Origin, Request
 from state.home import Home
 from state.host import setup
 from state.memory.blocks import open_blocks
 from state.messaging import channels
-from state.schedule import open_reminders, reminders
-from state.sources import calendars
+from state.reminders import open_reminders, reminders
 
 TEST_TEXT = "Hello from Strix. This is what a reminder looks like."
 
@@ -171,8 +171,10 @@ def budget(visit: Visit) -> Answer:
 @view("POST", "/setup/test")
 def test_reminder(visit: Visit) -> Answer:
     home = visit.home
-    origin = {"key": f"{reminders.SETUP_KEY}{visit.key}"}
-    call(visit, "remind", when="in 1 second", text=TEST_TEXT, important=True, nudge=False, origin=origin)
+    request = Request(
+        home, key=visit.key, at=visit.at, origin=Origin(key=f"{reminders.SETUP_KEY}{visit.key}")
+    )
+    commands.call(request, "remind", when="in 1 second", text=TEST_TEXT, important=True, nudge=False)
     where = channels.of(home, channels.main(home))
     fate = waiting.until(home, lambda: _test_fate(home, visit.at))
     if fate == "sent":

@@ -5,16 +5,17 @@ from datetime import date
 
 from aiohttp import web
 
-from bot.web import documents, doing
+from bot.web import documents, web_commands
 from bot.web.paging import PAGE, paged
 from bot.web.rendering import page
 from bot.web.views import Answer, Visit, view
 from core import clock
 from core.errors import BadInput, StaleWrite, StrixError
-from state.day import routines, tasks
-from state.day.tasks import END_OF_DAY, Status, Task
 from state.files.atomic import ABSENT
 from state.home import Home
+from state.sessions import routines
+from state.tasks import tasks
+from state.tasks.tasks import END_OF_DAY, Status, Task
 
 _FIELDS = ("text", "first_step", "on", "due", "minutes", "energy")
 _SHELVES: dict[str, Status] = {"someday": "someday", "done": "done"}
@@ -53,7 +54,7 @@ def _facts(home: Home, task: Task) -> str:
 
 @view("POST", "/lists/tasks")
 def add(visit: Visit) -> Answer:
-    return doing.call(visit, "task", **doing.changed(visit, *_FIELDS))
+    return web_commands.call(visit, "task", **web_commands.changed(visit, *_FIELDS))
 
 
 @view("GET", "/lists/task")
@@ -66,10 +67,10 @@ def one(visit: Visit) -> web.Response:
 
 @view("POST", "/lists/task")
 def edit(visit: Visit) -> Answer:
-    changes = doing.changed(visit, *_FIELDS)
+    changes = web_commands.changed(visit, *_FIELDS)
     if not changes:
         return Answer(go="/lists/tasks")
-    return doing.call(visit, "edit", go="/lists/tasks", id=visit.get("id"), **changes)
+    return web_commands.call(visit, "edit", go="/lists/tasks", id=visit.get("id"), **changes)
 
 
 @view("GET", "/lists/routines")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from core.errors import BadInput, StrixError
 from core.text import decode_lines, one_line
-from state.files import tree, workspace
+from state.files import tree
 from state.files.merge import merge
 from state.home import Home
 from state.memory.blocks import open_blocks
@@ -13,6 +13,7 @@ from state.memory.git.commits import PERSON, changes
 from state.memory.git.repo import Repo
 from state.memory.git.turns import commit_outside_edits
 from state.memory.monthly_logs import FOLDER as LOGS
+from state.workspace import workspace
 
 _WITHOUT_LOGS = (".", f":(exclude){LOGS}")
 _FORMAT = (

@@ -16,10 +16,14 @@ from state.memory.recall.question import Question
 from state.memory.recall.ranking import Found, Query, Scope, fetch, newest_with
 from state.memory.recall.refresh import Progress, refresh
 
-KINDS = ("journal", "chat", "reminder", "task", "file")
 LONGEST_QUERY = 2_000
 
 log = logging.getLogger(__name__)
+
+
+def sources() -> list[str]:
+    """What a search can be narrowed to."""
+    return ["journal", "chat", *(kind.name for kind in ledger_rows.recalled()), "file"]
 
 
 def search(

@@ -1,17 +1,21 @@
-"""Copies the ledger's messages, reminders and tasks into the index, through their owners."""
+"""Copies the ledger's messages, and the things of each recalled kind, into the index."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
-from state.day import tasks
+from core import clock
+from state import kinds
+from state.changes import undo
 from state.home import Home
+from state.kinds import Kind, rows
 from state.memory.recall.index import Index, Item, Origin
 from state.memory.recall.items import BY_STRIX, pieces
 from state.memory.recall.ranking import Found
 from state.messaging import messages
-from state.schedule import reminders
 
 _BATCH = 1_000
+_CHANGES_KEPT_SECONDS = 86_400  # at the least
 _SAID_BY_CODE = ("reminder", "nudge", "notice")
 
 
@@ -24,13 +28,8 @@ def _of_message(message: messages.Message) -> Iterator[Item]:
         )
 
 
-def _of_reminder(reminder: reminders.Reminder) -> Iterator[Item]:
-    yield Item("reminder", f"reminder r{reminder.id}", reminder.created, reminder.text, row=reminder.id)
-
-
-def _of_task(task: tasks.Task) -> Iterator[Item]:
-    about = f"{task.project} {task.first_step} {task.steps}"
-    yield Item("task", f"task {task.name}", task.created, task.text, about, row=task.id)
+def _of_thing(kind: Kind, row: rows.Row) -> Iterator[Item]:
+    yield Item(kind.name, f"{kind.name} {kind.letter}{row.id}", row.created, row.text, row.more, row=row.id)
 
 
 class Table(NamedTuple):
@@ -42,54 +41,63 @@ class Table(NamedTuple):
         return next((row for row in self.after_id(home, id - 1, 1) if row.id == id), None)
 
 
-TABLES = {
-    "messages": Table(messages.after_id, _of_message),
-    "reminders": Table(reminders.after_id, _of_reminder),
-    "tasks": Table(tasks.after_id, _of_task),
-}
+def recalled() -> list[Kind]:
+    return [kind for kind in kinds.every() if kind.recalled]
+
+
+def tables() -> dict[str, Table]:
+    of_kinds = {
+        kind.table: Table(partial(rows.after_id, kind), partial(_of_thing, kind)) for kind in recalled()
+    }
+    return {"messages": Table(messages.after_id, _of_message), **of_kinds}
 
 
 def read_new(index: Index, name: str, hurried: bool) -> bool:
     """Whether all its rows are in the index now."""
-    table = TABLES[name]
+    table = tables()[name]
     while table.after_id(index.home, index.origin(name).position, 1):
         with index.writing(wait=not hurried) as held:
             if not held:
                 return False
             with index.transaction():
-                if rows := table.after_id(index.home, index.origin(name).position, _BATCH):
-                    index.add(name, (item for row in rows for item in table.items(row)))
-                    index.mark(name, Origin(position=rows[-1].id))
+                if found := table.after_id(index.home, index.origin(name).position, _BATCH):
+                    index.add(name, (item for row in found for item in table.items(row)))
+                    index.mark(name, Origin(position=found[-1].id))
         if hurried:
-            return len(rows) < _BATCH
+            return len(found) < _BATCH
     return True
 
 
 def reread_rows(index: Index, table: str, ids: Iterable[int]) -> None:
     """For rows that were changed in place."""
+    reader = tables()[table]
     with index.writing(), index.transaction():
         for id in ids:
             if id <= index.origin(table).position:
                 index.drop_row(table, id)
-                row = TABLES[table].row(index.home, id)
-                index.add(table, TABLES[table].items(row) if row else ())
+                row = reader.row(index.home, id)
+                index.add(table, reader.items(row) if row else ())
 
 
 def reread_changed(index: Index) -> None:
-    """An open reminder or a task can be reworded after it was indexed."""
-    home, seen = index.home, index.fact("tasks_touched")
-    still_open = (reminders.get(home, name) for name in reminders.open_names(home))
-    if reworded := [r.id for r in still_open if index.text_of_row("reminders", r.id) != r.text]:
-        reread_rows(index, "reminders", reworded)
-    if touched := [task for task in tasks.touched_since(home, seen) if task.touched > seen]:
-        reread_rows(index, "tasks", [task.id for task in touched if task.touched > task.created + 0.01])
-        with index.writing():
-            index.note("tasks_touched", max(task.touched for task in touched))
+    """A thing can be reworded after it was indexed. The record of changes says which were, as far as it goes back."""
+    home, seen, now = index.home, index.fact("changes_seen"), clock.now()
+    for kind in recalled():
+        touched = undo.reworded_since(home, kind, seen)
+        if seen < now - _CHANGES_KEPT_SECONDS:
+            touched += [
+                r.id for r in rows.still_open(home, kind) if index.text_of_row(kind.table, r.id) != r.text
+            ]
+        if touched:
+            reread_rows(index, kind.table, touched)
+    with index.writing():
+        index.note("changes_seen", now)
 
 
 def source_now(home: Home, item: Found) -> str | None:
-    """A reminder or a task is named with its present status; None if an undo has deleted it."""
-    if item.kind not in ("reminder", "task"):
+    """A thing is named with its present status; None if an undo has deleted it."""
+    kind = next((kind for kind in recalled() if kind.name == item.kind), None)
+    if kind is None:
         return item.source
-    row = TABLES[f"{item.kind}s"].row(home, item.row)
+    row = tables()[kind.table].row(home, item.row)
     return row and f"{item.source} ({row.status})"

@@ -33,14 +33,11 @@ def refresh(
 ) -> bool:
     """Whether the index is now complete. A hurried call waits for nobody and leaves big work undone."""
     stamps = index.stamps()
+    tables = ledger_rows.tables()
     trusted = monthly_logs.of_past_months(stamps) if in_turn else set()
     present = _searchable(index, trusted)
     changed = [path for path, found in present.items() if stamps.get(path) != tree.stamp(found)]
-    changed += [
-        name
-        for name in stamps
-        if name not in present and name not in trusted and name not in ledger_rows.TABLES
-    ]
+    changed += [name for name in stamps if name not in present and name not in trusted and name not in tables]
     costs = {path: _cost(index, path, present.get(path)) for path in sorted(changed)}
     chosen = _affordable(costs) if hurried else list(costs)
     total, done = sum(costs.values()), 0
@@ -56,7 +53,7 @@ def refresh(
                 return False
             if progress:
                 progress(done := min(total, done + read), total)
-    complete = [ledger_rows.read_new(index, table, hurried) for table in ledger_rows.TABLES]
+    complete = [ledger_rows.read_new(index, table, hurried) for table in tables]
     return all(complete) and len(chosen) == len(costs)
 
 

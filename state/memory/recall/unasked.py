@@ -18,8 +18,7 @@ from state.memory.recall.items import BY_STRIX, PEOPLE
 from state.memory.recall.question import Question
 from state.memory.recall.ranking import Found, Query, Scope, fetch, newest_with
 from state.memory.recall.refresh import refresh
-from state.messaging import conversation
-from state.runs import runs
+from state.runs import conversation, runs
 
 _IN_EVERY_PROMPT = ("blocks/", "state/inbox.md", "state/today.md", "state/commitments.md")
 _MOST_ITEMS, _MOST_PEOPLE, _PERSON_CHARACTERS = 4, 2, 800

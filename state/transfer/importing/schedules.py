@@ -13,7 +13,7 @@ from core.errors import BadInput
 from core.text import one_line
 from core.when import When, parse
 from state.files.atomic import version_of
-from state.schedule import jobs
+from state.jobs import jobs
 from state.transfer.importing.source import Source
 from state.transfer.importing.target import Target
 

@@ -1,0 +1,170 @@
+"""The person's calendars. A web address is as good as a password, so it is kept in .env with the other secrets."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import quote, unquote, urlsplit
+
+from core import clock
+from core.config import with_variables
+from core.errors import BadInput, StrixError
+from core.text import nearest, one_line
+from state.calendars import event_sync
+from state.calendars.event_sync import DAY
+from state.changes import undo
+from state.files.atomic import locked, read_text, write_atomic
+from state.home import Home
+from state.kinds.discovery import Hook
+from state.sources import store
+from state.sources.store import Source
+
+MOST = 20
+LONGEST_NAME = 40
+DAYS_BACK, DAYS_AHEAD = 31, 400
+_SCHEMES = {"http": "http", "https": "https", "webcal": "https", "webcals": "https"}
+
+
+@dataclass(frozen=True)
+class Address:
+    """Where a calendar is: a file, or a web address with its login. Its errors never quote a web address."""
+
+    file: str = ""
+    url: str = field(default="", repr=False)
+    user: str = field(default="", repr=False)
+    password: str = field(default="", repr=False)
+
+    @staticmethod
+    def read(text: str, user: str = "", password: str = "") -> "Address":
+        text = text.strip().strip("<>\"'“”")
+        scheme, found, rest = text.partition("://")
+        if not text:
+            raise BadInput("Give the calendar's address, or the path of an .ics file.")
+        if not found or scheme.lower() == "file":
+            return Address(file=str(Path(unquote(rest) if found else text).expanduser().absolute()))
+        try:
+            parts = urlsplit(text)
+            usable = parts.scheme in _SCHEMES and parts.hostname and parts.port != 0 and text.isprintable()
+        except ValueError:
+            usable = False
+        if not usable or len(text) > 4096:
+            raise BadInput("That is not an http, https or webcal address. Copy it again from your calendar.")
+        parts = urlsplit(text)
+        url = parts._replace(netloc=parts.netloc.rpartition("@")[2], fragment="").geturl()
+        login = user or unquote(parts.username or ""), password or unquote(parts.password or "")
+        return Address("", url, *login)
+
+    @property
+    def http_url(self) -> str:
+        parts = urlsplit(self.url)
+        is_nextcloud = "/remote.php/dav/" in parts.path  # it gives a whole calendar only when asked to export
+        query = parts.query or ("export" if is_nextcloud else "")
+        return parts._replace(scheme=_SCHEMES[parts.scheme], query=query).geturl()
+
+
+@Hook
+def on_remove(home: Home, calendar: int) -> list[str]:
+    """It is about to be removed. A listener returns the ids of what hung on it and now keeps its time."""
+    return []
+
+
+def check_name(home: Home, name: str) -> str:
+    name = " ".join(name.split())
+    if not re.fullmatch(rf"\w[\w '’.&-]{{0,{LONGEST_NAME - 1}}}", name):
+        # Not quoted: it may be the address, given in the wrong place.
+        raise BadInput(f"First name the calendar, in up to {LONGEST_NAME} letters or digits, such as work.")
+    if not find(home, name) and len(listing(home)) >= MOST:
+        raise BadInput(f"There are {MOST} calendars, which is the limit. Remove one first.")
+    return name
+
+
+def add(home: Home, name: str, address: Address) -> Source:
+    """Stores it without reading it. A name that is there already gets the new address, and keeps its events."""
+    name = check_name(home, name)
+    _keep_secret(home, name, address)
+    with home.ledger.transaction():
+        undo.mark_final(home, f"Added the calendar {name}.")
+        if known := find(home, name):
+            store.redirect(home, known.id, address.file)
+        return store.get(home, known.id if known else store.add(home, "calendar", name, address.file))
+
+
+def remove(home: Home, name: str) -> str:
+    calendar = get(home, name)
+    with home.ledger.transaction():
+        kept = [id for ids in on_remove(home, calendar.id) for id in ids]
+        event_sync.clear(home, calendar.id)
+        store.remove(home, calendar.id)
+        undo.mark_final(home, f"Removed the calendar {calendar.name}.")
+    _keep_secret(home, calendar.name, Address())
+    copy_of(home, calendar.id).unlink(missing_ok=True)
+    names = ", ".join(kept)
+    return f"Removed the calendar {calendar.name}." + (f" These keep their times: {names}." if kept else "")
+
+
+def listing(home: Home) -> list[Source]:
+    return store.listing(home, "calendar")
+
+
+def find(home: Home, name: str) -> Source | None:
+    return next((c for c in listing(home) if _variable(c.name) == _variable(name.strip())), None)
+
+
+def get(home: Home, name: str) -> Source:
+    if calendar := find(home, name):
+        return calendar
+    close = nearest(name, [calendar.name for calendar in listing(home)])
+    hint = f"Did you mean {close}?" if close else "`strix calendar` lists them."
+    raise BadInput(f"There is no calendar {one_line(home.settings.redact(name), LONGEST_NAME)!r}. {hint}")
+
+
+def address_of(home: Home, calendar: Source) -> Address:
+    if calendar.address:
+        return Address(file=calendar.address)
+    variable, environ = _variable(calendar.name), home.settings.environ
+    if not (url := environ.get(f"{variable}_SECRET")):
+        raise StrixError("Its address is not in .env, as after a restore. Add it again under the same name.")
+    return Address.read(url, *(unquote(environ.get(f"{variable}_{p}", "")) for p in ("USER", "PASSWORD")))
+
+
+def copy_of(home: Home, calendar: int) -> Path:
+    """The last good copy. It is outside the workspace, and in no backup."""
+    return home.run / "calendars" / f"{calendar}.ics"
+
+
+def window() -> tuple[float, float]:
+    """The days for which the ledger has every event. Others are worked out from the copy when asked for."""
+    today = clock.now() // DAY * DAY
+    return today - DAYS_BACK * DAY, today + DAYS_AHEAD * DAY
+
+
+def holds(start: float, end: float) -> bool:
+    first, last = window()
+    return first <= start and end <= last - DAY  # the window moves only with the next poll
+
+
+def staleness(home: Home, calendar: Source) -> str:
+    """A line for wherever events are shown, if they may be out of date."""
+    if not calendar.trouble:
+        return "" if calendar.read_at else f"The calendar {calendar.name} has not been read yet."
+    last = calendar.read_at and clock.friendly(calendar.read_at, clock.now(), home.zone())
+    shown = f" Its events are as they were {last}." if last else ""
+    return f"The calendar {calendar.name} cannot be read. {calendar.trouble}{shown}"
+
+
+def _variable(name: str) -> str:
+    words = re.sub(r"[ _-]+", "_", name.upper())
+    return "CALENDAR_" + re.sub(r"[^A-Z0-9_]", lambda letter: f"_{ord(letter[0]):X}_", words)
+
+
+def _keep_secret(home: Home, name: str, address: Address) -> None:
+    """A variable that ends in SECRET or PASSWORD is blotted out of all that Strix writes."""
+    # Reading .env straightens quotes and trims spaces, which a password must survive.
+    user, password = (
+        quote(part, safe="!#$&()*+,-./:;<=>?@[]^_{|}~") for part in (address.user, address.password)
+    )
+    values = {"SECRET": address.url, "USER": user, "PASSWORD": password}
+    values = {f"{_variable(name)}_{part}": value for part, value in values.items()}
+    path = home.root / ".env"
+    with locked(home.root):
+        lines = with_variables(read_text(path, ""), values).splitlines(keepends=True)
+        write_atomic(path, "".join(line for line in lines if line.rstrip("=\n") not in values), mode=0o600)

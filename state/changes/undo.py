@@ -1,0 +1,198 @@
+"""Taking changes back.
+
+A command runs inside `recording`. A kind calls `keep` with the fields that it is about to change, and its
+`restore` puts them back. Outside a recording, as when a timer fires, nothing is kept.
+"""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+from core import clock
+from core.errors import BadInput
+from core.text import one_line
+from state import kinds
+from state.home import Home
+from state.kinds import Fields, Then, ids
+from state.kinds.discovery import Hook
+from state.ledger.records import Record
+
+By = Literal["button", "word", "command", "agent"]
+_STANDING = "SELECT * FROM undos WHERE undone IS NULL"
+
+
+@dataclass(frozen=True)
+class Change(Record):
+    id: int
+    batch: int  # its own id, but the changes of one step share it in homes of format 14
+    batch_key: str | None
+    about: str
+    text: str
+    made_by: By
+    at: float
+    undone: float | None
+    zone: str  # the person's, at that time
+    final: bool  # it cannot be taken back
+
+    @property
+    def name(self) -> str:
+        return f"u{self.batch}"
+
+
+@dataclass
+class Recording:
+    by: By
+    batch_key: str | None
+    final: bool
+    id: int | None = None  # none until something is kept
+
+
+_recording: ContextVar[Recording | None] = ContextVar("recording", default=None)
+
+
+@Hook
+def on_change(home: Home, step: list[Change]) -> None:
+    """A change that can be undone has been made. It is the last of `step`, which has all that share its key."""
+
+
+@contextmanager
+def recording(by: By, batch_key: str | None = None, *, final: bool = False) -> Iterator[Recording]:
+    """Use it in a transaction. A bare "undo" takes back all the changes that share a `batch_key`."""
+    started = Recording(by, batch_key, final)
+    with _as_current(started):
+        yield started
+
+
+@contextmanager
+def _as_current(value: Recording | None) -> Iterator[None]:
+    token = _recording.set(value)
+    try:
+        yield
+    finally:
+        _recording.reset(token)
+
+
+def made_by() -> By | None:
+    """Who is making the change that is under way."""
+    return current.by if (current := _recording.get()) else None
+
+
+def keep(home: Home, kind: str, id: int, old: Fields | None) -> None:
+    """`old` is None for a thing that the change makes."""
+    current = _recording.get()
+    if current and not current.final:
+        current.id = current.id or _add(home, batch_key=current.batch_key, made_by=current.by)
+        stored = None if old is None else json.dumps(old, ensure_ascii=False)
+        home.ledger.insert("undo_values", undo=current.id, kind=kind, thing=id, old=stored)
+
+
+def mark_final(home: Home, text: str) -> None:
+    """Notes a change that cannot be taken back, so that "undo" says so and does not reach past it."""
+    with home.ledger.transaction():
+        _add(home, made_by=made_by() or "command", text=one_line(text, 200), final=True)
+
+
+def _add(home: Home, **columns: str | bool | None) -> int:
+    number = home.ledger.insert("undos", at=clock.now(), zone=home.zone().key, **columns) or 0
+    home.ledger.update("undos", number, batch=number)
+    return number
+
+
+def describe(home: Home, change: Recording, about: str, text: str) -> str:
+    """Returns the name of the change, or nothing if it kept nothing."""
+    if change.id is None:
+        return ""
+    home.ledger.update("undos", change.id, about=about, text=one_line(text, 200))
+    on_change(home, same_step(home, change.id))
+    return f"u{change.id}"
+
+
+def same_step(home: Home, number: int) -> list[Change]:
+    """A change with the others that the agent made in that step, oldest first."""
+    sql = "SELECT * FROM undos WHERE id = ?1 OR batch_key = (SELECT batch_key FROM undos WHERE id = ?1) ORDER BY id"
+    return home.ledger.records(Change, sql, number)
+
+
+def latest(home: Home, count: int = 1, since: float = 0) -> list[Change]:
+    """Newest first, with those that were taken back since then."""
+    found = home.ledger.records(Change, "SELECT * FROM undos ORDER BY id DESC LIMIT ?", count)
+    return [change for change in found if max(change.at, change.undone or 0) >= since]
+
+
+def reworded_since(home: Home, kind: kinds.Kind, instant: float) -> list[int]:
+    """The things of a kind whose words were changed since then, or whose change was taken back."""
+    sql = """SELECT thing, old FROM undos CROSS JOIN undo_values ON undo = undos.id
+             WHERE kind = ? AND (at >= ?2 AND old IS NOT NULL OR undone >= ?2)"""
+    found = home.ledger.all(sql, kind.name, instant)
+    return list({thing for thing, old in found if not old or json.loads(old).keys() & set(kind.text)})
+
+
+def find(home: Home, name: str = "") -> list[Change]:
+    """What `undo NAME` would take back, newest first.
+
+    That is one change (u12), all of its step (u12+), a thing's last change, or with no name the last step.
+    """
+    name, ledger = name.strip().lower(), home.ledger
+    if not name or name.endswith("+"):
+        last = ledger.value("SELECT id FROM undos WHERE undone IS NULL ORDER BY id DESC LIMIT 1")
+        step = same_step(home, ids.number(name[:-1], "u") if name else last)
+        return [change for change in reversed(step) if not change.undone]
+    if ids.letter(name) == "u":
+        return ledger.records(Change, f"{_STANDING} AND batch = ? ORDER BY id DESC", ids.number(name, "u"))
+    kind, number = kinds.of(name) or (None, 0)
+    touched = "id IN (SELECT undo FROM undo_values WHERE kind = ?2 AND thing = ?3)"
+    is_about = "substr(about, instr(about, ':') + 1) = ?1 OR about = ?1"  # such as job:brief
+    sql = f"{_STANDING} AND ({is_about} OR {touched}) ORDER BY id DESC LIMIT 1"
+    return ledger.records(Change, sql, name, kind and kind.name, number)
+
+
+def take_back(home: Home, changes: list[Change]) -> list[str]:
+    """Returns a sentence for each thing that came back differently, because the world has moved on."""
+    differences = []
+    with home.ledger.transaction(), _as_current(None):
+        for change in changes:
+            if change.final:
+                raise BadInput(f"The last change cannot be undone: {change.text}")
+            _refuse_if_changed_since(home, change)
+            differences += _restore(home, change)
+            home.ledger.update("undos", change.id, undone=clock.now())
+    return differences
+
+
+def _restore(home: Home, change: Change) -> list[str]:
+    """Each thing is fitted to the present only once all are back, since one may hang on another."""
+    restored: dict[tuple[str, int], frozenset[str]] = {}
+    sql = "SELECT kind, thing, old FROM undo_values WHERE undo = ? ORDER BY rowid DESC"
+    for name, thing, stored in home.ledger.all(sql, change.id):
+        old, restore = stored and json.loads(stored), kinds.named(name).restore
+        assert restore, f"The kind {name} keeps changes, and cannot restore them."
+        restore(home, thing, old)
+        restored[name, thing] = restored.get((name, thing), frozenset()).union(old or ())
+    zone = ZoneInfo(change.zone) if change.zone else home.zone()
+    differences = [
+        refit(home, thing, Then(change.at, zone, fields))
+        for (name, thing), fields in restored.items()
+        if (refit := kinds.named(name).refit)
+    ]
+    return list(filter(None, differences))
+
+
+def _refuse_if_changed_since(home: Home, change: Change) -> None:
+    later = home.ledger.record(
+        Change,
+        """SELECT undos.* FROM undo_values ours JOIN undo_values theirs USING (kind, thing)
+           JOIN undos ON undos.id = theirs.undo
+           WHERE ours.undo = ?1 AND theirs.undo > ?1 AND undone IS NULL ORDER BY undos.id DESC LIMIT 1""",
+        change.id,
+    )
+    if later:
+        raise BadInput(f"It has changed since: {later.text} To take that back first: `undo {later.name}`")
+
+
+def prune(home: Home, before: float) -> None:
+    home.ledger.execute("DELETE FROM undo_values WHERE undo IN (SELECT id FROM undos WHERE at < ?)", before)
+    home.ledger.execute("DELETE FROM undos WHERE at < ?", before)

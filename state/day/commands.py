@@ -1,0 +1,152 @@
+"""The day as a whole: today, "what now?" with its buttons, the morning plan, the review and routines."""
+
+import secrets
+from typing import Annotated
+
+from core import clock
+from core.errors import BadInput
+from core.messages import LOCAL, Incoming
+from core.text import clip, one_line
+from core.when import parse_until
+from state.commands import Arg, Reply, Request, command
+from state.day import briefings, offers, schedules, today
+from state.files.atomic import read_text
+from state.home import STARTER, Home
+from state.intake import rescue
+from state.kinds import Entry
+from state.memory import prompt_budget
+from state.messaging import messages, paging
+from state.sessions import routines, sessions, walkthrough
+from state.sessions.commands import as_it_stands, started
+from state.tasks import task_cards, task_changes, task_fields, tasks
+from state.tasks.commands import PUT_OFF_SECONDS, Id
+
+_LIMIT = r"(?P<minutes>[0-9]{1,3}) ?(?:m|mins?|minutes)|(?P<energy>no|low|high) energy"
+_WHAT_NOW = rf"(?:what now|now|what should i do(?: now| next)?)(?:[ ,?]+(?:{_LIMIT})){{0,2}}[ ?]*"
+When = Annotated[str, Arg("Have it come by itself, such as: weekdays at 8. Or: off")]
+
+
+@command("today", about="Show what is on today", words=r"today(?: (?P<page>[0-9]{1,4}))?", reads=True)
+def show_today(request: Request, page: paging.Page = 1) -> Reply:
+    """List all that is open or still to come today: reminders, tasks and appointments, important first."""
+    home, entries = request.home, today.entries(request.home)
+    shown = entries[paging.skipped_before(page) :][: paging.PAGE]
+    lines = [_line(entry) for entry in shown]
+    notes = prompt_budget.read(home, "state/today.md").strip()
+    if page == 1 and notes and notes != read_text(STARTER / "workspace/state/today.md").strip():
+        lines.append(f"\n{clip(notes, 600)}")
+    data = today.as_json(home, shown)
+    return paging.paged(home, "today", page, lines, data, len(entries), "Nothing is set for today.")
+
+
+def _line(entry: Entry) -> str:
+    facts = entry.facts()
+    return f"{entry.id} {one_line(entry.text, 60)}" + (f" ({facts})" if facts else "")
+
+
+@command("now", about="The one thing to do next", words=_WHAT_NOW)
+def now(
+    request: Request,
+    minutes: Annotated[int | str, Arg("How long you have")] = "",
+    energy: Annotated[str, Arg("How much you have: low or high")] = "",
+) -> Reply:
+    """Show the one thing to do next, with the reason and the first step."""
+    home = request.home
+    on = sessions.current(home)
+    if on and on.status == "running" and not (minutes or energy):
+        return as_it_stands(home, on)
+    return Reply(*offers.offer(home, task_fields.minutes(minutes), task_fields.energy(energy)))
+
+
+@command("another")
+def another(request: Request) -> Reply:
+    """Offer the next task, within the same time and energy."""
+    return Reply(*offers.offer_another(request.home), shown=True)
+
+
+@command("show", ids="t")
+def show(request: Request, id: Id) -> Reply:
+    """Show a task with its buttons."""
+    home, task = request.home, tasks.get(request.home, id)
+    lines = [task_cards.line(home, task), *task_cards.first_step(task)]
+    return Reply("\n".join(lines), (task_cards.show(home, task),))
+
+
+@command("skip", ids="t")
+@command("later", ids="t")
+def later(request: Request, id: Id) -> Reply:
+    """The answer "not now". If it was the one on offer, the next takes its place."""
+    home, task = request.home, tasks.still_open(request.home, id)
+    offer = offers.offering(home, task)
+    task_changes.change(home, task, hidden_until=clock.now() + PUT_OFF_SECONDS)
+    if offer is None:
+        return Reply(f"Not now: {task.label}")
+    react = "👍" if request.by == "word" and request.channel != LOCAL else ""
+    return Reply(*offers.offer_next(home, offer), shown=True, react=react)
+
+
+@command("smaller", ids="t", consents=True)
+def smaller(request: Request, id: Id) -> Reply:
+    """The one button that needs the model. It reaches the agent as a message of theirs would."""
+    home, task = request.home, tasks.still_open(request.home, id)
+    asking = f"Make {task.name} smaller: {task.text}"
+    if not any(message.text == asking for message in messages.last(home, request.channel, 1)):  # a double tap
+        event = Incoming(f"smaller:{secrets.token_hex(12)}", request.channel, asking, clock.now())
+        rescue.hand_to_agent(home, messages.store(home, event) or 0)
+    return Reply("Looking for a smaller first step.", react="🔍")
+
+
+@command(
+    "plan",
+    about="Appointments, and at most three things for today",
+    words="morning plan",
+)
+def plan(request: Request, when: When = "") -> Reply:
+    if when.strip():
+        return Reply(schedules.put(request.home, "plan", "", when, request.at))
+    return Reply(*briefings.plan(request.home) or ("Nothing is planned. The day is yours.", ()))
+
+
+@command("review", about="Keep or let go of a few old tasks")
+def review(request: Request, when: When = "") -> Reply:
+    if when.strip():
+        return Reply(schedules.put(request.home, "review", "", when, request.at))
+    return Reply(*briefings.review(request.home) or ("Nothing is waiting in someday.", ()))
+
+
+@command("routine", about="Walk through a routine", words=r"(?:routine |(?=.+ routine$))(?P<name>.+)")
+def start_routine(
+    request: Request,
+    name: Annotated[str, Arg("A file in state/routines")] = "",
+    *,
+    by: Annotated[str, Arg("When you must be out of the door")] = "",
+    when: When = "",
+) -> Reply | None:
+    home = request.home
+    if not name.strip():
+        return Reply(listed(home))
+    if when.strip().lower() in schedules.OFF and any(name == known.name for known in schedules.listing(home)):
+        return Reply(schedules.put(home, "routine", name, when, request.at))  # its file may be gone
+    try:
+        routines.path_of(home, name)
+    except BadInput:
+        if request.by == "word":  # such as "I need a better routine"
+            return None
+        raise
+    routine = routines.read(home, name)
+    leave_by = parse_until(by, request.at, home.zone()) if by.strip() else None
+    if when.strip():
+        return Reply(schedules.put(home, "routine", routine.name, when, request.at, by.strip()))
+    if leave_by and leave_by > clock.now() + 12 * 3600:
+        at = clock.friendly(leave_by, clock.now(), home.zone())
+        raise BadInput(f"That time to leave is {at}. Give one within 12 hours, or none.")
+    return started(request, walkthrough.start(home, routine, request.channel, leave_by))
+
+
+def listed(home: Home) -> str:
+    times = {known.name: f" ({known.when.phrase})" for known in schedules.listing(home)}
+    lines = [f"- {name}{times.get(name, '')}" for name in routines.names(home)]
+    return (
+        "\n".join(lines)
+        or f"There are no routines yet. Write a list in {routines.FOLDER}/NAME.md, or ask me to."
+    )

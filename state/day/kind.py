@@ -1,0 +1,23 @@
+"""What starts by itself (the plan, the review and routines) as a kind."""
+
+from core.text import one_line, titled
+from state import kinds
+from state.day import schedules
+from state.home import Home
+
+
+def _prompt(home: Home, said: str) -> str:
+    lines = [one_line(f"{s.title} comes {s.when.phrase}", 100) for s in schedules.listing(home)[:6]]
+    return titled("What starts by itself", lines)
+
+
+kinds.register(
+    kinds.Kind(
+        "day schedule",
+        table="day_schedules",
+        status="iif(rule = '', '', 'open')",
+        restore=schedules.restore,
+        prompt=_prompt,
+        place=27,
+    )
+)

@@ -1,0 +1,1 @@
+"""Whether Strix is well, and telling the person when it is not."""

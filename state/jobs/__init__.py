@@ -1,0 +1,1 @@
+"""Jobs: prompts that wake the agent at set times."""

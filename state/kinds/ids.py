@@ -1,0 +1,19 @@
+"""An id is a kind's letter and a number, such as r12."""
+
+import re
+
+
+def parse(id: str | int) -> tuple[str, int]:
+    """The letter, which is empty for a bare number, and the number. Both are empty for what is no id."""
+    found = re.fullmatch(r"([a-z]?)#?([0-9]{1,15})", str(id).strip().lower())
+    return (found[1], int(found[2])) if found else ("", 0)
+
+
+def letter(id: str) -> str:
+    return parse(id)[0]
+
+
+def number(id: str | int, of_letter: str) -> int:
+    """With or without its letter. It is 0, which no row has, for an id of another kind."""
+    found, value = parse(id)
+    return value if found in ("", of_letter) else 0

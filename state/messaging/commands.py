@@ -1,0 +1,88 @@
+"""Undo, and asking for quiet."""
+
+from typing import Annotated
+
+from core.errors import BadInput
+from core.quiet import QuietHours
+from core.text import one_line
+from state.changes import history, undo
+from state.commands import Arg, Reply, Request, command
+from state.home import Home
+from state.messaging import attention, cards, messages, outbox, posts
+
+LISTED = 3
+
+
+@command("undo", about="Take back the last change", words=r"(?:oops,? )?undo(?: that| it)?")
+def take_back(
+    request: Request, id: Annotated[str, Arg("A reminder, task or job, for its own last change")] = ""
+) -> Reply | None:
+    """Take back the last change, or the last change to one reminder, task or job."""
+    home, changes = request.home, undo.find(request.home, id)
+    if request.by == "word" and not id and _wrote_to_agent(home, changes[0].at if changes else 0):
+        return None  # it may be about what came of that
+    if not changes:
+        raise BadInput(f"There is nothing to undo for {one_line(id)}." if id else "There is nothing to undo.")
+    differences = undo.take_back(home, changes)
+    for change in changes:
+        history.note(home, change.about, "Undone.")
+    _close_buttons(home, changes[0])
+    texts = [change.text for change in reversed(changes)]
+    said = f"Undone: {' '.join(texts)}" if len(texts) <= LISTED else f"Undone: all {len(texts)} changes."
+    about = changes[0].about if len(changes) == 1 else ""
+    return Reply("\n".join([said, *differences]), shown=not differences, about=about)
+
+
+def _close_buttons(home: Home, undone: undo.Change) -> None:
+    for change in undo.same_step(home, undone.id):
+        card = cards.get(home, change.name)
+        if card and card.buttons and not undo.find(home, card.buttons[0].line.removeprefix("undo ")):
+            cards.show(home, card.subject, card.label, note="Undone.")
+
+
+def _wrote_to_agent(home: Home, since: float) -> bool:
+    last = messages.last_to_agent(home)
+    return bool(messages.oldest_waiting(home) or (last and last.at > since))
+
+
+@command(
+    "quiet",
+    about="Hold all but important reminders for a while",
+    words=r"quiet (?P<until>off|(?:until|till|for|daily) .+)",
+)
+def quiet(
+    request: Request,
+    until: Annotated[str, Arg("4pm, 2h, tomorrow, off, or daily 19:30-20:30 (1 hour)")] = "1h",
+) -> Reply | None:
+    """Hold all but important reminders until a time such as 4pm or 2h; `off` ends that.
+
+    `daily 19:30-20:30` adds a window to each day's quiet hours, and `daily off` takes those away.
+    """
+    word, _, windows = until.strip().partition(" ")
+    try:
+        if word.lower() == "daily":
+            return _quiet_daily(request.home, windows)
+        return Reply(outbox.be_quiet(request.home, until, request.at), about="quiet")
+    except BadInput:
+        if request.by == "word":  # "quiet until the kids are in bed" needs the agent
+            return None
+        raise
+
+
+def _quiet_daily(home: Home, windows: str) -> Reply:
+    """Adds to the windows that they have named before."""
+    try:
+        hours = QuietHours.parse(windows)
+        if hours and (earlier := attention.daily_quiet(home)):
+            hours = QuietHours.parse(", ".join(dict.fromkeys(f"{earlier}, {hours}".split(", "))))
+    except ValueError as error:
+        raise BadInput(f"For daily quiet, {error}.") from None
+    attention.set_daily_quiet(home, hours)
+    posts.compose(home)
+    said = (
+        f"Nudges and unasked messages wait each day: {hours}."
+        if hours
+        else "Your daily quiet windows are off."
+    )
+    usual = f" Quiet hours, {home.settings.quiet_hours}, stay." if home.settings.quiet_hours else ""
+    return Reply(said + usual)

@@ -1,0 +1,132 @@
+"""What a reminder does when its time comes. Any timer rings all that is due, so an outage ends in one digest."""
+
+from typing import Literal
+
+from core import clock, policy
+from core.clock import dated, friendly
+from core.text import one_line
+from state.home import Home
+from state.messaging import channels, outbox, posts
+from state.reminders import anchors, closing, nudging, occurrences, reminders, ring_cards, ties
+from state.reminders.occurrences import Occurrence
+from state.reminders.reminders import Reminder
+
+MISSED_ROWS = 100  # a longer outage is recorded as its first hundred and its last
+Duty = Literal["", "ring", "nudge", "let_pass"]
+
+
+def ring_due(home: Home) -> None:
+    if not reminders.due(home, clock.now(), limit=1):
+        return
+    with home.ledger.transaction():
+        for reminder in reminders.due(home, clock.now()):
+            catch_up(home, reminder)
+        posts.compose(home)
+
+
+def catch_up(home: Home, reminder: Reminder) -> None:
+    """Leaves what it has to say in the outbox."""
+    now = clock.now()
+    if reminder.next_at is not None and reminder.next_at <= now:
+        if until := anchors.wait_until(home, reminder.id, now):
+            return reminders.postpone_wake(home, reminder.id, until)
+        _open_occurrence(home, reminder, now)
+    for occurrence in occurrences.live(home, reminder.id):
+        _follow_up(home, reminder, occurrence, now)
+    return reminders.reschedule(home, reminder.id, wake=False)  # its own timer is due as well
+
+
+def duty(home: Home, reminder: Reminder) -> Duty:
+    """What it does when it next wakes."""
+    for occurrence in occurrences.live(home, reminder.id):
+        if occurrence.status == "open" and reminder.wake_at != reminder.next_at:
+            if occurrence.ends_at == reminder.wake_at:
+                return "let_pass"
+            if occurrence.nudge_at == reminder.wake_at:
+                return "nudge"
+    return "ring" if reminder.wake_at else ""
+
+
+def _open_occurrence(home: Home, reminder: Reminder, now: float) -> None:
+    """The latest time that is due rings; earlier ones are recorded as missed."""
+    *missed, due = _times_due(home, reminder, now)
+    for at in missed:
+        rang = channels.rang(home, reminder.id, at)
+        occurrences.add(home, reminder.id, at, "unanswered" if rang else "missed", rings=bool(rang))
+        reminders.note(
+            home, reminder.id, rang or f"Missed the one due {dated(at, home.zone())}: Strix was not running."
+        )
+    for earlier in occurrences.live(home, reminder.id):
+        if earlier.status == "open" or (earlier.ring_at or 0) <= now:
+            closing.close(home, earlier, "unanswered", None)
+    reminders.update(home, reminder.id, next_at=reminders.following(home, reminder, now))
+    _ring(home, reminder, reminders.open_occurrence(home, reminder, due, rings=1), due)
+
+
+def _times_due(home: Home, reminder: Reminder, now: float) -> list[float]:
+    times = _walk(home, reminder, reminder.next_at, now)
+    window = 60.0
+    while len(times) == MISSED_ROWS and now - window > times[-1]:
+        if recent := _walk(home, reminder, reminders.following(home, reminder, now - window), now):
+            return [*times, recent[-1]]
+        window *= 2
+    return times
+
+
+def _walk(home: Home, reminder: Reminder, at: float | None, now: float) -> list[float]:
+    times: list[float] = []
+    while at is not None and at <= now and len(times) < MISSED_ROWS:
+        times.append(at)
+        at = reminders.following(home, reminder, at)
+    return times
+
+
+def _follow_up(home: Home, reminder: Reminder, occurrence: Occurrence, now: float) -> None:
+    if occurrence.status == "snoozed":
+        if occurrence.ring_at and occurrence.ring_at <= now:
+            occurrences.update(home, occurrence.id, status="open", rings=occurrence.rings + 1)
+            _ring(home, reminder, occurrences.get(home, occurrence.id), occurrence.ring_at)
+    elif _has_passed(occurrence, now):
+        _let_pass(home, reminder, occurrence, now)
+    elif occurrence.nudge_at and occurrence.nudge_at <= now:
+        occurrences.update(home, occurrence.id, nudges=occurrence.nudges + 1, nudge_at=None)
+        key = f"ring/{occurrence.id}/{occurrence.rings}/nudge/{occurrence.nudges + 1}"
+        _say(home, reminder, occurrence, key, "nudge", due=now, insistent=reminder.nag_at_night)
+
+
+def _has_passed(occurrence: Occurrence, now: float) -> bool:
+    return occurrence.ends_at is not None and occurrence.ends_at <= now
+
+
+def _let_pass(home: Home, reminder: Reminder, occurrence: Occurrence, now: float) -> None:
+    closing.close(home, occurrence, "passed", None)
+    closing.start_again(home, reminder, now)
+    reminders.note(home, reminder.id, f"The one due {dated(occurrence.due, home.zone())} has passed.")
+
+
+def _ring(home: Home, reminder: Reminder, occurrence: Occurrence, due: float) -> None:
+    ring_cards.refresh(home, occurrence.id)
+    if rang := channels.rang(home, reminder.id, due):
+        nudging.mark_sent(home, occurrence.id, "reminder", rang)
+    elif _has_passed(occurrence, clock.now()):
+        _let_pass(home, reminder, occurrence, clock.now())
+    else:
+        # One that Strix set on its own is an unasked message like any other.
+        kind = "reminder" if reminder.asked else "unasked"
+        _say(home, reminder, occurrence, f"ring/{occurrence.id}/{occurrence.rings}", kind, due=due)
+
+
+def _say(
+    home: Home, reminder: Reminder, occurrence: Occurrence, key: str, kind: policy.Kind, **columns: float
+) -> None:
+    about = {"occurrence": occurrence.id, "important": reminder.important, **columns}
+    text = " · ".join(filter(None, [reminder.text, leads_up_to(home, reminder, occurrence.deadline_at)]))
+    outbox.add(home, key, channels.main(home), kind, text, None, [occurrence.name], **about)
+
+
+def leads_up_to(home: Home, reminder: Reminder, deadline_at: float | None) -> str:
+    """Its deadline or calendar event, at the time that that has now."""
+    if reminder.deadline and deadline_at:
+        deadline = reminders.get(home, reminder.deadline)
+        return f"{one_line(deadline.text, 50)}, {friendly(deadline_at, clock.now(), home.zone())}"
+    return ties.describe(home, reminder.id)

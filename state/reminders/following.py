@@ -1,0 +1,100 @@
+"""A tied reminder moves when its event moves, and ends when that is cancelled."""
+
+import secrets
+from dataclasses import replace
+
+from core import clock
+from core.text import one_line
+from core.when import When
+from state.calendars import events
+from state.calendars.events import Event
+from state.home import Home
+from state.messaging import outbox
+from state.reminders import closing, editing, occurrences, reminders, rules, ties
+from state.reminders.reminders import Reminder
+from state.reminders.ties import Tie
+
+MOST_LINES = 8
+
+
+def follow(home: Home, calendar: int) -> None:
+    """Call in the transaction that changed the calendar's events. One message tells of all that it did."""
+    changed: dict[Event, list[str]] = {}
+    for tie, event in ties.in_calendar(home, calendar):
+        if did := _follow(home, tie, event):
+            changed.setdefault(event, []).append(did)
+    lines = [f"{_news(home, event)}, so {' and '.join(did)}." for event, did in changed.items()]
+    if len(lines) > MOST_LINES:
+        lines[MOST_LINES:] = [f"The reminders of {len(lines) - MOST_LINES} more events changed too."]
+    if lines:
+        # The transaction is what makes it once: the same words may be due again, if an event moves back.
+        outbox.notice(home, f"calendar/{calendar}/{secrets.token_hex(8)}", "\n".join(lines))
+
+
+def catch_up(home: Home, reminder: Reminder) -> str:
+    """For a reminder that an undo has brought back, whose event may have changed meanwhile."""
+    if not (tie := ties.of(home, reminder.id)):
+        return ""
+    event = events.get(home, tie.event)
+    if max(reminder.when.first, tie.offset.time(event)) > clock.now():
+        tie = replace(
+            tie, set_for=reminder.when.first
+        )  # the tie went on following while the reminder did not
+    did = _follow(home, tie, event)
+    return did and f"{_news(home, event)}, so {did}."
+
+
+def _follow(home: Home, tie: Tie, event: Event) -> str:
+    """What it did to the reminder, in words for the person."""
+    reminder, now = reminders.get(home, tie.reminder), clock.now()
+    label = f"r{reminder.id}" if tie.rule else f"“{one_line(reminder.text, 40)}” (r{reminder.id})"
+    at, ends_at = tie.offset.time(event), tie.offset.ends_at(event)
+    moved = at != tie.set_for
+    too_late = moved and (ends_at or at + ties.SHORTEST_LIFE) <= now
+    if event.cancelled or too_late or not rules.still_applies(home, tie, event):
+        if reminder.status != "open":
+            return ""
+        closing.drop(home, reminder.id, "Ended: its event changed or was cancelled.")
+        ties.mark_ended(home, reminder.id)
+        return f"I ended {label}"
+    if not (moved or tie.ended):
+        return ""
+    # Answering "leave now" does not answer it for the day that the appointment is then moved to.
+    rang = reminder.status != "dropped" and occurrences.last_rung(home, reminder.id)
+    again = (tie.ended or rang) and at > now
+    ties.attach(home, reminder.id, event, tie.offset, tie.rule)
+    if not (reminder.status == "open" or again):
+        return ""
+    editing.move(home, reminder.id, When.at(max(at, now)), ends_at=ends_at)
+    return f"{label} comes {clock.with_weekday(at, now, home.zone()) if at > now else 'now'}"
+
+
+def _news(home: Home, event: Event) -> str:
+    title, starts = one_line(event.title, 60), event.starts(home.zone())
+    return (
+        f"{title} ({starts}) is no longer in your calendar" if event.cancelled else f"{title} is now {starts}"
+    )
+
+
+def tend(home: Home, calendar: int) -> None:
+    """After each poll, good or not: lets reminders that waited for it ring, and forgets ties that are over."""
+    for tie, event in ties.in_calendar(home, calendar):
+        if tie.waits_since is not None:
+            ties.stop_waiting(home, tie.reminder)
+            reminders.reschedule(home, tie.reminder)
+        if max(event.end, tie.set_for) < clock.now() - ties.KEPT_SECONDS:
+            ties.detach(home, tie.reminder)
+
+
+def let_go(home: Home, calendar: int) -> list[str]:
+    """Before a calendar is removed. What the person set keeps its time, and is returned."""
+    kept = []
+    for tie, _ in ties.in_calendar(home, calendar):
+        ties.detach(home, tie.reminder)
+        if reminders.get(home, tie.reminder).status != "open":
+            continue
+        if tie.rule:
+            closing.drop(home, tie.reminder, "Ended: its calendar was removed.")
+        else:
+            kept.append(f"r{tie.reminder}")
+    return kept

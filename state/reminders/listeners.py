@@ -1,0 +1,44 @@
+"""What becomes of a ring on its way out, and what reminders do when their calendar goes."""
+
+from core import clock, tracing
+from state.calendars import calendars
+from state.home import Home
+from state.messaging import channels, deliveries, items, posts
+from state.messaging.items import Item
+from state.reminders import following, nudging, reminders
+
+calendars.on_remove.listen(following.let_go)
+
+
+@deliveries.on_sent.listen
+def note_sent(home: Home, item: Item) -> None:
+    if item.reminder and item.copy:
+        reminders.note(home, item.reminder, f"Sent by {channels.of(home, item.channel).title} too.")
+    elif item.occurrence:
+        nudging.mark_sent(home, item.occurrence, item.kind)
+        if item.kind == "reminder":
+            tracing.record("strix.reminder.lateness", clock.now() - item.due)
+
+
+@deliveries.on_refused.listen
+def note_refused(home: Home, post: str, held: list[Item], error: str) -> None:
+    for reminder in filter(None, (item.reminder for item in held)):
+        reminders.note(home, reminder, f"Undelivered: {error}")
+
+
+@posts.on_held.listen
+def note_held(home: Home, item: Item, why: str) -> None:
+    if item.reminder:
+        reminders.note(
+            home, item.reminder, f"Held a nudge: {why}." if item.kind == "nudge" else f"Held: {why}."
+        )
+
+
+@posts.is_needless.listen
+def rang_meanwhile(home: Home, item: Item) -> bool:
+    """What the phone has rung by itself, as when the machine was offline, is not presented as new."""
+    note = item.kind == "reminder" and not item.copy and channels.rang(home, item.reminder or 0, item.due)
+    if note and item.occurrence:
+        items.withdraw(home, item.occurrence)
+        nudging.mark_sent(home, item.occurrence, item.kind, note)
+    return bool(note)

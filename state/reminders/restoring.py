@@ -1,0 +1,90 @@
+"""Bringing a reminder back after an undo, and fitting it to the world as it is now."""
+
+from zoneinfo import ZoneInfo
+
+from core import clock
+from state.home import Home
+from state.kinds import Fields, Then
+from state.messaging import cards
+from state.reminders import closing, cues, following, nudging, occurrences, reminders, ring_cards
+from state.reminders.occurrences import Occurrence
+from state.reminders.reminders import Reminder
+
+STILL_USEFUL_SECONDS = 3 * 3600
+
+
+def restore_reminder(home: Home, number: int, old: Fields | None) -> None:
+    if old is None:
+        return closing.drop(home, number, "Taken back.")
+    reminders.update(home, number, **old)
+    if old.get("next_at"):
+        reminders.update(
+            home, number, next_at=_still_ahead(home, reminders.get(home, number), old["next_at"])
+        )
+    for occurrence in occurrences.live(home, number):
+        ring_cards.refresh(home, occurrence.id)
+    return reminders.reschedule(home, number)
+
+
+def _still_ahead(home: Home, reminder: Reminder, at: float) -> float | None:
+    """Its old next time, unless that has rung since, or is one of a repeat's that went by long ago."""
+    if not reminder.when.repeats:
+        same = occurrences.due_at(home, reminder.id, at)
+        return None if same and same.rings else at
+    rung = occurrences.last_rung(home, reminder.id)
+    over = max(rung.due if rung else 0, clock.now() - STILL_USEFUL_SECONDS)
+    return at if at > over else reminders.following(home, reminder, over)
+
+
+def restore_occurrence(home: Home, number: int, old: Fields | None) -> None:
+    occurrence = occurrences.get(home, number)
+    reminder = reminders.get(home, occurrence.reminder)
+    if old is None and not occurrence.rings:
+        occurrences.remove(home, number)
+        cards.show(home, occurrence.name, reminder.text, note="Undone.")
+    elif old is not None:
+        occurrences.update(home, number, **old)
+        _carry_on(home, reminder, occurrences.get(home, number))
+        ring_cards.refresh(home, number)
+    reminders.reschedule(home, reminder.id)
+
+
+def _carry_on(home: Home, reminder: Reminder, occurrence: Occurrence) -> None:
+    """Time has gone by since it was last open."""
+    if occurrence.status != "open":
+        return
+    now, rung = clock.now(), occurrences.last_rung(home, reminder.id)
+    if rung and rung.due > occurrence.due:
+        occurrences.update(home, occurrence.id, status="unanswered", nudge_at=None)
+    elif occurrence.sent_at is None:  # its ring was withdrawn unseen
+        occurrences.update(home, occurrence.id, status="snoozed", ring_at=occurrence.due)
+    else:
+        wait = nudging.nudge_wait(home, reminder, occurrence.nudges)
+        occurrences.update(home, occurrence.id, nudge_at=wait and now + wait)
+
+
+def refit(home: Home, number: int, then: Then) -> str:
+    reminder = reminders.get(home, number)
+    if reminder.status != "open":
+        return ""
+    if "next_at" in then.fields:
+        _onto_new_clock(home, reminder, then.zone)
+    return following.catch_up(home, reminder) or cues.catch_up(home, reminder, then.at)
+
+
+def follow_zone(home: Home, old: ZoneInfo) -> None:
+    for reminder in reminders.open_repeats(home):
+        _onto_new_clock(home, reminder, old)
+
+
+def _onto_new_clock(home: Home, reminder: Reminder, old: ZoneInfo) -> None:
+    """Flying east can put its time in the past. It then rings at once, labelled late."""
+    zone, lead = home.zone(), reminder.lead_seconds or 0
+    if old.key == zone.key or not reminder.next_at or reminder.next_at <= clock.now():
+        return
+    if due := reminder.when.moved(reminder.next_at + lead, old, zone):
+        is_paused = reminders.pause_end(reminder, due)
+        next_at = reminders.following(home, reminder, due - lead) if is_paused else due - lead
+        reminders.update(home, reminder.id, next_at=next_at)
+        reminders.note(home, reminder.id, f"Follows the clock of {zone.key} from now on.")
+        reminders.reschedule(home, reminder.id)

@@ -1,0 +1,13 @@
+"""How long the person waited for a reply."""
+
+from core import clock, tracing
+from state.home import Home
+from state.messaging import deliveries
+from state.messaging.items import Item
+from state.runs import runs
+
+
+@deliveries.on_sent.listen
+def record_latency(home: Home, item: Item) -> None:
+    if item.kind == "reply" and item.run and not item.copy:
+        tracing.record("strix.reply.latency", clock.now() - runs.get(home, item.run).started)

@@ -1,1 +1,0 @@
-"""What has a time: reminders, their occurrences and jobs."""

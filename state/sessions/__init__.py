@@ -1,0 +1,1 @@
+"""Focus sessions, and walks through a routine."""

@@ -1,0 +1,42 @@
+"""The session as a kind."""
+
+from core.text import one_line, titled
+from state import kinds
+from state.home import Home
+from state.sessions import routines, session_cards, session_changes, sessions
+
+LISTED = 10
+
+
+def _described(home: Home, on: sessions.Session) -> str:
+    title = f"{on.name}, {one_line(on.title, 100)}"
+    if on.kind == "routine":
+        return f"A routine is on ({title}), at step {on.position + 1}: {one_line(on.step_text, 120)}"
+    if on.status == "running":
+        return f"A focus session is on ({title}), until {session_cards.hour(home, on.ends_at)}"
+    return f"They are between stretches of a focus session ({title})"
+
+
+def _prompt(home: Home, said: str) -> str:
+    lines, names = [], routines.names(home)
+    if on := sessions.current(home):
+        lines.append(f"{_described(home, on)}. Keep replies short.")
+    if names:
+        more = f", and more in {routines.FOLDER}" if len(names) > LISTED else ""
+        lines.append(f"Routines: {', '.join(one_line(name, 30) for name in names[:LISTED])}{more}")
+    return titled("Routines and focus", lines)
+
+
+kinds.register(
+    kinds.Kind(
+        "session",
+        letter="s",
+        get=sessions.get,
+        table="day_sessions",
+        text=("title", "steps"),
+        status=f"iif(status IN {sessions.OVER}, status, 'open')",
+        restore=session_changes.restore,
+        prompt=_prompt,
+        place=26,
+    )
+)

@@ -1,0 +1,1 @@
+"""Tasks: things to do that have no time of their own."""

@@ -1,0 +1,1 @@
+"""Watched pages and feeds."""
