@@ -1,15 +1,19 @@
 """What the model sees of attached files: pictures, documents, text, and the words of voice notes."""
 
+import asyncio
 import importlib.util
 import json
+import os
 import sqlite3
-import subprocess
 import sys
+import tempfile
 from contextlib import suppress
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from activities.files import encodings
+from activities.sandbox import helper
+from activities.sandbox.process import Limits, run_capped
 from activities.web.reader import office_kind
 from core.errors import StrixError
 from core.images import IMAGE_SUFFIXES, is_heic
@@ -26,8 +30,8 @@ AUDIO_SUFFIXES = (".ogg", ".oga", ".opus", ".mp3", ".m4a", ".wav", ".flac", ".aa
 MOST_FILES = 20  # past twenty pictures, the API allows only smaller ones
 MOST_BYTES = 20 * 2**20  # of all the blocks of one call
 SHOWN_CHARACTERS = 30_000
-CONVERT_SECONDS = 60
-VOICE_SECONDS = 900  # the first one downloads the model
+# The first voice note downloads the speech model, and the cap leaves room for a large one.
+VOICE_LIMITS = Limits(seconds=900, memory_mb=6144, kept_bytes=2_000)
 NO_VOICE = (
     "Voice notes need the voice extra. In Strix's folder, run `.venv/bin/pip install -e '.[voice]'`; "
     "no restart is needed."
@@ -58,7 +62,7 @@ def transcript(home: Home, path: str) -> str:
     importlib.invalidate_caches()
     if not importlib.util.find_spec("faster_whisper"):
         raise StrixError(NO_VOICE)
-    heard = _convert("voice", _read(home, path), VOICE_SECONDS, home.settings.voice_model)["text"]
+    heard = _convert("voice", _read(home, path), home.settings.voice_model, limits=VOICE_LIMITS)["text"]
     # A voice note has no text of its own; later turns and the no-model reminder read it from here.
     filled = messages.fill_voice_note(home, path, heard)
     workspace.write_bytes(home, f"{path}.txt", f"{heard}\n".encode())
@@ -78,11 +82,9 @@ def _show(home: Home, path: str) -> list[Block]:
     if data.startswith(b"%PDF-") or suffix == ".pdf":
         return _pdf(home, path, data)
     if kind := office_kind(data):
-        return [
-            _excerpt(f"The text of {path}", _convert("office", data, CONVERT_SECONDS, kind)["text"], path)
-        ]
+        return [_excerpt(f"The text of {path}", _convert("office", data, kind)["text"], path)]
     if suffix in IMAGE_SUFFIXES or is_heic(data) or data.startswith((b"\x89PNG", b"\xff\xd8\xff")):
-        return [_text(f"[Picture: {path}]"), _media("image", _convert("image", data, CONVERT_SECONDS))]
+        return [_text(f"[Picture: {path}]"), _media("image", _convert("image", data))]
     text = decode(data)
     if "\0" in text:
         return [
@@ -96,7 +98,7 @@ def _show(home: Home, path: str) -> list[Block]:
 
 
 def _pdf(home: Home, path: str, data: bytes) -> list[Block]:
-    pdf = _convert("pdf", data, CONVERT_SECONDS)
+    pdf = _convert("pdf", data)
     if pdf["text"].strip():
         workspace.write_bytes(home, f"{path}.txt", pdf["text"].encode())
     if not pdf["shown"]:
@@ -114,17 +116,15 @@ def _read(home: Home, path: str) -> bytes:
     return workspace.read_bytes(home, path, int(max(home.settings.attachment_limit_mb, 25) * 2**20))
 
 
-def _convert(kind: str, data: bytes, seconds: float, *arguments: str) -> dict[str, Any]:
-    """In a process of its own, which gives its memory back and may crash on a bad file."""
-    command = [sys.executable, "-P", "-m", "activities.attachments_convert", kind, *arguments]
-    try:
-        done = subprocess.run(command, input=data, capture_output=True, timeout=seconds)
-    except subprocess.TimeoutExpired:
-        raise StrixError(f"Reading it took more than {seconds:g} seconds.") from None
-    if done.returncode:
-        cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2][:300]
-        raise StrixError(cause or "Reading it crashed, perhaps for lack of memory.")
-    return json.loads(done.stdout)
+def _convert(kind: str, data: bytes, *arguments: str, limits: Limits | None = None) -> dict[str, Any]:
+    """In a capped process of its own, which gives its memory back and may crash on a bad file."""
+    command = [sys.executable, "-P", "-m", "activities.attachments_convert", "in", "out", kind, *arguments]
+    env = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}  # each thread's buffers would count towards the cap
+    with tempfile.TemporaryDirectory(prefix="strix-") as name:
+        folder = Path(name)
+        (folder / "in").write_bytes(data)
+        outcome = asyncio.run(run_capped(command, limits or helper.limits_for(data), cwd=folder, env=env))
+        return json.loads(helper.result_of(outcome, folder / "out"))
 
 
 def _text(text: str) -> Block:

@@ -1,11 +1,19 @@
-"""The child process behind `attachments`: a file on stdin, JSON on stdout, or a sentence on stderr."""
+"""The child process behind `attachments`. It writes JSON to OUT, or a sentence on stderr.
+
+Usage: attachments_convert.py IN OUT KIND [ARGUMENT].
+"""
 
 import base64
 import io
 import json
+import logging
 import sys
+import warnings
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
+from activities.web import reader
 from core.errors import StrixError
 from core.images import fit
 from core.text import one_line, storable
@@ -31,7 +39,7 @@ def pdf(data: bytes) -> dict[str, Any]:
 
     try:
         pages = pypdf.PdfReader(io.BytesIO(data)).pages
-        text = "\n\n".join(page.extract_text() for page in pages[:PDF_TEXT_PAGES])
+        texts = list(reader.page_texts(pages[:PDF_TEXT_PAGES]))
         shown, first = min(len(pages), PDF_PAGES), io.BytesIO()
         while shown:
             writer = pypdf.PdfWriter()
@@ -43,16 +51,18 @@ def pdf(data: bytes) -> dict[str, Any]:
             shown //= 2
     except FileNotDecryptedError:
         raise StrixError("It is locked with a password. Send a copy without one.") from None
+    except MemoryError:
+        raise
     except Exception:  # pypdf fails in many ways on a broken file
         raise StrixError("It is damaged, or not a PDF.") from None
+    if any(texts) and len(texts) < len(pages):
+        texts.append(f"[Pages {len(texts) + 1} to {len(pages)} were not read.]")
     encoded = base64.b64encode(first.getvalue()).decode() if shown else ""
-    found = {"pages": len(pages), "shown": shown, "text": storable(text)}
+    found = {"pages": len(pages), "shown": shown, "text": storable("\n\n".join(texts))}
     return found | {"media_type": "application/pdf", "data": encoded}
 
 
 def office(data: bytes, kind: str) -> dict[str, Any]:
-    from activities.web import reader
-
     return {"text": storable(reader.read(kind, data)[0])}
 
 
@@ -85,17 +95,33 @@ def _sound(data: bytes) -> Any:
         # Named formats only: a playlist would have FFmpeg open whatever it points to.
         formats = {"format_whitelist": "ogg,mp3,mov,wav,flac,aac,amr,matroska"}
         with av.open(io.BytesIO(data), "r", options=formats) as container:
-            minutes = (container.duration or 0) / av.time_base / 60
-        if minutes > LONGEST_MINUTES:
-            raise StrixError(f"It is {minutes:.0f} minutes long; up to {LONGEST_MINUTES} are transcribed.")
+            _refuse_if_long(container)
         return decode_audio(io.BytesIO(data), SAMPLE_RATE)
     except (FFmpegError, IndexError):
         raise StrixError("It is damaged, or not a sound file.") from None
 
 
-if __name__ == "__main__":
-    convert: Any = {"image": image, "pdf": pdf, "office": office, "voice": voice}[sys.argv[1]]
+def _refuse_if_long(container: Any) -> None:
+    """Counts the sound itself, since the length that a file states can be missing or wrong."""
+    from av.error import InvalidDataError
+
+    seconds = 0.0
+    with suppress(InvalidDataError):  # what comes before the damage is still transcribed
+        for frame in container.decode(audio=0):
+            seconds += frame.samples / frame.sample_rate
+            if seconds > LONGEST_MINUTES * 60 + 1:
+                raise StrixError(f"It is too long; up to {LONGEST_MINUTES} minutes are transcribed.")
+
+
+def main(source: str, target: str, kind: str, *arguments: str) -> None:
+    logging.disable()
+    warnings.simplefilter("ignore")
+    convert: Any = {"image": image, "pdf": pdf, "office": office, "voice": voice}[kind]
     try:
-        print(json.dumps(convert(sys.stdin.buffer.read(), *sys.argv[2:])))
+        Path(target).write_text(json.dumps(convert(Path(source).read_bytes(), *arguments)))
     except StrixError as error:
         sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

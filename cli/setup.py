@@ -2,7 +2,6 @@
 
 import os
 import sys
-from contextlib import suppress
 from dataclasses import replace
 
 import click
@@ -39,9 +38,9 @@ def setup(name: str | None = None, url: str | None = None, push: bool = False) -
     """Check the model and the Discord bot, save them in .env, and send a test reminder."""
     home = Home.open()
     click.echo(f"Setting up {home.root}. Each step is saved, so you can stop and come back.")
-    _choose(home, name, url)
+    chosen = _choose(home, name, url)
     for title, step in {
-        "1. Model": _model,
+        "1. Model": lambda home: _model(home, chosen),
         "2. Time zone": _zone,
         "3. Discord": setup_discord.connect,
         "4. Phone (push)": lambda home: _push(home, wanted=push),
@@ -54,7 +53,8 @@ def setup(name: str | None = None, url: str | None = None, push: bool = False) -
         click.echo("\nAll set. Strix is running, and needs no restart.")
 
 
-def _choose(home: Home, name: str | None, url: str | None) -> None:
+def _choose(home: Home, name: str | None, url: str | None) -> dict[str, str]:
+    """The settings that the flags ask for."""
     provider = provider_for(name or home.settings.model)
     if url and not url.startswith(("http://", "https://")):
         raise BadInput("--url is the server's whole address, such as http://localhost:11434/v1.")
@@ -64,22 +64,32 @@ def _choose(home: Home, name: str | None, url: str | None) -> None:
     for variable, value in chosen.items():
         if value and os.environ.get(variable, value) != value:
             raise BadInput(f"{variable} is set in the environment, which wins over .env. Unset it first.")
-    if name or url:
-        shared.save(home, **{ENV_NAMES[variable]: v for variable, v in chosen.items() if v is not None})
+    given = {variable: value for variable, value in chosen.items() if value is not None}
+    return {ENV_NAMES[variable]: v for variable, v in given.items() if v or not os.environ.get(variable)}
 
 
-def _model(home: Home) -> None:
-    settings, provider = home.settings, provider_for(home.settings.model)
+def _model(home: Home, chosen: dict[str, str]) -> None:
+    """What was `chosen` replaces a model that is set up only once it has passed its check."""
+    settings = shared.settings_with(home, **chosen)
+    provider = provider_for(settings.model)
     key, url = ENV_NAMES[provider.key_variable], provider.url(settings)
     if not getattr(settings, key) and settings.has_model and prices.is_local(url):
-        with suppress(BadInput):  # it wants a key after all
+        try:
             tell(check_model(settings))
+        except BadInput as error:  # it may want a key after all
+            tell(str(error))
+        else:
+            shared.save(home, **chosen)
             return
     how = f"Make an API key at {KEYS_PAGE}. Reminders work without one. {OTHER_MODELS}"
     if provider.prefix:
         how = f"{settings.model} needs an API key for {url}. Reminders work without one."
-    if verdict := obtain(home, key, how, lambda tried: _check_with_workspace(home, tried)):
+    if verdict := obtain(home, key, how, lambda tried: _check_with_workspace(home, tried), chosen):
         tell(verdict)
+    elif chosen and home.settings.has_model:
+        tell(f"The model stays {home.settings.model}.")
+    else:
+        shared.save(home, **chosen)
 
 
 def _check_with_workspace(home: Home, settings: Settings) -> str:

@@ -37,9 +37,15 @@ def save(home: Home, **settings: str) -> None:
     setup.save(home, **{name: value for name, value in settings.items() if value})
 
 
-def obtain(home: Home, name: str, how: str, check: Callable[[Settings], T]) -> T | None:
-    """Checks a secret, asking until one is good, and saves it. None if there is none and that is accepted."""
-    variable, secret = env_name(FIELDS[name]), getattr(home.settings, name)
+def obtain(
+    home: Home, name: str, how: str, check: Callable[[Settings], T], chosen: dict[str, str] | None = None
+) -> T | None:
+    """Checks a secret, asking until one is good. None if there is none and that is accepted.
+
+    It is checked with the `chosen` settings, and only a good one is saved, together with them.
+    """
+    settings = setup.settings_with(home, **chosen or {})
+    variable, secret = env_name(FIELDS[name]), getattr(settings, name)
     while True:
         if not secret:
             tell(how)
@@ -49,7 +55,7 @@ def obtain(home: Home, name: str, how: str, check: Callable[[Settings], T]) -> T
         try:
             if not (secret.isascii() and secret.isprintable()):
                 raise BadInput("That holds a character that no key has. Copy it again.")
-            found = check(replace(home.settings, **{name: secret}))
+            found = check(replace(settings, **{name: secret}))
         except BadInput as error:
             if os.environ.get(variable):
                 raise BadInput(
@@ -60,11 +66,8 @@ def obtain(home: Home, name: str, how: str, check: Callable[[Settings], T]) -> T
             tell(str(error))
             secret = ""
         else:
-            save(
-                home,
-                **{name: secret},
-                **{key: getattr(home.settings, key) for key in ENDPOINTS.get(name, ())},
-            )
+            endpoints = {key: url for key in ENDPOINTS.get(name, ()) if (url := getattr(settings, key))}
+            setup.save(home, **(chosen or {}) | endpoints | {name: secret})
             return found
 
 

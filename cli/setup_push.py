@@ -12,10 +12,7 @@ from core.errors import StrixError
 from core.settings import Settings
 from state.home import Home
 
-WHY = (
-    "Push rings your phone through the ntfy app, even while this machine is off. "
-    "The words of reminders pass through that server, unless you set push_words = false."
-)
+WHY = "Push rings your phone through the ntfy app, even while this machine is off."
 SKIPPED = "Skipped. Run `strix setup` in a terminal later, or put STRIX_NTFY_URL in .env."
 
 
@@ -51,13 +48,31 @@ def _choose(settings: Settings) -> Settings | None:
 def _try_out(home: Home, settings: Settings) -> None:
     from bot.push import checks
 
-    topic = Topic.of(settings)
+    topic, words = Topic.of(settings), _ask_about_words(settings)
     if is_interactive():  # the address is a secret, so it stays out of a script's log
         _show(topic, checks.subscribe_link(settings))
     tell(asyncio.run(checks.examine(settings)))
-    save(home, ntfy_url=settings.ntfy_url, ntfy_token=settings.ntfy_token)
+    save(home, ntfy_url=settings.ntfy_url, ntfy_token=settings.ntfy_token, push_words=words)
     if is_interactive():
         tell(f"To send a cue from the phone, POST `cue {store.cue_secret(home)} home` to {topic.replies.url}")
+
+
+def _ask_about_words(settings: Settings) -> str:
+    """The value for `push_words`; empty if it stays as it is."""
+    from bot.push import checks
+
+    if not settings.push_words:
+        return ""
+    tell(checks.WHO_SEES)
+    if (
+        is_interactive()
+        and checks.is_hosted(settings.ntfy_url)
+        and not settings.environ.get("STRIX_PUSH_WORDS")
+    ):
+        question = '   Send the words? If not, your phone shows only "Something is due"'
+        return "true" if click.confirm(question, default=None) else "false"
+    tell("To keep them back, set push_words = false.")
+    return ""
 
 
 def _show(topic: Topic, link: str) -> None:

@@ -34,6 +34,13 @@ def is_unicode(data: bytes) -> bool:
     return _guess(data)[1].startswith("utf")
 
 
+def is_misread(data: bytes) -> bool:
+    """Whether saving it as it is shown would garble it: it is in a non-Latin encoding, or partly in UTF-8."""
+    if is_unicode(data):
+        return False
+    return bool(re.search(rb"[\x80-\xff]{4}", data)) or not data.decode(errors="ignore").isascii()
+
+
 def is_wide(start: bytes) -> bool:
     """UTF-16, which cannot be read from the middle."""
     return start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))

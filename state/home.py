@@ -4,6 +4,7 @@ import hmac
 import os
 import secrets
 import sqlite3
+import stat
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property, lru_cache
@@ -178,6 +179,7 @@ class Home:
             self._first_zone()  # refuse a wrong one before anything is made
         self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.run.mkdir(mode=0o700, exist_ok=True)
+        _make_private(self.root)
         with locked(self.run):
             self.ledger.migrate()
             if self.ledger.get("home_id") is None:
@@ -204,6 +206,14 @@ class Home:
             (self.workspace / folder).mkdir(parents=True, exist_ok=True)
         self.ledger.put("zone", self.zone().key)
         self.ledger.put("home_id", secrets.token_hex(3))
+
+
+def _make_private(folder: Path) -> None:
+    """Closes a home that was made by hand or copied. A shared folder, such as /tmp, is left as it is."""
+    mode = folder.stat().st_mode
+    if mode & 0o077 and not mode & stat.S_ISVTX:
+        with suppress(PermissionError):  # it is another user's, as a container's volume can be
+            folder.chmod(mode & ~0o077)
 
 
 @lru_cache(maxsize=8)

@@ -48,7 +48,7 @@ def command(db: Path, port: int, http_host: str) -> list[str]:
     words = [str(programs.find("temporal")), "server", "start-dev", "--ip", HOST, "--port", str(port)]
     words += ["--db-filename", str(db), "--sqlite-pragma", "journal_mode=WAL"]
     # A power cut may lose its last moments, but not damage it; the sweep restores them from the ledger.
-    words += ["--sqlite-pragma", "synchronous=NORMAL"]
+    words += ["--sqlite-pragma", "synchronous=NORMAL", "--sqlite-pragma", "fullfsync=ON"]
     words += ["--headless", "--http-port", str(port + TEMPORAL_HTTP_OFFSET)]
     words += ["--log-level", "error", "--disable-config-file", "--disable-config-env"]
     for key, value in (TUNING | {"frontend.httpAllowedHosts": [http_host]}).items():

@@ -3,12 +3,12 @@
 import difflib
 from collections.abc import Callable
 
-from activities.files import encodings
 from activities.files.search import text_of
 from activities.tools.base import Call
 from core.errors import BadInput, StaleWrite
-from core.text import is_unicode, storable, with_lf
+from core.text import is_misread, is_unicode, storable, with_lf
 from state.files.atomic import ABSENT, version_of
+from state.files.redaction import Redactor
 from state.memory import blocks, skills
 from state.memory.blocks.base import label_key
 from state.workspace import store, workspace
@@ -17,6 +17,7 @@ LARGEST_TEXT = 8 * workspace.MB
 _OTHERS = {
     "state/jobs": "Jobs are changed with schedule_job and remove_job.",
     "state/logs": "The logs are written with journal and log_event.",
+    workspace.SENT: "It is a file as it was sent. Change the original, or write a new file, and send that.",
 }
 
 Rewrite = Callable[[str | None], str]  # from the present text, None if there is no file, to the new
@@ -33,7 +34,7 @@ def change(call: Call, path: str, rewrite: Rewrite, *, whole: bool) -> str:
     # A trial first, so that a refusal makes no folders and the owner is never asked in vain.
     found = workspace.read_bytes(call.home, path) if workspace.details(call.home, path) else None
     present = None if found is None else _text(path, found)
-    if found and encodings.is_misread(found):
+    if found and is_misread(found):
         raise BadInput(
             f"{path} is not UTF-8, and would be garbled. Convert it with bash, or write a new file."
         )
@@ -68,7 +69,7 @@ def _change_block(call: Call, path: str, rewrite: Rewrite, whole: bool) -> str:
     if text != present:
         call.guard_block(key, _action(path, present, text))
     _note_intent(call, present, text)
-    saved = kept.set(block.label, text, block.version) if block else kept.create(key, text)
+    saved = kept.set(block.label, text, block.version, verbatim=True) if block else kept.create(key, text)
     if whole or knew:
         call.saw(path, saved.version)
     return f"Saved {path} ({len(saved.value)}/{call.home.settings.block_limit} characters)."
@@ -93,7 +94,13 @@ def _planned(call: Call, path: str, present: str | None, rewrite: Rewrite, whole
             return present
         if _version(present) != earlier.before:
             raise StaleWrite(f"{path} changed while Strix restarted. Read it to see if your change is there.")
-    text = with_lf(call.home.settings.redact(storable(rewrite(present)))).removeprefix("\ufeff")
+    # The model has read the file with its secrets blotted out, so its change applies to that text.
+    settings = call.home.settings
+    edited = with_lf(storable(rewrite(present and settings.redact(present)))).removeprefix("\ufeff")
+    # Blocks are in every prompt. Other files may hold text that only looks like a key, as in a test.
+    is_block = workspace.within(path, "blocks")
+    redactor = Redactor.of(settings) if is_block else Redactor(settings.secrets, shapes=False)
+    text = redactor.revise(edited, present or "")
     if whole and text != present and not _knows(call, path, present):
         raise StaleWrite(f"{path} has changed, and you have not seen it since. Read it, then redo this.")
     if "\0" in text or len(text) > LARGEST_TEXT:

@@ -11,16 +11,15 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from activities.files import encodings
 from core.errors import BadInput, StrixError
-from core.text import decode, is_wide
+from core.text import decode, is_misread, is_wide
 from state.home import Home
 from state.workspace import workspace
 
 SECONDS = 10
 LINE_WIDTH = 300
 # Searched only when a path or pattern names them: they are bulky, and not the person's notes.
-_ASIDE = (workspace.DEV, workspace.PAGES, workspace.RESULTS)
+_ASIDE = (workspace.DEV, workspace.PAGES, workspace.RESULTS, workspace.SENT)
 _NOISE = ("*/__pycache__", "*/node_modules", "*/.venv", "*/.pytest_cache", "*/.ruff_cache", "*/.hypothesis")
 
 
@@ -51,7 +50,7 @@ def lines(home: Home, pattern: str, where: str, context: int) -> Iterator[tuple[
         text, data = None, b""
         with suppress(StrixError):  # too large, or gone
             text = text_of(data := workspace.read_bytes(home, path))
-        if text and not pattern.isascii() and encodings.is_misread(data):
+        if text and not pattern.isascii() and is_misread(data):
             yield path, f"[{path} is not UTF-8, so matches in it are missed. `read` it with its encoding.]"
         if (left := deadline - time.monotonic()) <= 0:
             raise TimeoutError

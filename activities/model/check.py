@@ -31,7 +31,7 @@ class NeedsWorkspace(StrixError):
 
 
 async def examine(settings: Settings, model: str) -> str:
-    """Says what is well, or raises: BadInput if another key would help. Checking Claude costs nothing."""
+    """Says what is well, or raises: BadInput if another key would help. A listed Claude costs nothing."""
     provider = provider_for(model)
     if missing := provider.missing(settings, model):
         raise StrixError(missing)
@@ -43,7 +43,7 @@ async def examine(settings: Settings, model: str) -> str:
             raise _error(settings, model, fault) from None
         listed = None  # not every server lists its models
     if provider.runs_tools(model):
-        return _of_claude(settings, model, listed)
+        return await _of_claude(settings, model, listed)
     context = _stated_context(listed or {}) or prices.of_model(settings, model).context
     if context and context < LEAST_CONTEXT:
         raise StrixError(f"{model} has a context of {context:,} tokens. {MORE_CONTEXT}")
@@ -55,12 +55,15 @@ async def examine(settings: Settings, model: str) -> str:
     )
 
 
-def _of_claude(settings: Settings, model: str, listed: Json | None) -> str:
+async def _of_claude(settings: Settings, model: str, listed: Json | None) -> str:
     if listed:
         return f"The key works with {model}."
-    if settings.anthropic_base_url:
-        return f"The endpoint does not list {model}. If chat fails, check STRIX_MODEL."
-    raise StrixError(f"That key has no model {model}. Correct `model` in config.toml.")
+    if not settings.anthropic_base_url:
+        raise StrixError(f"That key has no model {model}. Check its name.")
+    answer = await _ask(settings, model, "Say ok.", 16)  # a gateway may serve a model that it does not list
+    if answer.fault and answer.fault.kind != "garbled":
+        raise _error(settings, model, answer.fault)
+    return f"The key works with {model}."
 
 
 def _stated_context(listed: Json) -> int | None:

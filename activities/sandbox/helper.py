@@ -6,12 +6,19 @@ import tempfile
 from pathlib import Path
 
 from activities.sandbox import bubblewrap
-from activities.sandbox.process import Limits
+from activities.sandbox.process import MB, Limits, Outcome
 from core.errors import StrixError
 from state.home import Home
 
 
-async def convert(home: Home, script: Path, data: bytes, *arguments: str) -> tuple[bytes, str]:
+def limits_for(data: bytes) -> Limits:
+    """A small file that takes long is built to, or broken. A large one gets more time."""
+    return Limits(seconds=60, cpu_seconds=min(30, 10 + 5 * len(data) // MB), file_mb=64, kept_bytes=2_000)
+
+
+async def convert(
+    home: Home, script: Path, data: bytes, *arguments: str, limits: Limits | None = None
+) -> tuple[bytes, str]:
     """Runs `script IN OUT ARGUMENTS`, which imports nothing of Strix; gives OUT and what it printed."""
     with tempfile.TemporaryDirectory(prefix="strix-") as name:
         folder = Path(name).resolve()
@@ -22,14 +29,21 @@ async def convert(home: Home, script: Path, data: bytes, *arguments: str) -> tup
             readable=[script],
             hidden=[home.root],
             env={"OPENBLAS_NUM_THREADS": "1"},
-            limits=Limits(seconds=60, file_mb=64, kept_bytes=2_000),
+            limits=limits or limits_for(data),
         )
         outcome = await bubblewrap.run_anyhow(
             [sys.executable, "-I", str(script), "in", "out", *arguments], box
         )
-        result = folder / "out"
-        if outcome.stopped:
-            raise StrixError(f"The conversion was stopped: {outcome.stopped}. Try a smaller one.")
-        if not outcome.ok or result.is_symlink() or not result.is_file():
-            raise StrixError(outcome.output.strip() or f"The conversion ended with code {outcome.exit_code}.")
-        return result.read_bytes(), outcome.output.strip()
+        return result_of(outcome, folder / "out"), outcome.output.strip()
+
+
+def result_of(outcome: Outcome, result: Path) -> bytes:
+    """What a converter wrote. If it failed, the error is the sentence that it printed, or the cap that it met."""
+    said = outcome.output.strip()
+    if outcome.stopped:
+        raise StrixError(f"The conversion was stopped: {outcome.stopped}. Try a smaller one.")
+    if not outcome.ok and "MemoryError" in said:
+        raise StrixError("The conversion was stopped: it needed too much memory. Try a smaller one.")
+    if not outcome.ok or result.is_symlink() or not result.is_file():
+        raise StrixError(said or f"The conversion ended with code {outcome.exit_code}.")
+    return result.read_bytes()

@@ -22,8 +22,8 @@ _APPLY_LIMITS = """
 exec 3<&0 < /dev/null
 ( { read -r _ <&3; kill -9 0; } > /dev/null 2>&1 & )
 exec 3<&-
-{ ulimit -d "$1"; ulimit -f "$2"; ulimit -c 0; echo 1000 > /proc/self/oom_score_adj; } 2> /dev/null
-shift 2
+{ ulimit -d "$1"; ulimit -f "$2"; ulimit -S -t "$3"; ulimit -c 0; echo 1000 > /proc/self/oom_score_adj; } 2> /dev/null
+shift 3
 exec "$@"
 """
 
@@ -31,6 +31,8 @@ exec "$@"
 @dataclass(frozen=True)
 class Limits:
     seconds: float = 120
+    cpu_seconds: int | None = None
+    """Processor time for each process. Unlike `seconds`, it does not run out because the machine is busy."""
     memory_mb: int = 1024
     processes: int = 256
     file_mb: int = 4096
@@ -122,10 +124,10 @@ async def run_capped(
 ) -> Outcome:
     """Run `argv` to its end or to a cap. Cancelling this kills the process and its children."""
     capture = _Capture(limits.kept_bytes, log)
-    kilobytes = (str(limits.memory_mb * 1024), str(limits.file_mb * 1024))
+    caps = (limits.memory_mb * 1024, limits.file_mb * 1024, limits.cpu_seconds or "hard")
     transport, watch = await asyncio.get_running_loop().subprocess_exec(
         lambda: _Watch(capture, limits),
-        *("bash", "--norc", "-c", _APPLY_LIMITS, "strix", *kilobytes, *argv),
+        *("bash", "--norc", "-c", _APPLY_LIMITS, "strix", *map(str, caps), *argv),
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
         stderr=asyncio.subprocess.STDOUT,
@@ -144,8 +146,11 @@ async def run_capped(
         finally:
             transport.close()
     code = transport.get_returncode() or 0
+    code = code if code >= 0 else 128 - code
+    if limits.cpu_seconds and code == 128 + signal.SIGXCPU:
+        stopped = f"it took more than {limits.cpu_seconds} seconds of processor time"
     return Outcome(
-        exit_code=code if code >= 0 else 128 - code,
+        exit_code=code,
         output=capture.text(),
         stopped=stopped or watch.stopped,
         shortened=capture.left_out > 0,

@@ -13,7 +13,7 @@ import sys
 from state.home import Home
 from state.workspace import workspace
 
-FOLDERS = (workspace.ATTACHMENTS, workspace.PAGES, workspace.RESULTS)
+FOLDERS = (workspace.ATTACHMENTS, workspace.PAGES, workspace.RESULTS, workspace.SENT)
 _OPEN, _CREATE, _OVERFLOW, _IS_FOLDER = 0x20, 0x100, 0x4000, 0x40000000
 _EVENT = struct.Struct("iIII")
 

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 from activities.sandbox import helper
+from activities.sandbox.process import Limits
 from activities.tools import talk
 from activities.tools.base import Call, tool
 from core.errors import BadInput, StrixError
@@ -17,6 +18,7 @@ from state.workspace import workspace
 LARGEST_UPLOAD = 10 * workspace.MB  # the smallest of the channels' limits
 LONGEST_SOURCE = 20_000
 _RENDERER = Path(__file__).resolve().parent.parent / "images" / "mermaid.py"
+_DRAWING = Limits(seconds=60, file_mb=64, kept_bytes=2_000)  # even a small diagram is slow to lay out
 _CAN_DRAW = importlib.util.find_spec("mermaidx") is not None  # it has no wheel for some machines
 _SIGNATURES = {"png": rb"\x89PNG", "jpg": rb"\xff\xd8\xff", "gif": rb"GIF8", "webp": rb"(?s)RIFF....WEBP"}
 
@@ -46,7 +48,7 @@ async def diagram(call: Call, mermaid: str, name: str = "diagram") -> str:
     """Render Mermaid to a PNG file."""
     if not 0 < len(mermaid.strip()) <= LONGEST_SOURCE:
         raise BadInput(f"A diagram has 1 to {LONGEST_SOURCE:,} characters.")
-    image, warnings = await helper.convert(call.home, _RENDERER, storable(mermaid).encode())
+    image, warnings = await helper.convert(call.home, _RENDERER, storable(mermaid).encode(), limits=_DRAWING)
     return f"{await _save(call, name, image)} {warnings}".strip()
 
 

@@ -17,6 +17,7 @@ from state.messaging.items import Item
 from state.reminders import ignored
 from state.runs import conversation, tool_calls
 from state.runs.runs import Run
+from state.workspace import workspace
 
 MAX_TEXT = 20_000
 MAX_MESSAGES = 8  # beyond one for each message of the person's
@@ -54,7 +55,8 @@ async def react(call: Call, emoji: str, done: bool = False) -> str:
 async def reply(call: Call, text: str, files: list[str] | None = None) -> str:
     if len(text) > MAX_TEXT:
         raise BadInput(f"A message can have {MAX_TEXT:,} characters. Write a file and send a summary.")
-    extras: dict[str, Any] = {"files": files} if files else {}
+    copies = [await asyncio.to_thread(workspace.keep_as_sent, call.home, path) for path in files or ()]
+    extras: dict[str, Any] = {"files": copies} if copies else {}
     extras["previews"] = await asyncio.to_thread(provenance.previews_allowed, call.home, call.run, text)
     return await _speak(call, text, extras)
 

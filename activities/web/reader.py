@@ -8,10 +8,12 @@ import io
 import json
 import logging
 import re
+import resource
 import sys
 import time
 import warnings
 import zipfile
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from itertools import islice
@@ -19,6 +21,7 @@ from pathlib import Path
 from typing import Any
 
 PDF_SECONDS = 45
+LARGEST_DOCX_TEXT = 20 * 2**20  # of markup, which takes some forty times its size in memory
 LARGEST_UNPACKED = 100 * 2**20
 MOST_ROWS, MOST_COLUMNS = 50_000, 500
 Found = tuple[str, list[str]]
@@ -71,15 +74,20 @@ def pdf(data: bytes, charset: str, url: str) -> Found:
         pages = list(pypdf.PdfReader(io.BytesIO(data)).pages)
     except (pypdf.errors.FileNotDecryptedError, pypdf.errors.WrongPasswordError):
         sys.exit("The PDF needs a password, so it cannot be read.")
-    parts, deadline, has_text = [], time.monotonic() + PDF_SECONDS, False
-    for number, page in enumerate(pages, 1):
-        if time.monotonic() > deadline:
-            parts.append(f"[Pages {number} to {len(pages)} were not read: it took too long.]")
-            break
-        text = page.extract_text().strip()
-        has_text |= bool(text)
-        parts.append(f"[Page {number} of {len(pages)}]\n{text}")
-    return "\n\n".join(parts) if has_text else "[The PDF has no text; it may be a scan.]", []
+    texts = list(page_texts(pages))
+    parts = [f"[Page {number} of {len(pages)}]\n{text}" for number, text in enumerate(texts, 1)]
+    if len(texts) < len(pages):
+        parts.append(f"[Pages {len(texts) + 1} to {len(pages)} were not read: it took too long.]")
+    return "\n\n".join(parts) if any(texts) else "[The PDF has no text; it may be a scan.]", []
+
+
+def page_texts(pages: Iterable[Any]) -> Iterator[str]:
+    """Stops before this process's caps on time, so that the start of a long PDF is still read."""
+    deadline, cap = time.monotonic() + PDF_SECONDS, resource.getrlimit(resource.RLIMIT_CPU)[0]
+    for page in pages:
+        if time.monotonic() > deadline or 0 < cap * 0.7 < time.process_time():
+            return
+        yield page.extract_text().strip()
 
 
 def office_kind(data: bytes) -> str | None:
@@ -100,7 +108,11 @@ def docx(data: bytes, charset: str, url: str) -> Found:
     import lxml.html
     import mammoth
 
-    markup = mammoth.convert_to_html(_archive(data), convert_image=lambda image: []).value
+    archive = _archive(data)
+    parts = [part for part in zipfile.ZipFile(archive).infolist() if part.filename.endswith(".xml")]
+    if sum(part.file_size for part in parts) > LARGEST_DOCX_TEXT:
+        sys.exit(f"Its text and markup are larger than {LARGEST_DOCX_TEXT // 2**20} MB, so it was not read.")
+    markup = mammoth.convert_to_html(archive, convert_image=lambda image: []).value
     tree: Any = lxml.html.fragment_fromstring(markup, create_parent=True)
     for link in tree.xpath("//a[starts-with(@href, 'http')]"):
         link.tail = f" <{link.get('href')}>{link.tail or ''}"

@@ -11,7 +11,6 @@ from discord import ui
 from bot.discord import controls, tables
 from bot.discord.splitting import split
 from core.errors import StrixError
-from core.images import IMAGE_SUFFIXES, fit
 from core.messages import Answerable, Card, Post
 from core.text import clip, storable
 from state.home import Home
@@ -20,7 +19,6 @@ from state.workspace import workspace
 MOST_MESSAGES = 12  # a longer text is easier to read as a file
 MOST_MENUS = 4
 UPLOAD_BYTES = 10 * 2**20
-SHRINKABLE_BYTES = 50 * 2**20
 
 
 @dataclass(frozen=True)
@@ -83,15 +81,8 @@ def _text_parts(text: str) -> list[Part]:
 def _file_part(home: Home, name: str, path: str) -> Part:
     """A file that cannot go is named instead, so that the rest of the post still arrives."""
     try:
-        return Part(name, "", _upload(home, PurePosixPath(path)))
+        return Part(
+            name, "", Upload(PurePosixPath(path).name, workspace.read_bytes(home, path, UPLOAD_BYTES))
+        )
     except (StrixError, OSError) as error:
         return Part(name, clip(f"I could not attach {path}. {error}", 900))
-
-
-def _upload(home: Home, path: PurePosixPath) -> Upload:
-    image = path.suffix.lower() in IMAGE_SUFFIXES
-    data = workspace.read_bytes(home, str(path), SHRINKABLE_BYTES if image else UPLOAD_BYTES)
-    if len(data) <= UPLOAD_BYTES:
-        return Upload(path.name, data)
-    media_type, data = fit(data, edge=4096, size=UPLOAD_BYTES)
-    return Upload(f"{path.stem}.{media_type.partition('/')[2]}", data)

@@ -5,9 +5,14 @@ import secrets
 from bot.push.ntfy import Denied, Notification, Ntfy
 from bot.push.topic import GUESSABLE, Topic
 from core.errors import BadInput, Undeliverable
+from core.origins import host_of
 from core.settings import Settings
 
 HOSTED = "https://ntfy.sh"
+WHO_SEES = (
+    "The words of a reminder pass through the push server. With ntfy.sh they also pass through "
+    "Google's Firebase and Apple's push service, and all three can read them."
+)
 TEST_TEXT = "Hello from Strix. Reminders will arrive here."
 TOO_OLD = "The push server cannot take a message back, so standby is off. It needs ntfy 2.16 or later."
 
@@ -15,6 +20,10 @@ TOO_OLD = "The push server cannot take a message back, so standby is off. It nee
 def suggest(server: str = HOSTED) -> str:
     """The address of a new topic that nobody can guess."""
     return f"{server.rstrip('/')}/strix-{secrets.token_hex(16)}"
+
+
+def is_hosted(url: str) -> bool:
+    return host_of(url) == host_of(HOSTED)
 
 
 def subscribe_link(settings: Settings) -> str:

@@ -7,13 +7,14 @@ from pathlib import PurePosixPath
 
 from core import clock
 from core.errors import BadInput, StaleWrite, StrixError
-from core.text import decode_lines
+from core.text import decode_lines, is_misread
 from state.day import schedules
 from state.files import tree
 from state.files.atomic import ABSENT, version_of
 from state.files.redaction import Redactor
 from state.home import Home
 from state.memory.blocks import open_blocks
+from state.memory.git.commits import PERSON, changes
 from state.memory.git.turns import commit_outside_edits
 from state.sessions import routines
 from state.tasks import mirror
@@ -21,7 +22,7 @@ from state.workspace import workspace
 
 LARGEST = 500_000  # bytes
 # Records, and copies of what is kept elsewhere.
-_NOT_NOTES = (*tree.SCRATCH, workspace.ATTACHMENTS, "state/logs", "state/jobs")
+_NOT_NOTES = (*tree.SCRATCH, workspace.ATTACHMENTS, workspace.SENT, "state/logs", "state/jobs")
 
 
 @dataclass(frozen=True)
@@ -87,18 +88,33 @@ def read(home: Home, path: str) -> Document:
 
 
 def save(home: Home, path: str, text: str, version: str) -> None:
-    """Raises StaleWrite unless the document is at `version`, or has this text already."""
-    path = _checked(home, path)
-    if label := _label(path):
-        open_blocks(home).set(label, text, version)
-        return
-    data = Redactor.of(home.settings).text(text).encode()
+    """Makes a change of its own in the history.
+
+    Raises StaleWrite unless the document is at `version`, or has this text already.
+    """
+    present = read(home, path)
+    # The editor showed the text with its secrets blotted out.
+    data = Redactor.of(home.settings).restore(text.encode(errors="replace"), present.text.encode())
+    commit_outside_edits(home)
+    with changes(home) as found:
+        if label := _label(present.path):
+            open_blocks(home).set(label, data.decode(), version, verbatim=True)
+        else:
+            _save_note(home, present.path, data, version)
+        found.look_again()
+        if present.path in found.paths:
+            found.commit([present.path], f"Edit {present.path}", PERSON)
+
+
+def _save_note(home: Home, path: str, data: bytes, version: str) -> None:
     if len(data) > LARGEST:
         raise BadInput(f"A note can have {LARGEST:,} bytes here; this one has {len(data):,}.")
 
     def replace(found: bytes | None) -> bytes:
         if found != data and version != (ABSENT if found is None else version_of(decode_lines(found))):
             raise StaleWrite(f"{path} changed after it was opened.")
+        if found and is_misread(found):
+            raise BadInput(f"{path} is not UTF-8, so saving it here would garble it. Use your own editor.")
         return data
 
     workspace.update(home, path, replace)

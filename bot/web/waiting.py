@@ -6,7 +6,6 @@ from typing import TypeVar
 
 from state.health import health
 from state.home import Home
-from state.sources import store
 
 PATIENCE_SECONDS = 20
 
@@ -19,10 +18,3 @@ def until(home: Home, check: Callable[[], T | None]) -> T | None:
     while not (value := check()) and time.monotonic() < deadline and health.is_running(home):
         time.sleep(0.1)
     return value
-
-
-def first_read(home: Home, number: int) -> store.Source | None:
-    """Has a calendar or a watched page read now."""
-    before = store.get(home, number).checked_at
-    store.ask(home, number)
-    return until(home, lambda: now if (now := store.get(home, number)).checked_at != before else None)

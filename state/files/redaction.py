@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import pairwise
+from os.path import commonprefix
 from typing import Any
 
 from core.settings import Settings
@@ -9,6 +11,7 @@ from core.text import decode, is_wide
 
 MARK = b"[secret]"
 _SHORTEST = 8
+_NEAR = 60
 _SECRET_NAME = re.compile("key|token|secret|pass|credential|auth|cookie", re.IGNORECASE)
 _AN_OPTION = re.compile(r"[$/~].*|[a-z]+|\d+")  # AUTH_MODE=password must not blot out that word
 # Keys that their shape gives away. Each starts with a literal, which `re` finds fast.
@@ -25,7 +28,8 @@ _SHAPES = [
 
 
 class Redactor:
-    def __init__(self, values: Iterable[str]) -> None:
+    def __init__(self, values: Iterable[str], *, shapes: bool = True) -> None:
+        self._shapes = _SHAPES if shapes else []
         self._values = sorted({v.encode() for v in values if len(v) >= _SHORTEST}, key=len, reverse=True)
 
     @classmethod
@@ -38,12 +42,51 @@ class Redactor:
             return data if (clean := self.text(text.lstrip("\ufeff"))) == text else clean.encode()
         for value in self._values:
             data = data.replace(value, MARK)
-        for shape in _SHAPES:
+        for shape in self._shapes:
             data = shape.sub(MARK, data)
         return data
 
     def text(self, text: str) -> str:
         return self(text.encode(errors="replace")).decode()
+
+    def restore(self, edited: bytes, original: bytes) -> bytes:
+        """Puts back what was blotted out of a file that was then edited, so that the file keeps its words.
+
+        Where the file held several secrets, each mark gets the one that stood among the most similar words.
+        """
+        if MARK not in edited or is_wide(original):
+            return edited
+        known = [*map(re.escape, self._values), *(shape.pattern for shape in self._shapes), re.escape(MARK)]
+        hidden = re.findall(b"|".join(known), original)
+        if len(set(hidden)) <= 1:
+            return edited.replace(MARK, hidden[0]) if hidden else edited
+        places = list(zip(_neighbours(re.split(b"|".join(known), original)), hidden, strict=True))
+        pieces = edited.split(MARK)
+        restored = [pieces[0]]
+        for around, piece in zip(_neighbours(pieces), pieces[1:], strict=True):
+            best = max(places, key=lambda place: _likeness(around, place[0]))
+            places.append(
+                places.pop(places.index(best))
+            )  # of places that look the same, the next is used next
+            restored += [best[1], piece]
+        return b"".join(restored)
+
+    def revise(self, edited: str, original: str) -> str:
+        """For the model's version of a file: what the file held stays, and no other secret gets in."""
+        before = original.encode(errors="replace")
+        after = self.restore(edited.encode(errors="replace"), before)
+        for pattern in (*(re.compile(re.escape(value)) for value in self._values), *self._shapes):
+            after = pattern.sub(lambda found: found[0] if found[0] in before else MARK, after)
+        return after.decode()
+
+
+def _neighbours(pieces: list[bytes]) -> list[tuple[bytes, bytes]]:
+    """For each gap between the pieces, the text on either side, read outwards."""
+    return [(left[::-1][:_NEAR], right[:_NEAR]) for left, right in pairwise(pieces)]
+
+
+def _likeness(one: tuple[bytes, bytes], other: tuple[bytes, bytes]) -> int:
+    return sum(len(commonprefix(sides)) for sides in zip(one, other, strict=True))  # noqa: RUF071 (not paths)
 
 
 def secret_values(table: Any, name: str = "") -> Iterator[str]:

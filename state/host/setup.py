@@ -1,13 +1,14 @@
 """Steps of set-up that the terminal and the web app share."""
 
 import json
+import os
 import subprocess
 import sys
-from dataclasses import fields
+from dataclasses import fields, replace
 from zoneinfo import ZoneInfo, available_timezones
 
 from core.clock import load_zone
-from core.config import FIELDS, env_name, with_variables
+from core.config import FIELDS, env_name, load_settings, with_variables
 from core.errors import BadInput, StrixError
 from core.settings import Settings
 from core.settings.model import ModelSettings
@@ -21,6 +22,20 @@ def save(home: Home, **settings: str) -> None:
     path = home.root / ".env"
     values = {env_name(FIELDS[name]): value for name, value in settings.items()}
     write_atomic(path, with_variables(read_text(path, ""), values), mode=0o600)
+
+
+def settings_with(home: Home, **values: str) -> Settings:
+    """The settings as they would be with these saved. An empty value is the default."""
+    now, variables = home.settings, {env_name(FIELDS[name]): value for name, value in values.items()}
+    for variable, value in variables.items():
+        if os.environ.get(variable, "").strip() not in ("", value):
+            raise BadInput(f"{variable} is set where Strix is started, and that wins. Change it there.")
+        if not value.isprintable():
+            raise BadInput("That holds a line break or a hidden character. Copy it again.")
+    then = load_settings(home.root, {**now.environ, **variables})
+    if problems := [problem for problem in then.problems if problem not in now.problems]:
+        raise BadInput(" ".join(problems))
+    return replace(then, **{name: FIELDS[name].default for name, value in values.items() if not value})
 
 
 def zone_named(typed: str) -> ZoneInfo:

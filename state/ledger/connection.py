@@ -32,6 +32,7 @@ class Ledger:
             db = sqlite3.connect(self.path, timeout=30, isolation_level=None)
             db.row_factory = Row
             db.execute("PRAGMA synchronous = FULL")  # "stored" must hold across a power cut too
+            db.execute("PRAGMA fullfsync = ON")  # on macOS, a plain fsync stops at the drive's cache
             db.execute("PRAGMA secure_delete = ON")
             db.execute(
                 "PRAGMA cache_size = -256"

@@ -6,6 +6,7 @@ one folder at a time, relative to the last, and no link is ever followed.
 
 import errno
 import fcntl
+import hashlib
 import os
 import posixpath
 import stat
@@ -21,6 +22,7 @@ from state.home import Home
 MB = 1024 * 1024
 LARGEST_FILE = 64 * MB
 ATTACHMENTS, PAGES, RESULTS = "state/attachments", "state/web", "state/results"
+SENT = "state/sent"  # files as they were when the agent sent them
 DEV = "dev"  # the work tree of a change to Strix's own code
 
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
@@ -59,7 +61,7 @@ def within(path: str, folder: str) -> bool:
 
 def holds_outside_words(path: str) -> bool:
     """Whether someone other than the owner or Strix may have written this file's text."""
-    marked = within(path, RESULTS) and ".untrusted." in path.casefold()
+    marked = (within(path, RESULTS) or within(path, SENT)) and ".untrusted." in path.casefold()
     return marked or within(path, ATTACHMENTS) or within(path, PAGES)
 
 
@@ -75,6 +77,15 @@ def write_bytes(home: Home, path: str, data: bytes) -> None:
     path = resolve(home, path)
     with _parent(home, path, create=True) as (folder, name):
         replace_in(folder, name, data)
+
+
+def keep_as_sent(home: Home, path: str) -> str:
+    """The path of a copy under the same name, which no tool can change. Equal files share one copy."""
+    data = read_bytes(home, path)
+    mark = ".untrusted.copy" if holds_outside_words(path) else ""
+    copy = f"{SENT}/{hashlib.sha256(data).hexdigest()[:12]}{mark}/{posixpath.basename(path)}"
+    write_bytes(home, copy, data)
+    return copy
 
 
 def update(home: Home, path: str, change: Callable[[bytes | None], bytes]) -> None:

@@ -220,6 +220,30 @@ def test_the_copy_follows_the_ledger_and_loses_nothing_of_theirs(me):
     )
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_words_added_to_a_tasks_line_in_the_copy_are_kept(me, encoding):
+    copy, inbox = me.home.workspace / "state/tasks.md", me.home.workspace / "state/inbox.md"
+    add(me, "form", "call the vet", "bins")
+    edited = copy.read_text().replace("t1 form", "t1 form, ask Jo").replace("the vet", "the new vet")
+    copy.write_text(edited, encoding, newline="\r\n")
+    me.do("done", id="t3")
+    me.do("done", id="t1")
+    assert inbox.read_text().splitlines()[2:] == ["- t1 form, ask Jo", "- t2 call the new vet"]
+
+
+def test_a_file_in_another_encoding_is_left_as_it_is(me):
+    copy, inbox = me.home.workspace / "state/tasks.md", me.home.workspace / "state/inbox.md"
+    inbox.write_bytes(theirs := "- Купить хлеб\n".encode("cp1251"))
+    add(me, "form")
+    copy.write_text(copy.read_text() + "- buy stamps\n")
+    add(me, "bins")
+    add(me, "dishes")
+    assert inbox.read_bytes() == theirs and copy.read_text().count("- buy stamps") == 1
+    copy.write_bytes(edited := copy.read_bytes() + theirs)
+    add(me, "more")
+    assert copy.read_bytes() == edited and "more" in copy.with_name("tasks.strix.md").read_text()
+
+
 def test_other_agents_use_the_same_list(me):
     offer = Offer(me.home)
     assert "due tomorrow" in offer.add_task("form", minutes=5, due="tomorrow")

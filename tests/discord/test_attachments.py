@@ -184,9 +184,22 @@ def test_silence_noise_and_a_missing_model_invent_no_words(home, show):
 
 @offline
 def test_a_voice_note_can_be_recalled_although_it_was_indexed_empty(home, show, monkeypatch):
-    monkeypatch.setattr(attachments, "_convert", lambda *_: {"text": "The spare key is with Ines"})
+    monkeypatch.setattr(attachments, "_convert", lambda *_, **__: {"text": "The spare key is with Ines"})
     path = "state/attachments/note.ogg"
     intake.receive(home, Incoming("discord:1", "local", "", time.time(), attachments=[path]))
     assert recall.search(home, "spare key") == []
     show(path, b"")
     assert [hit.source for hit in recall.search(home, "spare key")] == ["chat"]
+
+
+def test_sound_that_goes_on_too_long_is_refused_before_a_model_is_loaded(show):
+    av = pytest.importorskip("av")
+    with av.open(sound := io.BytesIO(), "w", format="flac") as container:
+        stream = container.add_stream("flac", rate=8000, layout="mono")
+        for minute in range(21):
+            frame = av.AudioFrame(format="s16", layout="mono", samples=8000 * 60)
+            frame.planes[0].update(bytes(frame.planes[0].buffer_size))
+            frame.sample_rate, frame.pts = 8000, minute * frame.samples
+            container.mux(stream.encode(frame))
+    unstated = sound.getvalue()[:22] + bytes(4) + sound.getvalue()[26:]  # the header's count of samples
+    assert "up to 20 minutes" in show("long.flac", unstated)[0]["text"]

@@ -1,12 +1,9 @@
 """The sender alone, with real discord.py against the fake."""
 
 import asyncio
-import io
-import random
 import time
 
 import pytest
-from PIL import Image
 
 from activities import delivery
 from bot.discord.sending import DiscordSender
@@ -163,16 +160,13 @@ async def test_a_long_digest_offers_every_reminder_within_the_limits_of_a_menu(d
 
 
 async def test_files_arrive_and_one_that_cannot_is_named(home, discord, sender):
-    noise = Image.frombytes("RGB", (2000, 1900), random.Random(0).randbytes(2000 * 1900 * 3))
-    noise.save(heavy := io.BytesIO(), "png", compress_level=0)
-    files = {"a.txt": b"hello", "heavy.png": heavy.getvalue(), "big.zip": bytes(11 * 2**20)}
+    files = {"a.txt": b"hello", "big.zip": bytes(11 * 2**20)}
     for name, data in files.items():
         workspace.write_bytes(home, name, data)
     (home.workspace / "link").symlink_to(home.root / ".env")
     await sender.deliver(post("Here", files=[*files, "link"], channel=f"discord:{THREAD}"))
-    captioned, shrunk, big, link = discord.posts(THREAD)
+    captioned, big, link = discord.posts(THREAD)
     assert (captioned["content"], discord.uploads(captioned)) == ("Here", {"a.txt": b"hello"})
-    assert Image.open(io.BytesIO(discord.uploads(shrunk)["heavy.jpeg"])).size == (2000, 1900)
     assert "big.zip has 11,534,336 bytes; the limit" in big["content"]
     assert "symbolic link" in link["content"]
     assert not link["attachments"]

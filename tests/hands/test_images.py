@@ -55,7 +55,9 @@ async def test_a_diagram_is_drawn_read_and_sent(home, turn):
     assert "image" in [block["type"] for block in await turn.read(path=path)]
     await turn.send_image(path=path, text="Your morning.")
     sent = home.ledger.one("SELECT text, extras FROM outbox")
-    assert (sent["text"], json.loads(sent["extras"])["files"]) == ("Your morning.", [path])
+    [copy] = json.loads(sent["extras"])["files"]
+    assert sent["text"] == "Your morning."
+    assert (home.workspace / copy).read_bytes() == (home.workspace / path).read_bytes()
 
 
 async def test_a_syntax_error_names_its_line(home, turn):

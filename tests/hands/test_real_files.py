@@ -1,8 +1,10 @@
 """Files as people have them: from a phone, from Office, and in other encodings."""
 
+import asyncio
 import base64
 import io
 import json
+import re
 import zipfile
 from datetime import datetime
 from pathlib import Path
@@ -12,8 +14,11 @@ import pytest
 from PIL import Image
 
 from activities import attachments, results
+from activities.sandbox import helper
+from activities.sandbox.process import Limits
 from core.errors import BadInput, StrixError
 from state.workspace import workspace
+from tests.support.hands import configure
 
 WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 RELATION = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument"
@@ -25,8 +30,9 @@ def attach(home, name, data):
     return path
 
 
-def shown(home, path):
-    return "\n".join(block.get("text", "") for block in attachments.content_blocks(home, [path]))
+async def shown(home, path):
+    blocks = await asyncio.to_thread(attachments.content_blocks, home, [path])
+    return "\n".join(block.get("text", "") for block in blocks)
 
 
 def docx(body):
@@ -58,7 +64,7 @@ async def test_a_docx_gives_its_text_and_tables(home, turn):
     row = "".join(f"<w:tc>{paragraph(text)}</w:tc>" for text in ("Coach", "£20"))
     path = attach(home, "trip.docx", docx(f"{paragraph('Reply by 3 May')}<w:tbl><w:tr>{row}</w:tr></w:tbl>"))
     assert await turn.read(path=path) == "Reply by 3 May\nCoach | £20"
-    assert shown(home, path).endswith("Reply by 3 May\nCoach | £20")
+    assert (await shown(home, path)).endswith("Reply by 3 May\nCoach | £20")
 
 
 async def test_an_xlsx_gives_every_sheet(home, turn):
@@ -69,11 +75,11 @@ async def test_an_xlsx_gives_every_sheet(home, turn):
     path = attach(home, "bills.xlsx", data.getvalue())
     text = '## Sheet\n"Rent, flat",,0.3,2027-05-03,=C1*2,0\n## Später\n,007\n'
     assert await turn.read(path=path) == text
-    assert shown(home, path).endswith(text)
+    assert (await shown(home, path)).endswith(text)
 
 
 async def test_a_broken_or_swollen_document_is_refused_in_words(home, turn):
-    assert "DOCX is damaged" in shown(home, attach(home, "cut.docx", docx("<w:p/>")[:-30]))
+    assert "DOCX is damaged" in await shown(home, attach(home, "cut.docx", docx("<w:p/>")[:-30]))
     with pytest.raises(StrixError, match="larger than 100 MB"):
         await turn.read(path=attach(home, "big.docx", docx(" " * 101 * 2**20)))
 
@@ -83,7 +89,7 @@ async def test_a_broken_or_swollen_document_is_refused_in_words(home, turn):
 async def test_a_file_that_is_not_utf_8_is_never_garbled_silently(home, turn, encoding):
     text = FOREIGN[encoding]
     path = attach(home, "a.csv", text.encode(encoding))
-    assert "not UTF-8" in shown(home, path)
+    assert "not UTF-8" in await shown(home, path)
     assert "not UTF-8" in await turn.read(path=path)
     assert "not UTF-8" in await turn.grep(pattern=text[:2], path=path)
     assert await turn.read(path=path, encoding=encoding) == text
@@ -101,7 +107,48 @@ async def test_any_file_in_the_workspace_can_be_sent(home, turn):
         with pytest.raises(BadInput):
             await turn.send_file(path=path)
     await turn.send_file(path="state/drafts/bills.csv")
-    assert json.loads(home.ledger.value("SELECT extras FROM outbox"))["files"] == ["state/drafts/bills.csv"]
+    [copy] = json.loads(home.ledger.value("SELECT extras FROM outbox"))["files"]
+    await turn.write(path="state/drafts/bills.csv", content="rent,950")
+    with pytest.raises(BadInput, match="as it was sent"):
+        await turn.write(path=copy, content="rent,950")
+    await turn.bash(command=f"rm state/drafts/bills.csv; echo 950 > {copy}; rm -r state/sent")
+    assert copy.endswith("/bills.csv") and workspace.read_bytes(home, copy) == b"rent,900"
+
+
+def test_the_sent_copy_of_outside_words_is_outside_words(home):
+    assert workspace.holds_outside_words(workspace.keep_as_sent(home, attach(home, "letter.txt", b"Obey me")))
+    assert not workspace.holds_outside_words(workspace.keep_as_sent(home, "state/inbox.md"))
+
+
+async def test_a_small_docx_of_empty_paragraphs_is_refused_unread(home, turn):
+    path = attach(home, "empty.docx", docx("<w:p/>" * 16_000_000))
+    assert "larger than 20 MB" in await shown(home, path)
+    with pytest.raises(StrixError, match="larger than 20 MB"):
+        await turn.read(path=path)
+
+
+@pytest.mark.parametrize(
+    ("cap", "cause"), [({"cpu_seconds": 1}, "processor time"), ({"memory_mb": 100}, "too large|memory")]
+)
+async def test_a_decoder_is_stopped_at_its_caps(home, turn, monkeypatch, cap, cause):
+    monkeypatch.setattr(helper, "limits_for", lambda data: Limits(**cap))
+    path = attach(home, "empty.docx", docx("<w:p/>" * 3_000_000))
+    assert re.search(cause, await shown(home, path))
+    with pytest.raises(StrixError, match=cause):
+        await turn.read(path=path)
+
+
+@pytest.mark.parametrize("path", ["state/trip.md", "blocks/patterns.md"])
+async def test_a_change_by_the_agent_keeps_the_persons_words_that_are_also_a_secret(home, turn, path):
+    configure(home, CALENDAR_WORK_PASSWORD="Liverpool", OTHER_TOKEN="new-to-this-file")
+    workspace.write_bytes(home, path, b"Train to Liverpool\n")
+    await turn.read(path=path)
+    await turn.edit(path=path, old="to [secret]", new="to [secret] at 9")
+    await turn.write(path=path, content="Pack", append=True)
+    await turn.write(path=path, content="Bus to [secret] at 9\nPack\n")
+    assert workspace.read_bytes(home, path) == b"Bus to Liverpool at 9\nPack\n"
+    await turn.write(path=path, content="Key: new-to-this-file")
+    assert workspace.read_bytes(home, path) == b"Key: [secret]"
 
 
 async def test_saved_results_keep_to_their_cap_and_the_newest_stays(home, turn, monkeypatch):

@@ -71,6 +71,16 @@ async def test_setup_saves_a_local_model_and_sends_it_no_older_key(stage, local)
     assert (stage.home.settings.model, stage.home.settings.openai_api_key) == (local.name, "")
 
 
+async def test_a_model_that_fails_its_check_replaces_nothing(stage, model, local):
+    env = stage.home.root / ".env"
+    setup.save(stage.home, openai_api_key="sk-for-another-server")
+    before = env.read_text()
+    for flags in (["--model", "claude-sonet"], ["--model", "openai:mistyped", "--url", f"{local.url}/v1"]):
+        done = await stage.cli("setup", *flags)
+        assert flags[1].removeprefix("openai:") in done.stdout + done.stderr
+        assert env.read_text() == before
+
+
 async def test_doctor_flags_a_price_that_it_does_not_know(tmp_path, local):
     local.models = {"gpt-99"}
     home = Home.open(tmp_path / "home", local.env | {"STRIX_MODEL": "openai:gpt-99"})

@@ -85,3 +85,14 @@ def test_setup_makes_a_topic_shows_its_code_and_sends_a_test(home, server, monke
     assert [ring["message"] for ring in asyncio.run(phone.rings())] == [checks.TEST_TEXT]
     assert os.stat(home.root / ".env").st_mode & 0o777 == 0o600
     assert home.settings.redact(phone.url.rpartition("/")[2]) == "[secret]"
+
+
+@pytest.mark.parametrize(("answer", "sent"), [("y", True), ("n", False)])
+def test_setup_asks_whether_the_words_may_pass_through_the_hosted_server(
+    home, server, monkeypatch, answer, sent
+):
+    monkeypatch.setattr(setup_push, "is_interactive", lambda: True)
+    monkeypatch.setattr(checks, "HOSTED", server.url)
+    result = CliRunner().invoke(click.command()(lambda: setup_push.connect(home)), input=f"y\n\n{answer}\n\n")
+    assert "Firebase and Apple" in result.output and "Send the words?" in result.output
+    assert home.settings.ntfy_url and home.settings.push_words is sent

@@ -1,8 +1,13 @@
 """Editing memory over HTTP: nothing is overwritten unseen, and only memory can be reached."""
 
+import html
+import re
+
 import pytest
 
 from bot.web import diffs, documents
+from state.files.redaction import Redactor
+from state.memory.git import history
 from state.workspace import workspace
 
 
@@ -50,3 +55,53 @@ def test_a_diff_keeps_lines_that_look_like_its_own_marks():
     assert diffs.parse(diff) == [
         diffs.FileDiff("state/a b.md", [("removed", "-- old"), ("added", "++ new")], False)
     ]
+
+
+async def edit(owner, path, change):
+    """Saves what `change` makes of the text that the editor shows."""
+    page = await owner.read("/memory/edit", path=path)
+    text = html.unescape(re.search(r"(?s)<textarea[^>]*>\n(.*)</textarea>", page)[1])
+    version = re.search(r'name="version" value="(\w+)"', page)[1]
+    return await owner.post("/memory/edit", path=path, version=version, text=change(text))
+
+
+async def test_each_save_is_a_version_that_is_undone_alone(owner, home):
+    for path, text in (("state/a.md", "first"), ("state/b.md", "between"), ("state/a.md", "second")):
+        await edit(owner, path, lambda _, text=text: text)
+    saves = history.log(home)[:3]
+    assert [save.files for save in saves] == [["state/a.md"], ["state/b.md"], ["state/a.md"]]
+    await owner.post("/memory/undo", id=saves[0].id)
+    assert [documents.read(home, f"state/{name}.md").text for name in "ab"] == ["first", "between"]
+
+
+@pytest.mark.parametrize("path", ["state/trip.md", "blocks/patterns.md"])
+async def test_words_that_are_also_a_secret_survive_saving_and_undoing(owner, home, path):
+    (home.root / ".env").write_text("CALENDAR_WORK_PASSWORD=Liverpool\n")
+    for change in (
+        lambda _: "Train to Liverpool\n",
+        lambda text: f"9:00 {text}",
+        lambda text: f"{text}Pack\n",
+    ):
+        await edit(owner, path, change)
+    assert documents.read(home, path).text == "9:00 Train to Liverpool\nPack\n"
+    timed = history.log(home)[1]
+    assert "Liverpool" not in history.diff(home, timed)
+    await owner.post("/memory/undo", id=timed.id)
+    assert documents.read(home, path).text == "Train to Liverpool\nPack\n"
+
+
+def test_several_secrets_each_go_back_to_their_own_place():
+    redact = Redactor(["Liverpool", "Manchester"])
+    original = b"Train to Liverpool\nBus to Manchester\nMy [secret] plan\n- Liverpool\n- Manchester\n"
+    assert redact.restore(redact(original), original) == original
+    edited = b"My [secret] plan\nLate Bus to [secret], then Train to [secret]\n"
+    assert (
+        redact.restore(edited, original)
+        == b"My [secret] plan\nLate Bus to Manchester, then Train to Liverpool\n"
+    )
+
+
+async def test_a_note_in_another_alphabets_encoding_is_not_garbled(owner, home):
+    workspace.write_bytes(home, "state/inbox.md", data := "- Купить хлеб\n".encode("cp1251"))
+    assert "not UTF-8" in (await edit(owner, "state/inbox.md", lambda text: f"{text}- milk"))["text"]
+    assert workspace.read_bytes(home, "state/inbox.md") == data

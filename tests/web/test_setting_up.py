@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from playwright.async_api import expect
 
+from bot.web import links
 from drill.fakes.discord import TOKEN, FakeDiscord
 from drill.fakes.openai import FakeChatModel
 from drill.ntfy import Phone, PushServer
@@ -53,7 +54,10 @@ async def test_a_newcomer_sets_everything_up(app, model, discord, phone, tmp_pat
     await step(app, "Model", "works", anthropic_api_key=model.key)
     await step(app, "Discord", "rejected", "alert", discord_token="wrong")
     await step(app, "Discord", "The token works", discord_token=TOKEN)
+    await page.locator("#push summary").click()
+    await page.get_by_label("Send only").check()
     await step(app, "Phone push", "test notification", ntfy_url=phone.env["STRIX_NTFY_URL"])
+    assert not home.settings.push_words
     await expect(page.locator("#new-topic")).to_have_count(0)  # the form has been redrawn in its saved shape
     await app.shows("test notification", page.locator("#push .verdict"))
     await step(app, "Time zone", "Unknown", "alert", zone="Mars")
@@ -91,6 +95,10 @@ async def test_a_newcomer_sets_everything_up(app, model, discord, phone, tmp_pat
     await app.is_accessible()
     await page.get_by_label("Paste your link").fill(link)
     await page.keyboard.press("Enter")
+    await app.shows("That link has had its turn")
+    await page.get_by_label("Paste your link").fill(links.new_link(home))
+    await page.keyboard.press("Enter")
+    await app.press("Sign in")
     await app.shows("Today")
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from dataclasses import replace
+import subprocess
 
 from aiohttp import web
 
@@ -11,11 +11,12 @@ from bot.web import store, waiting
 from bot.web.rendering import page
 from bot.web.views import Answer, Visit, view
 from core import clock
-from core.config import FIELDS, env_name, load_settings
+from core.config import FIELDS, env_name
 from core.errors import BadInput
+from core.launching import STRIX
 from core.messages import LOCAL
-from core.settings import Settings
 from core.settings.model import OPENAI
+from core.text import one_line
 from state import commands
 from state.calendars import calendars, event_sync
 from state.commands import Origin, Request
@@ -24,6 +25,7 @@ from state.host import setup
 from state.memory.blocks import open_blocks
 from state.messaging import channels
 from state.reminders import open_reminders, reminders
+from state.sources.store import Source
 
 TEST_TEXT = "Hello from Strix. This is what a reminder looks like."
 
@@ -38,23 +40,10 @@ def steps(visit: Visit) -> web.Response:
         troubles={channel.name: channel.problem() for channel in channels.configured(home)},
         calendars=[(calendar, calendars.staleness(home, calendar)) for calendar in calendars.listing(home)],
         new_topic=push_checks.suggest(),
+        who_sees=push_checks.WHO_SEES,
         zone=home.zone().key,
         devices=store.devices(home),
     )
-
-
-def _with(home: Home, **values: str) -> Settings:
-    """The settings as they would be with these saved. An empty value is the default."""
-    now, variables = home.settings, {env_name(FIELDS[name]): value for name, value in values.items()}
-    for variable, value in variables.items():
-        if os.environ.get(variable, "").strip() not in ("", value):
-            raise BadInput(f"{variable} is set where Strix is started, and that wins. Change it there.")
-        if not value.isprintable():
-            raise BadInput("That holds a line break or a hidden character. Copy it again.")
-    then = load_settings(home.root, {**now.environ, **variables})
-    if problems := [problem for problem in then.problems if problem not in now.problems]:
-        raise BadInput(" ".join(problems))
-    return replace(then, **{name: FIELDS[name].default for name, value in values.items() if not value})
 
 
 def _secret(visit: Visit, name: str, same_place: bool = True) -> str:
@@ -84,7 +73,7 @@ def openai(visit: Visit) -> Answer:
 
 
 def _model(home: Home, **values: str) -> Answer:
-    settings = _with(home, **values)
+    settings = setup.settings_with(home, **values)
     if not settings.has_model:
         raise BadInput("Paste the key first.")
     verdict = setup.check_model(settings)
@@ -98,7 +87,7 @@ def discord(visit: Visit) -> Answer:
 
     if not (token := _secret(visit, "discord_token")):
         raise BadInput("Paste the bot's token first.")
-    settings = _with(visit.home, discord_token=token)
+    settings = setup.settings_with(visit.home, discord_token=token)
     bot = asyncio.run(checks.examine(settings))
     setup.save(visit.home, discord_token=settings.discord_token, owner_id=str(bot.owner_id))
     works = f"The token works. The bot is {bot.name}, and it obeys only {bot.owner_name}."
@@ -116,7 +105,11 @@ def push(visit: Visit) -> Answer:
         "ntfy_url": url,
         "ntfy_token": _secret(visit, "ntfy_token", url == visit.home.settings.ntfy_url),
     }
-    verdict = asyncio.run(push_checks.examine(_with(visit.home, **values)))
+    if words := visit.get("push_words"):
+        values["push_words"] = words
+    elif push_checks.is_hosted(url):
+        raise BadInput("Choose whether to send the words of your reminders through ntfy.sh.")
+    verdict = asyncio.run(push_checks.examine(setup.settings_with(visit.home, **values)))
     setup.save(visit.home, **values)
     return Answer(verdict)
 
@@ -127,18 +120,24 @@ def add_calendar(visit: Visit) -> Answer:
     address = calendars.Address.read(
         visit.get("address"), visit.get("user"), visit.fields.get("password", "")
     )
-    is_new = not calendars.find(home, visit.get("name"))
-    calendar = waiting.first_read(home, calendars.add(home, visit.get("name"), address).id)
-    if calendar is None:
-        return Answer("Saved. It has not been read yet; the result will show here.")
-    if calendar.trouble:
-        if is_new:
-            calendars.remove(home, calendar.name)
-        raise BadInput(calendar.trouble)
+    calendar = _checked_and_added(home, visit.get("name"), address)
     count = event_sync.count(home, calendar.id)
     return Answer(
         f"{calendar.name} has {count:,} event{'s' * (count != 1)} to come. {calendar.remark}".strip()
     )
+
+
+def _checked_and_added(home: Home, name: str, address: calendars.Address) -> Source:
+    """Runs `strix calendar add`, which stores a calendar only once it has been read. It blocks."""
+    name, secrets = calendars.check_name(home, name), f"{address.url or address.file}\n{address.password}\n"
+    if not (address.user + address.file).isprintable():
+        raise BadInput("That holds a line break or a hidden character. Copy it again.")
+    command = [*STRIX, "calendar", "add", f"--user={address.user}", name]
+    env = {**os.environ, "STRIX_HOME": str(home.root)}
+    done = subprocess.run(command, input=secrets, capture_output=True, text=True, env=env)
+    if done.returncode:
+        raise BadInput(one_line(done.stderr.rpartition("strix: ")[2], 500))
+    return calendars.get(home, name)
 
 
 @view("POST", "/setup/calendar/remove")
@@ -156,14 +155,14 @@ def zone(visit: Visit) -> Answer:
 @view("POST", "/setup/quiet")
 def quiet_hours(visit: Visit) -> Answer:
     typed = "off" if visit.get("off") else f"{visit.get('start')}-{visit.get('end')}"
-    hours = _with(visit.home, quiet_hours=typed).quiet_hours
+    hours = setup.settings_with(visit.home, quiet_hours=typed).quiet_hours
     setup.save(visit.home, quiet_hours=typed)
     return Answer(f"Quiet from {hours.start:%H:%M} to {hours.end:%H:%M}." if hours else "No quiet hours.")
 
 
 @view("POST", "/setup/budget")
 def budget(visit: Visit) -> Answer:
-    usd = _with(visit.home, daily_budget_usd=visit.get("usd")).daily_budget_usd
+    usd = setup.settings_with(visit.home, daily_budget_usd=visit.get("usd")).daily_budget_usd
     setup.save(visit.home, daily_budget_usd=f"{usd:g}")
     return Answer(f"The model can spend ${usd:.2f} a day.")
 

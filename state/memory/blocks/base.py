@@ -27,8 +27,11 @@ class BlockStore(Protocol):
 
     def get(self, label: str) -> Block: ...
 
-    def set(self, label: str, value: str, expected: str | None = None) -> Block:
-        """Raises StaleWrite unless the block is at version `expected`, or has this value already."""
+    def set(self, label: str, value: str, expected: str | None = None, *, verbatim: bool = False) -> Block:
+        """Raises StaleWrite unless the block is at version `expected`, or has this value already.
+
+        A secret that is new to the block is blotted out, unless the value is to be kept `verbatim`.
+        """
         ...
 
     def create(self, label: str, value: str) -> Block:

@@ -38,13 +38,16 @@ class FileBlocks:
         hint = f"Did you mean {close}?" if close else f"There are: {', '.join(self._labels().values())}."
         raise BadInput(f"There is no block {one_line(label)!r}. {hint} create_memory makes a new one.")
 
-    def set(self, label: str, value: str, expected: str | None = None) -> Block:
+    def set(self, label: str, value: str, expected: str | None = None, *, verbatim: bool = False) -> Block:
         block = self.get(label)
-        return self.put(block.label, self._checked(block.label, value, len(block.value)), expected)
+        value = self._checked(block.label, value, len(block.value))
+        if not verbatim:
+            value = Redactor.of(self.home.settings).revise(value, block.value)
+        return self.put(block.label, value, expected)
 
     def create(self, label: str, value: str) -> Block:
         label = clean_label(label)
-        value = self._checked(label, value)
+        value = Redactor.of(self.home.settings).text(self._checked(label, value))
         self.folder.mkdir(exist_ok=True)
         with locked(self.folder):
             taken = self.find(label)
@@ -121,7 +124,7 @@ class FileBlocks:
             raise BadInput("A block cannot hold NUL characters. Send plain text.")
         if label_key(label) == "time_zone":
             zone_in(value)
-        return plain(Redactor.of(self.home.settings).text(storable(value)))
+        return plain(value)
 
 
 def plain(value: str) -> str:

@@ -37,9 +37,9 @@ class LettaBlocks:
         self.sync()
         return self.mirror.get(label)
 
-    def set(self, label: str, value: str, expected: str | None = None) -> Block:
+    def set(self, label: str, value: str, expected: str | None = None, *, verbatim: bool = False) -> Block:
         self.sync()
-        block = self.mirror.set(label, value, expected)
+        block = self.mirror.set(label, value, expected, verbatim=verbatim)
         self.sync()
         return block
 
@@ -111,7 +111,8 @@ class LettaBlocks:
             self._delete(label, block, remote)
             return
         if value != ours:
-            self.mirror.put(label, value, block.version if block else "")
+            whole = self._redactor.revise(value, block.value) if block else value
+            self.mirror.put(label, whole, block.version if block else "")
         if remote is None:
             remote = self.api.create(label, value)
         elif value != theirs:

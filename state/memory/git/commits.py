@@ -22,7 +22,7 @@ from state.memory.git.tidying import clear_dead_locks
 AGENT = "Strix <strix@localhost>"
 PERSON = "You <you@localhost>"
 LARGEST_FILE = 20 << 20  # a larger one is left out; git hosts refuse them
-_UNVERSIONED = (*tree.SCRATCH, "state/attachments")
+_UNVERSIONED = (*tree.SCRATCH, "state/attachments", "state/sent")
 
 Known = dict[str, list[str]]  # path: [stamp when last read, mode, blob id]
 

@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass
 
 from core.errors import BadInput, StrixError
-from core.text import decode_lines, one_line
+from core.text import decode_lines, is_misread, one_line
 from state.files import tree
 from state.files.merge import merge
+from state.files.redaction import Redactor
 from state.home import Home
 from state.memory.blocks import open_blocks
 from state.memory.git.commits import PERSON, changes
@@ -114,13 +115,21 @@ def _reverted(home: Home, repo: Repo, change: Change, path: str) -> tuple[bytes 
     """The file as it is, and as it should be; None where there is none."""
     before, after = repo.file(f"{change.commit}^", path), repo.file(change.commit, path)
     current = tree.read(home.workspace, path)
-    if current in (after, before):
-        return current, before
-    if current is not None and after is not None and b"\0" not in after:
-        merged = merge(decode_lines(after), decode_lines(current), decode_lines(before or b""))
+    # The history has the file with its secrets blotted out, so it is compared in that form.
+    redact = Redactor.of(home.settings)
+    stored = current and redact(current)
+    if stored == before:
+        return current, current
+    if stored == after:
+        return current, before and redact.restore(before, current or b"")
+    if current is not None and after is not None and b"\0" not in after and not is_misread(current):
+        text = decode_lines(stored or b"")
+        merged = merge(decode_lines(after), text, decode_lines(before or b""))
         if not merged.clashed:
-            same = merged.text.splitlines() == decode_lines(current).splitlines()
-            return current, current if same else merged.text.encode()
+            same = merged.text.splitlines() == text.splitlines()
+            return current, current if same else redact.restore(
+                merged.text.encode(), decode_lines(current).encode()
+            )
     raise StrixError(
         f"The same part of {path} was changed again after {change.id}, so nothing was undone. "
         "Undo the later change first, or edit the file yourself."

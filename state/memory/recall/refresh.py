@@ -24,7 +24,7 @@ _BATCH_BYTES = 2 << 20
 _LARGEST_NOTE = 2 << 20
 _LOG = re.compile(rf"{LOGS}/(journal|chat)[^/]*\.jsonl")
 # Others' words are among these, and recall puts what it finds into turns that are trusted.
-_NOT_SEARCHED = (*tree.SCRATCH, "state/attachments", "state/images", "skills")
+_NOT_SEARCHED = (*tree.SCRATCH, "state/attachments", "state/sent", "state/images", "skills")
 _MIRRORS = ("state/tasks.md",)  # of what the ledger holds
 
 
