@@ -4,7 +4,7 @@ from dataclasses import asdict, astuple
 
 import click
 
-from cli.output import give, json_option, print_json, print_table
+from cli.output import json_option, print_json, print_reply, print_table
 from state.home import Home
 from state.trust import allowances
 
@@ -18,9 +18,9 @@ def allowed(add: str | None, remove: str | None, as_json: bool) -> None:
     if (add is not None) + (remove is not None) + as_json > 1:
         raise click.UsageError("Give only one of --add, --remove and --json.")
     if add is not None:
-        give("always", id=add)
+        print_reply("always", id=add)
     elif remove is not None:
-        give("disallow", name=remove)
+        print_reply("disallow", name=remove)
     elif as_json:
         print_json([asdict(allowance) for allowance in allowances.granted(Home.open())])
     else:

@@ -2,7 +2,7 @@
 
 import click
 
-from cli.output import give, json_option, print_json, print_table
+from cli.output import json_option, print_json, print_table
 from state.home import Home
 from state.runs import approvals as stored
 
@@ -16,17 +16,3 @@ def approvals(as_json: bool) -> None:
         print_json(found)
     else:
         print_table([(item["id"], item["action"]) for item in found], "Nothing waits for your approval.")
-
-
-@click.command()
-@click.argument("id")
-def approve(id: str) -> None:
-    """Consent to an action. It runs once, exactly as shown."""
-    give("approve", id=id)
-
-
-@click.command()
-@click.argument("id")
-def deny(id: str) -> None:
-    """Refuse an action."""
-    give("deny", id=id)

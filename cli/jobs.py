@@ -2,9 +2,8 @@
 
 import click
 
-from cli.output import json_option, print_json, print_table
+from cli.output import json_option, print_json, print_reply, print_table
 from core.text import one_line
-from state import commands
 from state.home import Home
 from state.jobs import jobs as stored
 
@@ -16,7 +15,7 @@ def jobs(as_json: bool, remove: str | None) -> None:
     """List jobs, soonest first."""
     home = Home.open()
     if remove is not None:
-        click.echo(commands.call(commands.Request(home), "unschedule", name=remove).text)
+        print_reply("unschedule", name=remove)
     elif as_json:
         print_json(stored.listing(home))
     else:

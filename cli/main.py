@@ -9,7 +9,8 @@ import click
 from core.errors import BadInput, StrixError
 from core.text import nearest
 
-# section: {command: (module, one line for --help)}; the module has a click command of the same name.
+DECLARED = "declared"  # state/ declares the command, and cli/declared.py derives the rest
+# section: {command: (module, one line for --help)}. Any other module has a click command of the same name.
 SECTIONS = {
     "Running": {
         "run": ("run", "Start and supervise everything"),
@@ -24,8 +25,8 @@ SECTIONS = {
         "say": ("chat", "Send one message and print the replies"),
         "open": ("web", "Open the web app"),
         "approvals": ("approvals", "List actions that wait for your consent"),
-        "approve": ("approvals", "Consent to an action"),
-        "deny": ("approvals", "Refuse an action"),
+        "approve": (DECLARED, "Consent to an action"),
+        "deny": (DECLARED, "Refuse an action"),
         "allowed": ("allowed", "List or change what is always allowed"),
         "mcp": ("mcp", "Offer memory and reminders to your other agents"),
     },
@@ -33,30 +34,30 @@ SECTIONS = {
         "today": ("today", "List all that is open or still to come today"),
         "capture": ("capture", "Keep a thought, as a reminder if it has a time"),
         "now": ("tasks", "Show the one thing to do next"),
-        "task": ("tasks", "Add a task"),
+        "task": (DECLARED, "Add a task"),
         "tasks": ("tasks", "List open tasks"),
-        "plan": ("tasks", "Show the day's plan, or have it sent each morning"),
+        "plan": (DECLARED, "Show the day's plan, or have it sent each morning"),
         "review": ("tasks", "Keep or let go of a few old tasks"),
-        "focus": ("sessions", "Start a focus session"),
-        "next": ("sessions", "Go on to a routine's next step"),
-        "routine": ("sessions", "Walk through a routine, a step at a time"),
+        "focus": ("timed", "Start a focus session"),
+        "next": (DECLARED, "Go on to a routine's next step"),
+        "routine": ("timed", "Walk through a routine, a step at a time"),
         "agenda": ("calendars", "List calendar events"),
         "calendar": ("calendars", "Add, remove or read calendars"),
-        "watch": ("watches", "Be told when a page changes"),
+        "watch": ("timed", "Be told when a page changes"),
         "watches": ("watches", "List watched pages"),
-        "cue": ("cues", "Say that something happened, such as getting home"),
+        "cue": (DECLARED, "Say that something happened, such as getting home"),
     },
     "Reminders and jobs": {
-        "remind": ("reminders", "Set a reminder"),
+        "remind": ("timed", "Set a reminder"),
         "reminders": ("reminders", "List open reminders"),
-        "done": ("reminders", "Mark a reminder done"),
-        "snooze": ("reminders", "Have a reminder come again later"),
-        "drop": ("reminders", "Drop a reminder, with its repeats"),
-        "edit": ("reminders", "Change the words or time of a reminder or task"),
-        "skip": ("reminders", "Leave a repeat out, this time only"),
-        "pause": ("reminders", "Leave a repeat out until a date"),
-        "undo": ("reminders", "Take back the last change"),
-        "quiet": ("reminders", "Hold all but important reminders for a while"),
+        "done": (DECLARED, "Mark a reminder done"),
+        "snooze": (DECLARED, "Have a reminder come again later"),
+        "drop": (DECLARED, "Drop a reminder, with its repeats"),
+        "edit": (DECLARED, "Change the words or time of a reminder or task"),
+        "skip": (DECLARED, "Leave a repeat out, this time only"),
+        "pause": (DECLARED, "Leave a repeat out until a date"),
+        "undo": (DECLARED, "Take back the last change"),
+        "quiet": (DECLARED, "Hold all but important reminders for a while"),
         "when": ("when", "Show what a time phrase or cron line means"),
         "jobs": ("jobs", "List jobs, or remove one"),
         "perch": ("runs", "Run one perch tick now"),
@@ -67,8 +68,9 @@ SECTIONS = {
         "why": ("runs", "Tell the story of a run, reminder or job"),
         "retry": ("runs", "Carry a failed run on from its failed step"),
         "usage": ("usage", "Chart what the model cost"),
-        "budget": ("budget", "Show or raise today's spending cap"),
+        "budget": (DECLARED, "Show or raise today's spending cap"),
         "doctor": ("doctor", "Check each dependency and setting"),
+        "commands": ("listing", "List every command, also those not shown here"),
         "eval": ("evaluate", "Measure how well a model helps"),
         "drill": ("drill", "Test the promises under crashes"),
     },
@@ -89,16 +91,27 @@ class LazyGroup(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            close = nearest(cmd_name, COMMANDS)
-            ctx.fail(f"No such command {cmd_name!r}." + (f" Did you mean {close}?" if close else ""))
-        members = vars(importlib.import_module(f"cli.{COMMANDS[cmd_name][0]}")).values()
+        module, _ = COMMANDS.get(cmd_name, (DECLARED, ""))
+        if module == DECLARED:
+            return _declared(ctx, cmd_name)
+        members = vars(importlib.import_module(f"cli.{module}")).values()
         return next(m for m in members if isinstance(m, click.Command) and m.name == cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, section in SECTIONS.items():
             with formatter.section(title):
                 formatter.write_dl([(name, line) for name, (_, line) in section.items()])
+
+
+def _declared(ctx: click.Context, name: str) -> click.Command:
+    from cli import declared
+    from state import commands
+
+    names = {command.name for command in commands.every()}
+    if name not in names:
+        close = nearest(name, names | COMMANDS.keys())
+        ctx.fail(f"No such command {name!r}." + (f" Did you mean {close}?" if close else ""))
+    return declared.build(name)
 
 
 @click.group(

@@ -7,17 +7,20 @@ from typing import Any
 import click
 
 from core.text import printable
-from state import commands
 from state.home import Home
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON array.")
 
 
-def give(name: str, /, **arguments: Any) -> Home:
-    """Runs one of the commands that all channels share, and prints its reply."""
-    request = commands.Request(Home.open())
-    click.echo(printable(commands.call(request, name, **arguments).text))
-    return request.home
+def print_text(text: str) -> None:
+    click.echo(printable(text))
+
+
+def print_reply(name: str, /, **arguments: Any) -> None:
+    """Runs a declared command. They are imported only now, so that a list is spared that time."""
+    from cli import declared
+
+    print_text(declared.give(Home.open(), name, **arguments).text)
 
 
 def print_json(rows: Sequence[Mapping[str, Any]]) -> None:

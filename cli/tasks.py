@@ -2,7 +2,7 @@
 
 import click
 
-from cli.output import give, json_option, print_json, print_table
+from cli.output import json_option, print_json, print_reply, print_table
 from core.text import one_line, printable
 from state.day import choice, offers
 from state.home import Home
@@ -10,21 +10,6 @@ from state.tasks import task_cards, task_fields
 from state.tasks import tasks as stored
 
 _ENERGY = click.Choice(["low", "high"], case_sensitive=False)
-_WHEN = click.option("--when", help='Have it come by itself, such as "weekdays at 8"; `off` ends that.')
-
-
-@click.command()
-@click.argument("text", nargs=-1, required=True)
-@click.option("--due", metavar="WHEN", help="A real deadline. It is brought up once, in good time.")
-@click.option("--on", metavar="DAY", help="The day that you plan it for. It rolls over in silence.")
-@click.option("--minutes", metavar="N", help="How long you think it takes.")
-@click.option("--energy", type=_ENERGY, help="How much it takes out of you.")
-@click.option("--first-step", help="The first physical action.")
-@click.option("--step", "steps", multiple=True, help="A smaller step; give it once for each.")
-@click.option("--project", help="What it is part of.")
-def task(text: tuple[str, ...], steps: tuple[str, ...], **fields: str | None) -> None:
-    """Add a task, such as: strix task "renew the passport" --due "20 March" --minutes 30."""
-    give("task", text=" ".join(text), steps=list(steps), **fields)
 
 
 @click.command()
@@ -58,18 +43,11 @@ def now(minutes: str | None, energy: str | None, as_json: bool) -> None:
 
 
 @click.command()
-@_WHEN
-def plan(when: str | None) -> None:
-    """Show today's appointments, at most three things, and the first step."""
-    give("plan", when=when)
-
-
-@click.command()
 @click.option("--keep", metavar="ID", help="Bring this task back to the list.")
-@_WHEN
+@click.option("--when", help='Have it come by itself, such as "weekdays at 8"; `off` ends that.')
 def review(keep: str | None, when: str | None) -> None:
     """Offer a few tasks from "someday", to keep or let go."""
     if keep:
-        give("keep", id=keep)
+        print_reply("keep", id=keep)
     else:
-        give("review", when=when)
+        print_reply("review", when=when)

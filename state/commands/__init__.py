@@ -5,7 +5,7 @@ A command is a `@command` function in the `commands.py` of any folder of state/,
 
 from state.commands.arguments import Arg
 from state.commands.base import Command, Origin, Reply, Request, command
-from state.commands.running import call, every, find, recorded, run
+from state.commands.running import call, every, find, recorded, run, variants
 
 __all__ = [
     "Arg",
@@ -19,4 +19,5 @@ __all__ = [
     "find",
     "recorded",
     "run",
+    "variants",
 ]

@@ -1,18 +1,21 @@
-"""A command's arguments, as its signature declares them. Pydantic checks them, and is imported only then."""
+"""A command's arguments, as its signature declares them. Pydantic's core checks them."""
 
 import functools
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, get_args, get_origin, get_type_hints
+from types import NoneType, UnionType
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from core.errors import BadInput
 from core.text import one_line
 
 if TYPE_CHECKING:
-    from pydantic import BaseModel, ValidationError
+    from pydantic import BaseModel
+    from pydantic_core import CoreSchema, SchemaValidator, ValidationError
 
 LONGEST_TEXT = 100_000
+LARGEST_NUMBER = 10**15
 REQUIRED: Any = inspect.Parameter.empty
 
 
@@ -21,7 +24,8 @@ class Arg:
     """Describes an argument, in `Annotated[str, Arg("…")]`."""
 
     about: str
-    flag: str = ""  # its spelling on the command line, where that is not its name
+    flag: str = ""  # its spelling on the command line, where it is then an option even if it is positional
+    value: str = ""  # what `--help` calls its value, such as WHEN
 
     def __get_pydantic_json_schema__(self, schema: Any, handler: Callable[[Any], Any]) -> Any:
         return handler(schema) | {"description": self.about}
@@ -42,6 +46,16 @@ class Argument:
     @property
     def type(self) -> Any:
         return get_args(self.annotation)[0] if get_origin(self.annotation) is Annotated else self.annotation
+
+    @property
+    def types(self) -> tuple[Any, ...]:
+        """Those that it may have."""
+        return get_args(self.type) if get_origin(self.type) in (Union, UnionType) else (self.type,)
+
+    @property
+    def item(self) -> Any:
+        """The type of its items if it may be a list, or else None."""
+        return next((get_args(t)[0] for t in self.types if get_origin(t) in (list, Sequence)), None)
 
     @property
     def required(self) -> bool:
@@ -73,8 +87,44 @@ def model(name: str, arguments: Sequence[Argument]) -> "type[BaseModel]":
 
 
 @functools.cache
-def _model_of(name: str, function: Callable[..., Any]) -> "type[BaseModel]":
-    return model(name, declared(function))
+def _validator(function: Callable[..., Any]) -> "SchemaValidator":
+    """All of pydantic takes five times as long to import as its core, and each `strix done` would pay that."""
+    from pydantic_core import SchemaValidator, core_schema
+
+    fields = {
+        argument.name: core_schema.typed_dict_field(_schema(argument.annotation), required=argument.required)
+        for argument in declared(function)
+    }
+    return SchemaValidator(core_schema.typed_dict_schema(fields, extra_behavior="forbid"))
+
+
+def _schema(hint: Any) -> "CoreSchema":
+    from pydantic_core import core_schema as schemas
+
+    origin, inner = get_origin(hint), get_args(hint)
+    plain = {
+        str: schemas.str_schema(max_length=LONGEST_TEXT, coerce_numbers_to_str=True),
+        int: schemas.int_schema(ge=-LARGEST_NUMBER, le=LARGEST_NUMBER),
+        float: schemas.float_schema(ge=-LARGEST_NUMBER, le=LARGEST_NUMBER, allow_inf_nan=False),
+        bool: schemas.bool_schema(),
+    }
+    if origin is None and hint in plain:
+        return plain[hint]
+    if origin is Annotated and all(isinstance(mark, Arg) for mark in inner[1:]):
+        return _schema(inner[0])
+    if origin in (Union, UnionType):
+        return schemas.union_schema([_schema(choice) for choice in inner if choice is not NoneType])
+    if origin is Literal:
+        return schemas.literal_schema(list(inner))
+    if origin in (list, Sequence):
+        return schemas.list_schema(_schema(inner[0]))
+    if origin is tuple and ... not in inner:
+        return schemas.tuple_schema([_schema(part) for part in inner])
+    if origin in (dict, Mapping) and inner == (str, Any):
+        return schemas.dict_schema(plain[str])
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(hint).core_schema
 
 
 def checked(name: str, function: Callable[..., Any], given: Mapping[str, Any]) -> dict[str, Any]:
@@ -82,13 +132,12 @@ def checked(name: str, function: Callable[..., Any], given: Mapping[str, Any]) -
     values = {key: value for key, value in given.items() if value is not None}
     if not values and not any(argument.required for argument in declared(function)):
         return {}  # with nothing to check, a list is spared the import
-    from pydantic import ValidationError
+    from pydantic_core import ValidationError
 
     try:
-        valid = _model_of(name, function).model_validate(values)
+        return _validator(function).validate_python(values)
     except ValidationError as error:
         raise BadInput(_sentence(name, error)) from None
-    return {key: getattr(valid, key) for key in values}
 
 
 def _sentence(name: str, error: "ValidationError") -> str:

@@ -44,6 +44,16 @@ class Reply:
     gist: str = ""  # sums up many such replies, with {} for their number
     undo: str = ""  # set by `run`: the id that `undo` takes to take this back
     data: list[dict[str, Any]] | None = None  # what a list shows, for programs
+    more: bool = False  # the list has another page, and the last line of the text says so
+
+    @property
+    def body(self) -> str:
+        return self.text.rpartition("\n")[0] if self.more else self.text
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """For programs: the list, or else one row that says what happened."""
+        return [{"text": self.text, "id": self.about or None}] if self.data is None else self.data
 
 
 Handler = Callable[..., Reply | None]

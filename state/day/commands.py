@@ -23,7 +23,7 @@ from state.tasks.commands import PUT_OFF_SECONDS, Id
 
 _LIMIT = r"(?P<minutes>[0-9]{1,3}) ?(?:m|mins?|minutes)|(?P<energy>no|low|high) energy"
 _WHAT_NOW = rf"(?:what now|now|what should i do(?: now| next)?)(?:[ ,?]+(?:{_LIMIT})){{0,2}}[ ?]*"
-When = Annotated[str, Arg("Have it come by itself, such as: weekdays at 8. Or: off")]
+When = Annotated[str, Arg("Have it come by itself, such as: weekdays at 8. Or: off", flag="--when")]
 
 
 @command("today", about="Show what is on today", words=r"today(?: (?P<page>[0-9]{1,4}))?", reads=True)
@@ -102,6 +102,7 @@ def smaller(request: Request, id: Id) -> Reply:
     words="morning plan",
 )
 def plan(request: Request, when: When = "") -> Reply:
+    """Show today's appointments, at most three things, and the first step."""
     if when.strip():
         return Reply(schedules.put(request.home, "plan", "", when, request.at))
     return Reply(*briefings.plan(request.home) or ("Nothing is planned. The day is yours.", ()))
@@ -122,6 +123,7 @@ def start_routine(
     by: Annotated[str, Arg("When you must be out of the door")] = "",
     when: When = "",
 ) -> Reply | None:
+    """Walk through state/routines/NAME.md, a step at a time. With no name, list the routines."""
     home = request.home
     if not name.strip():
         return Reply(listed(home))

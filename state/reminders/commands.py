@@ -36,13 +36,17 @@ from state.reminders.reminders import Reminder
 Leads = Sequence[tuple[str, str]]  # each a text and a time
 _CUE = r"(?:cue|i['’]?m(?: at)?) (?P<name>\w[\w -]{0,39})"
 Id = Annotated[str, Arg("Such as r12 or t7")]
-Nag = Annotated[str, Arg("Ring this often until you answer, such as 5m")]
-Expires = Annotated[str, Arg("Let it pass quietly after this long, or at this time: 2h, 11am")]
-IMPORTANT = Arg("Nudge twice, and come through when you asked for quiet")
+Nag = Annotated[str, Arg("Ring this often until you answer, such as 5m", value="EVERY")]
+Expires = Annotated[str, Arg("Let it pass quietly after this long, or at this time: 2h, 11am", value="AFTER")]
+IMPORTANT = Arg("Nudge twice, and come through when you asked for quiet", flag="--important/--ordinary")
 LEAVE = Arg("It is a time to leave: a focus session ends for it")
 AT_NIGHT = Arg("Keep ringing through quiet hours")
 NUDGE = Arg("Ring again if there is no answer")
-LEADS = Arg('Earlier reminders that move with this one, each a text and a time such as "30m before"')
+LEADS = Arg(
+    'Earlier reminders that move with this one, each a text and a time such as "30m before"',
+    flag="--lead",
+    value="TEXT WHEN",
+)
 
 
 @command("remind", about="Set a reminder")
@@ -189,7 +193,7 @@ def _days(home: Home, phrase: str, now: float) -> tuple[float, float]:
 def edit(
     request: Request,
     id: Id,
-    text: Annotated[str, Arg("Its new words")] = "",
+    text: Annotated[str, Arg("Its new words", flag="--text")] = "",
     *,
     when: Annotated[
         str, Arg("Its new time. For a repeat, one time moves one occurrence, and a rule all")

@@ -34,6 +34,7 @@ def start_focus(
     *,
     check: Annotated[bool, Arg("Check in at the middle")] = False,
 ) -> Reply:
+    """Start a focus session, such as 25m on the tax return. The text may be a task's id."""
     home, title = request.home, task_fields.line(request.home, text)
     task = tasks.still_open(home, title) if ids.letter(title) == "t" else tasks.same_as(home, title)
     title = one_line(task.text if task else title or "Focus", 200)

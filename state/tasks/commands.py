@@ -26,6 +26,7 @@ Id = Annotated[str, Arg("A task, such as t7")]
 def task(
     request: Request, text: Annotated[str, Arg("What is to be done")], **fields: Unpack[Fields]
 ) -> Reply:
+    """Add a task. It never rings, but a deadline is brought up once."""
     reply = add_many(request, [{"text": text, **fields}])
     if request.by == "word" and not fields.get("due") and _seems_timed(request, text):
         return replace(reply, text=f"{reply.text}\nIt is a task with no time, so it will not ring.")

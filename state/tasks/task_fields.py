@@ -22,9 +22,11 @@ _CLEARING = ("", "none", "no", "never", "off")
 class Fields(TypedDict, total=False):
     """What can be said about a task, besides its text."""
 
-    due: Annotated[str, Arg("A real deadline, such as friday. It is brought up once, in good time")]
-    on: Annotated[str, Arg("The day that you plan it for. It rolls over in silence")]
-    minutes: Annotated[int | str, Arg("How long you think it takes")]
+    due: Annotated[
+        str, Arg("A real deadline, such as friday. It is brought up once, in good time", value="WHEN")
+    ]
+    on: Annotated[str, Arg("The day that you plan it for. It rolls over in silence", value="DAY")]
+    minutes: Annotated[int | str, Arg("How long you think it takes", value="N")]
     energy: Annotated[str, Arg("How much it takes out of you: low or high")]
     first_step: Annotated[str, Arg("The first physical action")]
     steps: Annotated[list[str] | str, Arg("The smaller steps, in order", flag="--step")]
