@@ -1,7 +1,8 @@
 """Runs in the sandbox: turns iCalendar into lines of JSON, one for each time that an event takes place.
 
-Usage: ical_reader.py IN OUT ZONE SPANS.   Repeats are expanded within SPANS, a JSON list of [from, to].
-The first line of OUT says what was left out.
+Usage: ical_reader.py IN OUT ZONE SPANS FORGOTTEN.   Repeats are expanded within SPANS, a JSON list of [from, to].
+FORGOTTEN is a JSON list of the digests of titles and places that the person has had Strix forget.
+The first line of OUT is the calendar with only what Strix uses, and the second says what could not be read.
 It imports nothing of Strix. One process reads one calendar, because icalendar caches zones by name.
 """
 
@@ -83,6 +84,19 @@ def split(text: str) -> tuple[Lines, list[Lines], list[Lines]]:
         if name == "END" and inside:
             del inside[inside.index(part) if part in inside else -1 :]
     return own, zones, events
+
+
+def only_used(text: str, forgotten: set[str]) -> str:
+    """The calendar as Strix keeps it: without descriptions, guests and alarms."""
+
+    def kept(line: str) -> str:
+        is_forgotten = forgotten and hashlib.sha256(line.encode()).hexdigest()[:16] in forgotten
+        return f"{name_of(line)}:[forgotten]" if is_forgotten else line
+
+    own, zones, events = split(text)
+    body = [line for lines in zones for line in lines]
+    body += [line for lines in events for line in ("BEGIN:VEVENT", *map(kept, lines), "END:VEVENT")]
+    return "\n".join(["BEGIN:VCALENDAR", *own, *body, "END:VCALENDAR", ""])
 
 
 def by_series(events: list[Lines]) -> dict[str, list[Lines]]:
@@ -226,11 +240,12 @@ def read(text: str, zone: ZoneInfo, spans: list[Span]) -> list[Any]:
     return [{"broken": broken, "unknown_zones": sorted(unknown)}, *entries]
 
 
-def main(source: str, target: str, zone: str, spans: str) -> None:
+def main(source: str, target: str, zone: str, spans: str, forgotten: str) -> None:
     os.nice(5)  # a reminder or a reply comes first
     warnings.simplefilter("ignore")
     try:
-        found = read(text_in(Path(source).read_bytes()), ZoneInfo(zone), json.loads(spans))
+        used = only_used(text_in(Path(source).read_bytes()), set(json.loads(forgotten)))
+        found = [used, *read(used, ZoneInfo(zone), json.loads(spans))]
     except Exception as error:
         sys.exit(f"It is damaged or too large to read ({type(error).__name__}).")
     Path(target).write_text("\n".join(map(json.dumps, found)))

@@ -21,6 +21,7 @@ from state.sources.store import Source
 MOST = 20
 LONGEST_NAME = 40
 DAYS_BACK, DAYS_AHEAD = 31, 400
+FORGOTTEN = "forgotten_calendar_lines"
 _SCHEMES = {"http": "http", "https": "https", "webcal": "https", "webcals": "https"}
 
 
@@ -127,8 +128,13 @@ def address_of(home: Home, calendar: Source) -> Address:
 
 
 def copy_of(home: Home, calendar: int) -> Path:
-    """The last good copy. It is outside the workspace, and in no backup."""
+    """The last good copy, with only what Strix uses. It is outside the workspace, and in no backup."""
     return home.run / "calendars" / f"{calendar}.ics"
+
+
+def forgotten(home: Home) -> list[str]:
+    """The digests of the lines that were forgotten, so that the next read does not bring them back."""
+    return home.ledger.get(FORGOTTEN, [])
 
 
 def window() -> tuple[float, float]:

@@ -56,6 +56,18 @@ async def test_an_unchanged_feed_is_neither_sent_nor_read_again(life, site, monk
     assert asked == [None, '"1"', '"1"']
 
 
+async def test_the_kept_copy_has_only_what_strix_uses(life):
+    private = ("DESCRIPTION:Bring the biopsy", "ATTENDEE;CN=Ottoline:mailto:o@example.org", "LOCATION:Ward 4")
+    await life.calendar(timed("d", "Dentist", life.at("19 15:00"), *private))
+    copy = calendars.copy_of(life.home, calendars.listing(life.home)[0].id).read_text()
+    assert [word in copy for word in ("Dentist", "Ward 4", "biopsy", "Ottoline")] == [
+        True,
+        True,
+        False,
+        False,
+    ]
+
+
 async def test_days_outside_the_window_and_a_new_zone_come_from_the_kept_copy(life):
     await life.calendar(event("b", "Birthday", "DTSTART;VALUE=DATE:19800312", "RRULE:FREQ=YEARLY"))
     life.file.unlink()

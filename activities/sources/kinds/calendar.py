@@ -35,7 +35,6 @@ Span = tuple[float, float]
 class Copy:
     body: bytes
     cursor: Cursor
-    is_new: bool = True
 
 
 async def poll(home: Home, source: Source) -> Cursor:
@@ -92,7 +91,7 @@ async def _keep_up(home: Home, source: Source, known: Cursor) -> Cursor:
 
 
 def _kept(home: Home, calendar: int) -> Copy:
-    return Copy(calendars.copy_of(home, calendar).read_bytes(), store.get(home, calendar).known, is_new=False)
+    return Copy(calendars.copy_of(home, calendar).read_bytes(), store.get(home, calendar).known)
 
 
 async def _fetch(home: Home, address: Address, known: Cursor) -> Copy | None:
@@ -139,8 +138,9 @@ async def _read(home: Home, source: Source, copy: Copy, *more: Span) -> Cursor:
 
 
 async def _expand(home: Home, body: bytes, spans: list[Span]) -> bytes:
+    forgotten = json.dumps(await asyncio.to_thread(calendars.forgotten, home))
     try:
-        return (await helper.convert(home, _READER, body, home.zone().key, json.dumps(spans)))[0]
+        return (await helper.convert(home, _READER, body, home.zone().key, json.dumps(spans), forgotten))[0]
     except StrixError as error:
         raise BadInput(one_line(str(error), 300)) from None
 
@@ -148,10 +148,9 @@ async def _expand(home: Home, body: bytes, spans: list[Span]) -> bytes:
 def _store(home: Home, source: Source, entries: bytes, copy: Copy) -> Cursor:
     """The entries are read a line at a time, so that they are never all in memory as objects."""
     lines = io.BytesIO(entries)
+    write_atomic(calendars.copy_of(home, source.id), json.loads(lines.readline()), mode=0o600)
     left_out = json.loads(lines.readline())
     cursor = copy.cursor | {"window": _window_name(home)}
-    if copy.is_new:
-        write_atomic(calendars.copy_of(home, source.id), copy.body, mode=0o600)
     with event_sync.staged(home, lines), home.ledger.transaction():
         store.get(home, source.id)  # raises if it was removed meanwhile
         tied = {tie.event for tie, _ in ties.in_calendar(home, source.id)}
