@@ -1,0 +1,276 @@
+"""All the features at once, over the real ledger. Commands and kinds are drawn from the registries, so a new one
+is tried here without an edit. A feature adds only the rules and invariants that are particular to it."""
+
+import asyncio
+import shutil
+import tempfile
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Literal, get_args, get_origin
+
+import pytest
+from hypothesis import HealthCheck, Phase, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
+
+from activities.sources import polling
+from activities.sources.kinds import calendar as reading
+from core import clock
+from core.errors import BadInput
+from state import commands, kinds
+from state.calendars import calendars
+from state.commands.running import execute
+from state.day import schedules, today, zone_changes
+from state.home import Home
+from state.messaging import attention, cards, items
+from state.runs import conversation
+from state.tasks import deadlines, task_changes
+from state.transfer import backup, restore
+from tests.reminders.conftest import Day
+from tests.support.calendars import ics, timed
+
+pytestmark = pytest.mark.offline
+
+ENVIRON = {"STRIX_TIME_ZONE": "America/New_York", "STRIX_QUIET_HOURS": "22:00-08:00"}
+ZONES = ["America/New_York", "Asia/Tokyo", "Europe/London"]
+ANSWERED = ("done", "skipped", "dropped")
+TIMES = [
+    "in 2 hours",
+    "tomorrow 3pm",
+    "every day at 9am",
+    "every day at 2:30am and 9pm",
+    "20 hours after done",
+]
+DAYS = ["today", "tomorrow", "in 9 days"]
+# What to give for an argument of that name. Any other gets a value of its type.
+VALUES = {
+    "when": [*TIMES, "30m before e1", "cue:home"],
+    "until": ["2h", "for 2 days", "off"],
+    "due": DAYS,
+    "on": DAYS,
+    "day": DAYS,
+    "text": ["meds", "buy stamps", "ring the school"],
+    "name": ["home", "morning", "brief"],
+    "prompt": ["Brief me."],
+    "url": ["https://shop.example/"],
+    "every": ["1d"],
+    "nag": ["2h"],
+    "expires": ["2h"],
+    "duration": ["25m"],
+    "minutes": ["20"],
+    "energy": ["low"],
+    "leads": [[("leave", "20m before")]],
+    "steps": [["find it", "post it"]],
+    "entries": [[{"text": "file the tax"}, {"text": "bins", "on": "today"}]],
+}
+# These say when a thing was last handled or is next looked at, which an undo moves on purpose.
+BOOKKEEPING = {"touched", "offered", "since", "wake_at", "offered_at"}
+# The machine gives undo itself, and what only reads can break no invariant.
+CHANGING = sorted(
+    (c for c in commands.every() if not (c.reads or c.final or c.consents or c.name == "undo")),
+    key=lambda command: (command.name, command.ids),
+)
+MAKING = [command for command in CHANGING if not command.ids]
+
+
+def value_of(argument):
+    if argument.name in VALUES:
+        return st.sampled_from(VALUES[argument.name])
+    if get_origin(argument.type) is Literal:
+        return st.sampled_from(get_args(argument.type))
+    types = get_args(argument.type) or (argument.type,)
+    if bool in types:
+        return st.booleans()
+    return st.integers(0, 3) if int in types or float in types else st.sampled_from(["one", "two"])
+
+
+class Life(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.folder = Path(tempfile.mkdtemp())
+        self.day = Day(None)
+        self.exits = ExitStack()
+        self.exits.enter_context(clock.using(lambda: self.day.now))
+        self.exits.callback(shutil.rmtree, self.folder)
+        self.open_home()
+        self.archive = None
+        self.identities = {}  # what each id stood for when it was first seen
+        self.answered = set()  # the occurrences that had an answer before this step
+        self.last_message = 0
+
+    def teardown(self):
+        self.home.ledger.close()
+        self.exits.close()
+
+    def open_home(self):
+        self.home = self.day.home = Home.open(self.folder / "home", ENVIRON)
+        self.home.ledger.execute("PRAGMA synchronous = OFF")
+
+    def rows(self, sql, *arguments):
+        return [dict(row) for row in self.home.ledger.all(sql, *arguments)]
+
+    def ids_with(self, letters):
+        tables = {kind.letter: kind.table for kind in kinds.every() if kind.letter and kind.table}
+        tables |= {"o": "occurrences", "e": "events"}
+        return [
+            f"{letter}{row['id']}"
+            for letter in letters
+            if letter in tables
+            for row in self.rows(f"SELECT id FROM {tables[letter]} ORDER BY id DESC LIMIT 4")
+        ]
+
+    def give(self, data, command):
+        """Its reply, or None if it was refused in a sentence. Any other error fails the test."""
+        self.day.now += 1
+        arguments = {}
+        options = [argument for argument in command.arguments if not argument.required]
+        chosen = data.draw(st.lists(st.sampled_from(options), max_size=2)) if options else []
+        for argument in [argument for argument in command.arguments if argument.required] + chosen:
+            if argument.name != "id":
+                arguments[argument.name] = data.draw(value_of(argument), argument.name)
+            elif known := self.ids_with(command.ids or "rts"):
+                arguments["id"] = data.draw(st.sampled_from(known), "id")
+        with suppress(BadInput):
+            return execute(commands.Request(self.home), command, arguments)
+        return None
+
+    def snapshot(self):
+        """All that is open, of every kind."""
+        things = {
+            (kind.name, row["id"]): {column: row[column] for column in row.keys() - BOOKKEEPING}
+            for kind in kinds.every()
+            if kind.table
+            for row in self.rows(f"SELECT * FROM {kind.table} WHERE {kind.status} = 'open'")
+        }
+        quiet = attention.quiet_until(self.home), str(attention.daily_quiet(self.home))
+        return things, quiet, sorted((entry.id, entry.text, entry.at) for entry in today.entries(self.home))
+
+    def tick(self):
+        """What the Day workflow would do."""
+        task_changes.tidy(self.home)
+        deadlines.raise_due(self.home)
+        schedules.start_due(self.home)
+
+    @initialize()
+    def begin(self):
+        (self.home.workspace / "state/routines").mkdir(exist_ok=True)
+        (self.home.workspace / "state/routines/morning.md").write_text("- Wash\n- Dress\n")
+        self.move_the_appointment(30)
+        for line in ("remind 9am meds", "task buy stamps"):
+            self.day.give(line)
+        commands.call(
+            commands.Request(self.home), "remind", when="every day at 9am", text="pills", important=True
+        )
+        commands.call(commands.Request(self.home), "remind", when="30m before e1", text="leave")
+
+    @rule(data=st.data(), command=st.sampled_from(MAKING))
+    def make(self, data, command):
+        self.give(data, command)
+
+    @rule(data=st.data(), command=st.sampled_from(CHANGING))
+    def change(self, data, command):
+        self.give(data, command)
+
+    @rule(data=st.data(), command=st.sampled_from(CHANGING))
+    def undo_restores_exactly(self, data, command):
+        self.day.jump(clock.iso(self.day.now + 1)[:19])  # so that nothing comes due in between
+        before = self.snapshot()
+        self.day.now -= 1
+        reply = self.give(data, command)
+        if reply and reply.undo:
+            self.day.give(f"undo {reply.undo}")
+            assert self.snapshot() == before, reply.text
+
+    @rule(data=st.data())
+    def press(self, data):
+        """Any button, however old its message."""
+        lines = [button.line for card in cards.changed_since(self.home, 0, 12) for button in card.buttons]
+        if lines:
+            self.day.now += 1
+            with suppress(BadInput):
+                self.day.give(data.draw(st.sampled_from(lines)), "button")
+
+    @rule(data=st.data())
+    def undo(self, data):
+        with suppress(BadInput):
+            self.day.give(f"undo {data.draw(st.sampled_from(['', '', *self.ids_with('rt')]))}")
+
+    @rule(seconds=st.sampled_from([300, 12_000, 40_000]))
+    def live(self, seconds):
+        self.day.live(clock.iso(self.day.now + seconds)[:19])
+        self.tick()
+
+    @rule(seconds=st.sampled_from([1, 4_000, 100_000]))
+    def restart(self, seconds):
+        self.home.ledger.close()
+        self.open_home()
+        self.day.jump(clock.iso(self.day.now + seconds)[:19])
+        self.tick()
+
+    @rule(zone=st.sampled_from(ZONES))
+    def travel(self, zone):
+        with suppress(BadInput):
+            zone_changes.travel(self.home, zone, "", self.day.now)
+
+    @rule(hours=st.sampled_from([2, 30, None]))
+    def move_the_appointment(self, hours):
+        """With no hours, it is cancelled."""
+        file, start = self.folder / "life.ics", self.day.now // 3600 * 3600
+        file.write_text(ics(timed("dentist", "Dentist", start + hours * 3600)) if hours else ics())
+        if known := calendars.find(self.home, "life"):
+            asyncio.run(polling.poll(self.home, known.id))
+        else:
+            asyncio.run(reading.add(self.home, "life", calendars.Address.read(str(file))))
+
+    @rule()
+    def back_up_or_restore(self):
+        if self.archive is None:
+            self.archive = self.folder / "backup.tar.gz"
+            backup.backup(self.home, self.archive)
+            self.backed_up = self.snapshot()[0].keys()
+            return
+        self.home.ledger.close()
+        restore.restore(Home(self.folder / "home", ENVIRON), self.archive, force=True)
+        self.open_home()
+        assert self.snapshot()[0].keys() == self.backed_up
+        self.archive, self.answered, self.last_message, self.day.seen = None, set(), 0, 0
+        self.identities = {}
+
+    @invariant()
+    def nothing_open_is_hidden_from_today(self):
+        listed = [entry.id for entry in today.entries(self.home)]
+        start, end = clock.day_around(self.day.now, self.home.zone())
+        sql = """SELECT 'r' || reminder AS id FROM occurrences
+                 WHERE status = 'open' OR (status = 'snoozed' AND ring_at < ?2)
+                 UNION SELECT 'r' || id FROM reminders WHERE next_at < ?2
+                 UNION SELECT 't' || id FROM tasks WHERE status = 'open' AND due >= ?1 AND due < ?2"""
+        assert len(listed) == len(set(listed))
+        assert {row["id"] for row in self.rows(sql, start, end)} <= set(listed)
+
+    @invariant()
+    def nothing_rings_after_it_was_answered(self):
+        posted = [m for m in conversation.after(self.home, "local", self.last_message) if m.post]
+        self.last_message = posted[-1].id if posted else self.last_message
+        rang = {item.occurrence for message in posted for item in items.of_post(self.home, message.post)}
+        answered = {row["id"] for row in self.rows(f"SELECT id FROM occurrences WHERE status IN {ANSWERED}")}
+        assert not rang & answered & self.answered
+        self.answered = answered
+
+    @invariant()
+    def no_id_is_given_twice(self):
+        for table in {"occurrences", "undos", *(kind.table for kind in kinds.every() if kind.table)}:
+            for row in self.rows(f"SELECT * FROM {table}"):
+                identity = [row.get(column) for column in ("created", "started", "reminder", "made_by")]
+                assert self.identities.setdefault((table, row["id"]), identity) == identity, table
+
+
+TestLife = Life.TestCase
+TestLife.settings = settings(
+    max_examples=25,
+    stateful_step_count=40,
+    derandomize=True,
+    database=None,
+    deadline=None,
+    phases=[Phase.generate],
+    suppress_health_check=list(HealthCheck),
+)
