@@ -8,7 +8,7 @@ from core import clock
 from core.errors import BadInput
 from core.text import one_line
 from core.when import parse_days
-from state.calendars import calendars
+from state.calendars import calendars, events
 from state.calendars.events import Event
 from state.home import Home
 
@@ -59,4 +59,4 @@ def caveats(home: Home) -> list[str]:
     found = calendars.listing(home)
     stale = [line for calendar in found if (line := calendars.staleness(home, calendar))]
     partial = [f"In the calendar {calendar.name}: {calendar.remark}" for calendar in found if calendar.remark]
-    return stale + partial if found else [NO_CALENDAR]
+    return stale + partial if found or events.has_own(home) else [NO_CALENDAR]

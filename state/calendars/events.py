@@ -11,7 +11,11 @@ from state.home import Home
 from state.kinds import ids
 from state.ledger.records import Record
 
+OWN = 0  # the calendar of the events that Strix made
 LONGEST_MEETING = 4 * 3600  # a longer event is a working day or a trip, and must not silence the nudges
+# A feed that shows one of Strix's own events may lag behind it, so Strix's is the one that counts.
+_SHOWN = f"""NOT cancelled AND (calendar = {OWN} OR NOT EXISTS (SELECT 1 FROM events own
+    INDEXED BY events_identity WHERE own.calendar = {OWN} AND own.uid = events.uid AND NOT own.cancelled))"""
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,10 @@ class Event(Record):
     @property
     def name(self) -> str:
         return f"e{self.id}"
+
+    @property
+    def is_own(self) -> bool:
+        return self.calendar == OWN
 
     @property
     def label(self) -> str:
@@ -70,19 +78,23 @@ def get(home: Home, name: str | int) -> Event:
 
 def between(home: Home, start: float, end: float) -> list[Event]:
     """All that touch the span, in order. What two calendars share is listed once."""
-    sql = """SELECT *, min(id) FROM events WHERE NOT cancelled AND "end" >= ?1 AND start < ?2
+    sql = f"""SELECT *, min(id) FROM events WHERE {_SHOWN} AND "end" >= ?1 AND start < ?2
         AND ("end" > ?1 OR start = ?1) GROUP BY start, "end", uid, title ORDER BY start, all_day DESC, id"""
     return home.ledger.records(Event, sql, start, end)
 
 
+def has_own(home: Home) -> bool:
+    return bool(home.ledger.one("SELECT 1 FROM events WHERE calendar = ? AND NOT cancelled", OWN))
+
+
 def next_after(home: Home, instant: float) -> Event | None:
     """The next event that has a time of day."""
-    sql = "SELECT * FROM events WHERE NOT cancelled AND NOT all_day AND start > ? ORDER BY start, id LIMIT 1"
+    sql = f"SELECT * FROM events WHERE {_SHOWN} AND NOT all_day AND start > ? ORDER BY start, id LIMIT 1"
     return home.ledger.record(Event, sql, instant)
 
 
 def busy_until(home: Home, now: float) -> float | None:
     """When the meeting that they are in ends, or None. Ask again then: another may follow."""
-    sql = """SELECT max("end") FROM events INDEXED BY events_start WHERE NOT cancelled AND busy AND NOT all_day
+    sql = f"""SELECT max("end") FROM events INDEXED BY events_start WHERE {_SHOWN} AND busy AND NOT all_day
         AND start BETWEEN ?1 - ?2 AND ?1 AND "end" > ?1 AND "end" - start <= ?2"""
     return home.ledger.value(sql, now, LONGEST_MEETING)

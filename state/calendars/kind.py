@@ -5,8 +5,8 @@ from functools import partial
 from core import clock
 from core.text import one_line, titled
 from state import kinds
-from state.calendars import agenda, calendars, events
-from state.calendars.events import Event
+from state.calendars import agenda, calendars, events, own_events
+from state.calendars.events import OWN, Event
 from state.home import Home
 from state.kinds import Entry, Kind
 
@@ -27,7 +27,7 @@ def _entry(home: Home, event: Event, midnight: float) -> Entry:
 
 
 def _prompt(home: Home, said: str) -> str:
-    if not calendars.listing(home):
+    if not (calendars.listing(home) or events.has_own(home)):
         return ""
     now = clock.now()
     lines = agenda.lines(home, events.between(home, now, agenda.span(home, "", 2)[1]), now, MOST_EVENTS)
@@ -36,5 +36,21 @@ def _prompt(home: Home, said: str) -> str:
     return titled(title, (lines or ["No events."]) + caveats)
 
 
-kinds.register(Kind("event", letter="e", get=events.get, today=_today, prompt=_prompt, place=35))
+kinds.register(
+    Kind(
+        "event",
+        letter="e",
+        get=events.get,
+        table="events",
+        text=("title", "place"),
+        status=f"iif(calendar = {OWN} AND NOT cancelled, 'open', '')",
+        is_own=f"calendar = {OWN}",
+        restore=own_events.restore,
+        refit=own_events.refit,
+        follow_zone=own_events.follow_zone,
+        today=_today,
+        prompt=_prompt,
+        place=35,
+    )
+)
 kinds.register(Kind("calendar", table="sources", status="iif(kind = 'calendar', 'open', '')"))

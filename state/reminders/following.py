@@ -31,6 +31,11 @@ def follow(home: Home, calendar: int) -> None:
         outbox.notice(home, f"calendar/{calendar}/{secrets.token_hex(8)}", "\n".join(lines))
 
 
+def follow_own(home: Home, event: Event) -> list[str]:
+    """For an event of Strix's own that has changed. Whoever changed it tells the person."""
+    return [did for tie in ties.of_event(home, event.id) if (did := _follow(home, tie, event))]
+
+
 def catch_up(home: Home, reminder: Reminder) -> str:
     """For a reminder that an undo has brought back, whose event may have changed meanwhile."""
     if not (tie := ties.of(home, reminder.id)):

@@ -1,13 +1,15 @@
 """What becomes of a ring on its way out, and what reminders do when their calendar goes."""
 
 from core import clock, tracing
-from state.calendars import calendars
+from state.calendars import calendars, own_events
 from state.home import Home
 from state.messaging import channels, deliveries, items, posts
 from state.messaging.items import Item
-from state.reminders import following, nudging, reminders
+from state.reminders import following, leave_times, nudging, reminders
 
 calendars.on_remove.listen(following.let_go)
+own_events.on_change.listen(following.follow_own)
+own_events.on_leave_time.listen(leave_times.set_for)
 
 
 @deliveries.on_sent.listen

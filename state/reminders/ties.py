@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from core import clock
 from core.errors import BadInput
 from core.text import one_line
-from state.calendars import events
+from state.calendars import copies, events
 from state.calendars.events import Event
 from state.changes import undo
 from state.home import Home
@@ -99,11 +99,17 @@ def in_calendar(home: Home, calendar: int) -> list[tuple[Tie, Event]]:
     return [(tie, events.get(home, tie.event)) for tie in home.ledger.records(Tie, sql, calendar)]
 
 
+def of_event(home: Home, event: int) -> list[Tie]:
+    return home.ledger.records(Tie, "SELECT * FROM event_ties WHERE event = ?", event)
+
+
 def of_rule(home: Home, rule: int) -> list[Tie]:
     return home.ledger.records(Tie, "SELECT * FROM event_ties WHERE rule = ?", rule)
 
 
 def mark_ended(home: Home, reminder: int) -> None:
+    if old := of(home, reminder):
+        undo.keep(home, "event_tie", reminder, asdict(old))
     home.ledger.execute("UPDATE event_ties SET ended = 1 WHERE reminder = ?", reminder)
 
 
@@ -111,7 +117,9 @@ def wait_until(home: Home, reminder: int, now: float) -> float | None:
     """For a reminder that is due: after an outage its calendar is read first, since the event may be gone."""
     if not (tie := of(home, reminder)):
         return None
-    calendar = store.get(home, events.get(home, tie.event).calendar)
+    if not (source := (copies.of(home, tie.event) or events.get(home, tie.event)).calendar):
+        return None  # only Strix has it
+    calendar = store.get(home, source)
     checked = calendar.checked_at or 0
     if tie.waits_since is None:
         missed = now - tie.set_for > OVERDUE_SECONDS and checked < tie.set_for

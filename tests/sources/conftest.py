@@ -6,6 +6,7 @@ import pytest
 from activities.sources import polling
 from activities.sources.kinds import calendar as reading
 from core import clock
+from state import commands
 from state.calendars import calendars, events
 from state.reminders import anchors, firing, reminders
 from tests.support.calendars import ics
@@ -35,6 +36,9 @@ class Life:
         if known := calendars.find(self.home, "life"):
             return await polling.poll(self.home, known.id)
         return await reading.add(self.home, "life", calendars.Address.read(str(self.file)))
+
+    def give(self, name, /, **arguments):
+        return commands.call(commands.Request(self.home), name, **arguments)
 
     def events(self, days=60):
         return events.between(self.home, self.now, self.now + days * 86_400)
