@@ -54,7 +54,7 @@ def pdf(data: bytes) -> dict[str, Any]:
     except MemoryError:
         raise
     except Exception:  # pypdf fails in many ways on a broken file
-        raise StrixError("It is damaged, or not a PDF.") from None
+        raise StrixError("It is damaged, too complex, or not a PDF.") from None
     if any(texts) and len(texts) < len(pages):
         texts.append(f"[Pages {len(texts) + 1} to {len(pages)} were not read.]")
     encoded = base64.b64encode(first.getvalue()).decode() if shown else ""

@@ -30,7 +30,7 @@ _SHAPES = [
 class Redactor:
     def __init__(self, values: Iterable[str], *, shapes: bool = True) -> None:
         self._shapes = _SHAPES if shapes else []
-        self._values = sorted({v.encode() for v in values if len(v) >= _SHORTEST}, key=len, reverse=True)
+        self.values = sorted({v.encode() for v in values if len(v) >= _SHORTEST}, key=len, reverse=True)
 
     @classmethod
     def of(cls, settings: Settings, more: Iterable[str] = ()) -> "Redactor":
@@ -40,7 +40,7 @@ class Redactor:
         if is_wide(data):
             text = decode(data)
             return data if (clean := self.text(text.lstrip("\ufeff"))) == text else clean.encode()
-        for value in self._values:
+        for value in self.values:
             data = data.replace(value, MARK)
         for shape in self._shapes:
             data = shape.sub(MARK, data)
@@ -49,6 +49,14 @@ class Redactor:
     def text(self, text: str) -> str:
         return self(text.encode(errors="replace")).decode()
 
+    def hidden_in(self, data: bytes) -> list[bytes]:
+        """What each mark stands for once `data` is blotted. A mark that it held already stands for itself."""
+        return self._any_secret().findall(data)
+
+    def _any_secret(self) -> re.Pattern[bytes]:
+        literal = map(re.escape, [*self.values, MARK])
+        return re.compile(b"|".join([*literal, *(shape.pattern for shape in self._shapes)]))
+
     def restore(self, edited: bytes, original: bytes) -> bytes:
         """Puts back what was blotted out of a file that was then edited, so that the file keeps its words.
 
@@ -56,11 +64,10 @@ class Redactor:
         """
         if MARK not in edited or is_wide(original):
             return edited
-        known = [*map(re.escape, self._values), *(shape.pattern for shape in self._shapes), re.escape(MARK)]
-        hidden = re.findall(b"|".join(known), original)
+        hidden = self.hidden_in(original)
         if len(set(hidden)) <= 1:
             return edited.replace(MARK, hidden[0]) if hidden else edited
-        places = list(zip(_neighbours(re.split(b"|".join(known), original)), hidden, strict=True))
+        places = list(zip(_neighbours(self._any_secret().split(original)), hidden, strict=True))
         pieces = edited.split(MARK)
         restored = [pieces[0]]
         for around, piece in zip(_neighbours(pieces), pieces[1:], strict=True):
@@ -75,7 +82,7 @@ class Redactor:
         """For the model's version of a file: what the file held stays, and no other secret gets in."""
         before = original.encode(errors="replace")
         after = self.restore(edited.encode(errors="replace"), before)
-        for pattern in (*(re.compile(re.escape(value)) for value in self._values), *self._shapes):
+        for pattern in (*(re.compile(re.escape(value)) for value in self.values), *self._shapes):
             after = pattern.sub(lambda found: found[0] if found[0] in before else MARK, after)
         return after.decode()
 

@@ -88,6 +88,9 @@ async def test_words_that_are_also_a_secret_survive_saving_and_undoing(owner, ho
     assert "Liverpool" not in history.diff(home, timed)
     await owner.post("/memory/undo", id=timed.id)
     assert documents.read(home, path).text == "Train to Liverpool\nPack\n"
+    await edit(owner, path, lambda _: "Stay home\n")
+    await owner.post("/memory/undo", id=history.log(home)[0].id)
+    assert documents.read(home, path).text == "Train to Liverpool\nPack\n"
 
 
 def test_several_secrets_each_go_back_to_their_own_place():

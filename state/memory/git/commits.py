@@ -15,6 +15,7 @@ from state.files.atomic import TEMP_PREFIX
 from state.files.redaction import Redactor
 from state.home import Home
 from state.memory import monthly_logs
+from state.memory.git import blots
 from state.memory.git.recovery import restore_if_lost
 from state.memory.git.repo import BRANCH, Repo, finish
 from state.memory.git.tidying import clear_dead_locks
@@ -117,7 +118,11 @@ class Changes:
 
     def _content(self, path: str) -> bytes | None:
         data = tree.read(self.home.workspace, path, LARGEST_FILE)
-        return None if data is None else self._redact(data)
+        if data is None:
+            return None
+        if (stored := self._redact(data)) != data:
+            blots.note(self.home, data, stored)
+        return stored
 
     def _send(self, stream: IO[bytes], path: str) -> None:
         quoted = b'"' + b"".join(b"\\%03o" % byte for byte in path.encode()) + b'"'

@@ -10,6 +10,7 @@ from state.files.merge import merge
 from state.files.redaction import Redactor
 from state.home import Home
 from state.memory.blocks import open_blocks
+from state.memory.git import blots
 from state.memory.git.commits import PERSON, changes
 from state.memory.git.repo import Repo
 from state.memory.git.turns import commit_outside_edits
@@ -118,18 +119,17 @@ def _reverted(home: Home, repo: Repo, change: Change, path: str) -> tuple[bytes 
     # The history has the file with its secrets blotted out, so it is compared in that form.
     redact = Redactor.of(home.settings)
     stored = current and redact(current)
-    if stored == before:
-        return current, current
-    if stored == after:
-        return current, before and redact.restore(before, current or b"")
+    earlier = before and blots.fill(home, before)
+    if stored in (before, after):
+        return current, current if stored == before else earlier
     if current is not None and after is not None and b"\0" not in after and not is_misread(current):
         text = decode_lines(stored or b"")
         merged = merge(decode_lines(after), text, decode_lines(before or b""))
         if not merged.clashed:
-            same = merged.text.splitlines() == text.splitlines()
-            return current, current if same else redact.restore(
-                merged.text.encode(), decode_lines(current).encode()
-            )
+            if merged.text.splitlines() == text.splitlines():
+                return current, current
+            both = f"{decode_lines(current)}\n{decode_lines(earlier or b'')}"
+            return current, redact.restore(merged.text.encode(), both.encode())
     raise StrixError(
         f"The same part of {path} was changed again after {change.id}, so nothing was undone. "
         "Undo the later change first, or edit the file yourself."
