@@ -22,8 +22,11 @@ def request(call: Call, at: float | None = None, message: int | None = None) -> 
     )
 
 
-def give(call: Call, name: str, /, *, at: float | None = None, **arguments: Any) -> str:
-    """Runs a command once for this call, and returns what the model is told."""
+def give(
+    call: Call, name: str, more: dict[str, Any] | None = None, /, *, at: float | None = None, **arguments: Any
+) -> str:
+    """Runs a command once for this call, and returns what the model is told. `more` can hold its own `at`."""
+    arguments |= more or {}
     return acts.once(
         call.home, call.key, lambda: confirm(call, commands.call(request(call, at), name, **arguments))
     )

@@ -25,7 +25,6 @@ MAX_REMINDERS = 50  # in one turn
 MAX_JOBS = 10
 PAGE = 60
 _WITHOUT_WHEN = {
-    "done": "It is recorded at the time of their message: leave it out, and journal the time that they gave.",
     "skip": 'To leave out a later day, use pause with "on friday".',
     "drop": "It ends the reminder at once. To end a repeat later, use move with a rule that says until when.",
 }
@@ -148,14 +147,15 @@ def update_reminder(
     message: int = 0,
 ) -> str:
     """id: a reminder (r4) or one occurrence (o31), which is best for done, snooze and skip; skip of r4 is its
-    next time. drop ends the whole reminder. move: one time moves one occurrence of a repeat, a rule all. edit:
-    any field ("off" clears; leads replaces). pause: when is "from 15 to 19 Feb", "until monday" or "off".
-    undo: the last change, or that of id (r4, t7, u12, a job)."""
+    next time. done: when is the time that it happened, if they say; it also corrects one. drop ends the whole
+    reminder. move: one time moves one occurrence of a repeat, a rule all. edit: any field ("off" clears; leads
+    replaces). pause: when is "from 15 to 19 Feb", "until monday" or "off". undo: the last change, or that of
+    id (r4, t7, u12, a job)."""
     edits = {"text": text, "important": important, "leads": _pairs(leads), "nag": nag, "expires": expires}
     edits["leave"] = leave
     if action not in ("move", "edit"):
         refuse_unused(action, "Use the action edit for that.", **edits)
-    if action not in ("move", "edit", "snooze", "pause"):
+    if action not in ("move", "edit", "snooze", "pause", "done"):
         refuse_unused(action, _WITHOUT_WHEN.get(action, "Leave it out."), when=when)
     if action == "undo":
         return _undo(call, id)
@@ -166,13 +166,15 @@ def update_reminder(
     _guard(
         call, reminder.asked, f"Reminder {reminder.name}, {reminder.text}: {action} {when}".strip() + changes
     )
-    if action in ("done", "snooze") and not occurrence:
+    if action == "done" and when.strip():
+        at = asking_message.written(call, "", message=message)
+    elif action in ("done", "snooze") and not occurrence:
         at = asking_message.answered(call, reminder, action, when, message)
     else:
         at = asking_message.written(call, when, message=message)
     match action:
         case "done":
-            return receipts.give(call, "done", at=at, id=id)
+            return receipts.give(call, "done", {"at": when}, at=at, id=id)
         case "snooze":
             return _give_timed(call, receipts.request(call, at), "snooze", when, id=id)
         case "skip":

@@ -24,7 +24,7 @@ from core.when.words import DAYPART, plain, tidy
 from core.when.zones import split_zone, stored_zone
 
 LONGEST = 300
-_ISO = r"\d{4}-?\d\d-?\d\d[T ]\d\d:?\d\d(?::?\d\d(?:[.,]\d+)?)? ?(?:Z|[+-]\d\d(?::?\d\d)?)?"
+ISO = r"\d{4}-?\d\d-?\d\d[T ]\d\d:?\d\d(?::?\d\d(?:[.,]\d+)?)? ?(?:Z|[+-]\d\d(?::?\d\d)?)?"
 WAIT_OR_CLOCK = r"(?i)[3-9]h[0-5]\d|(?:0\d|1[3-9]|2[0-3])h"
 _NIGHT_ENDS = 5  # before this hour, the person may not have slept yet
 
@@ -72,8 +72,8 @@ def as_wait(phrase: str) -> str:
 
 
 def _parse(expr: str, now: float, zone: ZoneInfo, waking: bool) -> When:
-    with _naming(expr):
-        phrase = _tidied(expr)
+    with naming(expr):
+        phrase = tidied(expr)
         meaning, named = _read(phrase, now, zone, waking)
         if isinstance(meaning, float | int):
             return When(phrase, _ahead(meaning, now, zone))
@@ -85,8 +85,8 @@ def _parse(expr: str, now: float, zone: ZoneInfo, waking: bool) -> When:
 
 def parse_until(text: str, now: float, zone: ZoneInfo) -> float:
     """The end of a pause. A bare hour is the next time that the clock shows it."""
-    with _naming(text):
-        phrase = as_wait(_tidied(text))
+    with naming(text):
+        phrase = as_wait(tidied(text))
     phrase = re.sub(r"(?i)^(?:until|untill|till|'?til|for(?! \d+h)|to)\s+", "", phrase)
     phrase = f"at {phrase}" if re.fullmatch(WAIT_OR_CLOCK, phrase) else phrase
     today = datetime.fromtimestamp(now, zone).date()
@@ -107,13 +107,13 @@ def parse_until(text: str, now: float, zone: ZoneInfo) -> float:
 
 def parse_days(phrase: str, now: float, zone: ZoneInfo) -> tuple[float, float]:
     """The start (never before `now`) and end of a stretch of days. A named last day is included."""
-    with _naming(phrase):
-        start, end = read_span(plain(_tidied(phrase).replace(" - ", " to ")), now, zone)
+    with naming(phrase):
+        start, end = read_span(plain(tidied(phrase).replace(" - ", " to ")), now, zone)
         return start, _ahead(end, now + 1, zone)
 
 
 @contextmanager
-def _naming(expr: str) -> Iterator[None]:
+def naming(expr: str) -> Iterator[None]:
     try:
         yield
     except BadInput as error:
@@ -121,7 +121,7 @@ def _naming(expr: str) -> Iterator[None]:
         raise
 
 
-def _tidied(expr: str) -> str:
+def tidied(expr: str) -> str:
     if len(expr) > 10 * LONGEST or len(phrase := tidy(expr)) > LONGEST:
         raise BadInput(f"A time can have at most {LONGEST} characters. {EXAMPLES}")
     if not phrase:
@@ -138,12 +138,12 @@ def _read(phrase: str, now: float, home: ZoneInfo, waking: bool) -> tuple[float 
         raise _listed(Unclear("It could be a wait or a time of day.", advice, options), now, home)
     if is_rfc5545(phrase):
         return read_rfc5545(phrase, now, home)
-    if re.fullmatch(_ISO, phrase, re.I):
-        return _iso(phrase, home), ""
+    if re.fullmatch(ISO, phrase, re.I):
+        return read_iso(phrase, home), ""
     text, named = split_zone(re.sub(r"(?i)^(?:cron:? |@(?=every ))", "", phrase), now, home)
     zone = stored_zone(named) if named else home
-    if re.fullmatch(_ISO, text, re.I):
-        return _iso(text, zone), named
+    if re.fullmatch(ISO, text, re.I):
+        return read_iso(text, zone), named
     if is_cron(text):
         return read_cron(text, now, zone), named
     words = plain(spell_iso_duration(text))
@@ -183,7 +183,7 @@ def _fixed(instant: float, zone: tzinfo) -> When:
     return When(datetime.fromtimestamp(instant, zone).isoformat(timespec="seconds"), instant)
 
 
-def _iso(text: str, zone: tzinfo) -> float:
+def read_iso(text: str, zone: tzinfo) -> float:
     try:
         moment = datetime.fromisoformat(re.sub(r" (?=[Z+-])", "", text.upper()))
         return moment.replace(tzinfo=moment.tzinfo or zone).timestamp()

@@ -1,1 +1,1 @@
-"""The record of changes: undo, each thing's history, and acts that happen once."""
+"""What happened and what changed: the record, undo, each thing's history, and acts that happen once."""

@@ -3,10 +3,12 @@
 from core import clock
 from core.clock import dated, friendly, with_weekday
 from core.errors import BadInput
+from core.messages import Button
 from core.text import one_line
 from core.when import parse
 from state.home import Home
-from state.reminders import closing, editing, occurrences, reminders, ring_cards
+from state.kinds.discovery import Hook
+from state.reminders import closing, editing, occurrences, outcomes, reminders, ring_cards
 from state.reminders.closing import drop
 from state.reminders.occurrences import Occurrence
 from state.reminders.reminders import Reminder
@@ -15,6 +17,25 @@ from state.runs import runs
 SNOOZE_SECONDS = 15 * 60
 SNOOZES_BEFORE_HELP = 4
 EARLY_SECONDS = 12 * 3600
+JUST_ANSWERED_SECONDS = 2 * 3600
+
+
+class Question(BadInput):
+    """Nothing is changed until they say that they mean it, which `yes` does."""
+
+    def __init__(self, text: str, yes: Button) -> None:
+        super().__init__(text)
+        self.yes = yes
+
+
+@Hook
+def remarks(home: Home, occurrence: Occurrence) -> str:
+    """What else they should know now that this is done, such as that it came too soon after the last."""
+    return ""
+
+
+def remarks_on(home: Home, occurrence: Occurrence) -> str:
+    return "".join(f" {said}" for said in remarks(home, occurrence) if said)
 
 
 def answer(
@@ -52,26 +73,38 @@ def meant(home: Home, reminder: Reminder, now: float, action: str = "done") -> O
     if live and not live[-1].rings:  # it was put off before it rang
         return next((occurrence for occurrence in reversed(live) if occurrence.status == "open"), live[-1])
     if after and after.rings:
-        return before if before and not _is_early_for(after.due, before.due, now) else after
+        return before if before and not is_early_for(after.due, before.due, now) else after
     unheeded = before and before.status in ("passed", "unanswered", "missed") and not after
     return before if action == "done" and unheeded and not _next_is_meant(home, reminder, now) else None
 
 
 def _nothing_to_do(home: Home, reminder: Reminder, occurrence: Occurrence | None, action: str) -> str:
     if occurrence and occurrence.status == "done" and action in ("done", "snooze", "skip"):
-        return _already_done(home, reminder, occurrence)
+        return already_done(home, reminder, occurrence)
     if occurrence and occurrence.status == "moved":
         return f"That one was moved: {reminder.label}.{_next(home, reminder)}"
+    if action == "done" and occurrence and occurrence.rings and reminder.when.repeats:
+        return ""  # a dose that rang can be marked after its series has ended
     over = reminder.status == "dropped" or (reminder.status != "open" and not occurrence)
     if not over or action in ("move", "snooze"):
         return ""
     last = occurrences.last_done(home, reminder.id) if reminder.status == "done" else None
-    return _already_done(home, reminder, last) if last else f"Already {reminder.status}: {reminder.label}"
+    return already_done(home, reminder, last) if last else f"Already {reminder.status}: {reminder.label}"
 
 
-def _already_done(home: Home, reminder: Reminder, occurrence: Occurrence) -> str:
-    marked = ring_cards.at_time(home, occurrence.answered_at or occurrence.due)
-    return f"Already done: {reminder.label}. You marked this {marked}."
+def already_done(home: Home, reminder: Reminder, occurrence: Occurrence) -> str:
+    return f"Already done: {reminder.label}. {_marked(home, occurrence)}"
+
+
+def _marked(home: Home, occurrence: Occurrence) -> str:
+    happened, told = occurrence.answered_at or occurrence.due, _told_at(home, occurrence)
+    earlier = f", as done {ring_cards.at_time(home, happened)}" if abs(told - happened) >= 60 else ""
+    return f"You marked this {ring_cards.at_time(home, told)}{earlier}."
+
+
+def _told_at(home: Home, occurrence: Occurrence) -> float:
+    entry = outcomes.of(home, occurrence)
+    return (entry and entry.told_at) or occurrence.answered_at or occurrence.due
 
 
 def _act(
@@ -97,17 +130,41 @@ def _done(home: Home, reminder: Reminder, occurrence: Occurrence | None, now: fl
         last = next((o for o in occurrences.latest(home, reminder.id) if o.status == "done"), None)
         just_now = min(EARLY_SECONDS, (reminder.after_done_seconds or 0) / 2)
         if last and 0 <= now - (last.answered_at or 0) < just_now:
-            return _already_done(home, reminder, last)
+            return already_done(home, reminder, last)
         if reminder.when.repeats and not _next_is_meant(home, reminder, now):
-            marked = (
-                f" You marked this {ring_cards.at_time(home, last.answered_at or last.due)}." if last else ""
-            )
+            marked = f" {_marked(home, last)}" if last else ""
             return f"Nothing is open for {reminder.label}.{marked}{_next(home, reminder)}"
+        if last and reminder.when.repeats:
+            _ask_if_just_answered(home, reminder, last, now)
         occurrence = reminders.take_next(home, reminder)
+    if _is_superseded(home, reminder, occurrence, now):
+        # Recorded as now, last Tuesday's dose would pass for today's.
+        closing.close(
+            home, occurrence, "done", occurrence.due, {"told_at": now, "note": outcomes.TIME_NOT_GIVEN}
+        )
+        reminders.note(home, reminder.id, f"Done (the one due {dated(occurrence.due, home.zone())}).")
+        return f"Done: {reminder.label}, the one due {friendly(occurrence.due, clock.now(), home.zone())}."
     _finish(home, reminder, occurrence, "done", now)
     due, at = (dated(instant, home.zone()) for instant in (occurrence.due, now))
     reminders.note(home, reminder.id, f"Done at {at} (the one due {due}).")
-    return f"Done: {reminder.label}{_which(home, reminder, occurrence)}.{_next(home, reminder)}"
+    said = f"Done: {reminder.label}{which(home, reminder, occurrence)}."
+    return said + _next(home, reminder) + remarks_on(home, occurrence)
+
+
+def _is_superseded(home: Home, reminder: Reminder, occurrence: Occurrence, now: float) -> bool:
+    later = occurrences.first_after(home, reminder.id, occurrence.due)
+    return not occurrence.is_live and later is not None and later.due <= now
+
+
+def _ask_if_just_answered(home: Home, reminder: Reminder, last: Occurrence, now: float) -> None:
+    """The same answer may come twice, by a button and then in words."""
+    due = reminder.next_at or now
+    if now - _told_at(home, last) < min(JUST_ANSWERED_SECONDS, (due - last.due) / 4):
+        coming = ring_cards.at_time(home, due)
+        raise Question(
+            f"{already_done(home, reminder, last)} Is the one due {coming} done as well?",
+            Button("That one too", f"done {reminder.name}@{int(due)}", typed=False),
+        )
 
 
 def _skip(home: Home, reminder: Reminder, occurrence: Occurrence | None, now: float) -> str:
@@ -116,8 +173,8 @@ def _skip(home: Home, reminder: Reminder, occurrence: Occurrence | None, now: fl
     occurrence = occurrence or reminders.take_next(home, reminder)
     _finish(home, reminder, occurrence, "skipped", now)
     reminders.note(home, reminder.id, f"Skipped the one due {dated(occurrence.due, home.zone())}.")
-    which = with_weekday(occurrence.due, clock.now(), home.zone())
-    return f"Skipped once, {which}: {reminder.label}.{_next(home, reminder)}"
+    due = with_weekday(occurrence.due, clock.now(), home.zone())
+    return f"Skipped once, {due}: {reminder.label}.{_next(home, reminder)}"
 
 
 def _finish(
@@ -125,16 +182,16 @@ def _finish(
 ) -> None:
     closing.close(home, occurrence, status, now)
     closing.close_leads(home, reminder, occurrence)
-    if not occurrences.live(home, reminder.id):
+    if reminder.status != "dropped" and not occurrences.live(home, reminder.id):
         closing.start_again(home, reminder, now if status == "done" else max(now, occurrence.due))
 
 
 def _next_is_meant(home: Home, reminder: Reminder, now: float) -> bool:
     previous = next((occurrence.due for occurrence in occurrences.latest(home, reminder.id)), None)
-    return reminder.next_at is not None and _is_early_for(reminder.next_at, previous, now)
+    return reminder.next_at is not None and is_early_for(reminder.next_at, previous, now)
 
 
-def _is_early_for(due: float, previous: float | None, now: float) -> bool:
+def is_early_for(due: float, previous: float | None, now: float) -> bool:
     """A second "done" for this morning's pills must not swallow this evening's."""
     return due - now < EARLY_SECONDS and (previous is None or due - now < (now - previous) / 2)
 
@@ -148,18 +205,34 @@ def this_time(home: Home, reminder: Reminder, now: float) -> Occurrence | None:
 def _snooze(home: Home, reminder: Reminder, occurrence: Occurrence | None, when: str, now: float) -> str:
     if reminder.status in ("done", "dropped") or not (occurrence or reminder.next_at):
         raise BadInput(f"{reminder.label} is {reminder.status} already. Set a new reminder instead.")
-    zone = home.zone()
+    zone, anyway = home.zone(), when.lower().endswith("anyway")
+    when = when[: -len("anyway")].strip() if anyway else when
     target = parse(f"{when}m" if when.isdigit() else when, now, zone) if when.strip() else None
     if target and target.repeats:
         raise BadInput("A snooze takes one time, such as 20m or tomorrow 9am.")
     occurrence = occurrence or editing.nearest(home, reminder, target.first if target else now)
+    if occurrence.status == "done":
+        return f"{already_done(home, reminder, occurrence)} If that was a slip, undo it."
     until = target.first if target else max(now, occurrence.due) + SNOOZE_SECONDS
+    if not anyway:
+        _ask_if_expired_by(home, reminder, occurrence, until)
     closing.put_off(home, occurrence, until, snoozes=occurrence.snoozes + 1)
     reminders.note(home, reminder.id, f"Snoozed until {dated(until, zone)}.")
     if occurrence.snoozes + 1 == SNOOZES_BEFORE_HELP:
         _ask_agent_to_help(home, reminder, occurrence)
-    was = editing.reopened(home, occurrence)
-    return f"Snoozed until {with_weekday(until, clock.now(), zone)}: {reminder.label}{was and f'.{was}'}"
+    return f"Snoozed until {with_weekday(until, clock.now(), zone)}: {reminder.label}"
+
+
+def _ask_if_expired_by(home: Home, reminder: Reminder, occurrence: Occurrence, until: float) -> None:
+    ends = ring_cards.expiry(home, reminder, occurrence)
+    if ends and until >= ends:
+        passes, rings = (ring_cards.at_time(home, at) for at in (ends, until))
+        # A question takes back an occurrence that was made for it, so this names the time and not the id.
+        line = f"snooze {reminder.name}@{int(occurrence.due)} {clock.iso(until)} anyway"
+        raise Question(
+            f"You set {reminder.label} to pass {passes}. Should it ring {rings} all the same?",
+            Button("Ring anyway", line),
+        )
 
 
 def _ask_agent_to_help(home: Home, reminder: Reminder, occurrence: Occurrence) -> None:
@@ -178,10 +251,10 @@ def _ask_agent_to_help(home: Home, reminder: Reminder, occurrence: Occurrence) -
     )
 
 
-def _which(home: Home, reminder: Reminder, occurrence: Occurrence) -> str:
+def which(home: Home, reminder: Reminder, occurrence: Occurrence) -> str:
     """Says so when it is not today's, since that is how a dose gets doubled."""
-    which = friendly(occurrence.due, clock.now(), home.zone())
-    return f", the one due {which}" if reminder.when.repeats and not which.startswith("today") else ""
+    due = friendly(occurrence.due, clock.now(), home.zone())
+    return f", the one due {due}" if reminder.when.repeats and not due.startswith("today") else ""
 
 
 def _next(home: Home, reminder: Reminder) -> str:

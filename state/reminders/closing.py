@@ -2,6 +2,7 @@
 
 from core import clock
 from state.home import Home
+from state.kinds import Fields
 from state.messaging import items
 from state.reminders import occurrences, reminders, ring_cards
 from state.reminders.occurrences import Occurrence, Status
@@ -9,9 +10,11 @@ from state.reminders.reminders import Reminder
 from state.runs import runs
 
 
-def close(home: Home, occurrence: Occurrence, status: Status, at: float | None) -> None:
+def close(
+    home: Home, occurrence: Occurrence, status: Status, at: float | None, telling: Fields | None = None
+) -> None:
     """`at` is when the person answered, if they did."""
-    occurrences.update(home, occurrence.id, status=status, answered_at=at, nudge_at=None)
+    occurrences.update(home, occurrence.id, telling, status=status, answered_at=at, nudge_at=None)
     items.withdraw(home, occurrence.id)
     ring_cards.refresh(home, occurrence.id)
     helping = occurrence.snoozes and runs.lookup(home, home.workflow_id("followup", help_key(occurrence)))

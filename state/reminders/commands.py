@@ -10,13 +10,15 @@ from core import clock
 from core.errors import BadInput
 from core.text import one_line
 from core.when import When, parse_days, parse_said
+from core.when.past import parse_past
 from state.commands import Arg, Reply, Request, command
 from state.home import Home
 from state.kinds import ids
-from state.messaging import items, paging
+from state.messaging import cards, items, paging
 from state.reminders import (
     actions,
     anchors,
+    backdating,
     cues,
     editing,
     firing,
@@ -36,6 +38,7 @@ from state.reminders.reminders import Reminder
 Leads = Sequence[tuple[str, str]]  # each a text and a time
 _CUE = r"(?:cue|i['’]?m(?: at)?) (?P<name>\w[\w -]{0,39})"
 Id = Annotated[str, Arg("Such as r12 or t7")]
+At = Annotated[str, Arg("When it happened, if not just now: 7:35, 20 min ago, yesterday 8pm")]
 Nag = Annotated[str, Arg("Ring this often until you answer, such as 5m", value="EVERY")]
 Expires = Annotated[str, Arg("Let it pass quietly after this long, or at this time: 2h, 11am", value="AFTER")]
 IMPORTANT = Arg("Nudge twice, and come through when you asked for quiet", flag="--important/--ordinary")
@@ -92,9 +95,15 @@ def receipt(home: Home, number: int) -> str:
 
 
 @command("done", ids="ro", about="Mark a reminder or task done")
-def done(request: Request, id: Id) -> Reply:
+def done(request: Request, id: Id, *, at: At = "") -> Reply:
     """Mark a reminder or a task done. A repeat comes again at its next time."""
-    return replace(_answer(request, id, "done"), gist="Marked {} reminders done.")
+    home, gist = request.home, "Marked {} reminders done."
+    if not at.strip():
+        reply = _answer(request, id, "done")
+        return reply if reply.cards else replace(reply, gist=gist)
+    past = parse_past(at, request.at, home.zone())
+    reminder, occurrence = resolve(home, id)
+    return Reply(backdating.done_at(home, reminder, occurrence, past), about=reminder.name, gist=gist)
 
 
 @command("snooze", ids="ro", about="Have a reminder come again later")
@@ -226,7 +235,7 @@ def edit(
     changed = reminders.get(home, reminder.id)
     moved_once = said and changed.repeats and changed.rule == reminder.rule
     if changed.next_at and not moved_once:
-        said = receipt(home, reminder.id)
+        said = receipt(home, reminder.id) + (editing.what_stays(home, changed) if said else "")
     return Reply(said or f"Changed: {changed.label}", about=reminder.name)
 
 
@@ -275,10 +284,34 @@ def _answer(request: Request, id: str, action: str, when: str = "") -> Reply:
     reminder, occurrence = resolve(home, id)
     was = occurrence and occurrence.status
     live = bool(occurrences.live(home, reminder.id))
-    said = actions.answer(home, reminder.name, action, when, now=request.at, occurrence=occurrence)
+    try:
+        said = actions.answer(home, reminder.name, action, when, now=request.at, occurrence=occurrence)
+    except actions.Question as question:
+        return _ask(request, reminder, question)
+    if (asked := cards.get(home, _question_card(reminder))) and asked.buttons:
+        cards.show(home, asked.subject, asked.label)
     offered = action == "drop" and ignored.settle(home, reminder, "Dropped.")
     changed = was not in ("done", "moved") if occurrence else action == "drop" and live
-    return Reply(said, shown=changed or offered, about=reminder.name)
+    has_more_to_say = action == "done" and occurrence and actions.remarks_on(home, occurrence)
+    return Reply(said, shown=(changed or offered) and not has_more_to_say, about=reminder.name)
+
+
+def _ask(request: Request, reminder: Reminder, question: actions.Question) -> Reply:
+    subject = _question_card(reminder)
+    cards.show(request.home, subject, reminder.text, [question.yes])
+    how = f" If so: `{question.yes.line}`" if request.by == "command" else ""
+    return Reply(f"{question}{how}", cards=(subject,), about=reminder.name)
+
+
+def _question_card(reminder: Reminder) -> str:
+    return f"ask-{reminder.name}"
+
+
+@command("resume", ids="r")
+def resume(request: Request, id: Id) -> Reply:
+    """Bring back a reminder that has ended. It goes on from its next time, with its record."""
+    reminder, _ = resolve(request.home, id)
+    return Reply(editing.bring_back(request.home, reminder), about=reminder.name)
 
 
 def resolve(home: Home, id: str) -> tuple[Reminder, Occurrence | None]:

@@ -3,18 +3,23 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
+from itertools import islice, takewhile
 from typing import Any
 
 from core import clock
-from core.clock import dated, local, start_of, with_weekday
+from core.clock import dated, day_around, local, start_of, with_weekday
 from core.errors import BadInput
 from core.when import When
+from core.when.outline import names_only_time
 from state.home import Home
+from state.messaging import items
 from state.reminders import closing, lead_times, nudging, occurrences, reminders, ring_cards, timing, wording
 from state.reminders.occurrences import Occurrence
 from state.reminders.reminders import Reminder
 
 MOST_PAUSES = 20
+MOST_DOSES = 6  # what rings more often in a day than this is a rhythm, in which one more does no harm
 
 
 def retime(home: Home, reminder: Reminder, phrase: str, now: float) -> str:
@@ -25,7 +30,7 @@ def retime(home: Home, reminder: Reminder, phrase: str, now: float) -> str:
         return wording.receipt(home, reminder.id)
     target = timing.read(home, phrase, now)
     if reminder.repeats and reminder.status == "open" and not (target.when.repeats or target.after_done):
-        return _move_once(home, reminder, target.when.first)
+        return _move_once(home, reminder, _on_the_right_day(home, reminder, phrase, target.when.first, now))
     reminders.update(home, reminder.id, **target.fields)
     return move(home, reminder.id, target.when)
 
@@ -46,19 +51,68 @@ def move(home: Home, number: int, when: When, ends_at: float | None = None) -> s
     reminder = reminders.get(home, number)
     expiry = {"expires_seconds": ends_at - when.first} if ends_at else {}
     repeats = when.repeats or bool(reminder.after_done_seconds)
-    paused = when.repeats and reminders.pause_end(reminder, when.first)
     reminders.update(
         home, number, rule=when.dump(), repeats=repeats, deadline=None, lead_seconds=None, **expiry
     )
-    _restart(
-        home,
-        reminder,
-        reminders.following(home, reminders.get(home, number), when.first) if paused else when.first,
-    )
+    first = _first_ring(home, reminders.get(home, number)) if when.repeats else when.first
+    _restart(home, reminder, first, keep_rung=reminder.repeats and repeats and not reminder.deadline)
     for lead in reminders.leads(home, number):
         if lead.status != "dropped" or reminder.status == "dropped":
             _follow(home, lead, reminders.get(home, number))
     return wording.receipt(home, number)
+
+
+def _first_ring(home: Home, reminder: Reminder) -> float | None:
+    """Of a new rule. It leaves out what is paused, and the times of a day that has had its share already."""
+    at = reminder.when.first
+    if reminders.pause_end(reminder, at):
+        at = reminders.following(home, reminder, at)
+    while at and _is_one_too_many(home, reminder, at):
+        at = reminders.following(home, reminder, at)
+    return at
+
+
+def _is_one_too_many(home: Home, reminder: Reminder, at: float) -> bool:
+    start, end = day_around(at, home.zone())
+    had = len(_counted(home, reminder, start, end))
+    times = list(islice(replace(reminder.when, first=at).times(home.zone()), MOST_DOSES + 1))
+    # An hour short of a day, so that a clock change does not count tomorrow's first.
+    in_a_day = len(list(takewhile(lambda time: time < at + 23 * 3600, times)))
+    left = sum(time < end for time in times)
+    return had > 0 and in_a_day <= MOST_DOSES and had + left > in_a_day
+
+
+def _counted(home: Home, reminder: Reminder, start: float, end: float) -> list[Occurrence]:
+    found = occurrences.between(home, reminder.id, start, end)
+    return [o for o in found if o.status in ("done", "skipped") or (o.is_live and o.rings)]
+
+
+def what_stays(home: Home, reminder: Reminder) -> str:
+    """Said after a new rule, about what that leaves as it was."""
+    if not reminder.when.repeats:
+        return ""
+    start, end = day_around(clock.now(), home.zone())
+    last = next(reversed(_counted(home, reminder, start, end)), None)
+    if last is None:
+        return ""
+    state = "still waits for an answer" if last.is_live else f"stays {last.status}"
+    starts = (
+        ", so the new time starts from tomorrow"
+        if reminder.when.first < end <= (reminder.next_at or 0)
+        else ""
+    )
+    return f"\nToday's {local(last.due, home.zone()):%H:%M} {state}{starts}."
+
+
+def bring_back(home: Home, reminder: Reminder) -> str:
+    now, when = clock.now(), reminder.when
+    if reminder.status == "open":
+        return resume(home, reminder) if reminder.pauses != "[]" else f"It has not ended: {reminder.label}"
+    wait = reminder.wait_after_done
+    first = wait.after(now, home.zone()) if wait else when.next_after(now, home.zone())
+    if first is None or reminder.deadline:
+        raise BadInput(f"The time of {reminder.label} has gone by. Give it a new time to open it again.")
+    return move(home, reminder.id, replace(when, first=first))
 
 
 def _follow(home: Home, lead: Reminder, deadline: Reminder) -> None:
@@ -71,30 +125,69 @@ def _follow(home: Home, lead: Reminder, deadline: Reminder) -> None:
     )
 
 
-def _restart(home: Home, reminder: Reminder, at: float | None) -> None:
+def _restart(home: Home, reminder: Reminder, at: float | None, keep_rung: bool = False) -> None:
     for occurrence in occurrences.live(home, reminder.id):
-        closing.close(home, occurrence, "moved", clock.now())
+        if not (keep_rung and occurrence.rings):
+            closing.close(home, occurrence, "moved", clock.now())
     reminders.update(home, reminder.id, next_at=at, status="open")
     moved = f"Moved to {dated(at, home.zone())}." if at else "Left out: its deadline moved too near."
     reminders.note(home, reminder.id, moved)
     reminders.reschedule(home, reminder.id)
 
 
+def _on_the_right_day(home: Home, reminder: Reminder, phrase: str, at: float, now: float) -> float:
+    """Once today's is done, "9pm" is for the next one on its own day. Tonight it would be a second dose."""
+    zone, last = home.zone(), next(iter(occurrences.latest(home, reminder.id)), None)
+    if not (last and last.status == "done" and reminder.next_at and reminder.when.repeats):
+        return at
+    wanted, next_day = local(at, zone), local(reminder.next_at, zone).date()
+    if wanted.date() >= next_day:
+        return at
+    if names_only_time(phrase, now, zone):
+        return datetime.combine(next_day, wanted.timetz()).timestamp()
+    if wanted.date() <= local(last.due, zone).date():
+        raise BadInput(
+            f"{reminder.label} is done for that day, and stays so. Give a time for the next one, "
+            "or set a single reminder if it should ring once more."
+        )
+    return at
+
+
 def _move_once(home: Home, reminder: Reminder, at: float) -> str:
     """One occurrence of a repeat, with its leads. The series goes on as it was."""
     _refuse_if_another_days(home, reminder, at)
-    was = ""
+    last, is_next = next(iter(occurrences.latest(home, reminder.id)), None), _moves_next(home, reminder, at)
     for part in (reminder, *reminders.leads(home, reminder.id)):
-        until = at - (part.lead_seconds or 0) * (part is not reminder)
-        if part is reminder or (part.status == "open" and part.next_at and until > clock.now()):
+        lead = 0 if part is reminder else part.lead_seconds or 0
+        if part is reminder or (part.status == "open" and part.next_at and at - lead > clock.now()):
             ends = {} if part is reminder else {"deadline_at": at, "ends_at": at}
-            occurrence = nearest(home, part, until)
-            was = was or reopened(home, occurrence) * (part is reminder)
-            closing.put_off(home, occurrence, until, **ends)
-            reminders.note(home, part.id, f"One moved to {dated(until, home.zone())}.")
+            in_step = abs((part.next_at or 0) + lead - (reminder.next_at or 0)) < 1
+            closing.put_off(home, _to_move(home, part, at - lead, is_next and in_step), at - lead, **ends)
+            reminders.note(home, part.id, f"One moved to {dated(at - lead, home.zone())}.")
             reminders.reschedule(home, part.id)
     moved = with_weekday(at, clock.now(), home.zone())
-    return f"Moved once, to {moved}: {reminder.label}.{was}{next_time(home, reminder.id)}"
+    done = last.answered_at if last and last.status == "done" else None
+    stays = f" The last one stays done, {ring_cards.at_time(home, done)}." if done else ""
+    return f"Moved once, to {moved}: {reminder.label}.{stays}{next_time(home, reminder.id)}"
+
+
+def _moves_next(home: Home, reminder: Reminder, at: float) -> bool:
+    """Whether the time is for the next occurrence, and not for the last."""
+    last = next(iter(occurrences.latest(home, reminder.id)), None)
+    if reminder.next_at is None or last is None:
+        return reminder.next_at is not None
+    if last.status == "done" or not reminder.when.repeats:
+        return True
+    end_of_its_day = day_around(last.due, home.zone())[1]
+    return not at < end_of_its_day <= reminder.next_at and abs(at - last.due) >= abs(at - reminder.next_at)
+
+
+def _to_move(home: Home, reminder: Reminder, at: float, is_next: bool) -> Occurrence:
+    """One that is over stays as the record has it, so it rings again as a new occurrence."""
+    if is_next:
+        return reminders.take_next(home, reminder)
+    live = occurrences.live(home, reminder.id)
+    return max(live, key=lambda o: o.due) if live else reminders.open_occurrence(home, reminder, at)
 
 
 def _refuse_if_another_days(home: Home, reminder: Reminder, at: float) -> None:
@@ -107,12 +200,6 @@ def _refuse_if_another_days(home: Home, reminder: Reminder, at: float) -> None:
             f"{reminder.label} comes before that day and on it, so it is unclear which should move. Snooze or "
             "skip the next one, or pause that day and set a single reminder."
         )
-
-
-def reopened(home: Home, occurrence: Occurrence) -> str:
-    """What will ring again although it was done must say so, or a dose could be doubled."""
-    done = occurrence.status == "done" and occurrence.answered_at
-    return f" You had marked this one done {ring_cards.at_time(home, done)}." if done else ""
 
 
 def nearest(home: Home, reminder: Reminder, at: float) -> Occurrence:
@@ -221,8 +308,18 @@ def _pause_series(home: Home, part: Reminder, pauses: str, start: float, end: fl
         )
     for occurrence in occurrences.live(home, part.id):
         if start <= max(now, occurrence.ring_at or 0) < end:
-            closing.close(home, occurrence, "skipped", now)
+            _silence(home, occurrence)
     reminders.reschedule(home, part.id)
+
+
+def _silence(home: Home, occurrence: Occurrence) -> None:
+    """One that has rung can still be answered, and rings no more. One that has not is left out."""
+    if not occurrence.rings:
+        return closing.close(home, occurrence, "moved", None)
+    items.withdraw(home, occurrence.id)
+    occurrences.update(home, occurrence.id, status="open", nudge_at=None, nudges=nudging.MOST_NAGS)
+    ring_cards.refresh(home, occurrence.id)
+    return None
 
 
 def _wait_until(home: Home, reminder: Reminder, start: float, end: float) -> None:

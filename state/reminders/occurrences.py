@@ -1,14 +1,15 @@
 """An occurrence is one time that a reminder comes due, and what became of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from core.errors import BadInput
 from state.changes import undo
 from state.home import Home
-from state.kinds import ids
+from state.kinds import Fields, ids
 from state.ledger.records import Record
 from state.messaging import items
+from state.reminders import outcomes
 
 # missed: Strix was not running. unanswered: the next one came. passed: it expired.
 Status = Literal["open", "snoozed", "done", "skipped", "dropped", "moved", "missed", "unanswered", "passed"]
@@ -45,17 +46,24 @@ class Occurrence(Record):
 def add(home: Home, reminder: int, due: float, status: Status, **columns: Any) -> Occurrence:
     number = home.ledger.insert("occurrences", reminder=reminder, due=due, status=status, **columns) or 0
     undo.keep(home, "occurrence", number, None)
-    return get(home, number)
+    added = get(home, number)
+    if not added.is_live:
+        outcomes.write(home, added, {})
+    return added
 
 
-def update(home: Home, number: int, **values: Any) -> None:
+def update(home: Home, number: int, telling: Fields | None = None, /, **values: Any) -> None:
+    """A new status reaches the record, and `telling` has more fields for that entry."""
     old = get(home, number)
     undo.keep(home, "occurrence", number, {name: getattr(old, name) for name in values})
     home.ledger.update("occurrences", number, **values)
+    if "status" in values:
+        outcomes.write(home, replace(old, **values), telling or {})
 
 
 def remove(home: Home, number: int) -> None:
     items.withdraw(home, number)
+    outcomes.write(home, replace(get(home, number), status="moved"), {})
     home.ledger.execute("DELETE FROM occurrences WHERE id = ?", number)
 
 
@@ -93,6 +101,11 @@ def last_before(home: Home, reminder: int, instant: float) -> Occurrence | None:
 def first_after(home: Home, reminder: int, instant: float) -> Occurrence | None:
     sql = f"{_OF} AND due > ? AND status != 'moved' ORDER BY due LIMIT 1"
     return home.ledger.record(Occurrence, sql, reminder, instant)
+
+
+def between(home: Home, reminder: int, start: float, end: float) -> list[Occurrence]:
+    sql = f"{_OF} AND due >= ? AND due < ? AND status != 'moved' ORDER BY due"
+    return home.ledger.records(Occurrence, sql, reminder, start, end)
 
 
 def due_at(home: Home, reminder: int, due: float) -> Occurrence | None:

@@ -16,8 +16,8 @@ Scope = Literal["all", "waiting", "coming"]
 _OPEN = f"""
 SELECT r.id, r.text, r.rule, r.repeats, r.important, r.next_at, r.deadline, r.lead_seconds,
   o.id AS occurrence, o.status AS state, o.due, o.ring_at, o.sent_at, o.deadline_at,
-  CASE o.status WHEN 'open' THEN o.due WHEN 'snoozed' THEN min(o.ring_at, coalesce(r.next_at, o.ring_at))
-    ELSE r.next_at END AS at
+  CASE o.status WHEN 'open' THEN min(o.due, coalesce(o.ring_at, o.due))
+    WHEN 'snoozed' THEN min(o.ring_at, coalesce(r.next_at, o.ring_at)) ELSE r.next_at END AS at
 FROM reminders r LEFT JOIN occurrences o ON o.id = (
   SELECT id FROM occurrences INDEXED BY occurrences_live WHERE reminder = r.id AND {LIVE}
   ORDER BY status = 'open' DESC, id DESC LIMIT 1)

@@ -44,12 +44,12 @@ def restore_occurrence(home: Home, number: int, old: Fields | None) -> None:
         cards.show(home, occurrence.name, reminder.text, note="Undone.")
     elif old is not None:
         occurrences.update(home, number, **old)
-        _carry_on(home, reminder, occurrences.get(home, number))
+        carry_on(home, reminder, occurrences.get(home, number))
         ring_cards.refresh(home, number)
     reminders.reschedule(home, reminder.id)
 
 
-def _carry_on(home: Home, reminder: Reminder, occurrence: Occurrence) -> None:
+def carry_on(home: Home, reminder: Reminder, occurrence: Occurrence) -> None:
     """Time has gone by since it was last open."""
     if occurrence.status != "open":
         return

@@ -1,11 +1,14 @@
 """The buttons under a reminder's message. They follow from its occurrence, so any change redraws them."""
 
+from dataclasses import replace
+
 from core import clock
 from core.clock import friendly, local, with_weekday
 from core.messages import Button, Card
+from core.when import parse
 from state.home import Home
 from state.messaging import cards
-from state.reminders import occurrences, reminders
+from state.reminders import occurrences, reminders, ties
 from state.reminders.occurrences import Occurrence
 from state.reminders.reminders import Reminder
 
@@ -27,8 +30,24 @@ def refresh(home: Home, number: int) -> Card:
     occurrence = occurrences.get(home, number)
     reminder = reminders.get(home, occurrence.reminder)
     buttons, note = _buttons(reminder, occurrence), _note(home, occurrence)
-    cards.show(home, occurrence.name, reminder.text, buttons, note)
-    return Card(occurrence.name, reminder.text, tuple(buttons), note)
+    card = still_possible(home, occurrence, Card(occurrence.name, reminder.text, tuple(buttons), note))
+    cards.show(home, card.subject, card.label, card.buttons, note)
+    return card
+
+
+def expiry(home: Home, reminder: Reminder, occurrence: Occurrence) -> float | None:
+    """When it passes, if the person gave it that end. A lead, or one before an event, ends by itself."""
+    return None if reminder.deadline or ties.of(home, reminder.id) else occurrence.ends_at
+
+
+def still_possible(home: Home, occurrence: Occurrence, card: Card) -> Card:
+    """Without the snoozes that would ring after it has expired."""
+    ends = occurrence.ends_at and expiry(home, reminders.get(home, occurrence.reminder), occurrence)
+    if not ends:
+        return card
+    waits = {"Snooze": "in 15 minutes", **LATER}
+    too_late = {label for label, wait in waits.items() if parse(wait, clock.now(), home.zone()).first >= ends}
+    return replace(card, buttons=tuple(button for button in card.buttons if button.label not in too_late))
 
 
 def ask_before_ending(home: Home, reminder: Reminder, occurrence: Occurrence) -> None:

@@ -98,10 +98,11 @@ def test_what_expires_passes_quietly_and_can_still_be_marked_done(day):
     assert reminders.get(day.home, 1).status == "done"
 
 
-def test_a_snooze_outlives_an_expiry(day):
+def test_a_snooze_outlives_an_expiry_once_they_have_said_so(day):
     remind(day, "1pm", expires="10m")
     day.live("13:05")
-    day.press("Snooze")
+    day.give("snooze r1")
+    day.press("Ring anyway", "ask-r1")
     assert times(day.live("20:00")) == ["13:20"] and open_reminders.listing(day.home) == []
 
 

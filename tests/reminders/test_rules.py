@@ -86,7 +86,8 @@ def test_a_second_done_does_not_swallow_the_next_dose_but_an_early_one_counts(da
     assert "Nothing is open" in actions.answer(day.home, name, "done")
     assert times(day.live("2027-03-10T08:45")) == ["21:00"]
     actions.answer(day.home, name, "done")
-    actions.answer(day.home, name, "done")
+    assert "Is the one due at 09:00 done as well?" in day.give("done r1").text
+    day.press("That one too", "ask-r1")
     assert times(day.live("2027-03-10T23:00")) == ["21:00"]
 
 
@@ -248,12 +249,12 @@ def test_an_answer_that_is_read_late_closes_the_occurrence_that_it_was_about(day
     assert statuses(day.home) == expected
 
 
-def test_a_snooze_after_done_reopens_todays_and_leaves_tomorrows(day):
+def test_a_snooze_after_done_leaves_todays_done_and_tomorrows_alone(day):
     day.remind("every day at 9am", nudge=False)
     day.live("09:05")
     actions.answer(day.home, "r1", "done")
     actions.answer(day.home, "r1", "snooze", "20m")
-    assert times(day.live("2027-03-10T12:00")) == ["09:25", "09:00"]
+    assert times(day.live("2027-03-10T12:00")) == ["09:00"] and statuses(day.home)[0] == "done"
 
 
 def test_moving_a_repeat_to_one_time_moves_one_occurrence_with_its_lead(day):

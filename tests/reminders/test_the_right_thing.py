@@ -307,11 +307,11 @@ def test_moving_a_daily_one_to_a_later_day_is_not_guessed(day):
         commands.call(commands.Request(day.home), "edit", id="r1", when="friday 4pm")
 
 
-def test_what_rings_again_after_done_says_that_it_was_done(day):
+def test_a_snooze_after_done_says_that_it_was_done(day):
     day.remind("every day at 9am")
     day.live("09:05")
     day.give("done r1")
-    assert day.give("snooze r1 20m").text.endswith("You had marked this one done at 09:05.")
+    assert "You marked this at 09:05." in day.give("snooze r1 20m").text
 
 
 def test_a_second_done_of_one_that_repeats_from_done_changes_nothing(day):

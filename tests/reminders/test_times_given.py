@@ -182,10 +182,7 @@ def test_a_planned_day_is_kept(day, on):
 @pytest.mark.parametrize(
     ("tool", "arguments"),
     [
-        *(
-            ("update_reminder", {"id": "r1", "action": a, "when": "7:35"})
-            for a in ("done", "skip", "drop", "undo")
-        ),
+        *(("update_reminder", {"id": "r1", "action": a, "when": "7:35"}) for a in ("skip", "drop", "undo")),
         ("update_reminder", {"id": "r1", "action": "snooze", "expires": "11am"}),
         ("update_reminder", {"id": "r1", "action": "done", "leads": [{"text": "x", "when": "5m before"}]}),
         *(("update_task", {"id": "t1", "action": a, "when": "friday"}) for a in ("done", "someday", "keep")),

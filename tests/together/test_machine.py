@@ -55,6 +55,7 @@ VALUES = {
     "url": ["https://shop.example/"],
     "every": ["1d"],
     "nag": ["2h"],
+    "at": ["7:35", "20 min ago", "yesterday 9pm"],
     "expires": ["2h"],
     "duration": ["25m"],
     "minutes": ["20"],

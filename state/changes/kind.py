@@ -1,0 +1,16 @@
+"""An entry of the record as a kind."""
+
+from state import kinds
+from state.changes import record
+
+kinds.register(
+    kinds.Kind(
+        "entry",
+        letter="h",
+        get=record.get,
+        table="record",
+        text=("note",),
+        status="''",
+        restore=record.restore,
+    )
+)
