@@ -11,14 +11,16 @@ import json
 import sqlite3
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
-from bot import local
+from bot import command_routes, local
 from core.clock import iso
 from core.errors import BadInput, StrixError
 from core.messages import LOCAL
+from core.text import storable
 from state.home import Home
 from state.ledger import storage
 from state.reminders import cues
@@ -37,6 +39,8 @@ class Api:
         self.app.router.add_post("/messages", self._post_message)
         self.app.router.add_post("/exec", self._post_exec)
         self.app.router.add_post("/cues", self._post_cue)
+        self.app.router.add_post("/commands/{name}", self._post_command)
+        self.app.router.add_get("/openapi.json", self._openapi)
         self._own_guards: dict[web.AbstractResource | None, Middleware] = {}
         for path in sorted(Path(__file__).parent.glob("*/routes.py")):
             self._mount(f"bot.{path.parent.name}.routes")
@@ -70,7 +74,7 @@ class Api:
             refusal.force_close()
             return refusal
         except StrixError as error:
-            return _error(400 if isinstance(error, BadInput) else 503, str(error))
+            return _error(400 if isinstance(error, BadInput) else 503, error.plain)
         except (sqlite3.Error, OSError) as error:
             if cause := storage.explain(self.home.run, error):
                 return _error(503, cause)
@@ -108,20 +112,46 @@ class Api:
         text = await asyncio.to_thread(cues.give, self.home, *await _read(request, "name"))
         return web.json_response({"text": text}, status=202)
 
+    async def _post_command(self, request: web.Request) -> web.Response:
+        name, body = request.match_info["name"], await _object(request)
+        key = _once("key", body.pop("key", None))
+        try:
+            return web.json_response(
+                await asyncio.to_thread(command_routes.answer, self.home, name, body, key)
+            )
+        except (web.HTTPNotFound, web.HTTPForbidden) as refusal:
+            return _error(refusal.status, refusal.text or "")
 
-async def _read(request: web.Request, field: str) -> tuple[str, str | None]:
+    async def _openapi(self, request: web.Request) -> web.Response:
+        return web.json_response(await asyncio.to_thread(command_routes.description))
+
+
+async def _object(request: web.Request) -> dict[str, Any]:
     if (request.content_length or 0) > MAX_BODY:
         raise web.HTTPRequestEntityTooLarge(MAX_BODY, request.content_length or 0)
     try:
-        body = json.loads(await request.read())
+        body = json.loads(await request.read() or "{}")
     except (ValueError, RecursionError) as error:
         raise BadInput(f"The body is not JSON: {error}") from None
-    if not isinstance(body, dict) or not isinstance(body.get(field), str):
+    if not isinstance(body, dict):
+        raise BadInput("The body must be a JSON object.")
+    return body
+
+
+async def _read(request: web.Request, field: str) -> tuple[str, str | None]:
+    body = await _object(request)
+    if not isinstance(body.get(field), str):
         raise BadInput(f'The body must be an object with a string "{field}".')
-    given = body.get("id")
-    if given is not None and (type(given) not in (str, int) or not 0 < len(str(given)) <= MAX_ID):
-        raise BadInput(f'"id" must be a string of 1 to {MAX_ID} characters.')
-    return body[field], None if given is None else str(given)
+    return body[field], _once("id", body.get("id"))
+
+
+def _once(field: str, given: object) -> str | None:
+    """The value that makes a repeated request the same request."""
+    if given is None:
+        return None
+    if type(given) not in (str, int) or not 0 < len(str(given)) <= MAX_ID:
+        raise BadInput(f'"{field}" must be a string of 1 to {MAX_ID} characters.')
+    return storable(str(given))
 
 
 def _error(status: int, text: str, **headers: str) -> web.Response:

@@ -1,6 +1,5 @@
 """Turns a command that state/ declares into one for the terminal, so that it needs no click code."""
 
-import itertools
 import json
 from collections.abc import Callable
 from typing import Any, get_args, get_origin
@@ -9,6 +8,7 @@ import click
 
 from cli.output import print_json, print_text
 from core.errors import BadInput
+from core.text import for_shell
 from state import commands
 from state.commands import Reply, Request
 from state.commands.arguments import Argument
@@ -24,7 +24,7 @@ def build(name: str) -> click.Command:
         if as_json:
             print_json([row for reply in replies for row in reply.rows])
         else:
-            print_text("\n".join(reply.body for reply in replies))
+            print_text("\n".join(reply.plain for reply in replies) + for_shell(replies[-1].hint))
 
     as_json = click.Option(
         ["--json", "as_json"], is_flag=True, help="Print one JSON array.", hidden=not usual.reads
@@ -52,13 +52,11 @@ def _all_pages(home: Home, name: str, given: dict[str, Any]) -> list[Reply]:
 def parameters(name: str) -> list[click.Parameter]:
     """The usual variant gives the positional arguments. All else that any variant takes is an option."""
     variants = commands.variants(name)
-    by_name: dict[str, Argument] = {}
-    for argument in itertools.chain.from_iterable(variant.arguments for variant in variants):
-        by_name.setdefault(argument.name, argument)
-    by_name.pop("page", None)  # a terminal gets every page
-    words = [a for a in variants[0].arguments if a.positional and not a.described.flag and a.name in by_name]
+    arguments = [a for a in commands.arguments_of(variants) if a.name != "page"]  # a terminal gets every page
+    usual = {argument.name for argument in variants[0].arguments}
+    words = [a for a in arguments if a.name in usual and a.positional and not a.described.flag]
     positional = [_positional(argument, is_last=argument is words[-1]) for argument in words]
-    return [*positional, *(_option(argument) for argument in by_name.values() if argument not in words)]
+    return [*positional, *(_option(argument) for argument in arguments if argument not in words)]
 
 
 def _positional(argument: Argument, is_last: bool) -> click.Argument:

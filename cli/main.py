@@ -7,7 +7,7 @@ import sys
 import click
 
 from core.errors import BadInput, StrixError
-from core.text import nearest
+from core.text import for_shell, nearest, printable
 
 DECLARED = "declared"  # state/ declares the command, and cli/declared.py derives the rest
 # section: {command: (module, one line for --help)}. Any other module has a click command of the same name.
@@ -108,9 +108,8 @@ def _declared(ctx: click.Context, name: str) -> click.Command:
     from cli import declared
     from state import commands
 
-    names = {command.name for command in commands.every()}
-    if name not in names:
-        close = nearest(name, names | COMMANDS.keys())
+    if not commands.variants(name):
+        close = nearest(name, {command.name for command in commands.every()} | COMMANDS.keys())
         ctx.fail(f"No such command {name!r}." + (f" Did you mean {close}?" if close else ""))
     return declared.build(name)
 
@@ -126,12 +125,23 @@ def strix(ctx: click.Context) -> None:
         ctx.invoke(importlib.import_module("cli.run").default)
 
 
+def _worded(error: StrixError) -> str:
+    hint = f"`{error.listed_by}` lists them." if error.listed_by else error.hint
+    return f"{error.plain} {for_shell(hint)}" if hint else error.plain
+
+
 def main() -> None:
     try:
         strix(prog_name="strix")
     except StrixError as error:
-        click.echo(f"strix: {error}", err=True)
+        click.echo(printable(f"strix: {_worded(error)}"), err=True)
         sys.exit(2 if isinstance(error, BadInput) else 1)
+    except (OverflowError, UnicodeEncodeError) as error:
+        cause = (
+            "A number or a date is too large" if isinstance(error, OverflowError) else "A text is not UTF-8"
+        )
+        click.echo(f"strix: {cause}.", err=True)
+        sys.exit(2)
     except (sqlite3.DatabaseError, OSError) as error:
         from state.home import Home
         from state.ledger import storage

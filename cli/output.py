@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from core.text import printable
+from core.text import for_shell, printable
 from state.home import Home
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON array.")
@@ -20,7 +20,8 @@ def print_reply(name: str, /, **arguments: Any) -> None:
     """Runs a declared command. They are imported only now, so that a list is spared that time."""
     from cli import declared
 
-    print_text(declared.give(Home.open(), name, **arguments).text)
+    reply = declared.give(Home.open(), name, **arguments)
+    print_text(reply.plain + for_shell(reply.hint))
 
 
 def print_json(rows: Sequence[Mapping[str, Any]]) -> None:

@@ -18,7 +18,7 @@ SHOWN = 30
 
 @click.command()
 @click.option("--failed", is_flag=True, help="Only those that failed.")
-@click.option("--limit", type=click.IntRange(1), help=f"How many ({SHOWN}; all with --json).")
+@click.option("--limit", type=click.IntRange(1, 10**9), help=f"How many ({SHOWN}; all with --json).")
 @json_option
 def runs(failed: bool, limit: int | None, as_json: bool) -> None:
     """List runs, newest first."""

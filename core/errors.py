@@ -2,7 +2,18 @@
 
 
 class StrixError(Exception):
-    """Something could not be done. Commands exit with 1."""
+    """Something could not be done. Commands exit with 1.
+
+    `hint` is a sentence that names, in backticks, a command to type. A surface where nothing is typed shows
+    `plain`. `listed_by` is the terminal's command that lists what the person could have named.
+    """
+
+    def __init__(self, *args: object, hint: str = "", listed_by: str = "") -> None:
+        super().__init__(*args)
+        self.plain, self.hint, self.listed_by = super().__str__(), hint, listed_by
+
+    def __str__(self) -> str:
+        return f"{self.plain} {self.hint}" if self.hint else self.plain
 
 
 class BadInput(StrixError):

@@ -60,7 +60,7 @@ def clip(text: str, limit: int) -> str:
 
 
 def one_line(text: str, limit: int = 80) -> str:
-    return clip(" ".join(text[: limit * 8].split()), limit)
+    return clip(printable(" ".join(text[: limit * 8].split())), limit)
 
 
 def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
@@ -76,6 +76,11 @@ def alike(a: str, b: str) -> bool:
 def printable(text: str) -> str:
     """Without the control characters that would let a text drive a terminal."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
+
+
+def for_shell(hint: str) -> str:
+    """A hint names commands as they are typed in chat, such as `drop r4` or `/tasks`."""
+    return re.sub(r"`/?([^`]+)`", r"`strix \1`", hint)
 
 
 def titled(title: str, lines: list[str], left_out: int = 0, how: str = "") -> str:

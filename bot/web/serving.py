@@ -10,6 +10,7 @@ from aiohttp import web
 from bot.web import assets, guard, screens, stream, temporal_ui
 from bot.web.rendering import page
 from bot.web.views import PUBLIC, VIEWS, Answer, Upload, View, Visit
+from bot.web.web_commands import without_ids
 from core import clock
 from core.errors import BadInput, StrixError
 from core.text import storable
@@ -47,7 +48,7 @@ def _run(view: View, visit: Visit) -> web.StreamResponse:
     try:
         result = view(visit)
     except StrixError as error:
-        return _refuse(visit, str(error), 400 if isinstance(error, BadInput) else 409)
+        return _refuse(visit, without_ids(error.plain), 400 if isinstance(error, BadInput) else 409)
     if isinstance(result, Answer):
         result = replace(result, text=visit.home.settings.redact(result.text))
         return result.response(409 if result.problem else 200)
@@ -70,7 +71,7 @@ def _moved(visit: Visit) -> web.Response:
 
 def _signed_out(visit: Visit) -> web.Response:
     if visit.request.method == "POST":
-        return _refuse(visit, "This browser is signed out. `strix open` gives a new link.", 401)
+        return _refuse(visit, "This browser is signed out. For a new link, run: strix open", 401)
     return page(visit, "signed_out.html", 401)
 
 

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from bot.web.views import Answer, Visit
-from state import commands
+from state import commands, kinds
 from state.messaging import channels
 
 
@@ -16,12 +16,13 @@ def _request(visit: Visit) -> commands.Request:
 def _answer(reply: commands.Reply, go: str) -> Answer:
     if re.fullmatch(r"s\d+", reply.about):  # a session speaks for itself, on Now
         return Answer(go=go)
-    return Answer(without_ids(reply.text), undo=reply.undo and f"undo {reply.undo}", go=go)
+    return Answer(without_ids(reply.plain), undo=reply.undo and f"undo {reply.undo}", go=go)
 
 
 def without_ids(text: str) -> str:
     """An id such as (t7) is for typing a command, and here there are buttons."""
-    return re.sub(r" \([rtw]\d+\)|(?<=^Reminder) r\d+", "", text)
+    letters = "".join(kind.letter for kind in kinds.every())
+    return re.sub(rf" \([o{letters}]\d+\)|(?<=Reminder) r\d+", "", text)
 
 
 def run(visit: Visit, line: str, go: str = "") -> Answer:
@@ -32,6 +33,13 @@ def call(visit: Visit, name: str, /, go: str = "", **arguments: Any) -> Answer:
     return _answer(commands.call(_request(visit), name, **arguments), go)
 
 
-def changed(visit: Visit, *names: str) -> dict[str, str]:
-    """The fields that the person changed. The others may have changed elsewhere, and are left alone."""
-    return {name: visit.get(name) for name in names if visit.get(name) != visit.get(f"was_{name}")}
+def changed(visit: Visit, name: str) -> dict[str, Any]:
+    """The command's arguments that the person filled in or changed on a form.
+
+    The others may have changed elsewhere, and are left alone. A form gives each old value as `was_NAME`.
+    """
+    return {
+        argument.name: bool(value) if bool in argument.types else value
+        for argument in commands.find(name, visit.get("id")).arguments
+        if argument.name != "id" and (value := visit.get(argument.name)) != visit.get(f"was_{argument.name}")
+    }

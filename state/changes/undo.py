@@ -190,7 +190,9 @@ def _refuse_if_changed_since(home: Home, change: Change) -> None:
         change.id,
     )
     if later:
-        raise BadInput(f"It has changed since: {later.text} To take that back first: `undo {later.name}`")
+        raise BadInput(
+            f"It has changed since: {later.text}", hint=f"To take that back first: `undo {later.name}`"
+        )
 
 
 def prune(home: Home, before: float) -> None:

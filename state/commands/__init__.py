@@ -1,11 +1,11 @@
 """What a person can do without the model. Every channel, the command line and the agent's tools call these.
 
-A command is a `@command` function in the `commands.py` of any folder of state/, or in any module of this package.
+A command is a `@command` function in the `commands.py` or `kind.py` of any folder of state/.
 """
 
 from state.commands.arguments import Arg
 from state.commands.base import Command, Origin, Reply, Request, command
-from state.commands.running import call, every, find, recorded, run, variants
+from state.commands.running import arguments_of, call, every, execute, find, recorded, run, variants
 
 __all__ = [
     "Arg",
@@ -13,9 +13,11 @@ __all__ = [
     "Origin",
     "Reply",
     "Request",
+    "arguments_of",
     "call",
     "command",
     "every",
+    "execute",
     "find",
     "recorded",
     "run",

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from types import NoneType, UnionType
@@ -58,6 +59,12 @@ class Argument:
         return next((get_args(t)[0] for t in self.types if get_origin(t) in (list, Sequence)), None)
 
     @property
+    def label(self) -> str:
+        """Its name and meaning, for an error."""
+        meaning = re.split(r"[.:(]", self.described.about)[0].strip().lower()
+        return self.name if meaning == self.name else f"{self.name} ({meaning})"
+
+    @property
     def required(self) -> bool:
         return self.default is REQUIRED
 
@@ -84,6 +91,15 @@ def model(name: str, arguments: Sequence[Argument]) -> "type[BaseModel]":
     )
     fields: dict[str, Any] = {a.name: (a.annotation, ... if a.required else a.default) for a in arguments}
     return create_model(name, __config__=config, **fields)
+
+
+def json_schema(arguments: Sequence[Argument]) -> dict[str, Any]:
+    schema = model("Arguments", arguments).model_json_schema()
+    for described in (schema, *schema["properties"].values()):
+        described.pop("title", None)
+        if described.get("default", "") is None:
+            del described["default"]
+    return schema
 
 
 @functools.cache
@@ -137,15 +153,16 @@ def checked(name: str, function: Callable[..., Any], given: Mapping[str, Any]) -
     try:
         return _validator(function).validate_python(values)
     except ValidationError as error:
-        raise BadInput(_sentence(name, error)) from None
+        raise BadInput(_sentence(name, declared(function), error)) from None
 
 
-def _sentence(name: str, error: "ValidationError") -> str:
+def _sentence(name: str, arguments: Sequence[Argument], error: "ValidationError") -> str:
     faults = error.errors()
     if missing := [str(fault["loc"][-1]) for fault in faults if fault["type"] == "missing"]:
         return f"{name} needs: {', '.join(missing)}."
     fault = faults[0]
     if fault["type"] == "extra_forbidden":
         return f"{name} takes no {one_line(str(fault['loc'][-1]), 40)} here."
-    why = fault["msg"].removeprefix("Input ").partition(", unable")[0]
-    return f"{fault['loc'][0]} cannot be {one_line(ascii(fault['input']), 40)}: it {why[0].lower()}{why[1:]}."
+    why = fault["msg"].removeprefix("Input ").removeprefix("String ").partition(", unable")[0]
+    what = next((argument.label for argument in arguments if argument.name in fault["loc"][:1]), "That")
+    return f"{what} cannot be {one_line(ascii(fault['input']), 40)}: it {why[0].lower()}{why[1:]}."

@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from core import clock
@@ -44,16 +44,21 @@ class Reply:
     gist: str = ""  # sums up many such replies, with {} for their number
     undo: str = ""  # set by `run`: the id that `undo` takes to take this back
     data: list[dict[str, Any]] | None = None  # what a list shows, for programs
-    more: bool = False  # the list has another page, and the last line of the text says so
+    more: bool = False  # the list has another page
+    hint: str = ""  # the end of the text, if that names commands to type; see `hinting`
+
+    def hinting(self, hint: str, after: str = " ") -> "Reply":
+        """Adds a sentence with commands in backticks, as they are typed in chat. Other surfaces show `plain`."""
+        return replace(self, text=f"{self.text}{after}{hint}", hint=f"{after}{hint}")
 
     @property
-    def body(self) -> str:
-        return self.text.rpartition("\n")[0] if self.more else self.text
+    def plain(self) -> str:
+        return self.text.removesuffix(self.hint)
 
     @property
     def rows(self) -> list[dict[str, Any]]:
         """For programs: the list, or else one row that says what happened."""
-        return [{"text": self.text, "id": self.about or None}] if self.data is None else self.data
+        return [{"text": self.plain, "id": self.about or None}] if self.data is None else self.data
 
 
 Handler = Callable[..., Reply | None]
@@ -103,6 +108,7 @@ def command(
 ) -> Callable[[H], H]:
     """Registers `def f(request, …) -> Reply`. To a fixed phrase it may answer None, for "not mine".
 
+    Write the name out, as `@command("name"`: that is how its module is found without importing all the others.
     Its docstring describes it to people and to agents. Describe each argument as `Annotated[str, Arg("…")]`.
     In a typed line, each positional argument takes a word, and the last one takes the rest.
     """

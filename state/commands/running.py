@@ -1,38 +1,36 @@
 """Running a command: once for each key, in one transaction, with a record for Undo."""
 
-import functools
-import importlib
 import json
-import pkgutil
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Any
 
 from core.errors import BadInput
 from core.text import nearest, one_line
 from state.changes import acts, undo
-from state.commands.arguments import checked
+from state.commands.arguments import Argument, checked
 from state.commands.base import COMMANDS, Command, Reply, Request
 from state.kinds import discovery, ids
+
+_DECLARING: tuple[discovery.Module, ...] = ("commands", "kind")
 
 
 class NotMine(BadInput):
     """The command leaves these words to whatever comes next."""
 
 
-@functools.cache
 def every() -> list[Command]:
-    discovery.load("kind")
-    discovery.load("commands")
-    for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
-        importlib.import_module(f"{__package__}.{module.name}")
+    for module in _DECLARING:
+        discovery.load(module)
     return COMMANDS
 
 
 def variants(name: str) -> list[Command]:
     """The commands of that name, the usual one first: that with an `about`, or else for reminders, or for no id."""
-    found = [command for command in every() if command.name == name.lower()]
+    for module in _DECLARING:
+        discovery.load_matching(module, rf'command\(\s*"{re.escape(name.lower()[:100])}"')
+    found = [command for command in COMMANDS if command.name == name.lower()]
     return sorted(found, key=lambda command: (not command.about, "r" not in command.ids, command.ids))
 
 
@@ -44,6 +42,17 @@ def find(name: str, id: str = "") -> Command:
         raise BadInput(f"There is no command {one_line(name)!r}.{hint}")
     letter = ids.letter(id)
     return next((command for command in found if letter and letter in command.ids), found[0])
+
+
+def arguments_of(commands: Sequence[Command]) -> list[Argument]:
+    """All that any of them takes, as the first one declares it. Only what each of them needs is required."""
+    merged: dict[str, Argument] = {}
+    for command in commands:
+        for argument in command.arguments:
+            merged.setdefault(argument.name, argument)
+    needs = [{argument.name for argument in command.arguments if argument.required} for command in commands]
+    optional = set.union(*needs) - set.intersection(*needs)
+    return [replace(a, default=None) if a.name in optional else a for a in merged.values()]
 
 
 def run(request: Request, line: str) -> Reply:

@@ -12,7 +12,7 @@ from core.messages import Incoming
 from core.when import read_capture
 from state import commands, kinds
 from state.commands import Reply, Request
-from state.commands.running import NotMine, execute, variants
+from state.commands.running import NotMine
 from state.home import Home
 from state.intake import answers, outage, rescue, subjects
 from state.intake.answers import Answer
@@ -62,7 +62,7 @@ def _tick(request: Request, emoji: str, subject: Subject) -> Reply | None:
 def _slash(request: Request, line: str) -> Reply | None:
     """A path is no slash command, and "/done" with no id is a bare answer."""
     name, _, rest = line.partition(" ")
-    if not variants(name) or (not rest and answers.read(line)):
+    if not commands.variants(name) or (not rest and answers.read(line)):
         return None
     given = replace(request, by="command")
     if name.lower() == "remind" and rest:  # a time has several words, so the line cannot be split by position
@@ -84,7 +84,7 @@ def _stop(request: Request, subject: Subject) -> Reply | None:
 def _verb_with_id(request: Request, words: str) -> Reply | None:
     """Only a time may follow the id: "edit r1 to be later" and "drop r1 and r2" need the agent."""
     found = _VERB_AND_ID.fullmatch(words.lower())
-    if not (found and variants(found["verb"]) and _is_id(found["id"])):
+    if not (found and commands.variants(found["verb"]) and _is_id(found["id"])):
         return None
     taken = commands.find(found["verb"], found["id"]).positional
     if taken[:1] != ["id"] or (found["time"] and taken[1:] not in (["when"], ["until"])):
@@ -125,7 +125,7 @@ def _fixed_phrase(request: Request, words: str, subject: Subject) -> Reply | Non
     for command in commands.every():
         if command.words and (match := re.fullmatch(command.words, words, re.IGNORECASE)):
             with suppress(NotMine), request.home.ledger.transaction():
-                return execute(request, command, match.groupdict())
+                return commands.execute(request, command, match.groupdict())
     return None
 
 

@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Generic, Literal, ParamSpec, TypeVar
@@ -10,12 +11,26 @@ import state
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Module = Literal["kind", "commands", "listeners"]
 
 
 @functools.cache
-def load(module: Literal["kind", "commands", "listeners"]) -> None:
-    for path in sorted(path for root in state.__path__ for path in Path(root).glob(f"*/{module}.py")):
-        importlib.import_module(f"state.{path.parent.name}.{module}")
+def load(module: Module) -> None:
+    for name in _sources(module):
+        importlib.import_module(name)
+
+
+def load_matching(module: Module, pattern: str) -> None:
+    """Only the modules whose source has the pattern, so that one command does not import every feature."""
+    for name, source in _sources(module).items():
+        if re.search(pattern, source):
+            importlib.import_module(name)
+
+
+@functools.cache
+def _sources(module: Module) -> dict[str, str]:
+    paths = sorted(path for root in state.__path__ for path in Path(root).glob(f"*/{module}.py"))
+    return {f"state.{path.parent.name}.{module}": path.read_text("utf-8") for path in paths}
 
 
 class Hook(Generic[P, T]):

@@ -25,6 +25,5 @@ def paged(
         return Reply("\n".join(lines).strip() or (empty if page == 1 else "That is all."), data=data)
     subject, more = f"{name}-{page + 1}", f"{name} {page + 1}"
     cards.show(home, subject, "The next page", [Button("More", more)])
-    return Reply(
-        "\n".join([*lines, f"…and {total - page * PAGE} more: `/{more}`"]), (subject,), data=data, more=True
-    )
+    reply = Reply("\n".join(lines), (subject,), data=data, more=True)
+    return reply.hinting(f"…and {total - page * PAGE} more: `/{more}`", after="\n")

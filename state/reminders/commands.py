@@ -148,8 +148,8 @@ def drop(request: Request, id: Id) -> Reply:
     if not (occurrence and reminder.repeats and reminder.status == "open"):
         return replace(_answer(request, id, "drop"), gist="Let go of {} reminders.")
     ring_cards.ask_before_ending(request.home, reminder, occurrence)
-    ask = f"{reminder.label} repeats. For this time only: `skip {reminder.name}`. To end it: `drop {reminder.name}`."
-    return Reply(ask, cards=(occurrence.name,), shown=True)
+    ask = f"For this time only: `skip {reminder.name}`. To end it: `drop {reminder.name}`."
+    return Reply(f"{reminder.label} repeats.", cards=(occurrence.name,), shown=True).hinting(ask)
 
 
 @command("keep", ids="ro")

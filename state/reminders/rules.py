@@ -94,7 +94,7 @@ def restore(home: Home, number: int, old: Fields | None) -> None:
 def get(home: Home, name: str | int) -> Rule:
     if rule := home.ledger.record(Rule, "SELECT * FROM event_rules WHERE id = ?", ids.number(name, "c")):
         return rule
-    raise BadInput(f"There is no rule {one_line(str(name))!r}. `strix calendar` lists them.")
+    raise BadInput(f"There is no rule {one_line(str(name))!r}.", listed_by="calendar")
 
 
 def listing(home: Home) -> list[Rule]:

@@ -37,7 +37,7 @@ def tell(home: Home, name: str) -> str:
     for job in (name, re.sub(r"^job[-:]", "", name)):
         with suppress(BadInput):
             return _of_job(home, jobs.get(home, job))
-    raise BadInput(f"There is no run, reminder or job {one_line(name)!r}. `strix runs` lists the runs.")
+    raise BadInput(f"There is no run, reminder or job {one_line(name)!r}.", listed_by="runs")
 
 
 def repeats_outside_words(home: Home, name: str) -> bool:

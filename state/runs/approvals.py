@@ -96,7 +96,7 @@ def get(home: Home, name: str) -> Approval:
     match = re.fullmatch(r"a?([0-9]{1,15})", name.strip().lower())
     found = match and home.ledger.record(Approval, "SELECT * FROM approvals WHERE id = ?", int(match[1]))
     if not found:
-        raise BadInput(f"There is no approval {one_line(name)!r}. `strix approvals` lists the open ones.")
+        raise BadInput(f"There is no approval {one_line(name)!r}.", listed_by="approvals")
     return found
 
 

@@ -21,7 +21,7 @@ def stop(request: Request) -> Reply:
         runs.stop(home, run)
     if not busy:
         return Reply("Nothing is running.")
-    return Reply(f"Stopped. `retry {runs.short(home, busy[0].id)}` picks it up again.")
+    return Reply("Stopped.").hinting(f"`retry {runs.short(home, busy[0].id)}` picks it up again.")
 
 
 @command(
@@ -51,11 +51,13 @@ def always(request: Request, id: ApprovalId) -> Reply:
     home = request.home
     approval = approvals.get(home, id)
     if not (allowance := allowances.offered(home, approval.id)):
-        raise BadInput(f"Only a host or an MCP tool can be always allowed. Use `approve {approval.name}`.")
+        raise BadInput(
+            "Only a host or an MCP tool can be always allowed.", hint=f"Use `approve {approval.name}`."
+        )
     said = approvals.answer(home, id, True)
     allowances.grant(home, allowance)
-    return Reply(
-        f"{said} I will not ask again for `{allowance.name}`; `disallow {allowance.name}` ends that."
+    return Reply(f"{said} I will not ask again for `{allowance.name}`.").hinting(
+        f"`disallow {allowance.name}` ends that."
     )
 
 

@@ -109,7 +109,7 @@ def lookup(home: Home, run: str) -> Run | None:
 def get(home: Home, run: str) -> Run:
     if found := lookup(home, run):
         return found
-    raise BadInput(f"There is no run {one_line(run)!r}. `strix runs` lists them.")
+    raise BadInput(f"There is no run {one_line(run)!r}.", listed_by="runs")
 
 
 def find(home: Home, name: str) -> Run:

@@ -9,6 +9,7 @@ from core.errors import BadInput
 from core.text import one_line
 from core.when import parse_until, read_capture
 from state.commands import Arg, Reply, Request, command
+from state.commands.arguments import checked
 from state.home import Home
 from state.messaging.paging import PAGE, Page, paged, skipped_before
 from state.tasks import task_cards, task_changes, task_fields
@@ -63,9 +64,9 @@ def add_many(
 
 
 def _read(request: Request, entry: Mapping[str, Any], one_of_many: bool) -> task_changes.Columns:
-    text = entry.get("text") or ""
+    text = str(entry.get("text") or "")
     try:
-        return task_fields.read(request.home, {**entry, "text": text}, request.at)
+        return task_fields.read(request.home, checked("task", task, {**entry, "text": text}), request.at)
     except BadInput as error:
         raise BadInput(f"None was added. {one_line(text, 40)!r}: {error}") if one_of_many else error from None
 

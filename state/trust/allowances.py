@@ -41,5 +41,5 @@ def granted(home: Home) -> list[Allowance]:
 def revoke(home: Home, name: str) -> Allowance:
     sql = "DELETE FROM allowances WHERE name = ? COLLATE NOCASE RETURNING *"
     if not (revoked := home.ledger.record(Allowance, sql, name.strip())):
-        raise BadInput(f"{one_line(name)!r} is not always allowed. `strix allowed` lists what is.")
+        raise BadInput(f"{one_line(name)!r} is not always allowed.", listed_by="allowed")
     return revoked

@@ -149,7 +149,7 @@ def add(home: Home, wish: Wish) -> Watch:
 def get(home: Home, name: str | int) -> Watch:
     if watch := home.ledger.record(Watch, f"{_ALL} WHERE w.id = ?", ids.number(name, "w")):
         return watch
-    raise store.Gone(f"There is no watch {one_line(str(name))!r}. `strix watches` lists them.")
+    raise store.Gone(f"There is no watch {one_line(str(name))!r}.", listed_by="watches")
 
 
 def listing(home: Home) -> list[Watch]:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cli.mcp import Offer
+from bot import mcp_tools
 from core.errors import BadInput
 from state.day import choice
 from state.messaging import messages
@@ -245,8 +245,10 @@ def test_a_file_in_another_encoding_is_left_as_it_is(me):
 
 
 def test_other_agents_use_the_same_list(me):
-    offer = Offer(me.home)
-    assert "due tomorrow" in offer.add_task("form", minutes=5, due="tomorrow")
-    assert offer.what_now(10)["task"] == offer.list_tasks("FORM")[0]
-    offer.update_task("t1", "done")
-    assert offer.list_tasks() == []
+    def use(tool, **arguments):
+        return mcp_tools.offered()[tool].run(me.home, arguments)
+
+    assert "due tomorrow" in use("add_task", text="form", minutes=5, due="tomorrow")
+    assert use("what_now", minutes=10)["task"] == use("list_tasks", words="FORM")[0]
+    use("update_task", id="t1", action="done")
+    assert use("list_tasks") == []

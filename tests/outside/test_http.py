@@ -84,3 +84,28 @@ async def test_a_cue_rings_what_waits_for_it_once_for_each_id(api, home):
     assert ["ringing r1" in (await answer.json())["text"] for answer in answers] == [True, True, False]
     assert (await api.post("/cues", json={"name": "no/such"})).status == 400
     assert (await api.post("/cues", json={"name": "home"}, headers={"Authorization": ""})).status == 401
+
+
+async def test_a_command_acts_once_for_each_key_and_gives_plain_words(api):
+    body = {"when": "every day at 9am", "text": "pills", "important": True, "key": "a"}
+    first, again = [await (await api.post("/commands/remind", json=body)).json() for _ in range(2)]
+    assert first == again and first["id"] == "r1" and "pills" in first["text"]
+    listed = await (await api.post("/commands/reminders")).json()
+    assert [(row["id"], row["important"]) for row in listed["data"]] == [("r1", True)]
+    for path, body, status in (
+        ("remind", {"when": "in 1h"}, 400),
+        ("remind", {"when": "in 1h", "text": "x", "key": []}, 400),
+        ("drop", {"id": "w9"}, 400),
+        ("remnid", {}, 404),
+    ):
+        refused = await api.post(f"/commands/{path}", json=body)
+        assert (refused.status, "`" in (await refused.json())["error"]) == (status, False)
+
+
+async def test_consent_is_neither_taken_nor_described(api):
+    described = (await (await api.get("/openapi.json")).json())["paths"]
+    assert "/commands/remind" in described
+    for name in ("approve", "deny", "always", "accept", "forget", "restore", "budget", "BUDGET"):
+        assert f"/commands/{name}" not in described
+        assert (await api.post(f"/commands/{name}", json={"id": "a1"})).status in (403, 404)
+    assert (await api.post("/commands/tasks", headers={"Authorization": ""})).status == 401

@@ -5,7 +5,6 @@ from aiohttp import web
 from bot.web import web_commands
 from bot.web.rendering import page
 from bot.web.views import Answer, Visit, view
-from core.errors import BadInput
 from state.changes import history
 from state.jobs import jobs
 from state.sources import store
@@ -19,11 +18,7 @@ def list_jobs(visit: Visit) -> web.Response:
 
 @view("POST", "/lists/jobs")
 def add_job(visit: Visit) -> Answer:
-    given = {name: visit.get(name) for name in ("name", "when", "prompt")}
-    known = jobs.lookup(visit.home, given["name"])
-    if known and known.status == "open" and known.prompt != given["prompt"]:
-        raise BadInput("There is a job of that name. Edit it, or choose another name.")
-    return web_commands.call(visit, "job", **given)
+    return web_commands.call(visit, "job", **web_commands.changed(visit, "job"))
 
 
 @view("GET", "/lists/job")
@@ -34,7 +29,7 @@ def one_job(visit: Visit) -> web.Response:
 
 @view("POST", "/lists/job")
 def edit_job(visit: Visit) -> Answer:
-    changes = web_commands.changed(visit, "when", "prompt")
+    changes = web_commands.changed(visit, "job")
     if not changes:
         return Answer(go="/lists/jobs")
     return web_commands.call(visit, "job", go="/lists/jobs", name=visit.get("id"), **changes)
@@ -53,7 +48,7 @@ def add_watch(visit: Visit) -> Answer:
     )
     watch = watches.add(home, wish)  # the same wish again is the same watch
     store.ask(home, watch.id)
-    return Answer(watches.receipt(home, watch))
+    return Answer(web_commands.without_ids(watches.receipt(home, watch)))
 
 
 @view("GET", "/lists/watch")
@@ -64,4 +59,4 @@ def one_watch(visit: Visit) -> web.Response:
 @view("POST", "/lists/watch")
 def edit_watch(visit: Visit) -> Answer:
     watch = watches.set_interval(visit.home, visit.get("id"), visit.get("every"))
-    return Answer(watches.receipt(visit.home, watch), go="/lists/watches")
+    return Answer(web_commands.without_ids(watches.receipt(visit.home, watch)), go="/lists/watches")

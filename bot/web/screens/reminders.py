@@ -11,7 +11,6 @@ from state.changes import history
 from state.reminders import anchors, occurrences, open_reminders, reminders, wording
 
 RECORD = 30
-_FLAGS = ("important", "leave")
 # Only what is known. Strix cannot tell whether something was done without being marked.
 _OUTCOMES = {
     "open": "No answer yet",
@@ -30,9 +29,7 @@ def listing(visit: Visit) -> web.Response:
 
 @view("POST", "/lists")
 def add(visit: Visit) -> Answer:
-    given = {name: visit.get(name) for name in ("text", "when")}
-    important, leave = bool(visit.get("important")), bool(visit.get("leave"))
-    return web_commands.call(visit, "remind", important=important, leave=leave, **given)
+    return web_commands.call(visit, "remind", **web_commands.changed(visit, "remind"))
 
 
 @view("GET", "/lists/reminder")
@@ -54,13 +51,12 @@ def one(visit: Visit) -> web.Response:
 
 @view("POST", "/lists/reminder")
 def edit(visit: Visit) -> Answer:
-    changes = web_commands.changed(visit, "text", "when", "nag", *_FLAGS)
+    changes = web_commands.changed(visit, "edit")
     if not changes:
         return Answer(go="/lists")
     if "nag" in changes:
         changes["nag"] = changes["nag"] or "off"
-    flags = {name: bool(changes.pop(name)) for name in _FLAGS if name in changes}
-    return web_commands.call(visit, "edit", go="/lists", id=visit.get("id"), **flags, **changes)
+    return web_commands.call(visit, "edit", go="/lists", id=visit.get("id"), **changes)
 
 
 @view("POST", "/lists/reminder/pause")

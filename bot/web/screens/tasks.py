@@ -17,7 +17,6 @@ from state.sessions import routines
 from state.tasks import tasks
 from state.tasks.tasks import END_OF_DAY, Status, Task
 
-_FIELDS = ("text", "first_step", "on", "due", "minutes", "energy")
 _SHELVES: dict[str, Status] = {"someday": "someday", "done": "done"}
 
 
@@ -54,7 +53,7 @@ def _facts(home: Home, task: Task) -> str:
 
 @view("POST", "/lists/tasks")
 def add(visit: Visit) -> Answer:
-    return web_commands.call(visit, "task", **web_commands.changed(visit, *_FIELDS))
+    return web_commands.call(visit, "task", **web_commands.changed(visit, "task"))
 
 
 @view("GET", "/lists/task")
@@ -67,7 +66,7 @@ def one(visit: Visit) -> web.Response:
 
 @view("POST", "/lists/task")
 def edit(visit: Visit) -> Answer:
-    changes = web_commands.changed(visit, *_FIELDS)
+    changes = web_commands.changed(visit, "edit")
     if not changes:
         return Answer(go="/lists/tasks")
     return web_commands.call(visit, "edit", go="/lists/tasks", id=visit.get("id"), **changes)

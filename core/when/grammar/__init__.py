@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 
 from core.errors import BadInput
+from core.text import one_line
 from core.when.grammar import days, lengths, times
 from core.when.parts import EXAMPLES, Date, Parts, Unclear
 
@@ -23,7 +24,8 @@ def read_parts(text: str) -> Parts:
                 text = text[found.end() :]
                 break
         else:
-            raise BadInput(f'It is not a time that I can read (I stopped at "{text.split()[0]}"). {EXAMPLES}')
+            word = one_line(text.split()[0])
+            raise BadInput(f'It is not a time that I can read (I stopped at "{word}"). {EXAMPLES}')
         order += "".join(kind for kind, count in _counts(parts).items() if count > before[kind])
     if re.search("d+t+d+t|t+d+t+d", order):  # "Mondays at 9 and Fridays at 5" is not four times a week
         raise BadInput("It names more than one time, on different days. Set a reminder for each.")

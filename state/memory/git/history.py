@@ -56,7 +56,7 @@ def find(home: Home, name: str) -> Change:
         by_run = ("--fixed-strings", f"--grep={name}", "main", "--")
         found = [c for c in _read(home, *by_run) if c.run in (name, f"{home.id}-{name}")]
     if not found:
-        raise BadInput(f"There is no change {one_line(name)!r}. `strix memory log` lists them.")
+        raise BadInput(f"There is no change {one_line(name)!r}.", listed_by="memory log")
     return found[0]
 
 
