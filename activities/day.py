@@ -63,9 +63,9 @@ def check_session(subject: Subject) -> NextWake:
     home = runtime.home()
     if (session := sessions.lookup(home, subject.key)) is None:
         return stories.GONE
-    step = f", step {session.position + 1} of {session.step_count}: {session.step_text}" * bool(
-        session.step_text
-    )
+    step = ""
+    if session.step_text:
+        step = f", step {session.position + 1} of {session.step_count}: {session.step_text}"
     duty = None if session.is_over else _session_duty(home, session)
     return _next_wake(home, subject, session.name, duty, session.title + step, f"It is {session.status}.")
 

@@ -42,7 +42,8 @@ def bounded(home: Home, name: str, text: str, limit: int, *, untrusted: bool = F
     """`text`, or its start and the name of a file that holds all of it."""
     if len(text) <= limit:
         return text
-    path = f"{FOLDER}/{re.sub(r'[^A-Za-z0-9-]', '-', name)}{'.untrusted' * untrusted}.txt"
+    suffix = ".untrusted.txt" if untrusted else ".txt"
+    path = f"{FOLDER}/{re.sub(r'[^A-Za-z0-9-]', '-', name)}{suffix}"
     try:
         save(home, path, text.encode())
         rest = f"All of it is in {path}: page through it with read, or grep it."

@@ -27,7 +27,9 @@ def write(path: Path, count: int, shift: int) -> None:
         start = first + timedelta(days=360 * number / count)
         lines += ["BEGIN:VEVENT", f"UID:{number}@example.com", f"SUMMARY:Meeting number {number}"]
         lines += [f"DTSTART;TZID=Europe/Berlin:{start:%Y%m%dT%H%M00}", "DURATION:PT45M", "LOCATION:Room 4"]
-        lines += ["DESCRIPTION:" + "Notes. " * 70, *["RRULE:FREQ=WEEKLY"] * (number % 50 == 0), "END:VEVENT"]
+        if number % 50 == 0:
+            lines.append("RRULE:FREQ=WEEKLY")
+        lines += ["DESCRIPTION:" + "Notes. " * 70, "END:VEVENT"]
     path.write_text("\r\n".join([*lines, "END:VCALENDAR", ""]))
 
 

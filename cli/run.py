@@ -163,4 +163,6 @@ def _children(home: Home, chat: bool) -> list[dict[str, Any]]:
         {"name": part, "command": [*STRIX, part], "pulse": str(pulse.path(home.run, part))}
         for part in ("worker", "bot")
     ]
-    return children + [{"name": "chat", "command": [*STRIX, "chat"], "on_terminal": True}] * chat
+    if chat:
+        children.append({"name": "chat", "command": [*STRIX, "chat"], "on_terminal": True})
+    return children

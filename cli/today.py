@@ -26,7 +26,7 @@ def today(as_json: bool) -> None:
             if entry.at and entry.status != "all day"
             else "",
             "waiting" if entry.status == "sent" else entry.status,
-            one_line(entry.text) + " (important)" * entry.important,
+            one_line(entry.text) + (" (important)" if entry.important else ""),
         )
         for entry in entries
     ]

@@ -120,7 +120,7 @@ def _counted(count: int, thing: str) -> str:
 
 def _print_list(title: str, lines: list[str]) -> None:
     if lines:
-        more = [f"and {len(lines) - _LISTED:,} more"] * (len(lines) > _LISTED)
+        more = [f"and {len(lines) - _LISTED:,} more"] if len(lines) > _LISTED else []
         click.echo(
             printable(storable(f"\n{title}:\n" + "\n".join(f"- {line}" for line in lines[:_LISTED] + more)))
         )

@@ -7,6 +7,7 @@ import click
 
 from bot.web import links, store
 from core.origins import host_of
+from core.text import counted
 from state.home import Home
 from state.host import locks
 
@@ -19,7 +20,7 @@ def open_app(only_print: bool, sign_out: bool) -> None:
     home = Home.open()
     if sign_out:
         count = store.sign_out_all(home)
-        click.echo(f"Signed out {count} browser{'s' * (count != 1)}. `strix open` signs one in again.")
+        click.echo(f"Signed out {counted(count, 'browser')}. `strix open` signs one in again.")
         return
     link = links.new_link(home)
     click.echo(link)

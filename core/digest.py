@@ -32,7 +32,7 @@ def joined(items: list[Item]) -> str:
     counts = Counter(item.gist for item in items if item.gist)
     lines = [i.gist.format(counts[i.gist]) if counts[i.gist] >= MANY else i.text for i in items]
     first, *rest = dict.fromkeys(filter(None, lines)) or [""]
-    gap = "\n" * (items[0].kind != "receipt")
+    gap = "" if items[0].kind == "receipt" else "\n"
     return f"{first}\n{gap}" + "\n".join(rest) if rest else first
 
 

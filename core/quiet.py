@@ -57,5 +57,5 @@ def _window(text: str) -> QuietHours:
 
 
 def _time(hour: str, minute: str | None, half: str | None) -> time:
-    hours = int(hour) % 12 + 12 * (half == "pm") if half and int(hour) <= 12 else int(hour)
+    hours = int(hour) % 12 + (12 if half == "pm" else 0) if half and int(hour) <= 12 else int(hour)
     return time(0 if hours == 24 else hours, int(minute or 0))

@@ -63,6 +63,11 @@ def one_line(text: str, limit: int = 80) -> str:
     return clip(printable(" ".join(text[: limit * 8].split())), limit)
 
 
+def counted(count: int, noun: str) -> str:
+    """Such as "1 step" or "1,200 steps"."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
     return next(iter(difflib.get_close_matches(word, list(choices), n=1, cutoff=cutoff)), None)
 

@@ -59,7 +59,7 @@ class Plot:
             sum(self.expected.values()),
             list(-extra),
             list(+extra),
-            wrong=self.refused + ["unfinished"] * self.is_under_way,
+            wrong=[*self.refused, "unfinished"] if self.is_under_way else self.refused,
         )
 
     async def strix(self, *words: str) -> str:

@@ -122,7 +122,7 @@ def alerts(full_disks: list[float], arrivals: list[Arrival]) -> Line:
         "Alerts of a full disk",
         map("disk-{}".format, expected),
         map("disk-{}".format, told),
-        wrong=["disk-0"] * (0 in told),
+        wrong=["disk-0"] if 0 in told else [],
     )
 
 

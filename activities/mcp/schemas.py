@@ -112,7 +112,8 @@ def _flattened(schema: Json, root: Json) -> Json:
     for choice, part in parts:
         part = _flattened(part, root)
         for name, one in part["properties"].items():
-            forms[name] = forms.get(name, []) + [one] * (one not in forms.get(name, []))
+            if one not in forms.setdefault(name, []):
+                forms[name].append(one)
         if choice == "allOf" and "required" in part:
             flat["required"] = list(dict.fromkeys(flat.get("required", []) + part["required"]))
     properties = {name: each[0] if len(each) == 1 else {"anyOf": each} for name, each in forms.items()}

@@ -67,7 +67,7 @@ def _opening(home: Home, run: Run, step: int, paused: bool) -> list[Block]:
     if not calls and not paused:  # only `plain_text.left_unanswered` leads on from such a step
         blocks.append(text_block(NOTHING_SEEN))
     last = step == home.settings.max_steps - 1 and not paused
-    return blocks + [text_block(LAST_STEP)] * last
+    return [*blocks, text_block(LAST_STEP)] if last else blocks
 
 
 def _result(use: Block, call: StoredCall) -> Block:

@@ -125,7 +125,8 @@ def _content(call: Call, path: str, encoding: str) -> tuple[Content | bytes, str
     """Text, image blocks or the bytes of a document; and a warning to put before it."""
     if (info := workspace.details(call.home, path)) and stat.S_ISDIR(info.st_mode):
         listed = workspace.entries(call.home, path)
-        return storable("\n".join(name + "/" * stat.S_ISDIR(entry.st_mode) for name, entry in listed)), ""
+        names = (f"{name}/" if stat.S_ISDIR(entry.st_mode) else name for name, entry in listed)
+        return storable("\n".join(names)), ""
     data = workspace.read_bytes(call.home, path)
     if data.startswith(b"%PDF-") or office_kind(data):
         return data, ""

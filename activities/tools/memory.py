@@ -117,7 +117,8 @@ def _preview(words: str, found: forgetting.Findings, call: Call) -> str:
         "Erase the following from my notes, our conversation and my records, for good, with no way to undo it."
     ]
     lines += [f"Every sentence with “{words}”:", *(f"- {sentence}" for sentence in shown)]
-    lines += [f"…and {len(sentences) - len(shown)} more."] * (len(sentences) > len(shown))
+    if len(sentences) > len(shown):
+        lines.append(f"…and {len(sentences) - len(shown)} more.")
     return "\n".join([*lines, f"They are in: {one_line(places, 400)}"])
 
 

@@ -199,9 +199,9 @@ def find_reminders(call: Call, query: str = "", page: int = 1) -> str:
         return explain.of_reminders(call.home, query)
     found = open_reminders.find(call.home, limit=PAGE, offset=max(0, page - 1) * PAGE)
     more = open_reminders.count(call.home) - max(1, page) * PAGE
-    lines = [listed.line(call.home, item) for item in found] + [f"…and {more} more, on the next page."] * (
-        more > 0
-    )
+    lines = [listed.line(call.home, item) for item in found]
+    if more > 0:
+        lines.append(f"…and {more} more, on the next page.")
     return "\n".join(lines) or "No reminders are open."
 
 

@@ -144,7 +144,7 @@ def xlsx(data: bytes, charset: str, url: str) -> Found:
             while cells and not cells[-1]:
                 cells.pop()
             if cells:
-                cut = ["[more columns]"] * (len(cells) > MOST_COLUMNS)
+                cut = ["[more columns]"] if len(cells) > MOST_COLUMNS else []
                 csv.writer(out, lineterminator="\n").writerow(cells[:MOST_COLUMNS] + cut)
         if next(pairs, None):
             out.write(f"[Rows past {MOST_ROWS:,} were not read.]\n")

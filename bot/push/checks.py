@@ -29,7 +29,7 @@ def is_hosted(url: str) -> bool:
 def subscribe_link(settings: Settings) -> str:
     """Opens the topic in the Android app. The other apps take the plain address."""
     scheme, _, rest = Topic.of(settings).url.partition("://")
-    return f"ntfy://{rest}{'?secure=false' * (scheme == 'http')}"
+    return f"ntfy://{rest}?secure=false" if scheme == "http" else f"ntfy://{rest}"
 
 
 async def examine(settings: Settings, *, send: bool = True) -> str:

@@ -48,7 +48,7 @@ class Clock:
         if minute > 59 or second > 59 or (hour, minute) > (24, 0) or wrong_half:
             raise BadInput(f'There is no such time of day as {text}. Write it like "9:30am" or "21:30".')
         bare = not half and 1 <= hour <= 12 and not digits[0].startswith("0")
-        hour = hour % 12 + 12 * (half == "pm") if half else hour
+        hour = hour % 12 + (12 if half == "pm" else 0) if half else hour
         return Clock(hour, shift + minute * 60 + second, bare, daypart)
 
     def of_day(self, daypart: str = "") -> int:

@@ -67,4 +67,6 @@ async def verified(scenario: Scenario) -> Result:
         return Result(scenario.name, ["it needs a `right` and a `wrong` answer"])
     right, wrong = [await play(scenario, Player({}), answer) for answer in (scenario.right, scenario.wrong)]
     faults = [f"the right answer fails: {fault}" for fault in right.faults]
-    return replace(right, faults=faults + ["the wrong answer passes"] * wrong.passed)
+    if wrong.passed:
+        faults.append("the wrong answer passes")
+    return replace(right, faults=faults)

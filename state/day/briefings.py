@@ -22,7 +22,7 @@ def plan(home: Home) -> Briefing | None:
     more = [f"…and {len(fixed) - APPOINTMENTS} more: `/today`"] if len(fixed) > APPOINTMENTS else []
     lines = ["🌅 Today", *fixed[:APPOINTMENTS], *more]
     if things:
-        lines += ["If there is room:"] * bool(fixed)
+        lines += ["If there is room:"] if fixed else []
         lines += [f"{number}. {task_cards.line(home, task)}" for number, task in enumerate(things, 1)]
         lines += task_cards.first_step(things[0])
     return "\n".join(lines), tuple(task_cards.show(home, task) for task in things[:1])

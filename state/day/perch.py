@@ -99,8 +99,9 @@ def _next_item(home: Home, memo: Memo, now: float) -> Iterator[_Work]:
         return
     key = min(fresh, key=lambda key: items[key]["at"])
     items[key] = {"tries": items[key]["tries"] + 1, "at": now}
-    last = " (It has not moved in two ticks. Split it, drop it, or it will rest.)"
-    point = f"Backlog: {texts[key][:2000]}{last * (items[key]['tries'] == STALLED_AFTER)}"
+    point = f"Backlog: {texts[key][:2000]}"
+    if items[key]["tries"] == STALLED_AFTER:
+        point += " (It has not moved in two ticks. Split it, drop it, or it will rest.)"
     yield _Work("backlog", point, {"items": items, "working": (key, _work(home))})
 
 

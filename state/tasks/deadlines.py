@@ -66,7 +66,7 @@ def _words(home: Home, found: list[Task]) -> str:
     if len(found) == 1:
         ahead = (found[0].due or 0) > clock.now()
         return "\n".join([f"📌 {lines[0]}", *(task_cards.first_step(found[0]) if ahead else [])])
-    more = ["The others are in `/tasks`."] * (len(found) > LISTED)
+    more = ["The others are in `/tasks`."] if len(found) > LISTED else []
     return "\n".join(["📌 A look at your deadlines:", *(f"- {line}" for line in lines), *more])
 
 

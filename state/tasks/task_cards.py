@@ -30,7 +30,7 @@ def facts(home: Home, task: Task) -> list[str]:
 
 def line(home: Home, task: Task) -> str:
     known = facts(home, task)
-    return f"{task.label}{': ' * bool(known)}{', '.join(known)}"
+    return f"{task.label}: {', '.join(known)}" if known else task.label
 
 
 def first_step(task: Task) -> list[str]:

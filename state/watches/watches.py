@@ -56,12 +56,15 @@ class Watch(Record):
     def terms(self, home: Home) -> str:
         """Such as "every 1 h, if “it is under 200”, for one message"."""
         terms = [f"every {clock.span(self.every)}"]
-        terms += [f"the part “{self.part}”"] * bool(self.part) + [f"if “{self.condition}”"] * bool(
-            self.condition
-        )
+        if self.part:
+            terms.append(f"the part “{self.part}”")
+        if self.condition:
+            terms.append(f"if “{self.condition}”")
         if self.until:
             terms.append(f"until {clock.with_weekday(self.until, clock.now(), home.zone())}")
-        return ", ".join(terms + ["for one message"] * self.once)
+        if self.once:
+            terms.append("for one message")
+        return ", ".join(terms)
 
     def as_json(self, home: Home) -> dict[str, Any]:
         times = {"until": self.until, "checked": self.checked_at, "changed": self.changed_at}

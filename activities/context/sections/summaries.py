@@ -19,7 +19,8 @@ def section(home: Home, run: Run) -> str:
         line = f"{span.title}: {one_line(text, NOTE_ROOM)}"
         if (room := room - len(line)) < 0:
             break
-        lines += [line] * bool(text)
+        if text:
+            lines.append(line)
         left_out -= 1
     return titled(
         "Your notes on earlier weeks and months, newest first", lines, left_out, f"recall, or {FOLDER}/"

@@ -164,4 +164,4 @@ def _store(home: Home, source: Source, entries: bytes, copy: Copy) -> Cursor:
 def _remark(broken: dict[str, str], unknown_zones: list[str]) -> str:
     unread = f"{len(broken)} of its events cannot be read ({'; '.join(list(broken.values())[:3])})."
     unknown = f"Times in {', '.join(unknown_zones[:3])} are taken as your own: that zone is not known."
-    return one_line(" ".join([unread] * bool(broken) + [unknown] * bool(unknown_zones)), 500)
+    return one_line(f"{unread if broken else ''} {unknown if unknown_zones else ''}", 500)

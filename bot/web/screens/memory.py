@@ -103,7 +103,8 @@ def change(visit: Visit) -> web.Response:
 
 def _names(change: history.Change) -> str:
     titles = [documents.title(path) for path in change.files if not path.startswith("state/logs/")]
-    return ", ".join(titles[:3]) + " and more" * (len(titles) > 3) or PurePosixPath(change.files[0]).name
+    more = " and more" if len(titles) > 3 else ""
+    return ", ".join(titles[:3]) + more or PurePosixPath(change.files[0]).name
 
 
 def _cause(change: history.Change) -> str:

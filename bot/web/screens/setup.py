@@ -16,7 +16,7 @@ from core.errors import BadInput
 from core.launching import STRIX
 from core.messages import LOCAL
 from core.settings.model import OPENAI
-from core.text import one_line
+from core.text import counted, one_line
 from state import commands
 from state.calendars import calendars, event_sync
 from state.commands import Origin, Request
@@ -122,9 +122,7 @@ def add_calendar(visit: Visit) -> Answer:
     )
     calendar = _checked_and_added(home, visit.get("name"), address)
     count = event_sync.count(home, calendar.id)
-    return Answer(
-        f"{calendar.name} has {count:,} event{'s' * (count != 1)} to come. {calendar.remark}".strip()
-    )
+    return Answer(f"{calendar.name} has {counted(count, 'event')} to come. {calendar.remark}".strip())
 
 
 def _checked_and_added(home: Home, name: str, address: calendars.Address) -> Source:

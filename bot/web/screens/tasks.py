@@ -11,6 +11,7 @@ from bot.web.rendering import page
 from bot.web.views import Answer, Visit, view
 from core import clock
 from core.errors import BadInput, StaleWrite, StrixError
+from core.text import counted
 from state.files.atomic import ABSENT
 from state.home import Home
 from state.sessions import routines
@@ -86,7 +87,7 @@ def _routine(home: Home, name: str) -> Routine:
         return Routine(name, path, str(error).removeprefix(f"{path}: "), False)
     seconds = sum(step.seconds or 0 for step in steps)
     length = f" · about {clock.span(seconds)}" if seconds else ""
-    return Routine(name, path, f"{len(steps)} step{'s' * (len(steps) != 1)}{length}", True)
+    return Routine(name, path, counted(len(steps), "step") + length, True)
 
 
 @view("POST", "/lists/routines")

@@ -41,7 +41,7 @@ def push(home: Home) -> bool:
 def push_now(home: Home, *, force: bool = False) -> None:
     if not home.settings.git_remote:
         raise BadInput("There is no remote. Set git_remote in config.toml, or STRIX_GIT_REMOTE in .env.")
-    position, refspec = _position(home), f"{'+' * force}{BRANCH}:{BRANCH}"
+    position, refspec = _position(home), f"+{BRANCH}:{BRANCH}" if force else f"{BRANCH}:{BRANCH}"
     try:
         Repo.of(home).git("push", "--quiet", "strix", refspec, environ=_environ(home), seconds=300)
     except StrixError as error:

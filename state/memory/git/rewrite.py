@@ -50,7 +50,7 @@ def _copy(source: IO[bytes], sink: IO[bytes], edit: Edit) -> None:
         if line.startswith(b"data "):
             data = edit(source.read(int(line[5:])))
             lost_subject = previous.startswith(b"committer ") and not data.partition(b"\n")[0]
-            write_data(sink, b"[removed]\n" * lost_subject + data)
+            write_data(sink, b"[removed]\n" + data if lost_subject else data)
         else:
             sink.write(line)
         previous = line

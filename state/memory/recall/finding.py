@@ -47,7 +47,9 @@ def search(
         raise BadInput(
             f"That query has {len(query):,} characters; the most is {LONGEST_QUERY:,}. Use a few words."
         )
-    tags = [words.tag("topic", topic)] * bool(topic) + [f"in:{kind}"] * bool(kind)
+    tags = [words.tag("topic", topic)] if topic else []
+    if kind:
+        tags.append(f"in:{kind}")
     if not (query.strip() or tags or math.isfinite(since) or math.isfinite(until)):
         raise BadInput("Say what to look for: some words, a topic or a period.")
 

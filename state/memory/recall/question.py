@@ -42,7 +42,9 @@ class Question:
     def read(text: str, has_spoken: Callable[[str], bool], now: float, zone: ZoneInfo) -> "Question":
         terms = words.query_terms(text, or_any=True)[:_MOST_TERMS]
         names = [term for term in terms if has_spoken(f"by:{term}")]
-        speakers = [f"by:{name}" for name in names] or [BY_STRIX] * bool(_TO_STRIX.search(text))
+        speakers = [f"by:{name}" for name in names]
+        if not speakers and _TO_STRIX.search(text):
+            speakers = [BY_STRIX]
         return Question(terms, speakers, _periods(text, now, zone), _in_first_person(text, names))
 
 

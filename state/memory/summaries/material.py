@@ -53,7 +53,9 @@ def _of_week(home: Home, week: Span) -> Material | None:
         return None
     entries = entries if len(entries) * _SHORTEST_ENTRY <= _ROOM else theirs
     lines = _fitted([f"{local(at, zone):%a %d %b} {journal.text_of(entry)}" for _, at, entry in entries])
-    records = "\n".join([*lines, *["Made that week, with its status now:"] * bool(things), *things])
+    if things:
+        lines += ["Made that week, with its status now:", *things]
+    records = "\n".join(lines)
     sources = list(dict.fromkeys(path for path, _, _ in entries))
     return Material(_TASK.format(title=f"the week of {week.first}", words=120, records=records), sources)
 
@@ -68,7 +70,7 @@ def _fitted(lines: list[str]) -> list[str]:
     """Shortens every line before it leaves any out, and then leaves out the slightest."""
     kept = sorted(sorted(range(len(lines)), key=lambda at: -len(lines[at]))[: _ROOM // _SHORTEST_ENTRY])
     share = min(_LONGEST_ENTRY, _ROOM // max(1, len(kept)))
-    left_out = [f"({len(lines) - len(kept)} shorter entries are left out.)"] * (len(kept) < len(lines))
+    left_out = [f"({len(lines) - len(kept)} shorter entries are left out.)"] if len(kept) < len(lines) else []
     return [one_line(lines[at], share) for at in kept] + left_out
 
 

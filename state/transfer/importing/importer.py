@@ -128,7 +128,7 @@ class _Import:
             self.unread -= set(paths)
         if not any(self.source.files[path].st_size for path in files["journal"]):
             why = " git ignores logs/, so a clone has none: copy that folder over and import again."
-            self.report.notes.append("It has no journal." + why * (self.source.kind == OPEN_STRIX))
+            self.report.notes.append("It has no journal." + (why if self.source.kind == OPEN_STRIX else ""))
 
     def _skills(self, folder: str) -> None:
         """Strix looks for skills one folder deep, so nested ones are brought to the top."""
