@@ -11,6 +11,7 @@ from state.home import Home
 from state.sessions import focus, session_changes, sessions, walkthrough
 from state.sessions.sessions import Duty, Session
 from state.tasks import deadlines, task_changes
+from state.transfer import daily
 
 
 def _session_duty(home: Home, session: Session) -> Duty:
@@ -22,6 +23,7 @@ def _day_duty(home: Home) -> Duty | None:
         ("tidy_tasks", "Lets untouched tasks rest at"): task_changes.next_tidy(home),
         ("raise_deadlines", "Raises a deadline at"): deadlines.next_time(home),
         ("start_scheduled", "Starts a plan, review or routine at"): schedules.next_time(home),
+        ("start_backup", "Starts the daily backup at"): daily.next_time(home),
     }
     return min((Duty(at, *what) for what, at in times.items() if at), key=lambda duty: duty.at, default=None)
 
@@ -45,7 +47,7 @@ loops.declare(
         "Day",
         unfinished=lambda home: [""] if _day_duty(home) else [],
         overdue=lambda home, cutoff: [""] if (duty := _day_duty(home)) and duty.at < cutoff else [],
-        title=lambda home, key: "Deadlines, plans and routines that start by themselves",
+        title=lambda home, key: "Deadlines, plans, routines and backups that start by themselves",
     )
 )
 
@@ -134,3 +136,8 @@ def raise_deadlines(subject: Subject) -> None:
 @threaded_activity
 def start_scheduled(subject: Subject) -> None:
     schedules.start_due(runtime.home())
+
+
+@threaded_activity
+def start_backup(subject: Subject) -> None:
+    daily.start_due(runtime.home())

@@ -81,6 +81,7 @@ SECTIONS = {
         "memory": ("memory", "Show or undo what Strix changed"),
         "import": ("transfer", "Bring in another assistant's home"),
         "backup": ("transfer", "Write the home to one archive"),
+        "backups": ("transfer", "List the automatic backups"),
         "restore": ("transfer", "Bring a home back from an archive"),
     },
 }

@@ -1,4 +1,4 @@
-"""`strix import`, `strix backup` and `strix restore`."""
+"""`strix import`, `strix backup`, `strix backups` and `strix restore`."""
 
 import json
 import tempfile
@@ -10,13 +10,16 @@ from typing import TYPE_CHECKING
 
 import click
 
+from cli.output import json_option, print_json, print_table
 from cli.progress import progress_bar
+from core.clock import dated, iso
 from core.errors import BadInput, StrixError
 from core.text import printable, storable
 from state.files.atomic import read_text
 from state.home import Home
 from state.host import locks
-from state.transfer import backup as backups
+from state.transfer import automatic, backups
+from state.transfer import backup as backing_up
 from state.transfer import restore as restoring
 
 if TYPE_CHECKING:
@@ -81,7 +84,7 @@ def backup(file: Path) -> None:
         raise BadInput(f"There is no home at {Home().root}, so nothing to back up. Check STRIX_HOME.")
     file = file.expanduser().absolute()
     with progress_bar("Backing up") as progress:
-        report = backups.backup(Home.open(lenient=True), file, progress)
+        report = backing_up.backup(Home.open(lenient=True), file, progress)
     size, files = file.stat().st_size / 1e6, _counted(report.files, "file")
     click.echo(f"Wrote {file} ({size:,.1f} MB) with the ledger and {files}.")
     if report.history_trouble:
@@ -91,21 +94,44 @@ def backup(file: Path) -> None:
     _print_list("Left out, as links, caches or no plain files", report.left_out)
 
 
+@click.command("backups")
+@click.option("--now", is_flag=True, help="Make one first.")
+@json_option
+def list_backups(now: bool, as_json: bool) -> None:
+    """List the automatic backups, newest first. One is made each day, and before each upgrade."""
+    if now:
+        automatic.make(Home.open(lenient=True))
+    home = Home()  # not opened, since this is asked when the ledger is lost
+    found, zone = restoring.candidates(home), restoring.zone_of(home)
+    if as_json:
+        print_json([{"path": str(one.path), "at": iso(one.at, zone)} for one in found])
+        return
+    none = f"There is none in {backups.folder(home)} yet. Strix makes one each day that it runs."
+    print_table([(dated(one.at, zone), str(one.path)) for one in found], none)
+
+
 @click.command()
-@click.argument("file", type=_PATH)
+@click.argument("file", type=_PATH, required=False)
+@click.option(
+    "--latest", is_flag=True, help="Use the newest sound automatic backup, and set this memory aside."
+)
 @click.option("--force", is_flag=True, help="Set aside the memory that this home holds.")
-def restore(file: Path, force: bool) -> None:
+def restore(file: Path | None, force: bool, latest: bool = False) -> None:
     """Bring a home back from FILE. Reminders and jobs go on at the next start."""
+    if latest == bool(file):
+        raise BadInput("Name a backup's file, or give --latest for the newest automatic one.")
     home = Home()
     if any(locks.holder(home.run, part) for part in locks.PARTS):
         raise StrixError(
             f"Strix is running for {home.root}. Stop it first, or set STRIX_HOME to an empty folder."
         )
-    done = restoring.restore(home, file.expanduser(), force=force)
+    done = restoring.restore(home, file.expanduser(), force=force) if file else restoring.latest(home)
+    _print_list("Passed over, as damaged", done.passed_over)
     counts = ", ".join(_counted(count, kind) for kind, count in done.still_open.items()) or "nothing"
     click.echo(f"Restored the backup of {done.created} into {home.root}, with {counts} open.")
     if done.set_aside:
         click.echo(f"What was here is now in {done.set_aside}.")
+    _print_list("These large files were missing or damaged in the folder beside the backup", done.lost_files)
     if not home.settings.anthropic_api_key:
         click.echo("A backup has no keys: put them in .env, or run `strix setup`.")
     if "[secret]" in read_text(home.root / "config.toml", ""):

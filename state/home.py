@@ -1,10 +1,12 @@
 """The home: one person's settings, workspace and ledger."""
 
 import hmac
+import logging
 import os
 import secrets
 import sqlite3
 import stat
+import subprocess
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property, lru_cache
@@ -16,15 +18,18 @@ from core import clock
 from core.clock import host_zone, load_zone, zone_in
 from core.config import ENV_NAMES, FIELDS, load_settings
 from core.errors import BadInput, StrixError
+from core.launching import BACK_UP
 from core.origins import origin_of
 from core.settings import Settings
 from core.settings.host import SHARED_HOSTS, TEMPORAL_HTTP_OFFSET
 from state.files.atomic import locked, read_text, write_atomic
 from state.ledger import integrity, storage
 from state.ledger.connection import Ledger
-from state.ledger.formats import refuse_newer
+from state.ledger.formats import format_version, refuse_newer
 
 STARTER = Path(__file__).parent / "starter"
+BACKUP_DUE = "backup_due"  # a key of the ledger
+FIRST_BACKUP_SECONDS = 300
 _FOLDERS = ("people", "research", "drafts", "jobs", "images", "attachments", "logs")
 
 
@@ -181,11 +186,23 @@ class Home:
         self.run.mkdir(mode=0o700, exist_ok=True)
         _make_private(self.root)
         with locked(self.run):
+            if 0 < integrity.stored_format(self.ledger) < format_version():
+                self._back_up()
             self.ledger.migrate()
             if self.ledger.get("home_id") is None:
                 self._furnish()
             if not (self.run / "token").exists():
                 write_atomic(self.run / "token", secrets.token_urlsafe(32), mode=0o600)
+
+    def _back_up(self) -> None:
+        """Before a migration. That is all or nothing, so it goes ahead even if the backup fails."""
+        environment = {**os.environ, **self.settings.environ, "STRIX_HOME": str(self.root)}
+        done = subprocess.run(
+            BACK_UP, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True
+        )
+        if done.returncode:
+            cause = done.stderr.strip().rpartition("\n")[2]
+            logging.getLogger(__name__).warning("No backup was made before the upgrade. %s", cause)
 
     def _first_zone(self) -> ZoneInfo:
         return load_zone(self.settings.time_zone) if self.settings.time_zone else host_zone()
@@ -205,6 +222,7 @@ class Home:
         for folder in ("skills", *(f"state/{name}" for name in _FOLDERS)):
             (self.workspace / folder).mkdir(parents=True, exist_ok=True)
         self.ledger.put("zone", self.zone().key)
+        self.ledger.put(BACKUP_DUE, clock.now() + FIRST_BACKUP_SECONDS)
         self.ledger.put("home_id", secrets.token_hex(3))
 
 

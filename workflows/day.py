@@ -1,4 +1,4 @@
-"""One for each home, while it has tasks or schedules: raises deadlines, lets old tasks rest, starts plans."""
+"""One for each home: raises deadlines, lets old tasks rest, and starts plans and the daily backup."""
 
 from temporalio import workflow
 

@@ -19,6 +19,7 @@ class HostSettings:
     )
     temporal_ui_url: str = setting("", "web UI of an existing cluster, for links")
     temporal_http_url: str = setting("", "HTTP API of an existing cluster, whose UI the web app then serves")
+    backup_dir: str = setting("", "where the automatic backups go (`backups/` in the home)")
     stall_seconds: float = setting(
         30.0, "a part that makes no progress for this long is replaced", low=3, high=3600
     )

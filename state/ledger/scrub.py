@@ -39,7 +39,8 @@ def ids(db: sqlite3.Connection, table: str, among: Iterable[Cell]) -> list[int]:
 def empty(db: sqlite3.Connection, tables: Iterable[str], meta_keys: Iterable[str]) -> None:
     """For a copy that is to leave the machine."""
     db.executemany("DELETE FROM meta WHERE key = ?", [[key] for key in meta_keys])
-    for table in tables:
+    present = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}  # an older format has fewer
+    for table in present.intersection(tables):
         db.execute(f'DELETE FROM "{table}"')
 
 

@@ -37,6 +37,7 @@ KINDS = {
     ),
     "command": Kind("Command", ""),
     "change": Kind("PrepareChange", ""),
+    "backup": Kind("Backup", ""),
 }
 
 

@@ -18,22 +18,17 @@ from state.files import tree
 from state.files.atomic import TEMP_PREFIX, naming_full_disk
 from state.files.redaction import Redactor
 from state.home import Home
-from state.ledger.formats import format_version
+from state.ledger import integrity
 from state.memory import monthly_logs
 from state.memory.blocks import open_blocks
 from state.memory.git.repo import Repo
 from state.memory.git.rewrite import rewrite, would_change
 from state.memory.git.turns import commit_outside_edits
 from state.transfer import store
+from state.transfer.archives import CONFIG, HISTORY, LEDGER, MANIFEST, WORKSPACE, is_backup
 
-MANIFEST, LEDGER, HISTORY, CONFIG, WORKSPACE = (
-    "strix.json",
-    "strix.db",
-    "memory.bundle",
-    "config.toml",
-    "workspace",
-)
-_STREAMED_BYTES = 256 << 20  # a larger file is no note, and is copied without being held in memory
+STREAMED_BYTES = 256 << 20  # a larger file is no note, and is copied without being held in memory
+Progress = Callable[[int, int], None] | None
 
 
 @dataclass
@@ -44,7 +39,7 @@ class Report:
     redacted: list[str] = field(default_factory=list)
 
 
-def backup(home: Home, target: Path, progress: Callable[[int, int], None] | None = None) -> Report:
+def backup(home: Home, target: Path, progress: Progress = None) -> Report:
     """`target` appears whole or not at all.
 
     The ledger is copied first, in one transaction. Strix writes a file before it records having done so,
@@ -52,23 +47,34 @@ def backup(home: Home, target: Path, progress: Callable[[int, int], None] | None
     """
     _check_target(home, target)
     open_blocks(home).all()  # with Letta, brings the mirror up to date
+    with suppress(StrixError):
+        commit_outside_edits(home)
     try:
         with (
             naming_full_disk(target),
             tempfile.TemporaryDirectory(prefix=TEMP_PREFIX, dir=target.parent) as scratch,
         ):
             draft = Path(scratch) / "archive"
-            with open(os.open(draft, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
-                with tarfile.open(fileobj=file, mode="w:gz", compresslevel=3) as tar:
-                    report = _Writer(home, tar, Path(scratch)).write(progress)
-                file.flush()
-                os.fsync(file.fileno())
+            report = write(home, draft, Path(scratch), progress=progress)
             draft.replace(target)
     except OSError as error:
         raise StrixError(f"Cannot write {target}: {error.strerror}. Choose another place.") from error
+    return report
+
+
+def write(
+    home: Home, draft: Path, scratch: Path, *, shared: dict[str, str] | None = None, progress: Progress = None
+) -> Report:
+    """`shared` names the files of the workspace that are kept beside the archive."""
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+            with tarfile.open(fileobj=file, mode="w:gz", compresslevel=3) as tar:
+                report = _Writer(home, tar, scratch).write(shared or {}, progress)
+            file.flush()
+            os.fsync(file.fileno())
     except sqlite3.OperationalError as error:
         raise StrixError(
-            f"Cannot write {target}: {error}. Free some space, or choose another place."
+            f"Cannot copy the ledger: {error}. Free some space, or choose another place."
         ) from error
     return report
 
@@ -84,13 +90,6 @@ def _check_target(home: Home, target: Path) -> None:
         raise BadInput(f"{target} exists and is not a Strix backup, so it was kept. Choose another name.")
 
 
-def is_backup(path: Path) -> bool:
-    with suppress(OSError, EOFError, tarfile.TarError), tarfile.open(path) as tar:
-        first = tar.next()
-        return first is not None and first.name == MANIFEST
-    return False
-
-
 class _Writer:
     def __init__(self, home: Home, tar: tarfile.TarFile, scratch: Path) -> None:
         self.home = home
@@ -99,15 +98,16 @@ class _Writer:
         self.redact = Redactor.of(home.settings, [home.token])
         self.report = Report()
 
-    def write(self, progress: Callable[[int, int], None] | None) -> Report:
-        manifest = {"format": format_version(), "home": self.home.id, "created": iso(clock.now())}
+    def write(self, shared: dict[str, str], progress: Progress) -> Report:
+        found = integrity.stored_format(self.home.ledger)
+        manifest = {"format": found, "home": self.home.id, "created": iso(clock.now()), "shared": shared}
         self._add(MANIFEST, json.dumps(manifest).encode())
         self._add_ledger()
         self._add_history()
         with suppress(FileNotFoundError):
             self._add(CONFIG, (self.home.root / CONFIG).read_bytes())
         files = tree.walk(self.home.workspace, left_out=self.report.left_out, repositories=True)
-        for done, path in enumerate(sorted(files), 1):
+        for done, path in enumerate(sorted(files.keys() - shared.keys()), 1):
             self._add_file(path)
             if progress:
                 progress(done, len(files))
@@ -115,13 +115,12 @@ class _Writer:
 
     def _add_ledger(self) -> None:
         copy = self.scratch / LEDGER
-        self.report.redacted += ["the ledger"] * store.copy_without_secrets(self.home, copy, self.redact)
+        if store.copy_without_secrets(self.home, copy, self.redact):
+            self.report.redacted.append("the ledger")
         self.tar.add(copy, LEDGER)
 
     def _add_history(self) -> None:
         """A full or damaged disk is when a backup matters most, so git's troubles do not stop one."""
-        with suppress(StrixError):
-            commit_outside_edits(self.home)
         try:
             self._add_bundle(Repo.of(self.home))
         except StrixError as error:
@@ -129,7 +128,7 @@ class _Writer:
 
     def _add_bundle(self, repo: Repo) -> None:
         # A value that became a secret only after it was committed is still in the old versions.
-        if would_change(repo, self.redact):
+        if repo.exists and would_change(repo, self.redact):
             clean = Repo(self.scratch / "clean.git")
             clean.create()
             rewrite(repo, clean, self.redact)
@@ -149,7 +148,7 @@ class _Writer:
         with file:
             with monthly_logs.writing(self.home) if is_log else nullcontext():  # no half-written line
                 about = os.fstat(file.fileno())
-            if about.st_size > _STREAMED_BYTES and not is_log:
+            if about.st_size > STREAMED_BYTES and not is_log:
                 self.tar.addfile(_member(name, about.st_size, about), file)
             else:
                 self._add(name, file.read(about.st_size), about)
@@ -157,7 +156,8 @@ class _Writer:
 
     def _add(self, name: str, data: bytes, about: os.stat_result | None = None) -> None:
         clean = self.redact(data)
-        self.report.redacted += [name] * (clean != data)
+        if clean != data:
+            self.report.redacted.append(name)
         self.tar.addfile(_member(name, len(clean), about), io.BytesIO(clean))
 
 

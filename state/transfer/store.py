@@ -1,13 +1,13 @@
 """What `strix import` has brought in, and what backup and restore do to a whole copy of a ledger."""
 
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from state import kinds
 from state.files.redaction import Redactor
 from state.home import Home
-from state.ledger import scrub
+from state.ledger import scrub, storage
 
 # True of this machine and this moment only.
 _LOCAL_META = ("ready_worker", "checked_at", "letta_rest_until", "letta_trouble", "push_trouble", "pushed")
@@ -67,3 +67,10 @@ def ready_for_use(copy: Path) -> None:
         if not (whole and db.execute("SELECT 1 FROM meta WHERE key = 'home_id'").fetchall()):
             raise ValueError("its ledger is not whole")
         db.execute("PRAGMA journal_mode = WAL")
+
+
+def home_id(home: Home) -> str | None:
+    """Also of a home whose ledger is lost."""
+    with suppress(sqlite3.Error):
+        return None if storage.check_ledger(home.run) else home.ledger.get("home_id")
+    return None

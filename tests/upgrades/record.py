@@ -20,6 +20,7 @@ from drill.fakes.anthropic import FakeModel, after, call, calls, error, hang, sa
 from drill.ntfy import Phone, PushServer
 from drill.stage import Stage, until
 from workers import connection
+from workflows.backup import Backup
 from workflows.change import PrepareChange, ProposeChange
 
 KEPT = ("config.toml", "workspace", "memory.git", "run/strix.db")
@@ -146,13 +147,13 @@ async def hold_the_day(stage, phone):
 
 
 async def run_changes(client):
-    """Their histories depend only on the workflows' code, so stand-ins do for git and GitHub."""
+    """Their histories depend only on the workflows' code, so stand-ins do for git, GitHub and the disk."""
 
     @activity.defn(dynamic=True)
     async def anything(arguments: Sequence[RawValue]) -> str:
         return "done"
 
-    kinds = [PrepareChange, ProposeChange]
+    kinds = [PrepareChange, ProposeChange, Backup]
     runner = UnsandboxedWorkflowRunner()
     async with Worker(
         client, task_queue="changes", workflows=kinds, activities=[anything], workflow_runner=runner
