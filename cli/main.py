@@ -36,6 +36,7 @@ SECTIONS = {
         "now": ("tasks", "Show the one thing to do next"),
         "task": (DECLARED, "Add a task"),
         "tasks": ("tasks", "List open tasks"),
+        "projects": (DECLARED, "List each project with its next action"),
         "plan": (DECLARED, "Show the day's plan, or have it sent each morning"),
         "review": ("tasks", "Keep or let go of a few old tasks"),
         "focus": ("timed", "Start a focus session"),

@@ -1,9 +1,10 @@
 """Tasks, focus sessions and routines. The tools only give the commands that a person could."""
 
+import json
 from dataclasses import replace
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, SkipValidation, ValidationError
 
 from activities.tools import receipts
 from activities.tools.base import Call, tool
@@ -12,6 +13,9 @@ from state import commands
 from state.changes import acts
 from state.sessions import sessions
 from state.tasks import tasks
+
+MOST_FAULTS = 30
+_DATED = ("on", "at", "due", "every", "waiting")
 
 
 class Fields(BaseModel):
@@ -25,26 +29,39 @@ class Fields(BaseModel):
     project: str | None = None
     on: str | None = None
     due: str | None = None
+    every: str | None = None
+    after: str | None = None
+    waiting: str | None = None
+    chase: str | None = None
+    important: bool | None = None
 
 
 class Entry(Fields):
     text: str  # pyright: ignore[reportGeneralTypeIssues, reportIncompatibleVariableOverride]
+    someday: bool | None = None
 
 
 @tool("keyed", promises=True)
-def add_tasks(call: Call, tasks: list[Entry], done: bool = False) -> str:
-    """List things to do, all in one call. on: planned day, with no time. due: a real deadline. energy: low or high."""
-    entries = [entry.model_dump() for entry in tasks]
+def add_tasks(call: Call, tasks: list[SkipValidation[Entry]], done: bool = False) -> str:
+    """List things to do, all in one call. None rings. on: planned day, or with a time a slot. due: a real deadline.
+    energy: low or high. every: a chore's repeat ("saturday", "5 days after done"). after: id of the task that must be
+    done first, or "previous" for the entry before. waiting: for whom; chase: when to ask them.
+    important: a bill, a prescription. someday: keep it off the list.
+    """
+    entries: list[Any] = tasks  # the command checks each by itself, so that a bad one fails alone
 
     def add() -> str:
         reply = commands.call(receipts.request(call), "add-tasks", entries=entries)
+        faults = [row["fault"] for row in reply.data or []]
         # A date is always shown, since it may have been misread.
-        undated = not any(entry.on or entry.due for entry in tasks)
-        if undated and call.turn.chatting and _is_focusing(call):
-            return receipts.confirm_quietly(call, reply)
-        return receipts.confirm(call, reply)
+        undated = not any(entry.get(name) for entry in entries for name in _DATED)
+        is_quiet = undated and not faults and call.turn.chatting and _is_focusing(call)
+        return json.dumps([(receipts.confirm_quietly if is_quiet else receipts.confirm)(call, reply), faults])
 
-    return acts.once(call.home, call.key, add)
+    receipt, faults = json.loads(acts.once(call.home, call.key, add))
+    if faults:  # as an error, so that the turn goes on and the model can put them right
+        raise BadInput("\n".join(["The others were added. Send only these again:", *faults[:MOST_FAULTS]]))
+    return receipt
 
 
 def _is_focusing(call: Call) -> bool:
@@ -56,12 +73,13 @@ def _is_focusing(call: Call) -> bool:
 def update_task(
     call: Call,
     id: str,
-    action: Literal["done", "drop", "snooze", "edit", "someday", "keep", "show", "undo"],
+    action: Literal["done", "drop", "snooze", "edit", "someday", "keep", "show", "undo", "skip"],
     when: str = "",
     fields: dict[str, Any] | None = None,
     done: bool = False,
 ) -> str:
-    """fields: as in add_tasks. Showing id "now" offers the best for minutes and energy."""
+    """fields: as in add_tasks; "none" clears one. skip: a repeat, this time.
+    Showing id "now" offers the best for minutes and energy."""
     given = _checked(fields or {})
     if id.strip().lower() == "now":
         return receipts.give(call, "now", when=when or None, **given)

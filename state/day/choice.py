@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 from core import clock
 from core.errors import BadInput
+from core.text import one_line
 from state.home import Home
 from state.sessions import leaving
 from state.sessions.leaving import Stop
+from state.sessions.session_cards import hour
 from state.tasks import pace, tasks
 from state.tasks.tasks import Energy, Task
 
@@ -21,7 +23,7 @@ class Choice:
 
 
 def what_now(home: Home, minutes: int | None = None, energy: Energy | None = None) -> Choice:
-    """Of what fits the time and energy: a close deadline, then today's plan, then the best match."""
+    """Of what fits the time and energy: the current slot, a close deadline, then today's plan, then the best match."""
     if minutes is not None and minutes < 1:
         raise BadInput("The minutes that you have must be 1 or more.")
     now = clock.now()
@@ -29,11 +31,19 @@ def what_now(home: Home, minutes: int | None = None, energy: Energy | None = Non
     longest = None if room is None else room / pace.ratio(home, "task")
     task = next(iter(tasks.ranked(home, 1, longest, energy or "")), None) if room != 0 else None
     if task is None:
-        return Choice(None, _why_none(home, room, stop))
-    reason = _why(home, task, room, energy)
+        return Choice(None, _why_none(home, room, stop) + _next_slot(home, None))
+    reason = _why(home, task, room, energy) + _next_slot(home, task)
     if stop and room:
         reason += f" You have {clock.span(room * 60)} before {_named(home, stop)}."
     return Choice(task, reason, task.minutes and pace.minutes(home, task.minutes))
+
+
+def _next_slot(home: Home, chosen: Task | None) -> str:
+    """Slots do not ring, so each answer says which comes next."""
+    now = clock.now()
+    coming = tasks.slotted(home, now, clock.day_around(now, home.zone())[1])
+    task = next((task for task in coming if task != chosen and (task.slot or 0) > now), None)
+    return f" Next is “{one_line(task.text)}” at {hour(home, task.slot)}." if task else ""
 
 
 def _room(home: Home, now: float, minutes: int | None) -> tuple[int | None, Stop | None]:
@@ -46,8 +56,16 @@ def _room(home: Home, now: float, minutes: int | None) -> tuple[int | None, Stop
 
 def _why(home: Home, task: Task, room: int | None, energy: Energy | None) -> str:
     now, zone = clock.now(), home.zone()
-    if task.due and task.pressing_at and task.pressing_at <= now < task.due:
+    if task.waiting:
+        return f"It is time to ask {task.waiting} about it."
+    if task.slot and task.slot - tasks.SLOT_LEAD <= now < (task.slot_end or 0):
+        return f"It is planned for {hour(home, task.slot)}."
+    if _is_pressing(task):
         return f"It is due {task.deadline(zone)}."
+    if later := next(filter(_is_pressing, tasks.later_than(home, task)), None):
+        return f"It comes before “{one_line(later.text)}”, which is due {later.deadline(zone)}."
+    if task.important:
+        return "You marked it important."
     if task.planned:
         return "It is on today's plan."
     suits = [
@@ -61,6 +79,10 @@ def _why(home: Home, task: Task, room: int | None, energy: Energy | None) -> str
     if task.due and task.due > now:
         return f"It is due {task.deadline(zone)}, so there is room."
     return "You have made a start on it." if task.spent else "It is next on your list."
+
+
+def _is_pressing(task: Task) -> bool:
+    return bool(task.due and task.pressing_at and task.pressing_at <= clock.now() < task.due)
 
 
 def _why_none(home: Home, room: int | None, stop: Stop | None) -> str:

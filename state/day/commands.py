@@ -19,7 +19,7 @@ from state.messaging import messages, paging
 from state.sessions import routines, sessions, walkthrough
 from state.sessions.commands import as_it_stands, started
 from state.tasks import task_cards, task_changes, task_fields, tasks
-from state.tasks.commands import PUT_OFF_SECONDS, Id
+from state.tasks.commands import PUT_OFF_SECONDS, Id, what_follows
 
 _LIMIT = r"(?P<minutes>[0-9]{1,3}) ?(?:m|mins?|minutes)|(?P<energy>no|low|high) energy"
 _WHAT_NOW = rf"(?:what now|now|what should i do(?: now| next)?)(?:[ ,?]+(?:{_LIMIT})){{0,2}}[ ?]*"
@@ -73,6 +73,15 @@ def show(request: Request, id: Id) -> Reply:
 
 
 @command("skip", ids="t")
+def skip(request: Request, id: Id) -> Reply:
+    """Leave a repeating task out this time. For any other, it is the answer "not now"."""
+    home, task = request.home, tasks.still_open(request.home, id)
+    if not task.every:
+        return later(request, id)
+    skipped = task_changes.skip_round(home, task)
+    return Reply("\n".join([f"Skipped this time: {task.label}", *what_follows(home, skipped)]))
+
+
 @command("later", ids="t")
 def later(request: Request, id: Id) -> Reply:
     """The answer "not now". If it was the one on offer, the next takes its place."""

@@ -8,7 +8,7 @@ from state.day import choice
 from state.day.choice import Choice
 from state.home import Home
 from state.messaging import cards
-from state.tasks import pace, task_cards, tasks
+from state.tasks import pace, repeats, task_cards, tasks
 from state.tasks.tasks import Energy, Task
 
 
@@ -75,8 +75,10 @@ def _draw(home: Home, offer: Offer, note: str = "") -> str:
     task = tasks.lookup(home, offer.task)
     text = words(Choice(task, offer.reason, task and task.minutes and pace.minutes(home, task.minutes)))
     buttons = []
-    if task and task.is_closed:
+    if task and (task.is_closed or (note and repeats.is_just_done(task, home.zone()))):
         buttons = [Button("What now?", "another", typed=False)]
+    elif task and task.waiting and not note:
+        buttons = task_cards.chase_buttons(task)
     elif task and not note:
         buttons = [
             Button("Start", f"start {task.name}", "primary"),

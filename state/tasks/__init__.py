@@ -1,1 +1,1 @@
-"""Tasks: things to do that have no time of their own."""
+"""Tasks: things to do, which do not ring."""

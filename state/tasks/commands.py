@@ -12,13 +12,16 @@ from state.commands import Arg, Reply, Request, command
 from state.commands.arguments import checked
 from state.home import Home
 from state.messaging.paging import PAGE, Page, paged, skipped_before
-from state.tasks import task_cards, task_changes, task_fields
+from state.tasks import chains, deadlines, repeats, task_cards, task_changes, task_fields
 from state.tasks import tasks as stored
 from state.tasks.task_fields import Fields
 from state.tasks.tasks import Task
 
 MOST_AT_ONCE = 500
 NAMED = 3  # in a receipt
+NAMED_FAULTS = 5
+PREVIOUS = "previous"  # as `after`, it means the entry before this one
+MOST_PROJECTS = 20
 PUT_OFF_SECONDS = 3 * 3600
 Id = Annotated[str, Arg("A task, such as t7")]
 
@@ -43,32 +46,60 @@ def _seems_timed(request: Request, text: str) -> bool:
 def add_many(
     request: Request, entries: Annotated[Sequence[Mapping[str, Any]], Arg("Each has the arguments of task")]
 ) -> Reply:
-    """Add several tasks, all or none. However many they are, the receipt is short."""
+    """Add several tasks. One that cannot be read fails alone. However many they are, the receipt is short."""
     home = request.home
     if not 0 < len(entries) <= MOST_AT_ONCE:
         raise BadInput(f"Give a list of 1 to {MOST_AT_ONCE} tasks.")
-    rows = [_read(request, entry, len(entries) > 1) for entry in entries]
-    added = task_changes.add(home, rows)
+    added, faults = _add_each(request, entries)
+    if not added:
+        raise BadInput("\n".join(faults[:NAMED_FAULTS]))
+    task_changes.announce(home)
     task_changes.on_add(home, added)
+    receipt = _receipt(home, added)
+    if not faults:
+        return receipt
+    more = [f"…and {len(faults) - NAMED_FAULTS} more."] if len(faults) > NAMED_FAULTS else []
+    data = [{"fault": fault} for fault in faults]
+    return Reply("\n".join([receipt.text, *faults[:NAMED_FAULTS], *more]), data=data)
+
+
+def _add_each(request: Request, entries: Sequence[Mapping[str, Any]]) -> tuple[list[Task], list[str]]:
+    """Those that were added, and a sentence for each that was not."""
+    home, added, faults = request.home, {}, []
+    previous: Task | None = None
+    for entry in entries:
+        given = {**entry, "text": str(entry.get("text") or "")}
+        follows = str(given.get("after")).strip().lower() == PREVIOUS
+        if follows:
+            given["after"] = previous and previous.name
+        try:
+            columns = task_fields.read(home, checked("task", task, given), request.at)
+            previous = task_changes.add_one(home, columns)
+            added[previous.id] = previous
+        except BadInput as error:
+            if len(entries) == 1:
+                raise
+            faults.append(f"Not added: {one_line(given['text'], 40)!r}. {error}")
+            previous = previous if follows else None  # the chain closes over the missing link
+    return list(added.values()), faults
+
+
+def _receipt(home: Home, added: list[Task]) -> Reply:
     if len(added) <= NAMED:
-        text = "\n".join(f"On your list: {task_cards.line(home, task)}" for task in added)
+        text = "\n".join(f"{_shelf(task)}: {task_cards.line(home, task)}" for task in added)
         if len(added) == 1:
             return Reply(text, about=added[0].name, gist="Put {} things on your list.")
         return Reply(text)
     dated = sorted((task for task in added if task.due), key=lambda task: task.due or 0)
     lines = [f"- {task.label} is due {task.deadline(home.zone())}" for task in dated[:NAMED]]
     lines += [f"- and {len(dated) - NAMED} later deadlines"] if len(dated) > NAMED else []
-    return Reply(
-        "\n".join([f"All {len(added)} are on your list. Ask “what now?” when you want one.", *lines])
-    )
+    resting = sum(task.status == "someday" for task in added)
+    where = f"are kept, {resting} of them for someday" if resting else "are on your list"
+    return Reply("\n".join([f"All {len(added)} {where}. Ask “what now?” when you want one.", *lines]))
 
 
-def _read(request: Request, entry: Mapping[str, Any], one_of_many: bool) -> task_changes.Columns:
-    text = str(entry.get("text") or "")
-    try:
-        return task_fields.read(request.home, checked("task", task, {**entry, "text": text}), request.at)
-    except BadInput as error:
-        raise BadInput(f"None was added. {one_line(text, 40)!r}: {error}") if one_of_many else error from None
+def _shelf(task: Task) -> str:
+    return "Kept" if task.status == "someday" else "On your list"
 
 
 @command("tasks", about="List open tasks", words=r"tasks", reads=True)
@@ -78,6 +109,15 @@ def tasks(request: Request, page: Page = 1) -> Reply:
     lines = [one_line(task_cards.line(home, task), 95) for task in found]
     data = [task.as_json(zone) for task in found]
     return paged(home, "tasks", page, lines, data, stored.count(home), "Your list is empty.")
+
+
+@command("projects", about="Each project with its next action", reads=True)
+def projects(request: Request) -> Reply:
+    home, zone = request.home, request.home.zone()
+    found = chains.projects(home, MOST_PROJECTS)
+    lines = [f"- {one_line(name, 40)}: {one_line(task_cards.line(home, task), 140)}" for name, task in found]
+    data = [task.as_json(zone) | {"project": name} for name, task in found]
+    return Reply("\n".join(lines) or "No open task is part of a project.", data=data)
 
 
 @command("edit", ids="t")
@@ -90,7 +130,9 @@ def edit(
     **fields: Unpack[Fields],
 ) -> Reply:
     home, task = request.home, stored.get(request.home, id)
-    if when and (task.due or task_fields.names_time(home, when, request.at)):
+    if when and task.waiting and not task.due:
+        fields["chase"] = when
+    elif when and (task.due or (task_fields.names_time(home, when, request.at) and not task.at(home.zone()))):
         fields["due"] = when
     elif when:
         fields["on"] = when
@@ -123,21 +165,38 @@ def move_deadline(request: Request, id: Id, when: Annotated[str, Arg("The new de
 @command("done", ids="t")
 def done(request: Request, id: Id) -> Reply:
     home, task = request.home, stored.get(request.home, id)
-    if task.status == "done":
-        return Reply(
-            f"You marked this {clock.friendly(task.touched, clock.now(), home.zone())}: {task.label}"
-        )
+    if task.status == "done" or repeats.is_just_done(task, home.zone()):
+        at = task.touched if task.status == "done" else task.done_at or 0
+        return Reply(f"You marked this {clock.friendly(at, clock.now(), home.zone())}: {task.label}")
     task_changes.before_close(home, task, "done")
-    if stored.get(home, id).status != "done":  # a session that ends has finished it
-        task_changes.finish(home, task)
-    return Reply(f"Done: {task.label}", shown=True, gist="Marked {} tasks done.")
+    after = stored.get(home, id)
+    if after.status != "done" and after.rounds == task.rounds:  # or else a session that ended has finished it
+        after = task_changes.finish(home, after)
+    lines = [f"Done: {task.label}", *what_follows(home, after)]
+    return Reply("\n".join(lines), shown=True, gist="Marked {} tasks done.")
+
+
+def what_follows(home: Home, task: Task) -> list[str]:
+    """Its next round, and the tasks that no longer wait for it."""
+    again = [f"It comes again {task_cards.planned(home, task)}."] if task.status == "open" else []
+    freed = [later for later in stored.later_than(home, task) if later.after_task == task.id]
+    return again + [f"Next: {later.label}" for later in freed[:NAMED]]
+
+
+@command("answered", ids="t")
+def answered(request: Request, id: Id) -> Reply:
+    """The wait is over, and the task can be done."""
+    home, task = request.home, stored.still_open(request.home, id)
+    task_changes.change(home, task, "The wait is over.", waiting="", hidden_until=None)
+    return Reply(f"The wait is over, and it is back on your list: {task.label}", shown=True)
 
 
 @command("step", ids="t")
 def step_done(request: Request, id: Id) -> Reply:
     """The first step is done, so the next takes its place. The task stays open until they say otherwise."""
     home, task = request.home, stored.still_open(request.home, id)
-    changed = task_changes.change(home, task, first_step="")
+    ticked = f"{task.steps_done}\n{task.first_step}".strip() if task.every else ""
+    changed = task_changes.change(home, task, first_step="", steps_done=ticked)
     if not changed.first_step:
         return Reply(
             f"That was the last step written down for {task.label}.", (task_cards.show(home, changed),)
@@ -152,6 +211,8 @@ def snooze(request: Request, id: Id, when: Annotated[str, Arg("Until when (3 hou
     home, task, zone = request.home, stored.still_open(request.home, id), request.home.zone()
     phrase = f"{when}m" if when.strip().isdigit() else when
     until = parse_until(phrase, request.at, zone) if when.strip() else clock.now() + PUT_OFF_SECONDS
+    if task.waiting:
+        return _keep_waiting(home, task, until if when.strip() else deadlines.chase_time(home, None, None))
     day = clock.local(until, zone).date()
     replanned = (
         {"planned": day.isoformat()} if when.strip() and day > clock.local(clock.now(), zone).date() else {}
@@ -165,6 +226,12 @@ def snooze(request: Request, id: Id, when: Annotated[str, Arg("Until when (3 hou
     )
     due = f" It is due {task.deadline(zone)}." if task.due and clock.now() < task.due < until else ""
     return Reply(f"Put off until {at}: {task.label}.{due}", gist="Put off {} tasks.")
+
+
+def _keep_waiting(home: Home, task: Task, until: float) -> Reply:
+    said = f"It comes back {clock.with_weekday(until, clock.now(), home.zone())}."
+    task_changes.change(home, task, said, chase_at=until, **task_changes.reopened(task))
+    return Reply(f"Waiting for {task.waiting}: {task.label}. {said}", gist="Put off {} tasks.")
 
 
 @command("drop", ids="t")

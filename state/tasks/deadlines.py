@@ -1,35 +1,57 @@
-"""A task's deadline is brought up once while there is room to act, and once if it passes. No model is used."""
+"""What is brought up unasked: a deadline, an important task, and someone to chase. No model is used."""
 
 import math
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 
 from core import clock
 from state.changes import history
 from state.home import Home
 from state.messaging import attention, outbox
-from state.tasks import pace, task_cards, tasks
+from state.tasks import chains, pace, task_cards, tasks
 from state.tasks.tasks import DAY, Task
 
 MORNING = time(9)
-USUAL_MINUTES = 30  # of a task that has no estimate
 MINUTES_A_DAY = 60  # of work on one task that a day has room for
-MOST_DAYS = 7
+MOST_DAYS = 7  # for each task of a chain
+CHASE_DAYS = 3
+UNDATED_DAYS = 7  # an important task with no date is brought up this often
 LISTED = 10
 WITH_BUTTONS = 4
 
 
-def timers(home: Home, due: float | None, minutes: int | None) -> dict[str, float | None]:
-    """The columns that follow from a deadline."""
-    if due is None:
-        return {"pressing_at": None, "raise_at": None}
-    now, work = clock.now(), pace.minutes(home, minutes or USUAL_MINUTES)
-    morning = _morning(home, due, -min(MOST_DAYS, math.ceil(work / MINUTES_A_DAY)))
+def timers(home: Home, task: Task) -> dict[str, float | None]:
+    """The columns that follow from its deadline, and from the work that must be done before that."""
+    if task.due is None:
+        return {"pressing_at": None, "raise_at": _next_mention(home, task) if task.important else None}
+    now, due, chain = clock.now(), task.due, [task, *chains.before(home, task)]
+    lengths = [pace.minutes(home, link.minutes or pace.USUAL_MINUTES) for link in chain]
+    days = sum(min(MOST_DAYS, math.ceil(length / MINUTES_A_DAY)) for length in lengths)
+    days += sum(CHASE_DAYS for link in chain if link.waiting)
+    work, morning = sum(lengths), _morning(home, due, -days)
     pressing_at = clock.start_of(clock.local(morning, home.zone()).date(), home.zone())
+    if due <= now:
+        return {"pressing_at": pressing_at, "raise_at": _morning(home, now, 1)}
     if morning > now + 3600:
         return {"pressing_at": pressing_at, "raise_at": morning}
     # They have only just said it, so wait until half of the slack has gone.
     latest = due - work * 60 if due - work * 60 > now + 600 else due
     return {"pressing_at": min(pressing_at, now), "raise_at": _before_quiet(home, (now + latest) / 2, now)}
+
+
+def chase_time(home: Home, planned: str | None, slot: float | None) -> float:
+    """For a wait that names no time to chase: the slot or the day that came with it, or else in a few days."""
+    if planned:
+        return slot or datetime.combine(date.fromisoformat(planned), MORNING, home.zone()).timestamp()
+    return _morning(home, clock.now(), CHASE_DAYS)
+
+
+def _next_mention(home: Home, task: Task) -> float:
+    """An important task is brought up each morning once it is near or its day has come."""
+    now = clock.now()
+    if task.planned and not task.due:
+        first = datetime.combine(date.fromisoformat(task.planned), MORNING, home.zone()).timestamp()
+        return max(first, _morning(home, now, 1))
+    return _morning(home, now, 1 if task.due else UNDATED_DAYS)
 
 
 def next_time(home: Home) -> float | None:
@@ -43,39 +65,58 @@ def raise_due(home: Home) -> None:
     """All that are due for it share one message."""
     with home.ledger.transaction():
         now = clock.now()
-        raised = [_mark_raised(home, task, now) for task in tasks.to_raise(home, now)]
-        found = sorted((t for t in raised if t.status == "open"), key=lambda task: (task.due or 0) <= now)
+        raised = [task for task in tasks.to_raise(home, now) if _mark_raised(home, task, now)]
+        raised += [tasks.update(home, task, chased=True) for task in tasks.to_chase(home, now)]
+        found = [tasks.get(home, number) for number in dict.fromkeys(task.id for task in raised)]
+        found.sort(key=lambda task: (not task.important, (task.due or 0) <= now))
         if not found:
             return
-        shown = [task_cards.show(home, task) for task in found[:WITH_BUTTONS]]
+        to_answer = [task if _has_passed(task) else chains.next_action(home, task) for task in found]
+        shown = list(dict.fromkeys(task_cards.show(home, task) for task in to_answer[:WITH_BUTTONS]))
         outbox.notice(home, f"deadline/{found[0].name}/{now}", _words(home, found), shown)
-        history.note(
-            home, "day", f"Raised the deadline of {', '.join(task.name for task in found[:LISTED])}."
-        )
+        history.note(home, "day", f"Brought up {', '.join(task.name for task in found[:LISTED])}.")
 
 
-def _mark_raised(home: Home, task: Task, now: float) -> Task:
-    """A deadline that is still ahead brings its task back from "someday"."""
-    if task.due and task.due > now:
-        return tasks.update(home, task, status="open", raise_at=_morning(home, task.due, 1))
-    return tasks.update(home, task, raise_at=None)
+def _mark_raised(home: Home, task: Task, now: float) -> bool:
+    """Says whether it is worth a word. A deadline that is still ahead brings its task back from "someday"."""
+    is_ahead = bool(task.due and task.due > now)
+    again = _morning(home, task.due, 1) if task.due and is_ahead else None
+    is_open = is_ahead or task.status == "open"
+    if task.important and is_open:
+        again = _next_mention(home, task)
+    tasks.update(home, task, status="open" if is_open else task.status, raise_at=again)
+    is_put_off = task.important and max(task.hidden_until or 0, task.chase_at or 0) > (again or now)
+    return is_open and (is_ahead or not is_put_off)
+
+
+def _has_passed(task: Task) -> bool:
+    return bool(task.due and task.due <= clock.now())
 
 
 def _words(home: Home, found: list[Task]) -> str:
     lines = [_line(home, task) for task in found[:LISTED]]
     if len(found) == 1:
-        ahead = (found[0].due or 0) > clock.now()
-        return "\n".join([f"📌 {lines[0]}", *(task_cards.first_step(found[0]) if ahead else [])])
+        step = task_cards.first_step(chains.next_action(home, found[0]))
+        return "\n".join([f"📌 {lines[0]}", *([] if _has_passed(found[0]) or found[0].waiting else step)])
+    title = "A look at your deadlines" if all(task.due for task in found) else "Worth a look"
     more = ["The others are in `/tasks`."] if len(found) > LISTED else []
-    return "\n".join(["📌 A look at your deadlines:", *(f"- {line}" for line in lines), *more])
+    return "\n".join([f"📌 {title}:", *(f"- {line}" for line in lines), *more])
 
 
 def _line(home: Home, task: Task) -> str:
     when = task.deadline(home.zone())
-    if (task.due or 0) <= clock.now():
-        return f"{task.label} was down for {when}. Move it, or let it go?"
+    if task.is_to_chase:
+        due = f" It is due {when}." if when and not _has_passed(task) else ""
+        return f"Any word from {task.waiting} about {task.label}? It may be time to ask.{due}"
+    if _has_passed(task):
+        question = "Is it done, or does it need a new date?" if task.important or task.every else ""
+        return f"{task.label} was down for {when}. {question or 'Move it, or let it go?'}"
     takes = f", and takes about {clock.span(pace.minutes(home, task.minutes) * 60)}" if task.minutes else ""
-    return f"{task.label} is due {when}{takes}."
+    first = chains.next_action(home, task)
+    start = f" It starts with {first.label}." if first.id != task.id else ""
+    wait = f" You are waiting for {first.waiting}." if first.waiting else ""
+    state = f"is due {when}" if when else "is one that you marked important"
+    return f"{task.label} {state}{takes}.{start}{wait}"
 
 
 def _morning(home: Home, instant: float, days: int) -> float:

@@ -2,27 +2,36 @@
 
 from functools import partial
 
+from core import clock
 from state import kinds
 from state.home import Home
 from state.kinds import Entry
-from state.tasks import prompt, task_changes, tasks
+from state.tasks import prompt, task_cards, task_changes, tasks
 from state.tasks.tasks import Task
 
 
 def _today(home: Home, start: float, end: float) -> list[Entry]:
-    return [
-        _entry(home, task, task.due is not None and start <= task.due < end) for task in tasks.for_today(home)
+    return [_entry(home, task, start, end) for task in tasks.for_today(home)]
+
+
+def _entry(home: Home, task: Task, start: float, end: float) -> Entry:
+    """It stands at its slot, its deadline or its time to chase. An important one that is past due waits."""
+    at = next((at for at in (task.slot, task.due, task.chase_at) if at and start <= at < end), None)
+    is_unanswered = task.important and bool(task.due and task.due <= clock.now())
+    facts = partial(_facts, home, task, at)
+    return Entry("task", task.name, task.text, at, task.status, task.important, is_unanswered, facts)
+
+
+def _facts(home: Home, task: Task, at: float | None) -> str:
+    earlier = tasks.blocker(home, task)
+    known = [
+        at and at == task.slot and f"planned for {task_cards.planned(home, task)}",
+        task.due and (at or task.important) and f"due {task.deadline(home.zone())}",
+        earlier and f"after {earlier.name}",
+        task.waiting and task_cards.wait(home, task),
+        task.important and "important",
     ]
-
-
-def _entry(home: Home, task: Task, is_due: bool) -> Entry:
-    if not is_due:
-        return Entry("task", task.name, task.text, None, task.status)
-    return Entry("task", task.name, task.text, task.due, task.status, facts=partial(_due, home, task))
-
-
-def _due(home: Home, task: Task) -> str:
-    return f"due {task.deadline(home.zone())}"
+    return ", ".join(fact for fact in known if fact)
 
 
 kinds.register(
@@ -31,7 +40,7 @@ kinds.register(
         letter="t",
         get=tasks.get,
         table="tasks",
-        text=("text", "project", "first_step", "steps"),
+        text=("text", "project", "first_step", "steps", "steps_done", "waiting"),
         status="status",
         recalled=True,
         restore=task_changes.restore,

@@ -99,6 +99,11 @@ def _line(home: Home, task: Task) -> str:
     facts = [
         task.due and f"due {clock.dated(task.due, home.zone()).removesuffix(f' {tasks.END_OF_DAY}')}",
         task.planned and f"planned from {task.planned}",
+        task.slot and f"slot {clock.dated(task.slot, home.zone())}",
+        task.important and "important",
+        task.every and f"repeats {task.every}",
+        task.after_task and f"after t{task.after_task}",
+        task.waiting and f"waiting for {task.waiting}",
         task.minutes and f"{task.minutes} min",
         task.energy and f"{task.energy} energy",
         task.project,

@@ -8,6 +8,7 @@ Kind = Literal["task", "step"]
 ENOUGH = 3  # timings before any estimate is corrected
 KEPT = 20
 SHORTEST = 30  # seconds; anything quicker was ticked off afterwards, not timed
+USUAL_MINUTES = 30  # of a task that has no estimate
 SLOWEST, QUICKEST = 3.0, 0.5
 
 

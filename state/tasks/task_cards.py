@@ -7,6 +7,7 @@ from core.messages import Button
 from state.home import Home
 from state.kinds.discovery import Hook
 from state.messaging import cards
+from state.tasks import tasks
 from state.tasks.tasks import Task
 
 _CLOSED = {"done": "Done.", "dropped": "Let go."}
@@ -15,17 +16,38 @@ _CLOSED = {"done": "Done.", "dropped": "Let go."}
 def facts(home: Home, task: Task) -> list[str]:
     """A deadline that has passed is stated like any other, and a day that rolled over is today."""
     zone = home.zone()
-    day = task.on(zone)
-    planned = day and clock.with_weekday(clock.start_of(date.fromisoformat(day), zone), clock.now(), zone)
+    earlier = tasks.blocker(home, task)
     known = [
+        task.important and "important",
         task.due and f"due {task.deadline(zone)}",
-        planned and f"planned for {planned.partition(' at ')[0]}",
+        task.planned and not task.waiting and f"planned for {planned(home, task)}",
+        task.every and f"repeats {task.every}",
+        earlier and f"after {earlier.name}",
+        task.waiting and wait(home, task),
         task.minutes and clock.span(task.minutes * 60),
         task.energy and f"{task.energy} energy",
         task.project,
         task.status != "open" and task.status,
     ]
     return [fact for fact in known if fact]
+
+
+def planned(home: Home, task: Task) -> str:
+    """Such as "tomorrow (Wed)", with the time if it has a slot."""
+    zone = home.zone()
+    slot, day = task.at(zone), task.on(zone)
+    if slot or not day:
+        return clock.with_weekday(slot, clock.now(), zone) if slot else ""
+    midnight = clock.start_of(date.fromisoformat(day), zone)
+    return clock.with_weekday(midnight, clock.now(), zone).partition(" at ")[0]
+
+
+def wait(home: Home, task: Task) -> str:
+    if task.is_to_chase:
+        return f"time to chase {task.waiting}"
+    return (
+        f"waiting for {task.waiting} until {clock.with_weekday(task.chase_at or 0, clock.now(), home.zone())}"
+    )
 
 
 def line(home: Home, task: Task) -> str:
@@ -49,15 +71,28 @@ def _buttons(task: Task) -> list[Button]:
     done, drop = Button("Done", f"done {name}"), Button("Let it go", f"drop {name}")
     if task.status == "someday":
         return [Button("Keep", f"keep {name}", "primary"), drop]
+    if task.waiting:
+        return chase_buttons(task)
     if task.due and task.due < clock.now():
-        week = Button("In a week", f"due {name} in 7 days")
-        return [Button("Tomorrow", f"due {name} tomorrow", "primary"), week, drop, done]
+        moves = [
+            Button("Tomorrow", f"due {name} tomorrow", "primary"),
+            Button("In a week", f"due {name} in 7 days"),
+        ]
+        return [*moves, done] if task.important or task.every else [*moves, drop, done]
     step = [Button("Step done", f"step {name}")] if task.steps else []
     return [
         Button("Start", f"start {name}", "primary"),
         done,
         *step,
         Button("Make it smaller", f"smaller {name}"),
+    ]
+
+
+def chase_buttons(task: Task) -> list[Button]:
+    return [
+        Button("They answered", f"answered {task.name}", "primary"),
+        Button("Keep waiting", f"snooze {task.name}"),
+        Button("Done", f"done {task.name}"),
     ]
 
 

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from core import clock
+from core.errors import BadInput
 from state.changes import history, undo
 from state.home import Home
 from state.kinds import Fields
 from state.kinds.discovery import Hook
-from state.tasks import deadlines, mirror, pace, task_cards, tasks
+from state.tasks import chains, deadlines, mirror, pace, repeats, task_cards, tasks
 from state.tasks.tasks import DAY, Status, Task
 
 Columns = dict[str, Any]
+_CHAIN_COLUMNS = ("minutes", "after_task", "waiting")  # these bear on when a later deadline is brought up
 
 
 @Hook
@@ -26,23 +28,31 @@ def before_close(home: Home, task: Task, status: Status) -> None:
 
 def add(home: Home, entries: Sequence[Columns]) -> list[Task]:
     """Each is what `task_fields.read` gave. One that is on the list already is filled in, not doubled."""
-    added = [_add(home, columns) for columns in entries]
-    _announce(home)
+    added = [add_one(home, columns) for columns in entries]
+    announce(home)
     return list({task.id: task for task in added}.values())
 
 
 def change(home: Home, task: Task, note: str = "", **columns: Any) -> Task:
     """Any change counts as a touch. `note` answers the question on its cards."""
-    changed = _change(home, task, columns)
-    task_cards.refresh(home, changed, note)
-    _announce(home)
+    changed = change_one(home, task, columns, note)
+    announce(home)
     return changed
 
 
 def finish(home: Home, task: Task) -> Task:
+    """One that repeats stays open, and moves on to its next round."""
     if task.minutes and task.spent:
-        pace.record(home, "task", task.name, task.minutes * 60, task.spent)
+        subject = f"{task.name}/{task.rounds}" if task.every else task.name
+        pace.record(home, "task", subject, task.minutes * 60, task.spent)
+    if coming := repeats.next_round(task, clock.now(), home.zone()):
+        return change(home, task, "Done.", done_at=clock.now(), **coming)
     return change(home, task, status="done")
+
+
+def skip_round(home: Home, task: Task) -> Task:
+    coming = repeats.next_round(task, clock.now(), home.zone())
+    return change(home, task, "Skipped this time.", **coming or {"status": "dropped"})
 
 
 def reopened(task: Task) -> Columns:
@@ -65,32 +75,83 @@ def tidy(home: Home) -> None:
         mirror.write(home)
 
 
-def _add(home: Home, columns: Columns) -> Task:
+def add_one(home: Home, columns: Columns) -> Task:
+    """For many changes in a row. Call `announce` after the last."""
     given = {name: value for name, value in columns.items() if value}
     known = tasks.same_as(home, given["text"])
     # The same words with another date, as for next month's rent, are another task.
-    if known and all(
-        getattr(known, name) in (None, given[name]) for name in {"due", "planned"} & given.keys()
+    dates = {"due", "planned", "slot"} & given.keys()
+    if known and (
+        (known.every and given.get("every")) or all(getattr(known, n) in (None, given[n]) for n in dates)
     ):
-        changed = _change(
-            home, known, reopened(known) | given | {"text": known.text, "session": known.session}
-        )
-        task_cards.refresh(home, changed)
-        return changed
-    timers = deadlines.timers(home, given.get("due"), given.get("minutes"))
-    task = tasks.insert(home, **given | _first_step(given, "") | timers)
+        repeat = repeats.NO_REPEAT if given.get("every") else {}
+        kept = {"text": known.text, "session": known.session}
+        return change_one(home, known, reopened(known) | repeat | given | kept)
+    task = tasks.insert(home, **given | _first_step(given, "") | _implied(home, None, given))
     undo.keep(home, "task", task.id, None)
-    return task
+    return tasks.update(home, task, **deadlines.timers(home, task)) if task.due or task.important else task
 
 
-def _change(home: Home, task: Task, columns: Columns) -> Task:
-    columns = columns | _first_step(columns, task.first_step, task.steps)
-    due, minutes = columns.get("due", task.due), columns.get("minutes", task.minutes)
-    not_raised = task.due and task.raise_at and task.raise_at < task.due
-    if due != task.due or (minutes != task.minutes and not_raised):
-        columns |= deadlines.timers(home, due, minutes)
+def change_one(home: Home, task: Task, columns: Columns, note: str = "") -> Task:
+    """For many changes in a row. Call `announce` after the last."""
+    if columns.get("after_task"):
+        chains.refuse_circle(home, task, columns["after_task"])
+    columns = columns | _first_step(columns, task.first_step, task.steps) | _implied(home, task, columns)
+    changed = _write(home, task, columns, touched=clock.now())
+    chain_changed = any(getattr(task, name) != getattr(changed, name) for name in _CHAIN_COLUMNS)
+    dates_changed = (task.due, task.important) != (changed.due, changed.important)
+    redated = changed.important and not changed.due and task.planned != changed.planned
+    revived = changed.important and task.status != changed.status
+    if dates_changed or redated or revived or (chain_changed and _is_not_raised(task)):
+        changed = _write(home, changed, deadlines.timers(home, changed))
+    for later in filter(_is_not_raised, tasks.later_than(home, changed) if chain_changed else []):
+        _write(home, later, deadlines.timers(home, later))
+    task_cards.refresh(home, changed, note)
+    return changed
+
+
+def _write(home: Home, task: Task, columns: Columns, **not_undone: float) -> Task:
     undo.keep(home, "task", task.id, {name: getattr(task, name) for name in columns})
-    return tasks.update(home, task, touched=clock.now(), **columns)
+    return tasks.update(home, task, **columns, **not_undone)
+
+
+def _is_not_raised(task: Task) -> bool:
+    return bool(task.due and task.raise_at and task.raise_at < task.due)
+
+
+def _implied(home: Home, task: Task | None, columns: Columns) -> Columns:
+    """The columns that follow from those that are given. `task` is None for a new one."""
+    implied = _slot(home, task, columns) | _wait(home, task, columns)
+    number = columns.get("after_task", task and task.after_task)
+    if columns.keys() & {"after_task", "rounds"} and (earlier := tasks.lookup(home, number)):
+        implied["after_round"] = earlier.rounds
+    return implied
+
+
+def _slot(home: Home, task: Task | None, columns: Columns) -> Columns:
+    """A slot lasts as long as the task is likely to take, and is given up if the task moves to another day."""
+    if "slot_end" in columns or not ("slot" in columns or (task and task.slot)):
+        return {}
+    moved = task and columns.get("planned", task.planned) != task.planned
+    start = columns.get("slot", None if moved or task is None else task.slot)
+    if start is None:
+        return {"slot": None, "slot_end": None, "pinned": False}
+    if not columns.keys() & {"slot", "minutes"}:
+        return {}
+    length = pace.minutes(home, columns.get("minutes", task and task.minutes) or pace.USUAL_MINUTES)
+    return {"slot_end": start + length * 60} | ({"pinned": True} if "slot" in columns else {})
+
+
+def _wait(home: Home, task: Task | None, columns: Columns) -> Columns:
+    """A task has a time to chase just while it waits for someone."""
+    if not columns.get("waiting", task and task.waiting):
+        if columns.get("chase_at"):
+            raise BadInput("Say who you are waiting for, as well as when to chase them.")
+        return {"chase_at": None, "chased": False} if task and task.waiting else {}
+    if not (columns.keys() & {"waiting", "chase_at"} or columns.get("planned")):
+        return {}
+    at = columns.get("chase_at") or deadlines.chase_time(home, columns.get("planned"), columns.get("slot"))
+    return {"chase_at": at, "chased": False}
 
 
 def _first_step(columns: Columns, first: str, steps: str = "") -> Columns:
@@ -101,7 +162,7 @@ def _first_step(columns: Columns, first: str, steps: str = "") -> Columns:
     return {"first_step": first, "steps": rest} if first else {}
 
 
-def _announce(home: Home) -> None:
+def announce(home: Home) -> None:
     mirror.write(home)
     home.ledger.wake("Day")
 
@@ -112,7 +173,8 @@ def restore(home: Home, number: int, old: Fields | None) -> None:
         task_cards.refresh(home, task, "Undone.")
         tasks.delete(home, number)
     else:
+        chains.refuse_circle(home, task, old.get("after_task"))
         if "status" in old:
-            pace.forget(home, task.name)
+            pace.forget(home, f"{task.name}/{old['rounds']}" if "rounds" in old else task.name)
         task_cards.refresh(home, tasks.update(home, task, touched=clock.now(), **old))
-    _announce(home)
+    announce(home)

@@ -8,9 +8,11 @@ from core import clock
 from core.errors import BadInput
 from core.text import one_line, storable
 from core.when import parse, parse_duration
-from core.when.outline import outline
+from core.when.outline import names_only_time, outline
 from state.commands import Arg
 from state.home import Home
+from state.kinds import ids
+from state.tasks import chains, repeats, tasks
 from state.tasks.tasks import END_OF_DAY, Energy
 
 MAX_TEXT = 500
@@ -31,6 +33,13 @@ class Fields(TypedDict, total=False):
     first_step: Annotated[str, Arg("The first physical action")]
     steps: Annotated[list[str] | str, Arg("The smaller steps, in order", flag="--step")]
     project: Annotated[str, Arg("What it is part of")]
+    every: Annotated[str, Arg("It repeats and does not ring: saturday, or 5 days after done", value="RULE")]
+    at: Annotated[str, Arg("A time slot, such as tomorrow 11:45. It does not ring", value="WHEN")]
+    after: Annotated[str, Arg("The task that must be done first, by its id or its words", value="ID")]
+    waiting: Annotated[str, Arg("Who you are waiting for. It comes back to be chased", value="WHO")]
+    chase: Annotated[str, Arg("When to chase them (in 3 days)", value="WHEN")]
+    important: Annotated[bool, Arg("It never retires, and is brought up until you answer")]
+    someday: Annotated[bool, Arg("Keep it for someday, off the list")]
 
 
 def read(home: Home, given: Mapping[str, Any], now: float) -> dict[str, Any]:
@@ -42,13 +51,84 @@ def read(home: Home, given: Mapping[str, Any], now: float) -> dict[str, Any]:
         "minutes": minutes,
         "energy": energy,
         "project": lambda words: line(home, words),
-        "on": lambda phrase: _day(home, phrase, now),
+        "waiting": lambda who: "" if _clears(who) else line(home, who),
+        "important": bool,
         "due": lambda phrase: _deadline(home, phrase, now),
     }
-    if unknown := given.keys() - readers.keys():
-        raise BadInput(f"A task has no {one_line(min(unknown))!r}. It has {', '.join(readers)}.")
-    known = {name: readers[name](value) for name, value in given.items() if value is not None}
-    return {"planned" if name == "on" else name: value for name, value in known.items()}
+    if unknown := given.keys() - {"text", *Fields.__annotations__}:
+        known = ", ".join(["text", *Fields.__annotations__])
+        raise BadInput(f"A task has no {one_line(min(unknown))!r}. It has {known}.")
+    said = {name: value for name, value in given.items() if value is not None}
+    columns = {name: readers[name](value) for name, value in said.items() if name in readers}
+    columns |= _dates(home, said, now)
+    if "after" in said:
+        columns["after_task"] = _earlier(home, said["after"])
+    if said.get("someday"):
+        columns["status"] = "someday"
+    return columns
+
+
+def _clears(words: str) -> bool:
+    return words.strip().lower() in _CLEARING
+
+
+def _dates(home: Home, said: Mapping[str, Any], now: float) -> dict[str, Any]:
+    """The repeat, the day, the slot and the time to chase, which depend on one another."""
+    on, at, every = (said.get(name, "") for name in ("on", "at", "every"))
+    only_time = not _clears(at) and names_only_time(f"at {at.removeprefix('at ')}", now, home.zone())
+    columns: dict[str, Any] = {}
+    if "every" in said:
+        hour = at.removeprefix("at ") if only_time else ""
+        columns = dict(repeats.NO_REPEAT) if _clears(every) else repeats.read(home, every, now, hour)
+    if not _clears(at):
+        if not (only_time and columns.get("slot") and _clears(on)):  # otherwise the rule has taken the time
+            phrase = f"{on} at {at.removeprefix('at ')}" if only_time and not _clears(on) else at
+            columns |= _day_or_slot(home, phrase, now)
+        if not _clears(on) and _day_or_slot(home, on, now)["planned"] != columns["planned"]:
+            raise BadInput(f'"{one_line(on)}" and "{one_line(at)}" are different days. Give one of them.')
+    elif not _clears(on):
+        columns |= _day_or_slot(home, on, now)
+    else:
+        columns = {
+            cleared: None for name, cleared in (("on", "planned"), ("at", "slot")) if name in said
+        } | columns
+    if (
+        columns.get("round_at")
+        and columns["planned"] < clock.local(columns["round_at"], home.zone()).date().isoformat()
+    ):
+        columns["round_at"] = None  # a first round that comes before the rule's own does not use that one up
+    if "chase" in said:
+        columns["chase_at"] = None if _clears(said["chase"]) else _once(home, said["chase"], now)
+    return columns
+
+
+def _day_or_slot(home: Home, phrase: str, now: float) -> dict[str, Any]:
+    instant = _deadline(home, phrase, now)
+    assert instant is not None
+    day = {"planned": clock.local(instant, home.zone()).date().isoformat()}
+    return day | {"slot": instant} if names_time(home, phrase, now) else day
+
+
+def _once(home: Home, phrase: str, now: float) -> float:
+    when = parse(phrase, now, home.zone())
+    if when.repeats:
+        raise _repeating(phrase)
+    return when.first
+
+
+def _repeating(phrase: str) -> BadInput:
+    return BadInput(f'"{one_line(phrase)}" repeats. Give one time here, and the repeat as "every".')
+
+
+def _earlier(home: Home, words: str) -> int | None:
+    if _clears(words):
+        return None
+    task = tasks.get(home, words) if ids.parse(words)[1] else tasks.same_as(home, line(home, words))
+    if task is None:
+        raise BadInput(f"No task on your list is {one_line(words)!r}. Give its exact words, or its id.")
+    if len(chains.before(home, task)) + 1 >= chains.LONGEST:
+        raise BadInput(f"A chain can have {chains.LONGEST} tasks. Make some of them steps.")
+    return task.id
 
 
 def line(home: Home, text: str) -> str:
@@ -59,14 +139,14 @@ def line(home: Home, text: str) -> str:
 
 def _deadline(home: Home, phrase: str, now: float) -> float | None:
     """A day with no time lasts to its end."""
-    if phrase.strip().lower() in _CLEARING:
+    if _clears(phrase):
         return None
     zone, when = home.zone(), None
     with suppress(BadInput):  # as it is when the phrase has a time of its own
         when = parse(f"{phrase} at {END_OF_DAY}:59", now, zone)
     when = when or parse(phrase, now, zone)
     if when.repeats:
-        raise BadInput(f'"{one_line(phrase)}" repeats, and a task is done once. Set a reminder for that.')
+        raise _repeating(phrase)
     return when.first
 
 
@@ -76,16 +156,6 @@ def names_time(home: Home, phrase: str, now: float) -> bool:
         return bool(parts.clocks) or parts.dayparts != ["closing"]  # "the end of the day" is just that day
     instant = _deadline(home, phrase, now)
     return bool(instant and f"{clock.local(instant, home.zone()):%H:%M}" != END_OF_DAY)
-
-
-def _day(home: Home, phrase: str, now: float) -> str | None:
-    instant = _deadline(home, phrase, now)
-    if names_time(home, phrase, now):
-        raise BadInput(
-            f'A task is planned for a day, and "{one_line(phrase)}" has a time. Give just the day, '
-            "use due if it is a deadline, or set a reminder for that time."
-        )
-    return None if instant is None else clock.local(instant, home.zone()).date().isoformat()
 
 
 def minutes(value: int | str) -> int | None:

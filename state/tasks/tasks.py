@@ -1,4 +1,4 @@
-"""Tasks as the ledger keeps them: things to do that have no time of their own."""
+"""Tasks as the ledger keeps them: things to do, which do not ring."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -16,6 +16,18 @@ Energy = Literal["", "low", "high"]
 DAY = 86_400
 END_OF_DAY = "23:59"  # the time of a deadline that names only a day
 _RAISING = "tasks INDEXED BY tasks_raise WHERE status IN ('open', 'someday') AND raise_at IS NOT NULL"
+_CHASING = "tasks INDEXED BY tasks_chase WHERE status = 'open' AND chase_at IS NOT NULL AND NOT chased"
+SLOT_LEAD = 15 * 60  # so long before a slot that the person chose, its task is offered
+_BLOCKS = "earlier.status IN ('open', 'someday') AND earlier.rounds <= tasks.after_round"
+_BLOCKED = f"""(after_task IS NOT NULL
+    AND EXISTS (SELECT 1 FROM tasks earlier WHERE earlier.id = tasks.after_task AND {_BLOCKS}))"""
+# The tasks that stand before a pressing deadline, each with the nearest such deadline. ?1 is now.
+_NEEDED = f"""WITH RECURSIVE chain (id, due) AS (
+        SELECT id, due FROM tasks INDEXED BY tasks_after
+        WHERE after_task IS NOT NULL AND status = 'open' AND pressing_at <= ?1 AND (due > ?1 OR important)
+        UNION SELECT earlier.id, chain.due FROM chain JOIN tasks USING (id)
+        JOIN tasks earlier ON earlier.id = tasks.after_task AND {_BLOCKS}),
+    needed (id, needed_by) AS (SELECT id, min(due) FROM chain GROUP BY id)"""
 
 
 @dataclass(frozen=True)
@@ -38,6 +50,22 @@ class Task(Record):
     session: int | None
     created: float
     touched: float
+    every: str
+    rule: str | None
+    after_done: str | None
+    round_at: float | None
+    rounds: int
+    done_at: float | None
+    steps_done: str
+    slot: float | None
+    slot_end: float | None
+    pinned: bool
+    after_task: int | None
+    after_round: int
+    waiting: str
+    chase_at: float | None
+    chased: bool
+    important: bool
 
     @property
     def name(self) -> str:
@@ -54,6 +82,14 @@ class Task(Record):
     def on(self, zone: ZoneInfo) -> str | None:
         """The planned day. One that has passed rolls over to today, and nothing shows that it did."""
         return self.planned and max(self.planned, _date(clock.now(), zone))
+
+    def at(self, zone: ZoneInfo) -> float | None:
+        """The start of its slot. The slot of a day that has passed is gone, and the task rolls over."""
+        return self.slot if self.slot and self.slot >= clock.day_around(clock.now(), zone)[0] else None
+
+    @property
+    def is_to_chase(self) -> bool:
+        return bool(self.waiting) and (self.chase_at or 0) <= clock.now()
 
     def deadline(self, zone: ZoneInfo) -> str:
         """Such as "tomorrow (Wed)" or "Fri 12 Mar at 15:00"; empty if it has none."""
@@ -73,6 +109,12 @@ class Task(Record):
             "project": self.project or None,
             "first_step": self.first_step or None,
             "steps": self.steps.splitlines(),
+            "every": self.every or None,
+            "at": (slot := self.at(zone)) and clock.iso(slot, zone),
+            "after": self.after_task and f"t{self.after_task}",
+            "waiting": self.waiting or None,
+            "chase": self.chase_at and clock.iso(self.chase_at, zone),
+            "important": self.important,
         }
 
 
@@ -156,44 +198,104 @@ def first(home: Home, count: int) -> list[Task]:
     return home.ledger.records(Task, "SELECT * FROM tasks ORDER BY id LIMIT ?", count)
 
 
+def blocker(home: Home, task: Task) -> Task | None:
+    """The task that must be done before this one can be."""
+    sql = f"""SELECT earlier.* FROM tasks JOIN tasks earlier ON earlier.id = tasks.after_task AND {_BLOCKS}
+        WHERE tasks.id = ?"""
+    return home.ledger.record(Task, sql, task.id) if task.after_task else None
+
+
+def later_than(home: Home, task: Task) -> list[Task]:
+    """The open tasks that come after it, directly or through others."""
+    sql = """WITH RECURSIVE later (id) AS (
+            SELECT ?1 UNION SELECT tasks.id FROM later JOIN tasks ON after_task = later.id)
+        SELECT tasks.* FROM later CROSS JOIN tasks USING (id) WHERE id != ?1 AND status = 'open' ORDER BY id"""
+    return home.ledger.records(Task, sql, task.id)
+
+
 def for_today(home: Home) -> list[Task]:
-    """Those due today, then those planned for today or rolled over to it."""
+    """Those that are due today, planned for it or rolled over to it, to be chased, or important and unanswered."""
     now, zone = clock.now(), home.zone()
     start, end = clock.day_around(now, zone)
     sql = """SELECT *, coalesce(due >= ?1 AND due < ?2, 0) AS due_today FROM tasks
-        WHERE status = 'open' AND (due_today OR planned <= ?3) ORDER BY due_today DESC, due NULLS LAST, id"""
+        WHERE status = 'open' AND (due_today OR chase_at < ?2 OR planned <= ?3 AND waiting = ''
+          OR important AND coalesce(hidden_until, 0) < ?2 AND (coalesce(planned, '') <= ?3
+            OR pressing_at < ?2 AND coalesce(round_at, 0) < ?2))
+        ORDER BY important DESC, due_today DESC, due NULLS LAST, id"""
     return home.ledger.records(Task, sql, start, end, _date(now, zone))
+
+
+def for_day(home: Home, start: float, end: float) -> list[Task]:
+    """Those that are due on a day to come, or planned for it."""
+    sql = "SELECT * FROM tasks WHERE status = 'open' AND (planned = ? OR due >= ? AND due < ?) ORDER BY id"
+    return home.ledger.records(Task, sql, _date(start, home.zone()), start, end)
+
+
+def slotted(home: Home, start: float, end: float) -> list[Task]:
+    """Those whose slot touches the span, in order."""
+    sql = "SELECT * FROM tasks WHERE status = 'open' AND slot_end > ? AND slot < ? ORDER BY slot, id"
+    return home.ledger.records(Task, sql, start, end)
 
 
 def ranked(home: Home, count: int, longest: float | None = None, energy: Energy = "") -> list[Task]:
     """What could be done now, best first. `longest` is in the person's own minutes."""
-    now = clock.now()
-    sql = """SELECT *, coalesce(pressing_at <= ?1 AND due > ?1, 0) AS pressing FROM tasks
-        WHERE status = 'open' AND coalesce(hidden_until, 0) <= ?1
-          AND (planned IS NULL OR planned <= ?2 OR pressing)
+    now, zone = clock.now(), home.zone()
+    sql = f"""{_NEEDED}
+        SELECT *, coalesce(needed_by, iif(pressing_at <= ?1 AND (due > ?1 OR important), due, NULL)) AS pressing
+        FROM tasks LEFT JOIN needed USING (id)
+        WHERE status = 'open' AND coalesce(hidden_until, 0) <= ?1 AND coalesce(chase_at, 0) <= ?1
+          AND (planned IS NULL OR planned <= ?2 OR pressing AND coalesce(round_at, 0) <= ?1)
+          AND NOT (pinned AND slot > ?1 + {SLOT_LEAD}) AND NOT {_BLOCKED}
           AND (?3 IS NULL OR minutes IS NULL OR minutes <= ?3) AND NOT (?4 = 'low' AND energy = 'high')
-        ORDER BY pressing DESC, iif(pressing, due, 0), planned IS NULL,
+        ORDER BY iif(slot <= ?1 + {SLOT_LEAD} AND slot_end > ?1, slot, NULL) NULLS LAST,
+          pressing NULLS LAST, important DESC, planned IS NULL AND chase_at IS NULL,
           coalesce(hidden_until, 0),                  -- what was put off goes to the back
+          iif(slot >= ?7, slot, NULL) NULLS LAST,
           ?3 IS NOT NULL AND minutes IS NULL,         -- what is known to fit, before what may
           ?4 != '' AND energy != ?4,
           iif(due BETWEEN ?1 - ?5 AND ?1 + ?5, due, NULL) NULLS LAST,
           planned DESC, spent = 0, first_step = '', id
         LIMIT ?6"""
-    return home.ledger.records(Task, sql, now, _date(now, home.zone()), longest, energy, 7 * DAY, count)
+    midnight = clock.day_around(now, zone)[0]
+    return home.ledger.records(Task, sql, now, _date(now, zone), longest, energy, 7 * DAY, count, midnight)
+
+
+def first_of_projects(home: Home, count: int) -> list[Task]:
+    """For each project, the open task that is nearest to hand. Projects with the nearest deadline come first."""
+    sql = f"""SELECT * FROM (
+            SELECT *, min(due) OVER (PARTITION BY lower(project)) AS project_due, row_number() OVER (
+              PARTITION BY lower(project)
+              ORDER BY {_BLOCKED}, waiting != '', due NULLS LAST, planned NULLS LAST, id) AS place
+            FROM tasks WHERE status = 'open' AND project != '')
+        WHERE place = 1 ORDER BY project_due NULLS LAST, id LIMIT ?"""
+    return home.ledger.records(Task, sql, count)
 
 
 def to_raise(home: Home, now: float) -> list[Task]:
     return home.ledger.records(Task, f"SELECT * FROM {_RAISING} AND raise_at <= ? ORDER BY due", now)
 
 
+def to_chase(home: Home, now: float) -> list[Task]:
+    return home.ledger.records(Task, f"SELECT * FROM {_CHASING} AND chase_at <= ? ORDER BY chase_at", now)
+
+
 def next_raise(home: Home) -> float | None:
-    return home.ledger.value(f"SELECT min(raise_at) FROM {_RAISING}")
+    """When a deadline, an important task or one to chase is next brought up."""
+    queries = (f"SELECT min(raise_at) FROM {_RAISING}", f"SELECT min(chase_at) FROM {_CHASING}")
+    return min(filter(None, map(home.ledger.value, queries)), default=None)
 
 
 def retire(home: Home, before: float) -> int:
-    """Moves to "someday" what was last touched, planned, due and put off before then. Returns how many."""
+    """Moves to "someday" what was last touched, planned, due and put off before then. Returns how many.
+
+    What is important, repeats or waits for someone stays, and so does a chain of open tasks.
+    """
     sql = """UPDATE tasks SET status = 'someday' WHERE status = 'open' AND touched < ?1 AND coalesce(due, 0) < ?1
-        AND coalesce(hidden_until, 0) < ?1 AND coalesce(planned, '') < ?2"""
+        AND coalesce(hidden_until, 0) < ?1 AND coalesce(planned, '') < ?2
+        AND NOT important AND every = '' AND waiting = ''
+        AND NOT EXISTS (SELECT 1 FROM tasks later WHERE later.after_task = tasks.id AND later.status = 'open')
+        AND NOT EXISTS (SELECT 1 FROM tasks earlier WHERE earlier.id = tasks.after_task
+          AND (earlier.status = 'open' OR earlier.touched >= ?1))"""
     return home.ledger.execute(sql, before, _date(before, home.zone())).rowcount
 
 

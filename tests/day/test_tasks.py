@@ -1,9 +1,10 @@
 """Tasks: keeping them, choosing one, deadlines, and letting old ones rest."""
 
+import re
+
 import pytest
 
 from bot import mcp_tools
-from core.errors import BadInput
 from state.day import choice
 from state.messaging import messages
 from state.tasks import tasks
@@ -198,10 +199,9 @@ def test_the_same_words_again_fill_in_the_task_unless_the_date_differs(me):
      ({"on": "yesterday"}, "past"), ({"due": "every day"}, "repeats"), ({"minutes": -5}, "from 1 to"),
      ({"minutes": "nan"}, "from 1 to"), ({"energy": "purple"}, "low or high"), ({"steps": ["s"] * 31}, "30 steps")],
 )  # fmt: skip
-def test_a_bad_entry_is_named_and_nothing_is_half_added(me, entry, cause):
-    with pytest.raises(BadInput, match=f"None was added.*{cause}"):
-        add(me, "fine", {"text": "bad"} | entry)
-    assert texts(me) == []
+def test_a_bad_entry_is_named_and_fails_alone(me, entry, cause):
+    assert re.search(f"Not added.*{cause}", add(me, "fine", {"text": "bad"} | entry).text)
+    assert texts(me) == ["fine"]
 
 
 def test_the_copy_follows_the_ledger_and_loses_nothing_of_theirs(me):

@@ -40,10 +40,10 @@ async def test_the_prompt_is_bounded_says_what_it_leaves_out_and_finds_what_is_m
     assert f"and {500 - section.count(chr(10))} more" in section
 
 
-async def test_the_agent_changes_and_offers_tasks_and_a_bad_date_adds_none(strix, model):
+async def test_the_agent_changes_and_offers_tasks_and_a_bad_date_fails_alone(strix, model):
     model.script(
         call("add_tasks", tasks=[EASY, {"text": "taxes", "due": "blah"}], done=True),
-        call("add_tasks", tasks=[EASY, {"text": "taxes"}], done=True),
+        call("add_tasks", tasks=[{"text": "taxes"}], done=True),
         call("update_task", id="t2", action="edit", fields={"first_step": "Open the letter"}, done=True),
         call("update_task", id="now", action="show", fields={"minutes": 10}, done=True),
         call("update_task", id="t1", action="done", done=True),
@@ -51,7 +51,7 @@ async def test_the_agent_changes_and_offers_tasks_and_a_bad_date_adds_none(strix
     said = [
         await strix.say(words) for words in ("two things", "make t2 smaller", "pick for me", "fern is wet")
     ]
-    assert "None was added" in model.requests[1].results[0]["content"]
+    assert "Not added: 'taxes'" in model.requests[1].results[0]["content"]
     assert [len(messages) for messages in said[2:]] == [1, 1]
     assert said[2][0].startswith("water the fern (t1)")
     assert [(task.name, task.first_step) for task in tasks.page(strix.home)] == [("t2", "Open the letter")]

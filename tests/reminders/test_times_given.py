@@ -169,9 +169,9 @@ def test_a_wait_that_was_stored_in_seconds_keeps_its_length(day):
 @pytest.mark.parametrize(
     "on", ["tomorrow 11:45", "friday at 3", "tomorrow evening", "2027-03-10T11:45", "in 2 hours"]
 )
-def test_a_planned_day_with_a_time_is_refused(day, on):
+def test_a_planned_day_with_a_time_is_a_slot(day, on):
     said = as_agent(day, "add_tasks", tasks=[{"text": "ring the bank", "on": on}])
-    assert "set a reminder" in said and tasks.count(day.home) == 0
+    assert "planned for" in said and tasks.get(day.home, 1).slot
 
 
 @pytest.mark.parametrize("on", ["tomorrow", "wednesday", "2027-03-10", "in 1 day", "10 March"])

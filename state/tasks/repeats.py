@@ -1,0 +1,123 @@
+"""Tasks that repeat. Each is one row that moves on to its next round when it is done, so nothing piles up."""
+
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from core import clock
+from core.errors import BadInput
+from core.text import one_line
+from core.when import When
+from core.when.durations import Duration
+from core.when.outline import outline
+from state.home import Home
+from state.reminders import timing
+from state.tasks.tasks import DAY, END_OF_DAY, Task
+
+NO_REPEAT: dict[str, Any] = {"every": "", "rule": None, "after_done": None, "round_at": None}
+SHORTEST_DAILY_GAP = 20 * 3600  # rounds that are closer than this are counted in hours, not in days
+
+
+def read(home: Home, phrase: str, now: float, time_of_day: str = "") -> dict[str, Any]:
+    """The columns of a repeat and of its first round. One that counts from completion begins today."""
+    found, zone = _timing(home, phrase, now, time_of_day), home.zone()
+    words = NO_REPEAT | {"every": " ".join(phrase.split())}
+    if found.after_done:
+        return words | {"after_done": found.after_done.dump(), "planned": _day(now, zone).isoformat()}
+    return words | {"rule": found.when.dump()} | _round_of(found.when, found.when.first, zone)
+
+
+def _timing(home: Home, phrase: str, now: float, time_of_day: str) -> timing.Timing:
+    """The word "every" may be left out. A rule that names no time gets the last minute of each of its days."""
+    refusal = BadInput(f'"{one_line(phrase)}" does not repeat. Try "every saturday" or "5 days after done".')
+    for words in (phrase, f"every {phrase}"):
+        try:
+            found = timing.read(home, words, now)
+        except BadInput as error:
+            refusal = error if words == phrase else refusal
+            continue
+        if found.after_done:
+            return found
+        if found.when.repeats:
+            return _on_its_days(home, words, now, time_of_day) or found
+    raise refusal
+
+
+def _on_its_days(home: Home, words: str, now: float, time_of_day: str) -> timing.Timing | None:
+    if not outline(words, now, home.zone()).names_time:
+        with suppress(BadInput):  # as it is for a cron line, or for a rule that counts hours
+            return timing.read(home, f"{words} at {time_of_day or END_OF_DAY}", now)
+    return None
+
+
+def next_round(task: Task, done_at: float, zone: ZoneInfo) -> dict[str, Any] | None:
+    """The columns that change when this round is over; None if no other follows."""
+    dates = _next_dates(task, done_at, zone)
+    if dates is None:
+        return None
+    steps = "\n".join(filter(None, [task.steps_done, task.first_step, task.steps]))
+    first_step, _, later_steps = steps.partition("\n")
+    fresh = {"status": "open", "slot": None, "hidden_until": None, "waiting": "", "spent": 0, "session": None}
+    fresh |= {"first_step": first_step, "steps": later_steps, "steps_done": "", "rounds": task.rounds + 1}
+    return fresh | dates | {"due": _next_deadline(task, dates["planned"], zone)}
+
+
+def is_just_done(task: Task, zone: ZoneInfo) -> bool:
+    """A second Done on the same day is a double tap, and must not use up the next round."""
+    now = clock.now()
+    return bool(task.done_at and (task.round_at or 0) > now and _day(task.done_at, zone) == _day(now, zone))
+
+
+def _next_dates(task: Task, done_at: float, zone: ZoneInfo) -> dict[str, Any] | None:
+    if task.after_done:
+        wait = Duration.load(task.after_done)
+        again = wait.after(done_at, zone)
+        return _whole_day(again, zone) if wait.roughly >= SHORTEST_DAILY_GAP else _from_instant(again, zone)
+    if not task.rule:
+        return None
+    when, passed = When.load(task.rule), max(done_at, task.round_at or 0)
+    if _counts_days(when, zone):
+        last_day = max(_day(done_at, zone), _round_day(task, zone))
+        passed = clock.start_of(last_day + timedelta(days=1), zone) - 1
+    again = when.next_after(passed, zone)
+    return None if again is None else _round_of(when, again, zone)
+
+
+def _round_of(when: When, at: float, zone: ZoneInfo) -> dict[str, Any]:
+    if not _counts_days(when, zone):
+        return _from_instant(at, zone)
+    has_time = f"{clock.local(at, zone):%H:%M}" != END_OF_DAY
+    return _whole_day(at, zone) | ({"slot": at} if has_time else {})
+
+
+def _counts_days(when: When, zone: ZoneInfo) -> bool:
+    second = when.next_after(when.first, zone)
+    third = second and when.next_after(second, zone)
+    return not (second and third) or min(second - when.first, third - second) >= SHORTEST_DAILY_GAP
+
+
+def _whole_day(at: float, zone: ZoneInfo) -> dict[str, Any]:
+    return {"planned": _day(at, zone).isoformat(), "round_at": clock.start_of(_day(at, zone), zone)}
+
+
+def _from_instant(at: float, zone: ZoneInfo) -> dict[str, Any]:
+    return {"planned": _day(at, zone).isoformat(), "round_at": at, "hidden_until": at}
+
+
+def _next_deadline(task: Task, planned: str, zone: ZoneInfo) -> float | None:
+    """Each round is due as many days after it begins as this one was."""
+    if not task.due:
+        return None
+    due = clock.local(task.due, zone)
+    grace = max(timedelta(0), due.date() - _round_day(task, zone))
+    return datetime.combine(date.fromisoformat(planned) + grace, due.time(), zone).timestamp()
+
+
+def _round_day(task: Task, zone: ZoneInfo) -> date:
+    """It is read at noon, so that it stays the same day when the person changes zone."""
+    return _day(task.round_at + DAY / 2 if task.round_at else task.created, zone)
+
+
+def _day(instant: float, zone: ZoneInfo) -> date:
+    return clock.local(instant, zone).date()
