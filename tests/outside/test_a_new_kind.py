@@ -96,7 +96,7 @@ def test_it_is_in_the_terminal_today_undo_recall_backup_and_forget(home, tmp_pat
     assert today(home) == ["a maidenhair fern", "basil"]
     assert run(home, "undo") == "Undone: Planted basil, wet.\n"
     assert today(home) == ["a maidenhair fern"]
-    assert "a maidenhair fern" in run(home, "recall", "ferns", "--source", "plant")
+    assert "a maidenhair fern" in run(home, "recall", "ferns")
 
     run(home, "backup", str(tmp_path / "all.tar.gz"))
     run(Home(tmp_path / "other", {}), "restore", str(tmp_path / "all.tar.gz"))
