@@ -109,7 +109,10 @@ async def crash(app, model):
 
     # This time the request arrives, and its answer is lost.
     async def lose_the_answer(route):
-        await route.fetch()
+        # Playwright fetches this itself, and cannot resolve a name under .localhost as the browser can.
+        name, request = app.home.local_name, route.request
+        headers = await request.all_headers() | {"host": app.address.removeprefix("http://")}
+        assert (await route.fetch(url=request.url.replace(name, "127.0.0.1"), headers=headers)).ok
         await route.abort()
 
     await page.route("**/now/capture", lose_the_answer, times=1)
