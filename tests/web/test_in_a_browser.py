@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import re
 import time
 
 from PIL import Image
@@ -149,7 +150,7 @@ async def lists_screen(app):
     await app.fill(minutes="10", due="tomorrow")
     await app.is_accessible()
     await app.press("Save")
-    await app.shows("Due tomorrow · 10 min", page.locator("#rows"))
+    await app.shows(re.compile(r"Due tomorrow \(\w+\) · 10 min"), page.locator("#rows"))
     await app.is_accessible()
 
     await app.follow("Jobs")
