@@ -72,49 +72,31 @@ def check_session(subject: Subject) -> NextWake:
     return _next_wake(home, subject, session.name, duty, session.title + step, f"It is {session.status}.")
 
 
-def _if_due(subject: Subject, name: str, act: Callable[[Home, Session], object]) -> None:
-    """Asks again in the transaction, since a press may have come between, or this may be a second try."""
-    home = runtime.home()
-    with home.ledger.transaction():
-        session = sessions.get(home, subject.key)
-        duty = None if session.is_over else _session_duty(home, session)
-        if duty and duty.name == name and duty.at <= clock.now():
-            act(home, session)
+def _session_step(name: str, act: Callable[[Home, Session], object]) -> Callable[[Subject], None]:
+    """Makes the activity `name`, which does `act` if that is still due.
+
+    It asks again in the transaction, since a press may have come between, or this may be a second try.
+    """
+
+    def step(subject: Subject) -> None:
+        home = runtime.home()
+        with home.ledger.transaction():
+            session = sessions.get(home, subject.key)
+            duty = None if session.is_over else _session_duty(home, session)
+            if duty and duty.name == name and duty.at <= clock.now():
+                act(home, session)
+
+    step.__name__ = name  # Temporal knows an activity by this
+    return threaded_activity(step)
 
 
-@threaded_activity
-def check_in(subject: Subject) -> None:
-    _if_due(subject, "check_in", focus.check_in)
-
-
-@threaded_activity
-def cut_short(subject: Subject) -> None:
-    _if_due(subject, "cut_short", focus.cut_short)
-
-
-@threaded_activity
-def call_time(subject: Subject) -> None:
-    _if_due(subject, "call_time", focus.call_time)
-
-
-@threaded_activity
-def end_break(subject: Subject) -> None:
-    _if_due(subject, "end_break", focus.end_break)
-
-
-@threaded_activity
-def note_tight(subject: Subject) -> None:
-    _if_due(subject, "note_tight", walkthrough.note_tight)
-
-
-@threaded_activity
-def time_to_go(subject: Subject) -> None:
-    _if_due(subject, "time_to_go", walkthrough.time_to_go)
-
-
-@threaded_activity
-def let_lapse(subject: Subject) -> None:
-    _if_due(subject, "let_lapse", lambda home, session: session_changes.end(home, session, "lapsed"))
+check_in = _session_step("check_in", focus.check_in)
+cut_short = _session_step("cut_short", focus.cut_short)
+call_time = _session_step("call_time", focus.call_time)
+end_break = _session_step("end_break", focus.end_break)
+note_tight = _session_step("note_tight", walkthrough.note_tight)
+time_to_go = _session_step("time_to_go", walkthrough.time_to_go)
+let_lapse = _session_step("let_lapse", lambda home, session: session_changes.end(home, session, "lapsed"))
 
 
 @threaded_activity

@@ -67,7 +67,7 @@ SECTIONS = {
     "Looking inside": {
         "status": ("status", "Show health, what is next and what is stuck"),
         "runs": ("runs", "List runs"),
-        "why": ("runs", "Tell the story of a run, reminder or job"),
+        "why": (DECLARED, "Tell the story of a run, reminder or job"),
         "retry": ("runs", "Carry a failed run on from its failed step"),
         "usage": ("usage", "Chart what the model cost"),
         "budget": (DECLARED, "Show or raise today's spending cap"),

@@ -10,7 +10,6 @@ from core.errors import StrixError
 from core.text import one_line, printable
 from state.health import health
 from state.home import Home
-from state.reports import explain
 from state.runs import runs as stored
 
 SHOWN = 30
@@ -36,13 +35,6 @@ def runs(failed: bool, limit: int | None, as_json: bool) -> None:
         for run in found
     ]
     return print_table(rows, "No run has failed." if failed else "No runs yet.")
-
-
-@click.command()
-@click.argument("id")
-def why(id: str) -> None:
-    """Tell the story of a run, a reminder (r12), an approval (a3) or a job, with its link."""
-    click.echo(printable(explain.tell(Home.open(), id)))
 
 
 @click.command()

@@ -4,41 +4,29 @@ import json
 from dataclasses import replace
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, SkipValidation, ValidationError
+from pydantic import BaseModel, SkipValidation
 
 from activities.tools import receipts
 from activities.tools.base import Call, tool
 from core.errors import BadInput, refuse_unused
 from state import commands
 from state.changes import acts
+from state.commands.arguments import checked, declared, model
 from state.sessions import sessions
+from state.tasks import commands as task_commands
 from state.tasks import tasks
 
 MOST_FAULTS = 30
 _DATED = ("on", "at", "due", "every", "waiting")
 
 
-class Fields(BaseModel):
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
-
-    text: str | None = None
-    first_step: str | None = None
-    steps: list[str] | None = None
-    minutes: int | None = None
-    energy: str | None = None
-    project: str | None = None
-    on: str | None = None
-    due: str | None = None
-    every: str | None = None
-    after: str | None = None
-    waiting: str | None = None
-    chase: str | None = None
-    important: bool | None = None
+def _task_entry() -> type[BaseModel]:
+    """The arguments of the command `task`. The tool's description says what they mean, in fewer bytes."""
+    bare = [replace(a, annotation=a.types[0]) for a in declared(task_commands.task) if a.name != "at"]
+    return model("Entry", bare)  # `on` takes a time slot too
 
 
-class Entry(Fields):
-    text: str  # pyright: ignore[reportGeneralTypeIssues, reportIncompatibleVariableOverride]
-    someday: bool | None = None
+Entry: Any = _task_entry()
 
 
 @tool("keyed", promises=True)
@@ -80,7 +68,9 @@ def update_task(
 ) -> str:
     """fields: as in add_tasks; "none" clears one. skip: a repeat, this time.
     Showing id "now" offers the best for minutes and energy."""
-    given = _checked(fields or {})
+    given = checked("A task", task_commands.edit, {**(fields or {}), "id": id})
+    del given["id"]
+    when = given.pop("when", when)
     if id.strip().lower() == "now":
         return receipts.give(call, "now", when=when or None, **given)
     if action not in ("snooze", "edit"):
@@ -128,14 +118,6 @@ def _start(call: Call, command: str, /, **arguments: Any) -> str:
 
 def _named(task: tasks.Task) -> tuple[str, str]:
     return task.name, task.text
-
-
-def _checked(fields: dict[str, Any]) -> dict[str, Any]:
-    try:
-        return Fields.model_validate(fields).model_dump(exclude_none=True)
-    except ValidationError as error:
-        faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
-        raise BadInput(f"Wrong fields. {faults}.") from None
 
 
 def _refuse_unasked(call: Call) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import replace
 from functools import partial
-from typing import Any, cast, get_args
+from typing import Any, cast
 
 import discord
 from discord import AppCommandOptionType as Type
@@ -34,11 +34,8 @@ class Slash:
         described = cast(Any, [_described(command) for command in offered.values()])
         await self.connection.http.bulk_upsert_global_commands(self.connection.about.id, described)
 
-    async def interaction_check(self, interaction: discord.Interaction) -> bool:
-        return await is_from(interaction, self.connection.owner_id)
-
     async def handle(self, interaction: discord.Interaction) -> None:
-        if not await self.interaction_check(interaction):
+        if not await is_from(interaction, self.connection.owner_id):
             return
         request, data = request_of(self.home, interaction, "command"), cast(dict[str, Any], interaction.data)
         arguments = {option["name"]: option["value"] for option in data.get("options", ())}
@@ -89,8 +86,7 @@ def _described(command: Command) -> dict[str, Any]:
 
 
 def _option(argument: Argument) -> dict[str, Any] | None:
-    kinds = get_args(argument.type) or (argument.type,)
-    kind = next((_TYPES[kind] for kind in _TYPES if kind in kinds), None)
+    kind = next((_TYPES[kind] for kind in _TYPES if kind in argument.types), None)
     about = head(argument.described.about, 100)
     return kind and {
         "type": kind.value,

@@ -86,9 +86,7 @@ def declared(function: Callable[..., Any]) -> list[Argument]:
 def model(name: str, arguments: Sequence[Argument]) -> "type[BaseModel]":
     from pydantic import ConfigDict, create_model
 
-    config = ConfigDict(
-        extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False, str_max_length=LONGEST_TEXT
-    )
+    config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
     fields: dict[str, Any] = {a.name: (a.annotation, ... if a.required else a.default) for a in arguments}
     return create_model(name, __config__=config, **fields)
 

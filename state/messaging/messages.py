@@ -99,11 +99,10 @@ def before(home: Home, number: int, written: float) -> Message | None:
     return home.ledger.record(Message, sql, number, written)
 
 
-def last_to_agent(home: Home, besides_run: str | None = None) -> Message | None:
+def last_to_agent(home: Home) -> Message | None:
     """The owner's latest message that a turn took."""
-    sql = """SELECT * FROM messages WHERE author = 'owner' AND +run IS NOT NULL AND run IS NOT ?
-             ORDER BY id DESC LIMIT 1"""
-    return home.ledger.record(Message, sql, besides_run)
+    sql = "SELECT * FROM messages WHERE author = 'owner' AND +run IS NOT NULL ORDER BY id DESC LIMIT 1"
+    return home.ledger.record(Message, sql)
 
 
 def last_from_owner(home: Home, besides_run: str) -> Message | None:
