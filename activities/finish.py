@@ -121,7 +121,7 @@ def _close(home: Home, run: Run, status: runs.Status, outcome: str, cause: str) 
 
 
 def _release_receipts(home: Home, run: Run) -> None:
-    """Unless they have written more, which may change what a receipt says. The next turn then takes them along."""
+    """If the person has written again, the receipts wait for the next turn, which may change what they say."""
     if run.chatting and outbox.has_receipts(home, run.channel):
         ignored.offer(home, run.channel)
     if not (run.chatting and messages.waiting(home, run.channel, 1)):

@@ -20,7 +20,7 @@ def start(call: Call, kind: str, workflow: str, title: str, prompt: str) -> str:
 
 
 def wake_agent(home: Home, run: str, prompt: str) -> None:
-    """Once for each run and prompt."""
+    """Starts a turn with the prompt. The same run and prompt start only one."""
     stored = runs.get(home, run)
     origin = {"channel": stored.channel, "asked": stored.asked, "untrusted": stored.untrusted}
     key = f"{runs.short(home, run)}-{version_of(prompt)[:4]}"

@@ -90,7 +90,7 @@ def _pack(home: Home) -> None:
 
 
 def _long_range(home: Home) -> None:
-    """Not in the first minutes, when whoever started Strix is waiting for something else."""
+    """Writes summaries and prunes, but not in the first minutes, when the person is waiting for something else."""
     if clock.now() - _started.setdefault(home.root, clock.now()) >= SETTLING_SECONDS:
         _in_background(_condense_and_prune, home)
 

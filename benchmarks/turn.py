@@ -46,7 +46,7 @@ async def latency(stage: Stage, model: FakeModel) -> None:
 
 
 async def restart(stage: Stage, model: FakeModel, *parts: str) -> float:
-    """From the kill, in the middle of a model call, until that call is made again."""
+    """Kills in the middle of a model call, and returns the seconds until that call is made again."""
     model.script(hang())
     count = len(model.requests)
     await stage.http("POST", "/messages", json={"text": "hello"})

@@ -66,7 +66,7 @@ class Bot:
         self.writer.note_deaf([c.name for c in health.vital(self.home) if not c.is_listening()])
 
     async def check_itself(self, url: str) -> None:
-        """Any answer counts: it took the socket, the event loop and a thread."""
+        """Any answer counts as health, since it needed the socket, the event loop and a thread."""
         async with ClientSession(connector=TCPConnector(force_close=True)) as session:
             while True:
                 with suppress(ClientError, TimeoutError):

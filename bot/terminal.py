@@ -96,7 +96,7 @@ def _show(home: Home, message: Message) -> list[Card]:
 
 
 def _show_buttons(carried: list[Card]) -> None:
-    """Only where typing a label is clear."""
+    """Buttons are shown only if one card has any, since a typed label must name a single button."""
     offering = [[b.label for b in card.buttons if b.typed and b.style != "more"] for card in carried]
     if len(labels := [found for found in offering if found]) == 1:
         _print("dim", " " * 8 + " ".join(f"[{label}]" for label in labels[0]))

@@ -144,7 +144,7 @@ class Day:
             await self._post()
 
     async def _post(self) -> None:
-        """As a careful script would: in order, and again with the same id until it hears 202."""
+        """Posts as a careful script would: in order, and again with the same id until it hears 202."""
         with suppress(aiohttp.ClientError, OSError):
             while self.unposted:
                 ask = self.unposted[0]

@@ -57,7 +57,7 @@ def disk_full(stage: Stage) -> Iterator[None]:
 
 @contextmanager
 def write_lock_held(stage: Stage) -> Iterator[None]:
-    """As by someone who has the ledger open in a database browser."""
+    """Holds the lock as someone would who has the ledger open in a database browser."""
     with closing(Ledger(stage.home.ledger.path)) as ledger, ledger.transaction():
         yield
 

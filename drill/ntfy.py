@@ -17,7 +17,7 @@ Json = dict[str, Any]
 
 
 def program() -> Path:
-    """From conda-forge even if one is on PATH: PyPI has an unrelated program of that name."""
+    """Takes ntfy from conda-forge even if one is on PATH, since PyPI has an unrelated program of that name."""
     return programs.environment("ntfy", ["ntfy >=2.16"]) / "bin" / "ntfy"
 
 
@@ -80,7 +80,7 @@ class Phone:
         return [event for event in await self._events() if event["event"] == "message"]
 
     async def showing(self) -> list[Json]:
-        """Those that have not been replaced or taken back."""
+        """Returns the notifications that have not been replaced or taken back."""
         latest = {event.get("sequence_id", event["id"]): event for event in await self._events()}
         return [event for event in latest.values() if event["event"] == "message"]
 

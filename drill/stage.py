@@ -130,7 +130,7 @@ class Stage:
         return [supervisor, *supervisor.children(recursive=True)]
 
     def part(self, name: str) -> psutil.Process | None:
-        """Never a stranger that has been given a dead part's process id."""
+        """Looks only among our own processes, since another may have been given a dead part's process id."""
         pid = self.pids().get(name)
         return next((process for process in self.family() if process.pid == pid), None)
 

@@ -26,7 +26,7 @@ class Trouble:
         self._deck: list[str] = []
 
     def draw(self) -> str:
-        """From a shuffled deck, so that every twenty faults have every kind."""
+        """Draws faults from a shuffled deck, so that every twenty have every kind."""
         if not self._deck:
             self._deck = [k for k in Counter(KINDS).elements() if faults.CAN_LIMIT or k not in NEED_LIMITS]
             self.random.shuffle(self._deck)

@@ -91,7 +91,7 @@ class Home:
 
     @cached_property
     def id(self) -> str:
-        """In the task queue and every workflow id, so that homes can share a cluster."""
+        """The id is in the task queue and in every workflow id, so that homes can share a cluster."""
         return self.ledger.get("home_id")
 
     @property

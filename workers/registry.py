@@ -20,7 +20,7 @@ def activities() -> list[Callable[..., Any]]:
 
 
 def _defined(package: ModuleType, mark: str) -> list[Any]:
-    """In the package's own modules, and in the `steps` module of each folder. The rest may be heavy."""
+    """Looks in the package's own modules, and in each folder's `steps`. Other modules may be slow to import."""
     found = pkgutil.iter_modules(package.__path__, f"{package.__name__}.")
     names = [f"{module.name}.steps" if module.ispkg else module.name for module in found]
     modules = [importlib.import_module(name) for name in names if find_spec(name)]

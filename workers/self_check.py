@@ -81,7 +81,7 @@ def _read_all(ledger: Ledger) -> None:
 
 
 def _try(home: Home, step: Step, attempt: Callable[[Ledger], None]) -> None:
-    """On a connection of its own: one that is open already answers from its cache, and from a deleted file."""
+    """Uses a new connection, since one that is open already answers from its cache, even for a deleted file."""
     writer = pulse.writer(home.run, "worker")
     if storage.check_ledger(home.run):
         return  # any process can see that

@@ -19,7 +19,7 @@ OVERDUE_SECONDS = 0.5
 
 
 async def sweep_all(driver: Driver) -> None:
-    """At start, after a lost connection, and hourly."""
+    """Runs at start, after a lost connection, and hourly."""
     home = driver.home
     await sweep_runs(driver)
     query = f"TaskQueue = '{home.task_queue}' AND ExecutionStatus = 'Running'"

@@ -52,7 +52,7 @@ async def serve(home: Home) -> None:
 
 
 def _chores(driver: Driver, watch: "Watch") -> dict[str, tuple[Chore, float]]:
-    """Each with the seconds between its runs. None waits for another."""
+    """Gives each chore with the seconds between its runs. No chore waits for another."""
     home, check = driver.home, self_check.SelfCheck(driver)
     often = check.writer.interval
     return {

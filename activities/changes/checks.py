@@ -51,6 +51,6 @@ async def run(repository: Repository, revision: str, python: Path, client: Clien
 
 
 def _lay_out(repository: Repository, revision: str, environment: Path) -> None:
-    """Afresh for each check, so that one cannot alter the code for the next."""
+    """Writes the code out afresh for each check, so that one check cannot alter it for the next."""
     export(repository.clone, revision, repository.checkout)
     (repository.checkout / ".venv").symlink_to(environment)

@@ -22,7 +22,7 @@ def repository_name(settings: Settings, remote: str) -> str | None:
 async def open_pull_request(
     settings: Settings, name: str, *, head: str, base: str, title: str, body: str
 ) -> str:
-    """Its address. One that is open for the branch is reused, as after a crash or for a second commit."""
+    """Returns its address. A pull request that is already open for the branch is reused, as after a crash."""
     url = f"{settings.github_api_url.rstrip('/')}/repos/{name}/pulls"
     headers = {
         "Authorization": f"Bearer {settings.github_token}",

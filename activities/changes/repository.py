@@ -47,7 +47,7 @@ class Repository:
         return branch[1], git(self.clone, "rev-parse", "refs/base")
 
     def push(self, revision: str, branch: str, base_branch: str) -> None:
-        """Never forced, and only ever to a branch of Strix's own."""
+        """The push is never forced, and goes only to a branch of Strix's own."""
         if not branch.startswith(BRANCHES) or branch == base_branch:
             raise StrixError(f"Strix pushes only to its own {BRANCHES} branches, never to {branch}.")
         remote = self.remote()

@@ -46,7 +46,7 @@ def prepared_by(home: Home, run: str) -> Change | None:
 
 
 def add(home: Home, run: str, title: str, branch: str) -> None:
-    """It replaces any earlier one."""
+    """The new change replaces any earlier one."""
     home.ledger.execute("UPDATE changes SET discarded = 1")
     home.ledger.insert("changes", run=run, title=title, branch=branch)
 

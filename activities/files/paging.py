@@ -6,7 +6,7 @@ PAGE = 16_000
 
 
 def page(text: str, offset: int = 1, limit: int | None = None, column: int = 0) -> str:
-    """From line `offset` (negative: from the end), less its first `column` characters."""
+    """The page starts at line `offset` (negative counts from the end), after its first `column` characters."""
     total = text.count("\n") + (not text.endswith("\n"))
     first = max(1, total + offset + 1 if offset < 0 else offset)
     if first > total:

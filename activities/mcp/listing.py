@@ -33,7 +33,7 @@ async def middleware(message: Any, send: Callable[[Any], Awaitable[Any]]) -> Any
 
 
 def _tidied(tool: dict[str, Any]) -> dict[str, Any]:
-    """With no output schema: told that a call failed for a slip in its result, the model would repeat it."""
+    """The output schema is dropped. If a slip in a result counted as a failure, the model would repeat the call."""
     schema, hints = tool.get("inputSchema") or {}, tool.get("annotations")
     properties = schema.get("properties") if isinstance(schema, dict) else None
     # The SDK needs these, since some go into HTTP headers.

@@ -57,7 +57,7 @@ def fit(schema_json: str) -> Fitted:
 
 
 def _convert(schema: Any, originals: dict[str, str]) -> None:
-    """In place, from older drafts and OpenAPI."""
+    """Rewrites, in place, the forms that older drafts of JSON Schema and OpenAPI use."""
     if not isinstance(schema, dict):
         return
     _convert_keywords(schema)
@@ -104,7 +104,7 @@ def _plain(name: str, originals: dict[str, str]) -> str:
 
 
 def _flattened(schema: Json, root: Json) -> Json:
-    """One object that takes whatever a reference or any choice at the top would."""
+    """Merges a reference or the choices at the top into one object, which takes whatever any of them would."""
     flat = {key: value for key, value in schema.items() if key not in (*_CHOICES, "$ref")}
     parts = [("allOf", _referred(root, schema["$ref"]))] if "$ref" in schema else []
     parts += [(choice, part) for choice in _CHOICES for part in schema.get(choice, []) if part is not True]

@@ -71,7 +71,7 @@ async def run(argv: Sequence[str], box: Box, log: BinaryIO | None = None) -> Out
 
 
 async def run_anyhow(argv: Sequence[str], box: Box, log: BinaryIO | None = None) -> Outcome:
-    """As `run`; where no sandbox works, under the same caps and environment but unconfined."""
+    """Works like `run`. Where no sandbox works, the command runs unconfined, under the same caps."""
     try:
         return await run(argv, box, log)
     except NoSandbox:

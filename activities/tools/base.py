@@ -83,17 +83,17 @@ class Call:
             raise NeedsApproval(action, always)
 
     def guard(self, action: str, always: Allowance | None = None) -> None:
-        """For what lasts or leaves the machine: it asks in a marked turn, and in any turn of an exposed home."""
+        """Asks before what lasts or leaves the machine, if outside words have reached this turn or this home."""
         if self.may_be_steered:
             self.require_approval(action, always)
 
     def guard_schedule(self, action: str) -> None:
-        """For a job, or what the owner set up: it asks in a marked turn, and in an exposed home's background."""
+        """Asks before a change to what the owner set up. Only a chat turn that read no outside words is spared."""
         if self.untrusted or not self.turn.chatting:
             self.guard(action)
 
     def guard_block(self, label: str, action: str) -> None:
-        """For making or changing a block, all of which are in every prompt."""
+        """Asks before a block is made or changed, where that is needed: every block is in every prompt."""
         key = label_key(label)
         if key.startswith(LASTING_BLOCKS):  # persona_2 would read as more persona
             self.guard(action)

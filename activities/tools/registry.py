@@ -49,7 +49,7 @@ async def find(home: Home, name: str) -> Tool | None:
 
 
 async def definitions(home: Home) -> list[dict[str, Any]]:
-    """In a fixed order, for the prompt cache."""
+    """The order is fixed, since a change in it would miss the prompt cache."""
     hosted = [
         tool
         for family in _families()

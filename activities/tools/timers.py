@@ -82,7 +82,7 @@ _PAST_LIMIT = "One turn can set {}, and this one has. Ask them whether they want
 
 
 def _give_timed(call: Call, request: Request, command: str, when: str, **arguments: Any) -> str:
-    """Of a time with two readings the earlier is set, and the other is one tap away."""
+    """Gives the command. If its time has two readings, the earlier is set and a button offers the other."""
     times = two_readings(request, when) if call.turn.chatting else []
 
     def give() -> str:
@@ -106,7 +106,7 @@ def _known(call: Call, text: str, when: str, written: float, message: int) -> Re
 
 
 def _adopt(call: Call, reminder: Reminder, given: dict[str, Any], written: float) -> str:
-    """It takes on what this call adds, and stands for this call only."""
+    """This reminder is set already, as by code during an outage, so add this call's options and make no second one."""
     home = call.home
     more = timing.nagging(given["nag"], given["at_night"] or None)
     more |= timing.expiry(

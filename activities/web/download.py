@@ -39,7 +39,7 @@ class Download:
 
 
 def parse(text: str) -> URL:
-    """As people and models write it: perhaps in <>, perhaps with no scheme."""
+    """Reads an address as people and models write it: perhaps in <>, perhaps with no scheme."""
     text = storable(text).strip().removeprefix("<").removesuffix(">")
     shown = repr(one_line(text))
     try:
@@ -55,7 +55,7 @@ def parse(text: str) -> URL:
 
 
 def _as_written(url: URL, text: str) -> URL:
-    """Without yarl's tidying of %2F and the like, which breaks a signed address."""
+    """Undoes yarl's tidying of %2F and the like, which would break a signed address."""
     parts, unsafe = urlsplit(text), re.compile(r"[^\w!$%&'()*+,./:;=?@\[\]~-]", re.ASCII)
     path, query = (unsafe.sub(lambda m: quote(m[0]), part) for part in (parts.path, parts.query))
     return URL.build(
@@ -123,7 +123,7 @@ async def _hop(
 
 
 def _cause(error: aiohttp.ClientError) -> str:
-    """In our own words: the library's would quote what the server sent."""
+    """Says the cause in our own words, since the library's would quote what the server sent."""
     if isinstance(error, aiohttp.ClientSSLError):
         return "its certificate or encryption is not valid"
     if isinstance(error, aiohttp.ClientConnectorError):

@@ -43,7 +43,7 @@ async def readable(home: Home, body: bytes, media_type: str, charset: str = "", 
 
 
 def kind_of(body: bytes, media_type: str) -> str:
-    """By content first, since servers often name the wrong type."""
+    """The content counts before the media type, since servers often name the wrong type."""
     if body.lstrip()[:5] == b"%PDF-":
         return "pdf"
     if office := office_kind(body):

@@ -45,7 +45,7 @@ def kept(home: Home, url: str) -> str | None:
 
 
 def place_to_save(home: Home, name: str) -> str:
-    """Always under state/web, where reading a file counts as reading outside words."""
+    """The place is always under state/web, where reading a file counts as reading outside words."""
     path = workspace.resolve(home, name)
     if not workspace.within(path, workspace.PAGES) and "/" not in path:
         path = f"{workspace.PAGES}/{path}"

@@ -29,7 +29,7 @@ _CLOSERS = ".,;:!?\"'`*_~|]}”’"
 
 
 def links_in(text: str, pattern: re.Pattern[str] = _LINK) -> Iterator[str]:
-    """Each runs to the next space, less closing punctuation: stopping sooner would hide a tail."""
+    """A link runs to the next space, less closing punctuation. Ending it sooner would hide data in its tail."""
     for match in pattern.finditer(text):
         link = match[0].rstrip(_CLOSERS)
         while link.endswith(")") and link.count(")") > link.count("(") and len(link) < 4096:
@@ -106,7 +106,7 @@ def note_reply(home: Home, run: str, content_blocks: list[dict[str, Any]]) -> No
 
 
 def _owners_words(home: Home, run: str, url: str) -> list[str]:
-    """Those that may hold the address. A job's prompt is not among them if the model wrote it."""
+    """Returns the owner's texts that may hold the address. A job's prompt counts only if the owner wrote it."""
     said = messages.owner_texts(home, _host(url).removeprefix("www."), OWNER_MESSAGES)
     turn = runs.get(home, run)
     job = jobs.get(home, turn.source.removeprefix("job:")) if turn.kind == "job" and turn.source else None

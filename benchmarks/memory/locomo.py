@@ -42,7 +42,7 @@ def turns(sample: Sample) -> Iterator[jsonl.Entry]:
 
 
 def questions(sample: Sample) -> list[tuple[str, set[str]]]:
-    """Each with the times of its evidence, by which a hit is recognised."""
+    """Each question comes with the times of its evidence, by which a hit is recognised."""
     times = {turn["message_id"]: turn["timestamp"] for turn in turns(sample)}
     return [
         (qa["question"], {times.get(id, "") for id in re.findall(r"D\d+:\d+", " ".join(qa["evidence"]))})

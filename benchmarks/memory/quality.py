@@ -43,7 +43,7 @@ def questions() -> list[dict[str, str]]:
 
 
 def grep(home: Home, question: str) -> list[str]:
-    """As a careful person greps: for the word of the question that matches least, newest first."""
+    """Greps as a careful person would: for the word of the question that matches least, newest first."""
     files = sorted((home.workspace / monthly_logs.FOLDER).iterdir())
     searches = (["grep", "-ihF", word, *files] for word in re.findall(r"\w{3,}", question))
     matches = (

@@ -61,7 +61,7 @@ class Backfill:
             await asyncio.to_thread(store.advance, self.home, message.channel.id, message.id, step)
 
     async def _is_blind_to(self, channel: int) -> bool:
-        """Without the intent a chosen channel's messages come empty; they are read once it is on."""
+        """Without Message Content Intent, a chosen channel's messages come empty. They are read once it is on."""
         return not self.connection.intents.message_content and await self.listener.is_chosen(channel)
 
     def _place_cursors(self, channels: list[Channel], since: int | None) -> None:

@@ -70,7 +70,7 @@ def _card(embed: discord.Embed) -> Iterator[str | None]:
 
 
 def _component(part: Any) -> Iterator[str]:
-    """By its fields and not its type, so that each kind of layout gives up its words."""
+    """Reads a component by its fields and not by its type, so that new kinds of layout need no code."""
     yield part.get("content") or ""
     if label := part.get("label") or part.get("placeholder"):
         yield f"[{' '.join(filter(None, (label, part.get('url'))))}]"

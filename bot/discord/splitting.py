@@ -10,7 +10,7 @@ _LEAST_CODE = 200  # with less room than this, a long block starts in the next m
 
 
 def length(text: str) -> int:
-    """In UTF-16 units, the stricter of the two ways in which Discord counts."""
+    """Counts UTF-16 units, which is the stricter of the two ways in which Discord counts."""
     return len(text.encode("utf-16-le")) // 2
 
 
@@ -61,7 +61,7 @@ def _pause(text: str, room: int, fences: list[re.Match[str]]) -> int:
 
 
 def _between_characters(text: str, room: int) -> int:
-    """Not inside a flag, a joined emoji or a letter with its accents."""
+    """A cut must not fall inside a flag, a joined emoji or a letter with its accents."""
     import regex
 
     ends = [found.end() for found in regex.finditer(r"\X", text[: room + 1]) if found.end() <= room]

@@ -57,7 +57,7 @@ def first_message(home: Home, channel: int) -> int | None:
 
 
 def channels_in_use(home: Home, count: int) -> set[int]:
-    """Those that Strix wrote in last."""
+    """Returns the channels that Strix wrote in last."""
     sql = "SELECT channel FROM discord_parts GROUP BY channel ORDER BY max(rowid) DESC LIMIT ?"
     return {channel for (channel,) in home.ledger.all(sql, count)}
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 
 def as_lists(text: str) -> str:
-    """All else is left as it was written, and so is a table inside a code block."""
+    """Turns tables into lists. All other text stays as it was written, and so does a table in a code block."""
     if "|" not in text:
         return text
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")

@@ -9,7 +9,7 @@ from state.messaging import channels
 
 
 def _request(visit: Visit) -> commands.Request:
-    """On the main channel, so that a timer started here still rings once the app is closed."""
+    """Commands are given on the main channel, so that a timer started here still rings once the app is closed."""
     return commands.Request(visit.home, visit.key, visit.at, "button", channels.main(visit.home))
 
 

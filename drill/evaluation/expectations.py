@@ -57,7 +57,7 @@ def _shown(name: str, value: str | float | bool) -> str:
 
 
 def read(given: Any) -> Expectation:
-    """From a line of `expect`. Raises ValueError with the fix."""
+    """Reads a line of `expect`. Raises ValueError with the fix."""
     head, conditions = (
         next(iter(given.items())) if isinstance(given, dict) and len(given) == 1 else (given, {})
     )

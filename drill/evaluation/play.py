@@ -71,7 +71,7 @@ class _Clock:
 
 
 async def play(scenario: Scenario, player: Player, answer: Script | None = None) -> Result:
-    """With an `answer`, that is given in place of the model's."""
+    """If there is an `answer`, it is given in place of the model's."""
     gc.collect()  # closes the last home's databases, which would use up the limit on open files
     now, zone = _Clock(), {"STRIX_TIME_ZONE": scenario.zone}
     with tempfile.TemporaryDirectory(prefix="strix-eval-") as folder, clock.using(now):

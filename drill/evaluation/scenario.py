@@ -109,7 +109,7 @@ def load(path: Path) -> Scenario:
 
 
 def find(wanted: Sequence[str], own: Path) -> list[Scenario]:
-    """Those named, or in the files and folders given; by default the built-in ones and those in `own`."""
+    """Finds the scenarios that are named, by name, file or folder. The default is the built-in ones and `own`."""
     known = {path.stem: path for folder in (BUILT_IN, own) for path in _files(folder)}
     paths = [path for name in wanted for path in _named(name, known)] if wanted else known.values()
     return [load(path) for path in paths]

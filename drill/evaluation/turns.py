@@ -35,7 +35,7 @@ async def tick(home: Home) -> str:
 
 
 async def take(home: Home, run: str) -> None:
-    """As `workflows.loop` does. A model that is unavailable raises StrixError: that says nothing of its skill."""
+    """Takes a turn as `workflows.loop` does. An outage raises StrixError, since it says nothing of the model."""
     try:
         ending = Ending(run=run, status="completed", cause=await _converse(home, run))
     except ApplicationError as error:

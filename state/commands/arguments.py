@@ -50,7 +50,7 @@ class Argument:
 
     @property
     def types(self) -> tuple[Any, ...]:
-        """Those that it may have."""
+        """The types that it may have: several for a union."""
         return get_args(self.type) if get_origin(self.type) in (Union, UnionType) else (self.type,)
 
     @property
@@ -70,7 +70,7 @@ class Argument:
 
 
 def declared(function: Callable[..., Any]) -> list[Argument]:
-    """All after the request. `**fields: Unpack[Fields]` stands for an option for each key of that TypedDict."""
+    """Returns the arguments after the request. `**fields: Unpack[Fields]` gives one for each key of the TypedDict."""
     hints, found = get_type_hints(function, include_extras=True), []
     for parameter in list(inspect.signature(function).parameters.values())[1:]:
         hint = hints.get(parameter.name, str)

@@ -45,7 +45,7 @@ def find(name: str, id: str = "") -> Command:
 
 
 def arguments_of(commands: Sequence[Command]) -> list[Argument]:
-    """All that any of them takes, as the first one declares it. Only what each of them needs is required."""
+    """Merges their arguments. The first to declare one counts, and it is required only if all need it."""
     merged: dict[str, Argument] = {}
     for command in commands:
         for argument in command.arguments:

@@ -79,7 +79,7 @@ class Redactor:
         return b"".join(restored)
 
     def revise(self, edited: str, original: str) -> str:
-        """For the model's version of a file: what the file held stays, and no other secret gets in."""
+        """Cleans the model's version of a file: secrets that the file held stay, and no other secret gets in."""
         before = original.encode(errors="replace")
         after = self.restore(edited.encode(errors="replace"), before)
         for pattern in (*(re.compile(re.escape(value)) for value in self.values), *self._shapes):

@@ -39,7 +39,7 @@ def settings_with(home: Home, **values: str) -> Settings:
 
 
 def zone_named(typed: str) -> ZoneInfo:
-    """By its full name or its city."""
+    """Finds a zone by its full name or by its city."""
     city = "/" + typed.strip().casefold().replace(" ", "_")
     zones = (zone for zone in available_timezones() if f"/{zone}".casefold().endswith(city))
     return load_zone(min(zones, key=len, default=typed))

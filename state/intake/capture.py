@@ -100,7 +100,7 @@ def _ask(home: Home, receipt: Reply, stored: Thing, others: list[Button], questi
 
 
 def open_questions(home: Home) -> list[Card]:
-    """Those of the last day that have no answer."""
+    """Returns the questions of the last day that have no answer yet."""
     recent = cards.changed_since(home, clock.now() - 86_400)
     return [card for card in recent if card.subject.startswith(question_about("")) and card.buttons]
 

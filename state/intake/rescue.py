@@ -91,7 +91,7 @@ def after_turn(home: Home, run: str, *, stopped: bool = False) -> None:
 
 
 def ask_which(home: Home, text: str) -> Reply | None:
-    """For a bare answer with no clear subject, when there is no model to work out which ring it means."""
+    """Asks which reminder a bare answer is about, when that is unclear and there is no model to work it out."""
     answer, rings = answers.read(text), subjects.waiting_rings(home, clock.now())
     if not (answer and rings):
         return None
@@ -175,7 +175,7 @@ def _things(request: Capture | None) -> tuple[Thing, ...]:
 
 
 def _unmet(home: Home, message: Message) -> Capture | None:
-    """Its request, unless its turn has stored something for it."""
+    """Returns what the message asks for, unless its turn has already stored something for it."""
     request = _request(home, message)
     if request is None or message.run is None or message.step is None:
         return request

@@ -113,7 +113,7 @@ def _bare_answer(request: Request, words: str, subject: Subject) -> Reply | None
 
 
 def _skips_a_one_off(home: Home, answer: Answer, id: str) -> bool:
-    """Of something that does not repeat, "not today" may mean tomorrow, or never."""
+    """For a reminder that does not repeat, "not today" may mean tomorrow or never, so the agent must read it."""
     if answer.verb != "skip" or id.startswith("s"):
         return False
     return not (id.startswith("o") and reminders.get(home, occurrences.get(home, id).reminder).repeats)

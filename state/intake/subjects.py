@@ -33,7 +33,7 @@ def of(home: Home, event: Incoming, number: int) -> Subject:
 
 
 def waiting_rings(home: Home, at: float) -> list[Occurrence]:
-    """Those that had lately rung by then, and await an answer."""
+    """Returns the reminders that had rung shortly before that time, and still wait for an answer."""
     rung = occurrences.rung_since(home, at - RECENT_SECONDS)
     return [ring for ring in rung if (ring.sent_at or 0) <= at + CLOCK_SKEW]
 

@@ -21,7 +21,7 @@ def load(module: Module) -> None:
 
 
 def load_matching(module: Module, pattern: str) -> None:
-    """Only the modules whose source has the pattern, so that one command does not import every feature."""
+    """Imports only the modules whose source has the pattern, so that one command does not import every feature."""
     for name, source in _sources(module).items():
         if re.search(pattern, source):
             importlib.import_module(name)

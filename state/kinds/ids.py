@@ -14,6 +14,6 @@ def letter(id: str) -> str:
 
 
 def number(id: str | int, of_letter: str) -> int:
-    """With or without its letter. It is 0, which no row has, for an id of another kind."""
+    """Reads an id with or without its letter. An id of another kind gives 0, which no row has."""
     found, value = parse(id)
     return value if found in ("", of_letter) else 0

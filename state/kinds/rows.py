@@ -17,12 +17,12 @@ class Row(Record):
 
 
 def after_id(kind: Kind, home: Home, id: int, limit: int) -> list[Row]:
-    """Of a recalled kind, oldest first."""
+    """Returns rows oldest first. The kind must be `recalled`, since only then has its table a `created` column."""
     return home.ledger.records(Row, f"{_select(kind)} WHERE id > ? ORDER BY id LIMIT ?", id, limit)
 
 
 def still_open(home: Home, kind: Kind) -> list[Row]:
-    """Of a recalled kind."""
+    """The kind must be `recalled`, since only then has its table a `created` column."""
     return home.ledger.records(Row, f"{_select(kind)} WHERE {kind.status} = 'open'")
 
 

@@ -73,7 +73,7 @@ class Ledger:
 
     @contextmanager
     def unsynced(self) -> Iterator[None]:
-        """For bookkeeping that a power cut may take: it reaches the disk with the next ordinary commit."""
+        """Writes inside may be lost in a power cut. They reach the disk with the next ordinary commit."""
         if self.db.in_transaction:
             yield
             return
@@ -140,7 +140,7 @@ class Ledger:
         return self.value("PRAGMA data_version")
 
     def ring(self) -> None:
-        """Only saves time: the worker also looks at the wakes by itself."""
+        """Tells the worker to look at the wakes now. That only saves time, since it also looks by itself."""
         with suppress(OSError):
             bell = os.open(self.bell, os.O_WRONLY | os.O_NONBLOCK)
             try:

@@ -9,7 +9,7 @@ from state.memory.monthly_logs import Logbook
 
 
 def log(home: Home, type: str, message: str, key: str | None = None, **extra: Any) -> bool:
-    """Once for each key, if one is given."""
+    """If a key is given, the same key is logged only once."""
     return Logbook(home, "events").append(
         {"type": clip(type, 60), "message": clip(message, 4_000), **extra}, key
     )

@@ -30,7 +30,7 @@ def append(
     my_intent: str,
     run: str | None = None,
 ) -> bool:
-    """Once for each key; False when it was there already."""
+    """The same key is written only once. Returns False if it was there already."""
     fields = {
         "topics": [clip(topic, 60) for topic in topics_of({"topics": topics})[:12]],
         "user_stated": clip(user_stated, LONGEST_FIELD),

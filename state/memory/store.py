@@ -44,7 +44,7 @@ def agree(home: Home, server: str, block: Agreed) -> None:
 
 
 def drop_agreed(home: Home, server: str, label: str | None = None) -> None:
-    """Without a label, all of that server's."""
+    """Without a label, it drops those of every block on that server."""
     home.ledger.execute(
         "DELETE FROM letta_blocks WHERE server = ? AND label = coalesce(?, label)", server, label
     )

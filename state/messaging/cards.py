@@ -62,7 +62,7 @@ def subjects_of(home: Home, item: int) -> list[str]:
 
 
 def changed_since(home: Home, instant: float, among_last: int = 200) -> list[Card]:
-    """For a screen that cannot change what it has shown. A changed card gets a new row, so the last are newest."""
+    """Serves a screen that cannot change what it has shown. A changed card gets a new row, so the last are newest."""
     sql = "SELECT * FROM (SELECT * FROM cards ORDER BY rowid DESC LIMIT ?) WHERE changed > ? ORDER BY changed"
     return [_card(row) for row in home.ledger.all(sql, among_last, instant)]
 

@@ -52,7 +52,7 @@ def get(home: Home, post: str | None) -> Delivery | None:
 
 
 def load(home: Home, post: str) -> Post | None:
-    """With its cards as they are now."""
+    """Returns the post with its cards as they are now."""
     stored = home.ledger.value("SELECT body FROM posts WHERE id = ?", post)
     if stored is None:
         return None

@@ -78,7 +78,7 @@ def with_source(home: Home, source_id: str) -> Message | None:
 
 
 def with_remote_id(home: Home, remote_id: str) -> Message | None:
-    """Its latest wording."""
+    """If the message was edited, this is its latest wording."""
     sql = "SELECT * FROM messages WHERE remote_id = ? AND kind != 'reaction' ORDER BY id DESC LIMIT 1"
     return home.ledger.record(Message, sql, remote_id)
 
@@ -147,7 +147,7 @@ def mark_rescued(home: Home, number: int) -> None:
 
 
 def to_rescue(home: Home) -> list[Message]:
-    """Those that code will act on unless the model does, soonest first."""
+    """Returns the messages that code will act on unless the model does, soonest first."""
     return home.ledger.records(
         Message, "SELECT * FROM messages WHERE rescue_at IS NOT NULL ORDER BY rescue_at"
     )

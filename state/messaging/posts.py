@@ -23,7 +23,7 @@ def is_needless(home: Home, item: Item) -> bool:
 
 @Hook
 def on_held(home: Home, item: Item, why: str) -> None:
-    """It has to wait, for a new reason."""
+    """An item has to wait, and the reason is a new one."""
 
 
 def compose(home: Home, *, wake: bool = True) -> float | None:

@@ -113,7 +113,7 @@ def get(home: Home, run: str) -> Run:
 
 
 def find(home: Home, name: str) -> Run:
-    """By its id, with or without the home's prefix."""
+    """Finds a run by its id, with or without the home's prefix."""
     return lookup(home, f"{home.id}-{name.strip()}") or get(home, name.strip())
 
 
@@ -154,7 +154,7 @@ def working_channels(home: Home) -> set[str]:
 
 
 def note_wait(home: Home, run: str, why: str, waiting: Waiting = "model") -> None:
-    """With no `why`, the wait is over."""
+    """An empty `why` means that the wait is over."""
     sql = "UPDATE runs SET detail = ?, waiting = ? WHERE id = ? AND status = 'running'"
     home.ledger.execute(sql, why, waiting if why else "", run)
 

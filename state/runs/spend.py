@@ -75,7 +75,7 @@ def allows_run(home: Home, run: Run) -> bool:
 
 
 def set_cap(home: Home, usd: float) -> None:
-    """For today only."""
+    """The cap holds for today only."""
     if not (math.isfinite(usd) and usd >= 0):
         raise BadInput("The cap is an amount of dollars, such as 8.")
     home.ledger.put("budget", {"day": day(home), "usd": usd})

@@ -29,7 +29,7 @@ class StoredCall(Record):
 def plan(
     home: Home, run: str, step: int, position: int, tool: str, arguments: str, refusal: str | None = None
 ) -> None:
-    """With a `refusal`, which is its result, the call never runs."""
+    """Stores a call. One with a `refusal` never runs, and has the refusal as its result."""
     state = {"status": "error" if refusal else "planned", "result": refusal, "at": clock.now()}
     home.ledger.insert(
         "tool_calls", run=run, step=step, position=position, tool=tool, arguments=arguments, **state
@@ -37,7 +37,7 @@ def plan(
 
 
 def plan_approved(home: Home, run: str, approval: int, tool: str, arguments: str) -> StoredCall:
-    """Once for each approval. It takes a free place after the calls of the first step."""
+    """Stores the approved call once, in a free place after the calls of the first step."""
     with home.ledger.transaction():
         sql = "SELECT * FROM tool_calls WHERE run = ? AND approval = ?"
         if known := home.ledger.record(StoredCall, sql, run, approval):
@@ -53,13 +53,13 @@ def get(home: Home, run: str, step: int, position: int) -> StoredCall:
 
 
 def of_step(home: Home, run: str, step: int) -> list[StoredCall]:
-    """Those that the step's reply asked for."""
+    """Returns the calls that the model asked for in that step."""
     sql = "SELECT * FROM tool_calls WHERE run = ? AND step = ? AND approval IS NULL ORDER BY position"
     return home.ledger.records(StoredCall, sql, run, step)
 
 
 def of_run(home: Home, run: str) -> list[StoredCall]:
-    """Without their results, which can be large."""
+    """The calls come without their results, which can be large."""
     sql = """SELECT run, step, position, tool, arguments, status, NULL AS result, at, approval, withheld
              FROM tool_calls WHERE run = ? ORDER BY step, position"""
     return home.ledger.records(StoredCall, sql, run)

@@ -70,7 +70,7 @@ def duty(home: Home, session: Session) -> Duty:
 
 
 def cut_short(home: Home, session: Session) -> None:
-    """For an appointment that was made after it began."""
+    """Ends the session early for an appointment that was made after it began."""
     stretch = _stretch(home, (session.ends_at or 0) - clock.now())
     session_changes.change(
         home, session, f"Now ends at {hour(home, stretch['ends_at'])}, to leave in time.", **stretch

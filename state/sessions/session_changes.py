@@ -17,7 +17,7 @@ _ENDINGS = {"done": "Done.", "stopped": "Stopped.", "lapsed": "Closed quietly, w
 
 
 def begin(home: Home, note: str, **columns: Any) -> Session:
-    """It takes the place of any that is on."""
+    """The new session takes the place of any that is under way."""
     earlier = sessions.current(home)
     if earlier:
         _end(home, earlier, "stopped")
@@ -77,7 +77,7 @@ def _redraw(home: Home, session: Session) -> None:
 
 
 def _hold(home: Home) -> None:
-    """It names its end, so nothing stays held if the worker is not there to lift it."""
+    """The hold on messages has its own end, so nothing stays held if the worker is not there to lift it."""
     on = sessions.current(home)
     outbox.hold(home, HOLD, on.ends_at if on and on.kind == "focus" and on.status == "running" else None)
 

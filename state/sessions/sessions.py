@@ -60,7 +60,7 @@ class Session(Record):
 
     @property
     def steps_left(self) -> list[Step]:
-        """From the one that they are on."""
+        """The step that they are on counts too."""
         return self.all_steps[self.position :]
 
     @property

@@ -59,7 +59,7 @@ def duty(home: Home, session: Session) -> Duty:
 
 
 def note_tight(home: Home, session: Session) -> None:
-    """In place, with no sound: they are busy with the step."""
+    """Says that time is tight by editing the message, with no sound, since they are busy with the step."""
     session_changes.change(home, session, "The rest may no longer fit.", check_at=None)
 
 

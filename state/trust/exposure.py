@@ -8,7 +8,7 @@ Cause = Literal["turn", "message", "calendar", "watch", "import"]
 
 
 def expose(home: Home, cause: Cause) -> None:
-    """For good. A marked turn or message does this by itself."""
+    """Marks the home as exposed, for good. A turn or message that holds outside words does this by itself."""
     home.ledger.insert("exposures", cause=cause)
 
 

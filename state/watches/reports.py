@@ -26,7 +26,7 @@ it was true already, end the turn and send nothing. Do nothing else.
 
 
 def tend(home: Home, watch: Watch) -> None:
-    """After each look. It runs in a transaction, so a change is told once whatever is killed."""
+    """Runs after each look, in a transaction, so that a change is told once even if a process is killed."""
     if watch.judge and not _hear_judge(home, watch):
         return
     watch, page = watches.get(home, watch.id), watches.page_of(home, watch.id)

@@ -182,7 +182,7 @@ def remove(home: Home, number: int) -> None:
 
 
 def restore(home: Home, number: int, old: Fields | None) -> None:
-    """One that had ended starts again from the page as it now is."""
+    """A watch that had ended starts again from the page as it now is."""
     exists = any(known.id == number for known in listing(home))
     if old is None:
         return remove(home, number) if exists else None

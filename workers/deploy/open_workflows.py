@@ -41,7 +41,7 @@ def replay(home: Home, code: Path, python: Path) -> Replay:
 
 
 def renew_stuck(home: Home, code: Path) -> int:
-    """After a rollback. A step taken by the newer code would jam the older; the ledger has all that they knew."""
+    """After a rollback, ends the workflows that the older code cannot replay. The ledger rebuilds them."""
     stuck = replay(home, code, Path(sys.executable)).stuck
     asyncio.run(_terminate(home, stuck))
     return len(stuck)

@@ -41,7 +41,7 @@ def _message(home: Home, message: Message, newest: bool) -> str:
 
 
 def _own_words(home: Home, message: Message) -> str:
-    """With a mark before the receipts that travelled with a reply."""
+    """Returns what Strix said, with a mark before the receipts that travelled with a reply."""
     parts = items.of_post(home, message.post) if message.post else []
     if any(item.joins_until for item in parts) and (
         reply := next((i for i in parts if not i.joins_until), None)

@@ -134,7 +134,7 @@ def file(visit: Visit) -> web.Response:
 
 
 def _name_of(path: str) -> str:
-    """Without the date and number that keep attachments apart."""
+    """Returns an attachment's name without the date and number that keep attachments apart."""
     return re.sub(r"^\d{4}-\d\d-\d\d-[0-9a-f]{9,}-", "", PurePosixPath(path).name)
 
 

@@ -47,7 +47,7 @@ def move(visit: Visit) -> web.Response:
 
 
 def _go(address: str) -> web.Response:
-    """Not a redirect, since the content security policy keeps a form's redirects on its own origin."""
+    """This is no redirect, since the content security policy keeps a form's redirects on its own origin."""
     return web.Response(text=f"Sign in at {address}", headers={"Refresh": f"0; url={address}"})
 
 

@@ -60,7 +60,7 @@ class FileBlocks:
             return taken or self._write(label, value)
 
     def put(self, label: str, value: str, expected: str | None = None) -> Block:
-        """Without the limits, for text that exists already and must not be lost."""
+        """Ignores the limits on blocks, for text that exists already and must not be lost."""
         self.folder.mkdir(exist_ok=True)
         with locked(self.folder):
             current = self.find(label)

@@ -89,7 +89,7 @@ class Changes:
         self._unsaved = True
 
     def save(self) -> None:
-        """Only a cache: it counts while it names the current commit."""
+        """What is saved is only a cache, which counts while it names the current commit."""
         if self._unsaved:
             with suppress(OSError):
                 temporary = self._cache.with_name(TEMP_PREFIX + "stamps")

@@ -47,7 +47,7 @@ def log(home: Home, count: int = 20, path: str = "", *, with_logs: bool = False)
 
 
 def find(home: Home, name: str) -> Change:
-    """By commit id or run id."""
+    """Finds a change by its commit id or by its run's id."""
     name = name.strip()
     found = []
     if re.fullmatch("[0-9a-f]{4,40}", name):

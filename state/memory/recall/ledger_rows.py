@@ -69,7 +69,7 @@ def read_new(index: Index, name: str, hurried: bool) -> bool:
 
 
 def reread_rows(index: Index, table: str, ids: Iterable[int]) -> None:
-    """For rows that were changed in place."""
+    """Indexes again the rows that were changed in place."""
     reader = tables()[table]
     with index.writing(), index.transaction():
         for id in ids:

@@ -82,7 +82,7 @@ class Query:
         return bool(ids)
 
     def add_nearest(self, term: str) -> None:
-        """For a word that nothing has: the words that it begins, or else one that it misspells."""
+        """A word that no item has stands for the words that it begins, or else for one that it misspells."""
         if len(term) < 4 or not term.isalpha():
             return
         sql = "SELECT term FROM vocabulary WHERE term >= ? AND term < ? AND term NOT LIKE '%:%' LIMIT ?"

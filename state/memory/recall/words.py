@@ -59,7 +59,7 @@ def query_terms(text: str, *, or_any: bool = False) -> list[str]:
 
 
 def telling(terms: Iterable[str]) -> set[str]:
-    """Those that say what a text is about: no everyday word, small number or tag."""
+    """Keeps the terms that say what a text is about: no everyday word, small number or tag."""
     common = _common_terms()
     return {term for term in terms if term not in common and not re.fullmatch(r"\d{1,4}|.*:.*", term)}
 

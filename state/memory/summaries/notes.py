@@ -26,7 +26,7 @@ def write(home: Home, span: Span, text: str, sources: list[str]) -> None:
 
 
 def read(home: Home, span: Span) -> str:
-    """Without its heading and sources; empty if there is none."""
+    """Returns the summary without its heading and sources, or an empty text if there is none."""
     text = decode(tree.read(home.workspace, span.path, 1 << 16) or b"")
     return re.sub(r"\A\s*#\s.*|(?m:^Sources: .*)", "", text).strip()
 
