@@ -165,7 +165,8 @@ async def lists_screen(app):
     assert jobs.get(app.home, "weekly-review").prompt == "Plan the week"
 
     await app.follow("Watches")
-    await app.fill(await app.unfold("New watch"), url=app.address)  # Strix's own tools may not reach it
+    itself = f"http://127.0.0.1:{app.home.settings.port}"  # Strix's own tools may not reach it
+    await app.fill(await app.unfold("New watch"), url=itself)
     await app.press("Watch it")
     await app.follow("127.0.0.1")
     await expect(page.locator("#trouble")).to_be_visible()
