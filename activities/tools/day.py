@@ -30,7 +30,7 @@ Entry: Any = _task_entry()
 
 
 @tool("keyed", promises=True)
-def add_tasks(call: Call, tasks: list[SkipValidation[Entry]], done: bool = False) -> str:
+def add_tasks(call: Call, tasks: list[SkipValidation[Entry]], done: bool = False) -> str:  # pyright: ignore[reportInvalidTypeForm]
     """List things to do, all in one call. None rings. on: planned day, or with a time a slot. due: a real deadline.
     energy: low or high. every: a chore's repeat ("saturday", "5 days after done"). after: id of the task that must be
     done first, or "previous" for the entry before. waiting: for whom; chase: when to ask them.

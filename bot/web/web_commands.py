@@ -22,6 +22,7 @@ def _answer(reply: commands.Reply, go: str) -> Answer:
 def without_ids(text: str) -> str:
     """An id such as (t7) is for typing a command, and here there are buttons."""
     letters = "".join(kind.letter for kind in kinds.every())
+    text = re.sub(r"`([^`\s]+)`", r"\1", text)  # chat sets a host or a tool's name as code
     return re.sub(rf" \([o{letters}]\d+\)|(?<=Reminder) r\d+", "", text)
 
 

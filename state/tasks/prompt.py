@@ -4,7 +4,6 @@ import re
 
 from core.text import one_line, titled
 from state.home import Home
-from state.memory.recall.words import query_terms
 from state.tasks import mirror, task_cards, tasks
 from state.tasks.tasks import Task
 
@@ -30,6 +29,8 @@ def section(home: Home, said: str) -> str:
 
 def _relevant(home: Home, said: str) -> list[Task]:
     """Named or mentioned; the best for now; some that are quick and easy; then the rest."""
+    from state.memory.recall.words import query_terms  # `strix today` loads this module, and needs no recall
+
     named = [tasks.lookup(home, int(number)) for number in re.findall(r"\bt([0-9]{1,15})\b", said)[:FEW]]
     best = tasks.ranked(home, MOST)
     found = [

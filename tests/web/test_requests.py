@@ -1,6 +1,7 @@
 """Captures, buttons, messages and files over HTTP, with no worker."""
 
 import json
+import re
 import time
 
 import pytest
@@ -9,6 +10,7 @@ from aiohttp import FormData
 from bot.web.views import VIEWS
 from core import clock
 from state import commands
+from state.jobs import jobs
 from state.messaging import messages
 from state.reminders import firing, open_reminders, reminders
 from state.tasks import tasks
@@ -115,3 +117,20 @@ async def test_junk_in_any_field_gets_a_sentence_and_no_crash(owner, junk):
         given = {"params": fields} if method == "GET" else {"data": fields | {"key": "k"}}
         response = await owner.client.request(method, path, headers=owner.origin, **given)
         assert response.status < 500, (method, path)
+
+
+async def test_a_job_that_takes_an_old_name_says_so_and_can_be_undone(owner, home):
+    for prompt in ("Plan the week", "Tidy the notes"):
+        said = await owner.post("/lists/jobs", name="weekly", when="every sunday at 5pm", prompt=prompt)
+    assert "replaces the job of that name" in said["text"] and "Plan the week" in said["text"]
+    await owner.post("/do", command=said["undo"])
+    assert jobs.get(home, "weekly").prompt == "Plan the week"
+
+
+async def test_a_toast_names_no_id_and_no_command_to_type(owner, home):
+    said = [await owner.post("/lists", text=f"pills {n}", when="every day at 9am") for n in range(21)]
+    for line in ("reminders", "snooze r1 2h", "task stamps", "done t1", "undo", "drop r2"):
+        said.append(await owner.post("/do", command=line))
+    assert [
+        answer["text"] for answer in said if re.search(r"`|\([a-z]\d+\)|Reminder r", answer["text"])
+    ] == []
