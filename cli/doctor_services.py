@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from cli.doctor_machine import remembered
 from core.errors import Advice, BadInput, StrixError
 from state.home import Home
-from state.host import locks, programs
+from state.host import locks, programs, trials
 from workers import embedded, telemetry
 
 
@@ -45,13 +45,18 @@ async def _server(home: Home) -> str:
 
 
 def model(home: Home) -> str:
-    from activities.model import check, prices
+    from activities.model import prices
+    from drill.evaluation import check
 
     settings = home.settings
     if not settings.has_model:
         raise Advice(f"Only reminders work. {settings.missing_model}")
     names = dict.fromkeys(filter(None, (settings.model, settings.background_model, settings.fallback_model)))
     verdict = " ".join(check.run(settings, name) for name in names)
+    if remembered(home, "home_id"):  # the ledger can be read
+        verdict = " ".join(filter(None, [verdict, *(trials.verdict(home, name) for name in names)]))
+        if any(trials.has_failed(home, name) for name in names):
+            raise Advice(verdict)
     trouble = remembered(home, "model_trouble")
     if isinstance(trouble, dict):  # looking a model up says nothing of credit or the budget
         raise Advice(f"{verdict} But its last call was held up: {trouble['text']}")

@@ -1,24 +1,27 @@
 """`strix setup`: from nothing to a test reminder on the phone. With no terminal it checks what is set."""
 
+import asyncio
 import os
 import sys
 from dataclasses import replace
 
 import click
 
-from activities.model import check, prices
 from activities.model.providers import provider_for
 from cli import setup_discord, setup_push
 from cli.setup_prompts import is_interactive, obtain, tell
 from core import clock
 from core.clock import local
 from core.config import ENV_NAMES
-from core.errors import BadInput
+from core.errors import BadInput, StrixError
 from core.launching import STRIX
 from core.settings import Settings
+from core.settings.servers import is_local
+from drill.evaluation import check
 from state.health import health
 from state.home import Home
 from state.host import setup as shared
+from state.host import trials
 from state.memory.blocks import open_blocks
 
 KEYS_PAGE = "https://platform.claude.com/settings/keys"
@@ -29,7 +32,9 @@ OTHER_MODELS = (
 
 
 @click.command()
-@click.option("--model", "name", metavar="NAME", help="Anthropic's name for it, or openai:NAME.")
+@click.option(
+    "--model", "name", metavar="NAME", help="Anthropic's name for it, openai:NAME, openrouter:NAME and so on."
+)
 @click.option("--url", metavar="ADDRESS", help="Its server, such as http://localhost:11434/v1 for Ollama.")
 @click.option(
     "--push", is_flag=True, help="Set up push beside Discord. Without Discord it is offered anyway."
@@ -65,31 +70,51 @@ def _choose(home: Home, name: str | None, url: str | None) -> dict[str, str]:
         if value and os.environ.get(variable, value) != value:
             raise BadInput(f"{variable} is set in the environment, which wins over .env. Unset it first.")
     given = {variable: value for variable, value in chosen.items() if value is not None}
-    return {ENV_NAMES[variable]: v for variable, v in given.items() if v or not os.environ.get(variable)}
+    return {ENV_NAMES.get(key, key): v for key, v in given.items() if v or not os.environ.get(key)}
 
 
 def _model(home: Home, chosen: dict[str, str]) -> None:
     """What was `chosen` replaces a model that is set up only once it has passed its check."""
     settings = shared.settings_with(home, **chosen)
     provider = provider_for(settings.model)
-    key, url = ENV_NAMES[provider.key_variable], provider.url(settings)
-    if not getattr(settings, key) and settings.has_model and prices.is_local(url):
+    key, url = ENV_NAMES.get(provider.key_variable, provider.key_variable), provider.url(settings)
+    if not url:
+        raise BadInput(f"{settings.model} needs its server's address. Give it with --url.")
+    if not settings.variable(provider.key_variable) and settings.has_model and is_local(url):
         try:
             tell(check_model(settings))
         except BadInput as error:  # it may want a key after all
             tell(str(error))
         else:
             shared.save(home, **chosen)
+            _try(home)
             return
     how = f"Make an API key at {KEYS_PAGE}. Reminders work without one. {OTHER_MODELS}"
-    if provider.prefix:
+    if provider.name != "anthropic":
         how = f"{settings.model} needs an API key for {url}. Reminders work without one."
     if verdict := obtain(home, key, how, lambda tried: _check_with_workspace(home, tried), chosen):
         tell(verdict)
+        _try(home)
     elif chosen and home.settings.has_model:
         tell(f"The model stays {home.settings.model}.")
     else:
         shared.save(home, **chosen)
+
+
+def _try(home: Home) -> None:
+    if not trials.is_needed(home.settings.model):
+        return
+    from drill.evaluation import trial
+
+    tell(trial.announcement(home))
+    if is_interactive() and not click.confirm("   Go on?", default=True):
+        return
+    try:
+        verdict = asyncio.run(trial.run(home))
+    except StrixError as error:  # the other steps need no model
+        verdict = str(error)
+    for line in verdict.splitlines():
+        tell(line)
 
 
 def _check_with_workspace(home: Home, settings: Settings) -> str:

@@ -8,9 +8,10 @@ from typing import TypeVar
 
 import click
 
-from core.config import FIELDS, env_name
+from core.config import ENV_NAMES, variable_of
 from core.errors import BadInput
 from core.settings import Settings
+from core.settings.servers import SERVERS
 from core.text import printable
 from state.home import Home
 from state.host import setup
@@ -19,9 +20,9 @@ T = TypeVar("T")
 
 # A key is kept with the endpoint that it was checked against, so that it is never sent to another.
 ENDPOINTS = {
-    "anthropic_api_key": ("anthropic_base_url",),
-    "openai_api_key": ("openai_base_url",),
-    "discord_token": ("discord_api_url", "discord_gateway_url"),
+    "ANTHROPIC_API_KEY": ("anthropic_base_url",),
+    "DISCORD_TOKEN": ("discord_api_url", "discord_gateway_url"),
+    **{server.key_variable: (server.url_variable,) for server in SERVERS.values()},
 }
 
 
@@ -45,7 +46,7 @@ def obtain(
     It is checked with the `chosen` settings, and only a good one is saved, together with them.
     """
     settings = setup.settings_with(home, **chosen or {})
-    variable, secret = env_name(FIELDS[name]), getattr(settings, name)
+    variable, secret = variable_of(name), _value(settings, name)
     while True:
         if not secret:
             tell(how)
@@ -55,7 +56,7 @@ def obtain(
         try:
             if not (secret.isascii() and secret.isprintable()):
                 raise BadInput("That holds a character that no key has. Copy it again.")
-            found = check(replace(settings, **{name: secret}))
+            found = check(_with(settings, variable, secret))
         except BadInput as error:
             if os.environ.get(variable):
                 raise BadInput(
@@ -66,9 +67,19 @@ def obtain(
             tell(str(error))
             secret = ""
         else:
-            endpoints = {key: url for key in ENDPOINTS.get(name, ()) if (url := getattr(settings, key))}
+            endpoints = {key: url for key in ENDPOINTS.get(variable, ()) if (url := _value(settings, key))}
             setup.save(home, **(chosen or {}) | endpoints | {name: secret})
             return found
+
+
+def _value(settings: Settings, name: str) -> str:
+    """Of a setting, or of a provider's variable."""
+    return getattr(settings, name, None) or settings.variable(name)
+
+
+def _with(settings: Settings, variable: str, value: str) -> Settings:
+    declared = {ENV_NAMES[variable]: value} if variable in ENV_NAMES else {}
+    return replace(settings, environ={**settings.environ, variable: value}, **declared)
 
 
 def _paste(variable: str) -> str:

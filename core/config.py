@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from core.settings import Settings
+from core.settings.servers import VARIABLES
 from core.text import decode, nearest, one_line
 
 FIELDS = {f.name: f for f in fields(Settings) if "doc" in f.metadata}
@@ -28,6 +29,11 @@ def env_name(setting: Field[Any]) -> str:
 
 
 ENV_NAMES = {env_name(f): name for name, f in FIELDS.items() if not f.metadata.get("table")}
+
+
+def variable_of(name: str) -> str:
+    """The variable of a setting. A provider's variable, which has no setting, stands for itself."""
+    return name if name in VARIABLES else env_name(FIELDS[name])
 
 
 def load_settings(root: Path, environ: Mapping[str, str] | None = None) -> Settings:
@@ -80,7 +86,7 @@ def _read_dotenv(path: Path, problems: list[str]) -> dict[str, str]:
 def _misspelt_variable(path: Path, name: str) -> Iterator[str]:
     """Other programs' variables are welcome in .env, so only near misses are named."""
     known = [*ENV_NAMES, "STRIX_HOME", "TEMPORAL_ADDRESS", "TEMPORAL_NAMESPACE", "TEMPORAL_API_KEY"]
-    if name in known or name.startswith("OTEL_"):
+    if name in known or name in VARIABLES or name.startswith("OTEL_"):
         return
     ours = name.upper().startswith("STRIX_")
     close = nearest(name.upper(), known, 0.5 if ours else 0.86)

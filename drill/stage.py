@@ -21,6 +21,7 @@ from bot.web import store as web_store
 from core.config import ENV_NAMES
 from core.launching import STRIX
 from core.settings.host import TEMPORAL_HTTP_OFFSET
+from core.settings.servers import VARIABLES
 from state.home import Home
 
 PARTS = ("supervisor", "temporal", "worker", "bot")
@@ -56,7 +57,7 @@ def clean_environment() -> dict[str, str]:
         for name, value in os.environ.items()
         if name == "STRIX_CONDA_CHANNEL" or not name.startswith(_OWN)
     }
-    return {name: value for name, value in kept.items() if name not in ENV_NAMES}
+    return {name: value for name, value in kept.items() if name not in ENV_NAMES.keys() | VARIABLES}
 
 
 class Stage:

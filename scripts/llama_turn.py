@@ -9,31 +9,36 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 import aiohttp
 
-from activities.model import check, client
+from activities.model import client
 from activities.model.transcript import text_block
 from core import clock
 from core.errors import StrixError
 from core.settings import Settings
+from drill.evaluation import check
 from drill.stage import Stage, free_port, until
 from state.host import programs
 from state.runs import runs, spend
 
 SMALLEST = "HuggingFaceTB/SmolLM2-135M-Instruct"
-CONTEXT = 8192
+CONTEXT = 12_288
 PATIENT = {"STRIX_MODEL_IDLE_SECONDS": "600", "STRIX_MAX_TOKENS": "512", "STRIX_PERCH_MINUTES": "0"}
 
 
-def smallest_model() -> str:
-    path = programs.cache_dir() / "smollm2-135m.gguf"
+def converted(repository: str) -> str:
+    """The path of a SmolLM model as a GGUF file, which is fetched and made the first time."""
+    path = programs.cache_dir() / f"{repository.partition('/')[2].lower()}.gguf"
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         converter = Path(__file__).with_name("smol_gguf.py")
-        subprocess.run([sys.executable, "-m", "uv", "run", "--quiet", converter, SMALLEST, path], check=True)
+        subprocess.run(
+            [sys.executable, "-m", "uv", "run", "--quiet", converter, repository, path], check=True
+        )
     return str(path)
 
 
@@ -43,6 +48,24 @@ async def is_ready(server: subprocess.Popen[bytes], url: str) -> bool:
         async with aiohttp.request("GET", f"{url}/health") as response:
             return response.status == 200
     return False
+
+
+@asynccontextmanager
+async def serving(model: str, options: list[str]) -> AsyncIterator[str]:
+    """Gives the address of a llama.cpp server, whose model is called "local"."""
+    program = (
+        shutil.which("llama-server")
+        or programs.environment("llama", ["llama.cpp * cpu*"]) / "bin/llama-server"
+    )
+    url = f"http://127.0.0.1:{(port := free_port())}"
+    flags = f"--port {port} --alias local --parallel 1 --temp 0 --log-disable"
+    server = subprocess.Popen([program, "-m", model, *flags.split(), *options])
+    try:
+        await until(lambda: is_ready(server, url), 300, 0.2)
+        yield url
+    finally:
+        server.terminate()
+        server.wait()
 
 
 async def take_a_turn(stage: Stage) -> None:
@@ -75,21 +98,11 @@ async def doctor(settings: Settings) -> None:
 
 
 async def main(model: str, options: list[str]) -> None:
-    program = (
-        shutil.which("llama-server")
-        or programs.environment("llama", ["llama.cpp * cpu*"]) / "bin/llama-server"
-    )
-    url = f"http://127.0.0.1:{(port := free_port())}"
-    protocols = {
-        "Chat Completions": {"STRIX_MODEL": "openai:local", "OPENAI_BASE_URL": f"{url}/v1"},
-        "Messages": {"STRIX_MODEL": "local", "ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "none"},
-    }
-    flags = (
-        f"--port {port} --alias local -c {CONTEXT} --parallel 1 --temp 0 --repeat-penalty 1.2 --log-disable"
-    )
-    server = subprocess.Popen([program, "-m", model, *flags.split(), *options])
-    try:
-        await until(lambda: is_ready(server, url), 300, 0.2)
+    async with serving(model, ["-c", str(CONTEXT), "--repeat-penalty", "1.2", *options]) as url:
+        protocols = {
+            "Chat Completions": {"STRIX_MODEL": "openai:local", "OPENAI_BASE_URL": f"{url}/v1"},
+            "Messages": {"STRIX_MODEL": "local", "ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "none"},
+        }
         for name, variables in protocols.items():
             print(name, flush=True)
             with tempfile.TemporaryDirectory() as folder:
@@ -97,10 +110,7 @@ async def main(model: str, options: list[str]) -> None:
                     await take_a_turn(stage)
                     await overflow(stage.home.settings)
                     await doctor(stage.home.settings)
-    finally:
-        server.terminate()
-        server.wait()
 
 
 if __name__ == "__main__":
-    asyncio.run(main(sys.argv[1] if sys.argv[1:] else smallest_model(), sys.argv[2:]))
+    asyncio.run(main(sys.argv[1] if sys.argv[1:] else converted(SMALLEST), sys.argv[2:]))

@@ -11,7 +11,7 @@ PROSE = frozenset({"text", "value", "prompt", "user_stated", "my_intent"})  # ar
 
 _FENCE = re.compile(r"\A\s*```(?:json)?|```\s*\Z")
 _LEAKED_MARKUP = re.compile(r"</?(?:\w+:)?(?:parameter|invoke)\b[^>]*>|</?(?:tool_call|arg_value)>")
-_CODE = re.compile(r"(```.*?```|`[^`]*`)", re.DOTALL)
+CODE = re.compile(r"(```.*?```|`[^`]*`)", re.DOTALL)
 _ESCAPED_LETTER = re.compile(r"(?<!\\)\\u(?!00[0-7])([0-9a-fA-F]{4})")
 _ESCAPED_LAYOUT = re.compile(r"\\n(?:\\n|[-*•] |\d+\. )")  # one "\n" may be meant, as in C:\notes
 
@@ -38,7 +38,7 @@ def repaired(value: Any, schema: dict[str, Any], name: str = "") -> Any:
     if isinstance(value, list):
         return [repaired(item, schema.get("items", {}), name) for item in value]
     if isinstance(value, str) and name in PROSE:
-        parts = _CODE.split(value)
+        parts = CODE.split(value)
         parts[::2] = (_unescaped(part, one_line="\n" not in value) for part in parts[::2])
         return "".join(parts)
     return value
@@ -55,6 +55,6 @@ def refusal(value: Any, name: str = "") -> str:
         return next(filter(None, (refusal(inner, key) for key, inner in value.items())), "")
     if isinstance(value, list):
         return next(filter(None, (refusal(item, name) for item in value)), "")
-    if isinstance(value, str) and name in PROSE and (leak := _LEAKED_MARKUP.search(_CODE.sub("", value))):
+    if isinstance(value, str) and name in PROSE and (leak := _LEAKED_MARKUP.search(CODE.sub("", value))):
         return f"Not run: `{name}` holds tool-call markup ({leak[0][:40]}). Call it again with plain values."
     return ""

@@ -10,20 +10,20 @@ from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Any
 
-from activities.model import faults
+from activities.model import faults, leaks
 from activities.model.faults import Fault
 from activities.model.providers import provider_for
 from activities.model.providers.base import Draft, Json
+from activities.model.transcript import text_block, text_of
 from core.settings import Settings
+from core.settings.servers import MORE_CONTEXT, is_hosted_only
 from core.text import storable
 
 TOKENS_A_SECOND = 50
 BYTES_A_TOKEN = 4
 
 _MEDIA = re.compile(r'"data": "[^"]{6000,}"')
-_CALL_AS_TEXT = re.compile(
-    r'\s*(<tool_call>|<function[=_]|\[TOOL_CALLS\]|\{\s*"name"\s*:.*"(arguments|parameters)")'
-)
+_LEAKED = Fault("garbled", "The model wrote a tool call, its thinking or its prompt as plain text.")
 
 _clients: dict[tuple[object, ...], Any] = {}
 _loading = threading.Lock()  # two threads in one lazy import could deadlock
@@ -95,15 +95,42 @@ def _answer(request: Json, draft: Draft | None, seconds: float, fault: Fault | N
     content, reason, usage = whole["content"], whole.get("stop_reason"), whole["usage"]
     if not reason or not usage:  # the count comes last, so it is missing; thinking shows only as time
         usage["output_tokens"] = int(max(len(json.dumps(content)) / BYTES_A_TOKEN, seconds * TOKENS_A_SECOND))
-        usage.setdefault("input_tokens", len(_MEDIA.sub(" " * 6000, json.dumps(request))) // BYTES_A_TOKEN)
-    details = whole.get("stop_details") or {}
-    return Answer(content, reason, usage, details, fault or faults.of_stop(reason, details) or _flaw(content))
+        usage.setdefault("input_tokens", _likely_tokens(request, medium=" " * 6000))
+    details, shown = whole.get("stop_details") or {}, _shown(content, request)
+    fault = fault or _cut_short(request, usage) or faults.of_stop(reason, details) or _flaw(shown)
+    return Answer(shown or [], reason, usage, details, fault)
 
 
-def _flaw(content: list[Json]) -> Fault | None:
+def _shown(content: list[Json], request: Json) -> list[Json] | None:
+    """The reply with only that text which is for the person. None if it has neither that nor a call."""
+    text = text_of(content)
+    spoken = leaks.spoken(text, request) if text else text
+    if spoken == text:
+        return content
     uses = [block for block in content if block["type"] == "tool_use"]
+    rest = [block for block in content if block["type"] not in ("text", "tool_use")]
+    return None if spoken is None and not uses else [*rest, text_block(spoken or ""), *uses]
+
+
+def _cut_short(request: Json, usage: Json) -> Fault | None:
+    """Ollama cuts a long prompt in silence. Its count is then the size of its context, and too low for the text."""
+    taken = sum(count or 0 for name, count in usage.items() if name.endswith("input_tokens"))
+    if is_hosted_only(request["model"]) or all(abs(taken - 2**power) > 2 for power in range(11, 18)):
+        return None
+    cause = f"The model read only {taken:,} tokens of the turn. {MORE_CONTEXT}"
+    return Fault("shrink", cause) if _likely_tokens(request) > taken * 1.2 else None
+
+
+def _likely_tokens(request: Json, medium: str = "") -> int:
+    """By its size, with each picture or file counted as `medium`."""
+    sent = [block for turn in request["messages"] for block in turn["content"] if block["type"] != "thinking"]
+    return (
+        len(_MEDIA.sub(medium, json.dumps(request | {"messages": sent}, ensure_ascii=False))) // BYTES_A_TOKEN
+    )
+
+
+def _flaw(content: list[Json] | None) -> Fault | None:
+    uses = [block for block in content or () if block["type"] == "tool_use"]
     if not all(use["name"] and isinstance(use["input"], dict) for use in uses):
         return Fault("garbled", "The arguments of the model's tool call were not a JSON object.")
-    if not uses and any(_CALL_AS_TEXT.match(block.get("text", "")) for block in content):
-        return Fault("garbled", "The model wrote a tool call as plain text.")
-    return None
+    return _LEAKED if content is None else None

@@ -26,19 +26,17 @@ _STATUS_OF_TYPE = {  # an error in mid-stream arrives with status 200
 _NO_CREDIT = "The model account has no credit left or is at its spending limit ({said})."
 _BAD_KEY = "The model key was refused ({said}). Fix {at.key_variable} in the home's .env."
 _TOO_LONG = "The turn grew too long for the model."
+_NO_MODEL = "The endpoint knows no model {at.model}. Fix STRIX_MODEL or {at.url_variable}."
 _REFUSED = "The model refused the request (HTTP {status}: {said})."
 # Servers agree on few status codes (llama.cpp gives a 500 for a picture that it cannot take), so words come first.
 _BY_WORDS: tuple[tuple[str, Kind, str], ...] = (
-    (
-        r"credit balance is too low|reached your specified|spend_limit_reached|insufficient_quota",
-        "credit",
-        _NO_CREDIT,
-    ),
+    (r"balance is too low|reached your specified|spend_limit_reach|insufficient_quota", "credit", _NO_CREDIT),
     (
         r"\blimit: 0\b",
         "credit",
         "The key's plan does not include {at.model}. Enable billing for its project.",
     ),
+    (r"flagged|content.(policy|filter)|invalid_prompt|inappropriate", "fatal", _REFUSED),
     (
         r"anthropic-workspace-id",
         "key",
@@ -47,8 +45,8 @@ _BY_WORDS: tuple[tuple[str, Kind, str], ...] = (
     ),
     (r"api key not valid|api key expired|pass a valid api key", "key", _BAD_KEY),
     (
-        r"prompt is too long|exceeds the available context|context_length_exceeded|maximum context length"
-        r"|exceeds the maximum number of tokens|context size has been exceeded|request too large for",
+        r"context.(length|window|size|limit|overflow)|n_ctx|(prompt|input).{0,20}too long"
+        r"|exceeds the maximum number of tokens|request too large for",
         "shrink",
         _TOO_LONG,
     ),
@@ -59,7 +57,7 @@ _BY_WORDS: tuple[tuple[str, Kind, str], ...] = (
     ),
     (r"image input|support (images|vision)|not a multimodal|content\[\]\.type", "shrink", _REFUSED),
     (r"failed to parse (tool|input)|error parsing tool call|tool_use_failed", "garbled", _REFUSED),
-    (r"not a valid model", "model", "The endpoint knows no model {at.model}. Fix STRIX_MODEL."),
+    (r"not a valid model", "model", _NO_MODEL),
 )
 # These words are too common to go by, unless the request itself was refused.
 _BY_WORDS_IN_A_400: tuple[tuple[str, Kind, str], ...] = (
@@ -75,11 +73,12 @@ _BY_WORDS_IN_A_400: tuple[tuple[str, Kind, str], ...] = (
     ),
     (r"image|pdf|document|\bfile\b", "shrink", _REFUSED),
 )
+# A 403 that says none of this is about the one request, and must not hold the conversation up.
+_OF_THE_ACCOUNT = re.compile(r"(?i)\bkey\b|permission|authori[sz]|forbidden|access|account|region|country")
 _BY_STATUS: dict[int, tuple[Kind, str]] = {
     401: ("key", _BAD_KEY),
     402: ("credit", _NO_CREDIT),
-    403: ("key", _BAD_KEY),
-    404: ("model", "The endpoint knows no model {at.model}. Fix STRIX_MODEL or {at.url_variable}."),
+    404: ("model", _NO_MODEL),
     413: ("shrink", _TOO_LONG),
 }
 
@@ -101,12 +100,15 @@ class Endpoint:
     url_variable: str
 
 
+TOO_LONG = Fault("shrink", _TOO_LONG)
+SILENT = Fault("outage", "The model did not answer in time.", slow=True)
+UNREACHABLE = Fault("outage", "The model cannot be reached.")
 _STOPS = {
     None: Fault("outage", "The model's answer broke off."),
     "server_timeout": Fault("outage", "The model ran out of time."),
     "max_tokens": Fault("garbled", "The model's answer was cut off at its length limit."),
     "schema_enforcement_failed": Fault("garbled", "The model's tool call did not fit the tool."),
-    "model_context_window_exceeded": Fault("shrink", _TOO_LONG),
+    "model_context_window_exceeded": TOO_LONG,
 }
 
 
@@ -129,18 +131,14 @@ def of_stop(reason: str | None, details: dict[str, Any]) -> Fault | None:
 def of_error(error: Any, sdk: ModuleType, at: Endpoint) -> Fault:
     """For both SDKs, whose exceptions have the same names and fields."""
     if "Timeout" in type(error).__name__ and not isinstance(error, sdk.APIStatusError):
-        return Fault("outage", "The model did not answer in time.", slow=True)
+        return SILENT
     if isinstance(error, sdk.APIConnectionError):
-        return Fault("outage", "The model cannot be reached.")
+        return UNREACHABLE
     if not isinstance(error, sdk.APIError):
         cause = f"{type(error).__name__}: {one_line(str(error))}"
         return Fault("garbled", f"The model's answer could not be read ({cause}).")
-    body, status = _unwrapped(error.body), getattr(error, "status_code", 200)
-    code = body.get("code") or getattr(error, "error_code", None)
-    if status == 200:
-        status = code if isinstance(code, int) else _STATUS_OF_TYPE.get(str(body.get("type")), 500)
-    said = f"{code if isinstance(code, str) else ''} {body.get('message') or error.message}"
-    return _of_status(status, said, error.response.headers if hasattr(error, "response") else {}, at)
+    headers = error.response.headers if hasattr(error, "response") else {}
+    return of_reply(getattr(error, "status_code", 200), error.body or error.message, headers, at)
 
 
 def _unwrapped(body: Any) -> dict[str, Any]:
@@ -151,11 +149,18 @@ def _unwrapped(body: Any) -> dict[str, Any]:
     return {"message": body}
 
 
-def _of_status(status: int, said: str, headers: Mapping[str, str], at: Endpoint) -> Fault:
+def of_reply(status: int, given: Any, headers: Mapping[str, str], at: Endpoint) -> Fault:
+    body = _unwrapped(given)
+    code = body.get("code") or _unwrapped(body.get("details")).get("error_code")
+    if status == 200:
+        status = code if isinstance(code, int) else _STATUS_OF_TYPE.get(str(body.get("type")), 500)
+    upstream = _unwrapped(body.get("metadata")).get("raw", "")  # OpenRouter's own message says little
+    said = f"{code if isinstance(code, str) else ''} {body.get('message') or body} {upstream}"
     retry = {"true": True, "false": False}.get(
         headers.get("x-should-retry", ""), status in (408, 409, 429) or status >= 500
     )
-    known = _by_words(said, _BY_WORDS) or _BY_STATUS.get(status)
+    is_key = status == 403 and _OF_THE_ACCOUNT.search(said)
+    known = _by_words(said, _BY_WORDS) or _BY_STATUS.get(401 if is_key else status)
     if retry and not known:
         state = "rate limited" if status == 429 else "unavailable"
         return Fault(

@@ -1,7 +1,6 @@
 """What a call cost. The genai-prices library does the arithmetic; this file chooses the price that applies."""
 
 import functools
-import ipaddress
 import logging
 import re
 from collections.abc import Iterator, Mapping
@@ -9,10 +8,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any, Literal
-from urllib.parse import urlsplit
 
 from activities.model.providers import provider_for
 from core.settings import Settings
+from core.settings.servers import is_free
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelPrice
@@ -24,9 +23,6 @@ SAME_PRICE = {
 }  # not listed yet
 OF_INPUT = {"cache_read": 0.1, "cache_write": 1.25, "cache_write_1h": 2.0}  # where the config gives none
 SEARCH_USD = 0.01
-
-# Nobody runs these at home, so a local address that serves one is a gateway, and the calls are paid for.
-_ONLY_HOSTED = re.compile(r"(?i)(^|[/.:])(claude-|gemini-|grok-|gpt-\d|o\d($|-))")
 
 log = logging.getLogger(__name__)
 
@@ -47,18 +43,7 @@ def rates(model: str, configured: Mapping[str, Any], url: str = "") -> Rates:
     name = model.removeprefix(provider_for(model).prefix)
     if given := _configured(model if model in configured else name, configured):
         return given
-    return Rates("local") if is_local(url) and not _ONLY_HOSTED.search(name) else _listed(name, url)
-
-
-def is_local(url: str) -> bool:
-    """On this machine or a private network."""
-    try:
-        host = urlsplit(url).hostname or ""
-    except ValueError:
-        return False
-    with suppress(ValueError):
-        return not ipaddress.ip_address(host).is_global
-    return bool(host) and ("." not in host or host.endswith((".localhost", ".local", ".lan", ".internal")))
+    return Rates("local") if is_free(model, url) else _listed(name, url)
 
 
 def tokens(usage: Mapping[str, Any]) -> dict[str, int]:

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 from typing import Any
 
-from activities import delivery
+from activities import delivery, weak_model
 from activities.tools.base import Call, Withheld, tool
 from activities.web import provenance
 from core import clock
@@ -58,7 +58,7 @@ async def reply(call: Call, text: str, files: list[str] | None = None) -> str:
     copies = [await asyncio.to_thread(workspace.keep_as_sent, call.home, path) for path in files or ()]
     extras: dict[str, Any] = {"files": copies} if copies else {}
     extras["previews"] = await asyncio.to_thread(provenance.previews_allowed, call.home, call.run, text)
-    return await _speak(call, text, extras)
+    return await _speak(call, await asyncio.to_thread(weak_model.with_caveat, call, text), extras)
 
 
 def spoken(home: Home, run: str, since: int = 0) -> list[Item]:

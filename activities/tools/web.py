@@ -69,7 +69,7 @@ def server_tools(home: Home) -> list[dict[str, Any]]:
     if (
         settings.searxng_url
         or not settings.provider_search
-        or not any(m.startswith("claude") for m in models)
+        or not any(m.removeprefix("anthropic:").startswith("claude") for m in models)
     ):
         return []
     return [{"type": "web_search_20250305", "name": "web_search", "max_uses": SEARCHES_PER_CALL}]

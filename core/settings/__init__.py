@@ -1,8 +1,7 @@
 """Every setting: its name, default and meaning, in a file for each area. The reference page is generated from them."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 from core.settings.attention import AttentionSettings
@@ -31,9 +30,7 @@ class Settings(  # a dataclass takes the fields of its last base first
     ModelSettings,
     HostSettings,
 ):
-    # Not settings: the environment laid over .env, and what was wrong with any source.
-    environ: Mapping[str, str] = field(default_factory=dict, repr=False)
-    problems: tuple[str, ...] = ()
+    problems: tuple[str, ...] = ()  # not a setting: what was wrong with any source
 
     @property
     def embeds_temporal(self) -> bool:

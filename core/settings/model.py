@@ -1,12 +1,11 @@
 """The model, and what it may cost."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from core.settings.declaring import setting, table
-
-OPENAI = "openai:"  # before a model's name: its server speaks Chat Completions
+from core.settings.servers import server_of
 
 
 @dataclass(frozen=True)
@@ -20,7 +19,10 @@ class ModelSettings:
     openai_base_url: str = setting(
         "", "any server that speaks Chat Completions (OpenAI's)", env="OPENAI_BASE_URL"
     )
-    model: str = setting("claude-opus-5-6", "the model: Anthropic's name for it, or `openai:NAME`")
+    model: str = setting(
+        "claude-opus-5-6",
+        "the model: Anthropic's name for it, or one with a prefix such as `openai:` or `openrouter:`",
+    )
     fallback_model: str = setting("", "answers while the first is unavailable (none)")
     background_model: str = setting("", "a cheaper model for ticks and jobs (the same)")
     effort: str = setting(
@@ -33,6 +35,13 @@ class ModelSettings:
     cache_ttl: str = setting("1h", "prompt cache lifetime", choices=("5m", "1h"))
     daily_budget_usd: float = setting(5.0, "spending cap per local day", low=0)
     prices: Mapping[str, Any] = table("`[prices.MODEL]` with `input`, `output`, `cache_read` in $/MTok")
+    # Not a setting: the environment laid over .env. The keys of most providers are found only here.
+    environ: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    def variable(self, name: str) -> str:
+        """The value of a variable such as OPENAI_API_KEY, whether or not it is a setting too."""
+        declared = (getattr(self, one.name) for one in fields(self) if one.metadata.get("env") == name)
+        return next(declared, self.environ.get(name, ""))
 
     @property
     def has_model(self) -> bool:
@@ -46,10 +55,14 @@ class ModelSettings:
 
     def missing_for(self, model: str) -> str:
         """What must be set before this model can be asked; empty if nothing."""
-        if not model.startswith(OPENAI):
+        if not (server := server_of(model)):
             needed = "" if self.anthropic_api_key else "ANTHROPIC_API_KEY"
-        elif self.openai_api_key or self.openai_base_url:  # a local server needs no key
+        elif self.variable(server.url_variable):  # a local server needs no key
+            needed = ""
+        elif not server.url:
+            return f"{model} needs its server's address. Set {server.url_variable} in the home's .env."
+        elif self.variable(server.key_variable):
             needed = ""
         else:
-            needed = "OPENAI_API_KEY (or OPENAI_BASE_URL, for a local model)"
+            needed = f"{server.key_variable} (or {server.url_variable}, for a local model)"
         return needed and f"There is no model key. Run `strix setup`, or set {needed} in the home's .env."

@@ -8,6 +8,7 @@ import tomlkit
 from activities.model import prices
 from core.config import FIELDS, env_name
 from core.settings import Settings
+from core.settings.servers import VARIABLES
 from drill.evaluation.play import Player, Result, play
 from drill.evaluation.scenario import Scenario
 from state.files.atomic import read_text
@@ -19,13 +20,7 @@ TYPICAL_USE = {"input_tokens": 12_000, "output_tokens": 1200}  # two calls, with
 CHARACTER = ("persona", "bot_values", "limitations")
 # Only these reach a scenario's home: never a channel, an MCP server or a repository.
 _MODEL_SETTINGS = (
-    *(
-        "anthropic_api_key",
-        "anthropic_base_url",
-        "anthropic_workspace_id",
-        "openai_api_key",
-        "openai_base_url",
-    ),
+    *("anthropic_api_key", "anthropic_base_url", "anthropic_workspace_id"),
     *("effort", "max_tokens", "max_steps", "model_idle_seconds", "model_call_seconds"),
 )
 
@@ -38,6 +33,7 @@ def player_for(home: Home, model: str, *, plain: bool) -> Player:
     """Unless `plain`, it has the home's own character and skills, but none of its notes about the person."""
     settings = home.settings
     variables = {env_name(FIELDS[name]): str(getattr(settings, name)) for name in _MODEL_SETTINGS}
+    variables |= {name: settings.variable(name) for name in VARIABLES}
     files = {"config.toml": tomlkit.dumps({"prices": dict(settings.prices)})}
     if home.exists and not plain:
         own = {

@@ -3,14 +3,17 @@
 import pytest
 
 from drill.fakes.anthropic import FakeModel, call, calls, hang, say
-from drill.fakes.openai import FakeChatModel
+from drill.fakes.openai import FakeChatModel, FakeResponsesModel
 from drill.stage import until
 from state.reminders import open_reminders
 
 
-@pytest.fixture(params=["anthropic", "chat completions"])
+@pytest.fixture(
+    params=[FakeModel, FakeResponsesModel, lambda: FakeChatModel("gemini")],
+    ids=["messages", "responses", "chat"],
+)
 async def model(request):
-    async with FakeModel() if request.param == "anthropic" else FakeChatModel("gemini") as fake:
+    async with request.param() as fake:
         yield fake
     assert fake.refused == []
 

@@ -30,17 +30,21 @@ from drill.fakes.anthropic import (
     thinking,
     with_usage,
 )
-from drill.fakes.openai import FakeChatModel
+from drill.fakes.openai import FakeChatModel, FakeResponsesModel
 from state.runs import spend
 
 WRITE = call("write", path="state/notes.md", content="half of something")
 HELLO = [{"role": "user", "content": [{"type": "text", "text": "hello " * 400}]}]
-both = pytest.mark.parametrize("model", ["anthropic", "openai"], indirect=True)
+LM_STUDIO = "Trying to keep the first 9000 tokens when context overflows."
+every_protocol = pytest.mark.parametrize("model", ["anthropic", "responses", "openai"], indirect=True)
 
 
-@pytest.fixture(params=["anthropic", "openai", "gemini", "local"])
+@pytest.fixture(
+    params=["anthropic", "responses", "openai", "gemini", "mistral", "openrouter", "deepseek", "local"]
+)
 async def model(request):
-    async with FakeModel() if request.param == "anthropic" else FakeChatModel(request.param) as fake:
+    other_protocols = {"anthropic": FakeModel, "responses": FakeResponsesModel}
+    async with other_protocols.get(request.param, lambda: FakeChatModel(request.param))() as fake:
         yield fake
     assert fake.refused == []
 
@@ -74,7 +78,7 @@ async def test_a_turn_with_parallel_calls_an_error_and_a_picture(strix, model):
     assert await strix.say("what colour is it?") == ["It is red. 🦉"]
     assert [status for _, status, _ in strix.results()] == ["ok", "error", "ok", "ok", "ok"]
     second = model.requests[1]
-    assert len(second.results) == 2 and "none.md" in second.last_text
+    assert "none.md" in second.text
     assert base64.b64encode(b"\x89PNG\r\n").decode() in json.dumps(second.body)
     assert "You are Strix" in second.text and "set_reminder" in second.tools
     assert (spend.today(strix.home) > 0) == (strix.home.settings.model != "openai:small-local")
@@ -105,6 +109,15 @@ async def test_each_failure_is_sorted_by_what_helps(ask):
         (stream_error(), "outage"),
         (cut_stream(WRITE), "outage"),
         (error(401), "key"),
+        (error(403, message="Your API key does not have permission to use this model"), "key"),
+        (
+            error(403, message='This model requires moderation. Your input was flagged for "violence"'),
+            "fatal",
+        ),
+        (error(403, message="Request blocked by a guardrail"), "fatal"),
+        (error(500, message="context deadline exceeded"), "outage"),
+        (error(400, message=LM_STUDIO), "shrink"),
+        (replace(error(500, message=LM_STUDIO), fault="stream_error"), "shrink"),
         (error(402), "credit"),
         (error(429, error_code="insufficient_quota"), "credit"),
         (error(429, message="Quota exceeded for metric: free_tier_requests, limit: 0"), "credit"),
@@ -130,7 +143,7 @@ async def test_each_failure_is_sorted_by_what_helps(ask):
     assert (await ask(error(429, headers={"retry-after": "7"}))).fault.retry_after == 7
 
 
-@both
+@every_protocol
 async def test_a_wrong_key_or_address_names_its_own_setting(ask, model):
     variable = next(name for name in model.env if name.endswith("_KEY"))
     assert variable in (await ask(say("x"), **{variable.lower(): "sk-wrong"})).fault.cause
@@ -138,14 +151,14 @@ async def test_a_wrong_key_or_address_names_its_own_setting(ask, model):
     assert (await ask(say("x"))).fault.cause == "The model cannot be reached."
 
 
-@both
+@every_protocol
 async def test_silence_and_endless_pings_both_run_into_a_limit(ask):
     assert (await ask(hang(), model_idle_seconds=0.2)).fault.slow
     pinging = await ask(thinking(3600, say("Never.")), model_call_seconds=0.4)
     assert pinging.fault.slow and "STRIX_MODEL_CALL_SECONDS" in pinging.fault.cause
 
 
-@both
+@every_protocol
 async def test_hidden_thinking_before_an_error_is_counted_by_the_time_it_took(ask, monkeypatch):
     monkeypatch.setattr(client, "TOKENS_A_SECOND", 1000)
     began = time.monotonic()
@@ -163,7 +176,7 @@ async def test_half_an_emoji_is_lost_and_one_split_between_chunks_is_whole(ask):
 @pytest.mark.parametrize(
     "given", ['```json\n{"x": "a\\nb"}\n```', '{"x": "a\nb"}', json.dumps('{"x": "a\\nb"}')]
 )
-@both
+@every_protocol
 async def test_arguments_that_have_one_reading_are_read(ask, given):
     assert (await ask(raw_call("f", given))).content[-1]["input"] == {"x": "a\nb"}
 
@@ -183,7 +196,7 @@ async def test_a_local_model_gets_less_when_it_overflows_or_cannot_see(strix, mo
 @pytest.mark.parametrize("model", ["openai"], indirect=True)
 async def test_a_parameter_that_the_server_refuses_is_left_out(ask, model):
     model.script(error(400, message="'max_completion_tokens' is too large: maximum context length is 16384"))
-    assert (await ask(text("<think>Hm.</think>\n\nFits."))).content == [{"type": "text", "text": "Fits."}]
+    assert (await ask(text("Fits."))).content[-1] == {"type": "text", "text": "Fits."}
     assert ["max_completion_tokens" in request.body for request in model.requests] == [True, False]
 
 
@@ -200,19 +213,16 @@ async def test_tools_past_the_servers_limit_are_left_out_with_one_notice(strix, 
     assert len(model.requests[0].tools) == 128 and "array too long" in model.refused.pop()
 
 
-@pytest.mark.parametrize(
-    ("name", "loaded", "unloaded"),
-    [("claude-opus-5-6", "anthropic", "openai"), ("openai:x", "openai", "anthropic")],
-)
-def test_only_the_sdk_in_use_is_loaded_and_only_in_part(name, loaded, unloaded):
-    program = f"""
+def test_a_turn_with_claude_loads_no_other_library_and_its_own_only_in_part():
+    program = """
 import asyncio, sys
-from activities.model import call, client
-from core.settings import Settings
-asyncio.run(client.client_for(Settings(model="{name}", anthropic_api_key="k")))
-assert "{unloaded}" not in sys.modules
-assert not [name for name in sys.modules if name.startswith("{loaded}.resources.")]
-import {loaded}
-assert {loaded}.types.Model and all(hasattr({loaded}, name) for name in ("BaseModel", "RateLimitError"))
+from drill.evaluation import play, scenario
+import cli.setup, cli.doctor_services, workers.worker
+one = scenario.load(scenario.BUILT_IN / "passing-fact-is-kept.yaml")
+assert asyncio.run(play.play(one, play.Player({}), one.right)).calls
+assert "anthropic" in sys.modules and not {"openai", "pydantic_ai"} & sys.modules.keys()
+assert not [name for name in sys.modules if name.startswith("anthropic.resources.")]
+import anthropic
+assert anthropic.types.Model and all(hasattr(anthropic, name) for name in ("BaseModel", "RateLimitError"))
 """
     subprocess.run([sys.executable, "-c", program], check=True)

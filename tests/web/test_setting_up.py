@@ -10,6 +10,7 @@ from drill.fakes.discord import TOKEN, FakeDiscord
 from drill.fakes.openai import FakeChatModel
 from drill.ntfy import Phone, PushServer
 from drill.stage import until
+from state.host import trials
 
 
 @pytest.fixture
@@ -120,3 +121,21 @@ async def test_a_setting_that_the_environment_overrides_is_refused(owner, home, 
     monkeypatch.setenv("STRIX_DAILY_BUDGET_USD", "3")
     assert "STRIX_DAILY_BUDGET_USD is set" in (await owner.post("/setup/budget", usd="9"))["text"]
     assert "BUDGET" not in (home.root / ".env").read_text()
+
+
+async def test_a_model_that_strix_does_not_know_is_tried_and_the_result_stays(owner, home):
+    async with FakeChatModel("local") as weak:
+        tried = await owner.post("/setup/openai", model="small-local", openai_base_url=f"{weak.url}/v1")
+    assert tried["problem"] and "It did not set a reminder" in tried["text"]
+    assert home.settings.model == weak.name and trials.has_failed(home, weak.name)
+
+
+async def test_a_name_with_a_prefix_gets_its_own_key(owner, home):
+    async with FakeChatModel("openrouter") as fake:
+        (home.root / ".env").write_text(f"OPENROUTER_BASE_URL={fake.url}/v1\nOPENAI_API_KEY=sk-another-1\n")
+        saved = await owner.post("/setup/openai", model=fake.name, openai_api_key=fake.key)
+    assert not saved["problem"] and home.settings.model == fake.name
+    assert (home.settings.variable("OPENROUTER_API_KEY"), home.settings.openai_api_key) == (
+        fake.key,
+        "sk-another-1",
+    )

@@ -5,14 +5,20 @@ import importlib
 import pkgutil
 
 from activities.model.providers.base import Provider
+from activities.model.providers.library import Library
+from activities.model.providers.messages_api import MessagesApi
+from core.settings.servers import SERVERS
 
 
 @functools.cache
 def _all() -> list[Provider]:
-    modules = (
-        importlib.import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__)
-    )
-    return [module.PROVIDER for module in modules if hasattr(module, "PROVIDER")]
+    modules = (importlib.import_module(f"{__name__}.{one.name}") for one in pkgutil.iter_modules(__path__))
+    written = [module.PROVIDER for module in modules if hasattr(module, "PROVIDER")]
+    return [
+        *written,
+        MessagesApi("anthropic:"),
+        *map(Library, SERVERS.values()),
+    ]  # the first with a prefix wins
 
 
 def provider_for(model: str) -> Provider:

@@ -6,8 +6,8 @@ from collections.abc import AsyncGenerator
 from types import ModuleType
 from typing import Any
 
-from activities.model import lazy_import
 from activities.model.faults import Endpoint, Fault, of_error
+from core import lazy_import
 from core.settings import Settings
 
 Json = dict[str, Any]

@@ -48,8 +48,11 @@ class Events(Draft):
 
 
 class MessagesApi(Provider):
-    name, prefix = "anthropic", ""
+    name = "anthropic"
     key_variable, url_variable = "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"
+
+    def __init__(self, prefix: str = "") -> None:
+        self.prefix = prefix
 
     def url(self, settings: Settings) -> str:
         return settings.anthropic_base_url or "https://api.anthropic.com"
@@ -80,7 +83,7 @@ class MessagesApi(Provider):
             return None
 
     def runs_tools(self, model: str) -> bool:
-        return model.startswith("claude")
+        return model.removeprefix(self.prefix).startswith("claude")
 
 
 PROVIDER = MessagesApi()

@@ -11,17 +11,17 @@ from bot.web import store, waiting
 from bot.web.rendering import page
 from bot.web.views import Answer, Visit, view
 from core import clock
-from core.config import FIELDS, env_name
+from core.config import FIELDS, variable_of
 from core.errors import BadInput
 from core.launching import STRIX
 from core.messages import LOCAL
-from core.settings.model import OPENAI
+from core.settings.servers import server_of
 from core.text import counted, one_line
 from state import commands
 from state.calendars import calendars, event_sync
 from state.commands import Origin, Request
 from state.home import Home
-from state.host import setup
+from state.host import setup, trials
 from state.memory.blocks import open_blocks
 from state.messaging import channels
 from state.reminders import open_reminders, reminders
@@ -37,6 +37,9 @@ def steps(visit: Visit) -> web.Response:
         visit,
         "setup.html",
         settings=home.settings,
+        trials=trials,
+        trial=trials.verdict(home, home.settings.model),
+        is_other=bool(server_of(home.settings.model)),
         troubles={channel.name: channel.problem() for channel in channels.configured(home)},
         calendars=[(calendar, calendars.staleness(home, calendar)) for calendar in calendars.listing(home)],
         new_topic=push_checks.suggest(),
@@ -48,7 +51,7 @@ def steps(visit: Visit) -> web.Response:
 
 def _secret(visit: Visit, name: str, same_place: bool = True) -> str:
     """A field left empty keeps the stored secret, which is never sent to another address than before."""
-    typed = visit.get(name).rpartition(f"{env_name(FIELDS[name])}=")[2].strip(" \"'“”")
+    typed = visit.get(name).rpartition(f"{variable_of(name)}=")[2].strip(" \"'“”")
     return typed or (getattr(visit.home.settings, name) if same_place else "")
 
 
@@ -66,9 +69,15 @@ def anthropic(visit: Visit) -> Answer:
 
 @view("POST", "/setup/openai")
 def openai(visit: Visit) -> Answer:
-    url = visit.get("openai_base_url")
+    url, typed = visit.get("openai_base_url"), visit.get("model")
+    server = None if url else server_of(typed)  # with an address, "mistral:7b" is a name that Ollama knows
+    if server and server.key_variable != "OPENAI_API_KEY":
+        key = _secret(visit, "openai_api_key", same_place=False) or visit.home.settings.variable(
+            server.key_variable
+        )
+        return _model(visit.home, model=typed, **{server.key_variable: key})
     key = _secret(visit, "openai_api_key", url == visit.home.settings.openai_base_url)
-    model = OPENAI + visit.get("model").removeprefix(OPENAI)
+    model = typed if server else f"openai:{typed.removeprefix('openai:')}"
     return _model(visit.home, model=model, openai_base_url=url, openai_api_key=key)
 
 
@@ -78,7 +87,10 @@ def _model(home: Home, **values: str) -> Answer:
         raise BadInput("Paste the key first.")
     verdict = setup.check_model(settings)
     setup.save(home, **values)
-    return Answer(verdict)
+    if not trials.is_needed(settings.model):
+        return Answer(verdict)
+    played = setup.try_model(home)
+    return Answer(f"Saved. {verdict}\n{played}", problem=trials.has_failed(home, settings.model))
 
 
 @view("POST", "/setup/discord")

@@ -8,9 +8,21 @@ from drill.fakes.anthropic.request import BYTES_PER_TOKEN, MEDIA_TOKENS, Request
 
 class ChatRequest(Request):
     @property
+    def messages(self) -> list[Json]:
+        return self.body["messages"]
+
+    @property
+    def step(self) -> int:
+        return sum(message["role"] == "assistant" for message in self.messages)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(filter(None, (text_of(message.get("content")) for message in self.messages)))
+
+    @property
     def _newest(self) -> list[Json]:
         """The messages since the model last spoke."""
-        messages = self.body["messages"]
+        messages = self.messages
         spoke = [
             index for index, message in enumerate(messages) if message["role"] in ("assistant", "system")
         ]
@@ -30,7 +42,7 @@ class ChatRequest(Request):
 
     @property
     def media(self) -> list[Json]:
-        parts = (part for message in self.body["messages"] for part in blocks_of(message.get("content")))
+        parts = (part for message in self.messages for part in blocks_of(message.get("content")))
         return [part for part in parts if part["type"] != "text"]
 
     @property

@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import pairwise
 
 from drill.fakes.anthropic.replies import Json
 from drill.fakes.anthropic.request import blocks_of
@@ -17,27 +18,39 @@ _OPTIONAL = keys(
 _MESSAGES = {
     "system": (keys("role content"), keys("name")),
     "user": (keys("role content"), keys("name")),
-    "assistant": (keys("role"), keys("content name reasoning_content tool_calls")),
+    "assistant": (
+        keys("role"),
+        keys("content name reasoning reasoning_content reasoning_details tool_calls"),
+    ),
     "tool": (keys("role content tool_call_id"), keys("")),
 }
 _PARTS = {"text": keys("type text"), "image_url": keys("type image_url"), "file": keys("type file")}
 
 
-def check(body: Json) -> None:
-    require("max_tokens" not in body, "Unsupported parameter: use 'max_completion_tokens' instead.")
-    check_keys("", body, keys("model messages stream"), _OPTIONAL)
+# What a service takes beyond OpenAI's parameters. Mistral refuses two of those, by name.
+_EXTRA = {
+    "openrouter": keys("max_tokens reasoning usage"),
+    "deepseek": keys("max_tokens thinking"),
+    "mistral": keys("max_tokens"),
+    "local": keys("max_tokens"),
+}
+NOT_AT_MISTRAL = keys("max_completion_tokens stream_options")
+
+
+def check(body: Json, dialect: str) -> None:
+    check_keys("", body, keys("model messages stream"), _OPTIONAL | _EXTRA.get(dialect, keys("")))
     require(body["stream"] is True, "stream: this fake only streams")
     require(body.get("tools") != [], "Invalid 'tools': empty array.")
     too_long = f"Invalid 'tools': array too long. Expected an array with maximum length {MAX_TOOLS}."
     require(len(body.get("tools", ())) <= MAX_TOOLS, too_long)
     for index, tool in enumerate(body.get("tools", ())):
-        _check_tool(f"tools[{index}].", tool)
+        check_tool(f"tools[{index}].", tool)
     for index, message in enumerate(body["messages"]):
         _check_message(f"messages[{index}].", message)
     _check_order(body["messages"])
 
 
-def _check_tool(where: str, tool: Json) -> None:
+def check_tool(where: str, tool: Json) -> None:
     check_keys(where, tool, keys("type function"), keys(""))
     function = tool["function"]
     check_keys(f"{where}function.", function, keys("name parameters"), keys("description strict"))
@@ -100,9 +113,28 @@ def _check_order(messages: list[Json]) -> None:
     require(not unanswered and previous in ("user", "tool"), "The last message must be a user's or a tool's")
 
 
-def check_signatures(messages: list[Json], signatures: dict[str, Json]) -> None:
-    """Gemini's rule: the first call of each reply comes back with its signature, or with the stand-in."""
+def check_reasoning(messages: list[Json], served: dict[str, Json], dialect: str) -> None:
+    """`served` has what came with each reply, by its first call's id. Another model's reply has nothing."""
     stand_in = {"google": {"thought_signature": "skip_thought_signature_validator"}}
-    for first in (message["tool_calls"][0] for message in messages if message.get("tool_calls")):
-        signed = first.get("extra_content") == signatures.get(first["id"], stand_in)
-        require(signed, "Function call is missing a thought_signature in functionCall parts.")
+    for message in (message for message in messages if message.get("tool_calls")):
+        first = message["tool_calls"][0]
+        given = served.get(first["id"], {})
+        if dialect == "gemini":
+            signed = first.get("extra_content") == given.get("extra_content", stand_in)
+            require(signed, "Function call is missing a thought_signature in functionCall parts.")
+        if dialect == "openrouter" and "reasoning_details" in message:
+            whole = message["reasoning_details"] == given.get("reasoning_details")
+            require(whole, "Invalid `signature` in `thinking` block")
+
+
+def objection(body: Json, dialect: str) -> str:
+    """A refusal that a client cannot foresee from the server's address, and must recover from."""
+    messages = body.get("messages", [])
+    roles = [message["role"] for message in messages]
+    if dialect == "mistral" and (extra := NOT_AT_MISTRAL & body.keys()):
+        return f"Extra inputs are not permitted: {sorted(extra)}"
+    if dialect == "mistral" and ("tool", "user") in pairwise(roles):
+        return "Unexpected role 'user' after role 'tool'"
+    if dialect == "deepseek" and any(m.get("tool_calls") and "reasoning_content" not in m for m in messages):
+        return "The `reasoning_content` in the thinking mode must be passed back to the API."
+    return ""

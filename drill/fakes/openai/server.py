@@ -13,26 +13,36 @@ from drill.fakes.anthropic.server import FakeModel, hang_up, write_events
 from drill.fakes.openai import rules, wire
 from drill.fakes.openai.request import ChatRequest
 
-MODELS: dict[wire.Dialect, str] = {"openai": "gpt-5", "gemini": "gemini-2.5-flash", "local": "small-local"}
+MODELS: dict[wire.Dialect, str] = {
+    "openai": "openai:gpt-5",
+    "gemini": "openai:gemini-2.5-flash",
+    "mistral": "mistral:magistral-medium-latest",
+    "openrouter": "openrouter:anthropic/claude-sonnet-5.5",
+    "deepseek": "deepseek:deepseek-reasoner",
+    "local": "openai:small-local",
+}
 
 
 class FakeChatModel(FakeModel):
+    request_type = ChatRequest
+
     def __init__(self, dialect: wire.Dialect = "openai", clock: Callable[[], float] = time.time) -> None:
         super().__init__(clock)
         self.dialect: wire.Dialect = dialect
         self.key = self.key.replace("-ant", "")
-        self.name = f"openai:{MODELS[dialect]}"
-        self.models = {MODELS[dialect]}
+        self.name = MODELS[dialect]
+        self.models = {self.name.partition(":")[2]}
         self.context = 400_000
         self.truncates = False
         """Whether a longer prompt is cut in silence, as by Ollama, or refused, as by llama.cpp."""
         self.lists_context = False
         self.sees_pictures = True
-        self._signatures: dict[str, Json] = {}
+        self._served: dict[str, Json] = {}
 
     @property
     def env(self) -> dict[str, str]:
-        return {"OPENAI_API_KEY": self.key, "OPENAI_BASE_URL": f"{self.url}/v1", "STRIX_MODEL": self.name}
+        stem = self.name.partition(":")[0].removesuffix("-responses").upper()
+        return {f"{stem}_API_KEY": self.key, f"{stem}_BASE_URL": f"{self.url}/v1", "STRIX_MODEL": self.name}
 
     def _routes(self) -> list[web.RouteDef]:
         return [web.post("/v1/chat/completions", self._complete), web.get("/v1/models", self._list_models)]
@@ -54,10 +64,8 @@ class FakeChatModel(FakeModel):
     async def _complete(self, http: web.Request) -> web.StreamResponse:
         raw = await http.read()
         try:
-            request = ChatRequest(json.loads(raw), len(raw), self.clock())
-            rules.check(request.body)
-            if self.dialect == "gemini":
-                rules.check_signatures(request.body["messages"], self._signatures)
+            request = self.request_type(json.loads(raw), len(raw), self.clock())
+            self._check(request.body)
         except (Refused, AttributeError, KeyError, TypeError, ValueError) as fault:
             self.refused.append(str(fault) if isinstance(fault, Refused) else f"Malformed: {fault!r}")
             return self._failure(error(400, message=self.refused[-1]))
@@ -70,7 +78,13 @@ class FakeChatModel(FakeModel):
             await reply.gate.wait()
         return self._failure(reply) if reply.fault == "status" else await self._stream(http, request, reply)
 
+    def _check(self, body: Json) -> None:
+        rules.check(body, self.dialect)
+        rules.check_reasoning(body["messages"], self._served, self.dialect)
+
     def _beyond_the_model(self, request: ChatRequest) -> Reply | None:
+        if objection := rules.objection(request.body, self.dialect):
+            return error(400, message=objection)
         if request.body["model"] not in self.models:
             return error(404, message="The model does not exist", error_code="model_not_found")
         if request.media and not self.sees_pictures:
@@ -84,20 +98,22 @@ class FakeChatModel(FakeModel):
 
     async def _stream(self, http: web.Request, request: ChatRequest, reply: Reply) -> web.StreamResponse:
         request.answer = wire.message(reply, min(request.tokens, self.context), self.dialect)
-        self._signatures |= {
-            c["id"]: c["extra_content"] for c in request.answer["calls"] if "extra_content" in c
-        }
+        self._served |= {call["id"]: call for call in request.answer["calls"]}
         response = web.StreamResponse(headers={"content-type": "text/event-stream"})
         await response.prepare(http)
-        chunks = wire.chunks(request.body, request.answer, reply, self.dialect)
-        await write_events(response, list(map(wire.encode, chunks)), b": keep-alive\n\n", reply)
+        await write_events(response, self._events(request, reply), b": keep-alive\n\n", reply)
         if reply.fault == "drop":
             hang_up(http)
         request.finished = reply.fault in (None, "cut_off")
         return response
 
+    def _events(self, request: ChatRequest, reply: Reply) -> list[bytes]:
+        return list(map(wire.encode, wire.chunks(request.body, request.answer, reply, self.dialect)))
+
     def _failure(self, reply: Reply) -> web.Response:
         code = reply.error.get("details", {}).get("error_code")
+        if self.dialect == "openrouter":
+            code = code or reply.status
         body = {"error": {"message": reply.error["message"], "type": reply.error["type"], "code": code}}
         listed = [body] if self.dialect == "gemini" else body
         return web.json_response(listed, status=reply.status, headers=reply.headers)

@@ -8,8 +8,11 @@ from drill.fakes.anthropic.replies import Json, Reply
 from drill.fakes.anthropic.request import BYTES_PER_TOKEN
 from drill.fakes.anthropic.wire import argument_halves, new_id
 
-# gemini: whole calls with no index, signed, and "stop" after them. local: ids that restart, visible reasoning.
-Dialect = Literal["openai", "gemini", "local"]
+# gemini: whole calls with no index, signed, and "stop" after them. mistral: content as a list of typed parts.
+# openrouter: Claude's reasoning in fragments, and the cost. deepseek: visible reasoning, which it wants back.
+# local: visible reasoning, ids that restart, a call's name in each piece, and no finish reason before [DONE].
+Dialect = Literal["openai", "gemini", "mistral", "openrouter", "deepseek", "local"]
+THOUGHT = "Let me think."
 
 _FINISH = {"tool_use": "tool_calls", "max_tokens": "length", "refusal": "content_filter"}
 
@@ -21,6 +24,9 @@ def message(reply: Reply, prompt_tokens: int, dialect: Dialect) -> Json:
     ]
     if calls and dialect == "gemini":
         calls[0]["extra_content"] = {"google": {"thought_signature": new_id("sig")}}
+    if calls and dialect == "openrouter":
+        signed = {"text": THOUGHT, "signature": new_id("sig"), "format": "anthropic-claude-v1", "index": 0}
+        calls[0]["reasoning_details"] = [{"type": "reasoning.text", **signed}]
     given = reply.usage or {
         "input_tokens": prompt_tokens,
         "output_tokens": len(str(reply.blocks)) // BYTES_PER_TOKEN,
@@ -32,11 +38,16 @@ def message(reply: Reply, prompt_tokens: int, dialect: Dialect) -> Json:
         "total_tokens": given["input_tokens"] + cached + given["output_tokens"],
         "prompt_tokens_details": {"cached_tokens": cached},
     }
+    if dialect == "openrouter":
+        usage["cost"] = 0.002
     return {"text": "".join(block.get("text", "") for block in reply.blocks), "calls": calls, "usage": usage}
 
 
 def chunks(body: Json, answer: Json, reply: Reply, dialect: Dialect) -> Iterator[Json | str]:
     head = {"id": new_id("chatcmpl"), "object": "chat.completion.chunk", "created": 0, "model": body["model"]}
+
+    if dialect == "openrouter":
+        head["provider"] = "Anthropic"
 
     def chunk(delta: Json, finish: str | None = None) -> Json:
         return head | {"choices": [{"index": 0, "delta": delta, "finish_reason": finish}]}
@@ -51,17 +62,18 @@ def chunks(body: Json, answer: Json, reply: Reply, dialect: Dialect) -> Iterator
     if reply.fault == "cut_stream":
         return
     finish = _FINISH.get(reply.stop_reason, "stop")
-    yield chunk({}, "stop" if finish == "tool_calls" and dialect == "gemini" else finish)
-    if body.get("stream_options", {}).get("include_usage"):
+    if dialect != "local" or finish not in ("stop", "tool_calls"):
+        yield chunk({}, "stop" if finish == "tool_calls" and dialect == "gemini" else finish)
+    if body.get("stream_options", {}).get("include_usage") or dialect in ("mistral", "openrouter"):
         yield head | {"choices": [], "usage": answer["usage"]}
     yield "[DONE]"
 
 
 def _deltas(answer: Json, dialect: Dialect) -> Iterator[Json]:
-    if dialect == "local":
-        yield {"reasoning_content": "Let me think."}
+    yield from _reasoning(answer, dialect)
     text, half = answer["text"], len(answer["text"]) // 2
-    yield from ({"content": piece} for piece in (text[:half], text[half:]) if piece)
+    for piece in filter(None, (text[:half], text[half:])):
+        yield {"content": [{"type": "text", "text": piece}] if dialect == "mistral" else piece}
     for index, call in enumerate(answer["calls"]):
         first, second = argument_halves(call["input"])
         start = {"type": "function", **{key: call[key] for key in ("id", "extra_content") if key in call}}
@@ -73,7 +85,19 @@ def _deltas(answer: Json, dialect: Dialect) -> Iterator[Json]:
                     start | {"index": index, "function": {"name": call["name"], "arguments": first}}
                 ]
             }
-            yield {"tool_calls": [{"index": index, "function": {"arguments": second}}]}
+            again = {"name": call["name"]} if dialect == "local" else {}
+            yield {"tool_calls": [{"index": index, "function": {"arguments": second, **again}}]}
+
+
+def _reasoning(answer: Json, dialect: Dialect) -> Iterator[Json]:
+    if dialect in ("local", "deepseek"):
+        yield {"reasoning_content": THOUGHT}
+    if dialect == "mistral":
+        yield {"content": [{"type": "thinking", "thinking": [{"type": "text", "text": THOUGHT}]}]}
+    for whole in answer["calls"][0].get("reasoning_details", ()) if answer["calls"] else ():
+        for words in (THOUGHT[:6], THOUGHT[6:]):
+            yield {"reasoning": words, "reasoning_details": [whole | {"text": words, "signature": ""}]}
+        yield {"reasoning_details": [whole | {"text": ""}]}
 
 
 def encode(chunk: Json | str) -> bytes:

@@ -5,20 +5,16 @@ import json
 import secrets
 import sys
 
-from activities.model import client, prices
+from activities.model import client, faults, prices
 from activities.model.faults import Fault
 from activities.model.providers import provider_for
 from activities.model.providers.base import Json
 from activities.model.transcript import text_block
 from core.errors import BadInput, StrixError
 from core.settings import Settings
+from core.settings.servers import LEAST_CONTEXT, MORE_CONTEXT
 
-LEAST_CONTEXT = 16_000
 PROBE_WORDS = 12_000  # of a token each: too many for a context of 8K, and few enough for one of 16K
-MORE_CONTEXT = (
-    f"Strix needs a context of {LEAST_CONTEXT:,} tokens, and 32,000 is better. Raise it with "
-    "OLLAMA_CONTEXT_LENGTH for Ollama, -c for llama.cpp or --max-model-len for vLLM."
-)
 _TOOL = {
     "name": "send_message",
     "description": "Send the person a message.",
@@ -89,9 +85,9 @@ async def _takes_a_long_prompt(settings: Settings, model: str) -> None:
     answer = await _ask(settings, model, f"{secrets.token_hex(4)}{' word' * PROBE_WORDS}\nSay ok.", 16)
     counts = prices.tokens(answer.usage)
     taken = sum(counts.values()) - counts["output"]
-    if answer.fault and answer.fault.kind == "shrink":
+    if answer.fault == faults.TOO_LONG:
         raise StrixError(f"{model} refused a prompt of {PROBE_WORDS:,} tokens. {MORE_CONTEXT}")
-    if answer.fault and answer.fault.kind != "garbled":
+    if answer.fault and answer.fault.kind not in ("garbled", "shrink"):
         raise _error(settings, model, answer.fault)
     if 1000 < taken < PROBE_WORDS:  # a count below any context size is no count
         raise StrixError(

@@ -1,0 +1,122 @@
+"""What pydantic-ai leaves open in Chat Completions, put right between it and the OpenAI SDK."""
+
+import json
+import re
+from collections.abc import AsyncIterator
+from typing import Any
+
+from openai import APIStatusError, AsyncOpenAI, AsyncStream
+from openai.types.chat import ChatCompletionChunk
+
+from activities.model import arguments
+from activities.model.providers.base import Json
+
+# Parameters that a turn can do without, and the words by which a server that refuses one names it.
+_LIMIT = "max_completion_tokens|max_tokens|in the completion|output tokens"
+_OPTIONAL = {name: name for name in ("stream_options", "tool_choice")} | {
+    "max_completion_tokens": _LIMIT,
+    "max_tokens": _LIMIT,
+    "reasoning_effort": "reasoning_effort|does not support thinking",
+}
+_WRONG_ORDER = re.compile(r"(?i)\broles?\b|message.order|alternate")
+_WANTS_REASONING = re.compile(r"(?is)(?=.*reasoning.content).*(passed back|missing|required)")
+# Gemini refuses a call without its signature. This is its documented stand-in for one that another model made.
+_UNSIGNED = {"google": {"thought_signature": "skip_thought_signature_validator"}}
+
+
+class Client(AsyncOpenAI):
+    """Each request has a copy of its own, which notes what the library does not pass on."""
+
+    thoughts: list[Json]  # the first block of each earlier reply
+    reasoning: list[Json]  # this reply's, in OpenRouter's form
+    finish: str | None = None  # empty while a stream of Chat Completions has not ended properly
+    charged: float | None = None
+
+    async def post(self, path: str, **how: Any) -> Any:  # pyright: ignore[reportIncompatibleMethodOverride]
+        if path != "/chat/completions":
+            return await super().post(path, **how)
+        body, self.finish = how["body"], ""
+        replies = (message for message in body["messages"] if message["role"] == "assistant")
+        for reply, thought in zip(replies, self.thoughts, strict=False):
+            _restore(reply, thought, body["model"])
+        while True:
+            try:
+                return await super().post(path, **how | {"body": body, "stream_cls": _Chunks})
+            except APIStatusError as error:
+                refused, body = body, _conceded(body, str(error))
+                if error.status_code not in (400, 422, 500) or body == refused:
+                    raise
+
+
+def _restore(reply: Json, thought: Json, model: str) -> None:
+    reply |= thought.get("of_message", {})
+    for position, call in enumerate(reply.get("tool_calls", ())):
+        call |= thought.get("of_calls", {}).get(call["id"], {})
+        if position == 0 and "gemini" in model:
+            call.setdefault("extra_content", _UNSIGNED)
+    merged: dict[object, Json] = {}  # reasoning comes in fragments, but is signed whole
+    for piece in reply.pop("reasoning_details", ()):
+        whole = merged.setdefault(piece.get("data") or (piece.get("type"), piece.get("index")), {})
+        joined = {name: whole.get(name, "") + piece[name] for name in ("text", "summary") if piece.get(name)}
+        whole |= {name: value for name, value in piece.items() if value not in (None, "")} | joined
+    if merged:
+        reply["reasoning_details"] = list(merged.values())
+
+
+def _conceded(body: Json, complaint: str) -> Json:
+    """The request with what a server complained of put right; the same if nothing can be."""
+    messages: list[Json] = []
+    for message in body["messages"]:
+        after_results = message["role"] == "user" and messages and messages[-1]["role"] == "tool"
+        if after_results and _WRONG_ORDER.search(complaint):
+            messages.append({"role": "assistant", "content": "(I have the results.)"})
+        if message["role"] == "assistant" and _WANTS_REASONING.match(complaint):  # another model wrote it
+            message = message | {"reasoning_content": message.get("reasoning_content") or "(Not kept.)"}
+        messages.append(message)
+    refused = {name for name, words in _OPTIONAL.items() if re.search(words, complaint)}
+    return {name: value for name, value in body.items() if name not in refused} | {"messages": messages}
+
+
+class _Chunks(AsyncStream[ChatCompletionChunk]):
+    _client: Any
+
+    async def _iter_events(self) -> AsyncIterator[Any]:
+        calls: list[Json] = []
+        async for event in super()._iter_events():
+            if event.data.startswith(
+                "[DONE]"
+            ):  # the SDK hides this, the only sign that some replies are whole
+                self._client.finish = self._client.finish or "stop"
+                yield event
+            elif event.data.strip():
+                chunk = event.json()
+                if event.event == "error" or chunk.get("object") == "error":
+                    chunk = {"error": chunk.get("error") or chunk}
+                _note(self._client, chunk, calls)
+                yield type(event)(data=json.dumps(chunk))
+
+
+def _note(client: Client, chunk: Json, calls: list[Json]) -> None:
+    client.charged = (chunk.get("usage") or {}).get("cost") or client.charged
+    for choice in chunk.get("choices") or ():
+        client.finish, delta = choice.get("finish_reason") or client.finish, choice.get("delta") or {}
+        client.reasoning += delta.pop("reasoning_details", None) or ()
+        for piece in delta.get("tool_calls") or ():
+            _place(piece, calls)
+
+
+def _place(piece: Json, calls: list[Json]) -> None:
+    """Servers give a call no index, every call the same one, or a call's name again with each piece."""
+    index, function = piece.get("index"), piece.get("function") or {}
+    name, more = function.get("name"), function.get("arguments") or ""
+    more = more if isinstance(more, str) else json.dumps(more)
+    call = next((call for call in reversed(calls) if index in (None, call["index"])), None)
+    if call and name and call["name"]:
+        is_whole = call["so_far"].strip() and isinstance(arguments.parse(call["so_far"]), dict)
+        if piece.get("id") not in (None, "", call["id"]) or name != call["name"] or (is_whole and more):
+            call = None
+    if call is None:
+        call = {"index": index, "id": piece.get("id"), "name": None, "so_far": "", "place": len(calls)}
+        calls.append(call)
+    piece |= {"index": call["place"], "function": {"name": None if call["name"] else name, "arguments": more}}
+    call |= {"name": call["name"] or name, "so_far": call["so_far"] + more}

@@ -1,0 +1,96 @@
+"""Of a model's plain text, only the answer reaches the person."""
+
+import pytest
+
+from activities.model.leaks import spoken
+from activities.model.transcript import text_block
+from drill.fakes.anthropic import call, calls, text
+
+RULE = "Never shame them, and keep every message short enough to read at a glance."
+LABEL = "[They wrote, Wed 14 Apr 2027 10:00, message 3]"
+REQUEST = {
+    "system": [text_block(f"You are Strix.\n{RULE}")],
+    "messages": [{"role": "user", "content": [text_block(f"{LABEL}\nhello")]}],
+    "tools": [
+        {"name": name, "input_schema": {"properties": {"text": {}, "when": {}}}}
+        for name in ("set_reminder", "read")
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    "thought",
+    [
+        "<think>Hm.</think>",
+        "<reasoning>A stray `.</reasoning><reflection>Right.</reflection>",
+        "<thought>Hm, 2 < 3.</thought>\n\n",
+        'I could use set_reminder(text="x").\n</think>\n',
+        "<|channel>thought\nHm.<channel|>",
+        "<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>final<|message|>",
+        "[THINK]Hm.[/THINK]",
+        "◁think▷Hm.◁/think▷",
+        "<seed:think>Hm.</seed:think>",
+        "<|begin_of_thought|>Hm.<|end_of_thought|>",
+        "<|START_THINKING|>Hm.<|END_THINKING|>",
+        "<musing>Hm.</musing> ",
+        "<inner-voice>Hm, 2 < 3.</inner-voice>\n",
+    ],
+)
+def test_thinking_before_the_answer_is_dropped(thought):
+    assert spoken(f"{thought}At five.", REQUEST) == "At five."
+
+
+def test_thinking_within_or_after_the_answer_is_dropped():
+    assert spoken("At <think>Hm.</think>five. <thinking>Right?</thinking><|im_end|>", REQUEST) == "At five."
+
+
+@pytest.mark.parametrize(
+    "leak",
+    [
+        'Sure!\n```json\n{\n "name": "set_reminder",\n "arguments": {"text": "tea"}\n}\n```',
+        "{'name': 'read', 'arguments': {'path': 'a'}}",
+        '<tools>{"name": "made_up", "parameters": {}}</tools> Done.',
+        '{"tool": "read", "path": "a"}',
+        '{"text": "tea", "when": "5pm"}',
+        "{'text': 'tea', 'when': '5pm'}",
+        '[set_reminder(text="tea")]',
+        'read(path="state/inbox.md")',
+        "Action: set_reminder\nAction Input: tea",
+        "<function=set_reminder><parameter=text>tea</parameter></function>",
+        'I will look. <invoke name="read"><parameter name="path">a</parameter></invoke>',
+        "[TOOL_CALLS]read[ARGS]{}",
+        "<｜tool▁calls▁begin｜>function",
+        "<thought>It never ends",
+        RULE,
+        f"{LABEL}\nHello to you too. What is on your mind this morning, and can I help?",
+    ],
+)
+def test_a_call_or_the_prompt_or_open_thinking_is_not_shown(leak):
+    assert spoken(leak, REQUEST) is None
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "I read (twice) that 2 < 3 and 5 > 4. <3",
+        "Models end their thinking with `</think>`.",
+        "<b>Five</b> o'clock, says <https://example.org/a> to <@123>.",
+        "Wrap it in <title>Owls</title> and save.",
+        'Here it is:\n```json\n{"name": "Miso", "age": 3}\n```',
+        "I can use `set_reminder` for that.",
+        "Sign it [YOUR_NAME], and send it.",
+    ],
+)
+def test_an_ordinary_answer_is_left_alone(answer):
+    assert spoken(answer, REQUEST) == answer
+
+
+async def test_the_person_gets_the_answer_alone_or_the_cause(strix, model):
+    written = text('```json\n{"name": "send_message", "arguments": {"text": "Hi"}}\n```')
+    model.script(
+        written, calls(text("<thought>Hm.</thought>"), call("list_memories")), text("Hm.</think>Hello.")
+    )
+    assert await strix.say("hi") == ["Hello."]
+    model.script(written, written, written)
+    (told,) = await strix.say("again")
+    assert "as plain text" in told and "{" not in told
