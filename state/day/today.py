@@ -12,7 +12,7 @@ def entries(home: Home) -> list[Entry]:
     """Important first; then what waits for an answer, the rest of the day in order, and what has no time."""
     start, end = clock.day_around(clock.now(), home.zone())
     return sorted(
-        (e for kind in kinds.every() if kind.today for e in kind.today(home, start, end)), key=_place
+        (e for kind in kinds.of_today() if kind.today for e in kind.today(home, start, end)), key=_place
     )
 
 
