@@ -36,7 +36,7 @@ from state.reminders.occurrences import Occurrence
 from state.reminders.reminders import Reminder
 
 Leads = Sequence[tuple[str, str]]  # each a text and a time
-_CUE = r"(?:cue|i['’]?m(?: at)?) (?P<name>\w[\w -]{0,39})"
+_CUE = r"(?:cue|i['’]?m(?: back)?(?: at)?) (?P<name>\w[\w -]{0,39})"
 Id = Annotated[str, Arg("Such as r12 or t7")]
 At = Annotated[str, Arg("When it happened, if not just now: 7:35, 20 min ago, yesterday 8pm")]
 Nag = Annotated[str, Arg("Ring this often until you answer, such as 5m", value="EVERY")]

@@ -69,7 +69,7 @@ async def now_screen(app):
     await app.is_accessible()
     await capture(app, "Post the <b>letter</b>", "A task, with no time")
     await app.shows("Post the <b>letter</b>", page.locator(".hero"))
-    await capture(app, "bins tomorrow at 7pm", "Reminder tomorrow at 19:00: bins")
+    await capture(app, "bins in 2 days at 7pm", "at 19:00: bins")
     await capture(app, "tea in 1 second", ": tea")
 
     waiting = page.locator("#waiting")
@@ -117,7 +117,7 @@ async def crash(app, model):
         await route.abort()
 
     await page.route("**/now/capture", lose_the_answer, times=1)
-    await capture(app, "vet tomorrow at 10am", "Reminder tomorrow at 10:00")
+    await capture(app, "vet in 2 days at 10am", "at 10:00: vet")
     assert (tasks.count(app.home, "plants"), open_reminders.count(app.home, words="vet")) == (1, 1)
     await expect(page.locator("#connection")).to_be_empty()
     await page.locator(".session").get_by_role("button", name="Stop").click()

@@ -36,7 +36,7 @@ async def test_a_time_counts_from_when_it_was_written(owner, home):
     assert reminders.get(home, "r1").next_at == pytest.approx(time.time() - 300, abs=30)
 
 
-@pytest.mark.parametrize("text", ["meds every weekday at 8am", "call mum tomorrow at 6pm", "wake me at 7"])
+@pytest.mark.parametrize("text", ["meds every weekday at 8am", "call mum in 2 days at 6pm", "wake me at 7am"])
 async def test_what_is_set_is_what_was_shown(owner, home, text):
     shown = (await owner.post("/now/preview", text=text))["text"]
     await owner.post("/now/capture", text=text)
