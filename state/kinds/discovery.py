@@ -20,6 +20,7 @@ def load(module: Module) -> None:
         importlib.import_module(name)
 
 
+@functools.lru_cache(maxsize=512)
 def load_matching(module: Module, pattern: str) -> None:
     """Imports only the modules whose source has the pattern, so that one command does not import every feature."""
     for name, source in _sources(module).items():
@@ -40,12 +41,14 @@ class Hook(Generic[P, T]):
     """
 
     def __init__(self, signature: Callable[P, T]) -> None:
+        self._name = signature.__name__
         self._listeners: list[Callable[P, T]] = []
 
     def listen(self, function: Callable[P, T]) -> Callable[P, T]:
         self._listeners.append(function)
+        self._listeners.sort(key=lambda listener: listener.__module__)  # the order of imports varies
         return function
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> list[T]:
-        load("listeners")
+        load_matching("listeners", rf"\b{self._name}\.listen")
         return [listener(*args, **kwargs) for listener in self._listeners]

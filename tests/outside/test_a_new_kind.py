@@ -76,6 +76,7 @@ def plants(home, tmp_path, monkeypatch):
 
 def forget_discoveries():
     discovery.load.cache_clear()
+    discovery.load_matching.cache_clear()
     discovery._sources.cache_clear()
 
 
