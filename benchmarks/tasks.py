@@ -1,4 +1,4 @@
-"""With 10,000 open tasks: how long `now` and `today` take as whole commands, and the prompt's size."""
+"""With 10,000 open tasks: how long `now`, `today` and `replan` take as whole commands, and the prompt's size."""
 
 import asyncio
 import random
@@ -18,13 +18,17 @@ COMMANDS = (
     ["now"],
     ["now", "--minutes", "20", "--energy", "low"],
     ["today"],
+    ["replan"],
     ["task", "one more"],
     ["tasks"],
 )
 
 
 def fill(home: Home, numbers: range) -> None:
-    """A fifth have a deadline within a year, and a tenth are planned for one of the next 30 days."""
+    """A fifth have a deadline within a year, and a tenth are planned for one of the next 30 days.
+
+    A twentieth come after another, and a few repeat.
+    """
     chance = random.Random(numbers.start)
     entries = [
         {
@@ -36,14 +40,17 @@ def fill(home: Home, numbers: range) -> None:
             "on": chance.choice(["today", *(f"in {n} days" for n in range(1, 30))])
             if chance.random() < 0.1
             else None,
+            "every": "every saturday" if number % 500 == 1 else None,
+            "after": f"t{number}" if number % 20 == 19 else None,
         }
         for number in numbers
     ]
     for start in range(0, len(entries), MOST_AT_ONCE):
         # Not as commands, which would fill the prompt's list of latest changes as well.
         with home.ledger.transaction():
-            batch = entries[start : start + MOST_AT_ONCE]
-            task_changes.add(home, [task_fields.read(home, entry, clock.now()) for entry in batch])
+            for entry in entries[start : start + MOST_AT_ONCE]:
+                task_changes.add_one(home, task_fields.read(home, entry, clock.now()))
+            task_changes.announce(home)
 
 
 async def main(count: int) -> None:

@@ -13,7 +13,7 @@ from state.home import Home
 @click.command()
 @json_option
 def today(as_json: bool) -> None:
-    """List all that is open or still to come today: reminders, tasks and appointments, important first."""
+    """List all that is open or still to come today: reminders, tasks and appointments, in order of time."""
     home = Home.open()
     entries = day.entries(home)
     if as_json:

@@ -89,6 +89,18 @@ def update_task(
 
 
 @tool("keyed", promises=True)
+def replan(
+    call: Call, on: str = "", start: str = "", until: str = "", yes: bool = False, done: bool = False
+) -> str:
+    """For a day that slipped or needs planning. Code fits its tasks round appointments, and shows them the plan with
+    a button to accept. on: day (today). start, until: times. yes: accept it, only if they said so.
+    """
+    if yes:
+        call.guard_schedule(f"Replan {on or 'today'} {start}".strip())
+    return receipts.give(call, "replan", on=on, until=until, yes=yes, **{"from": start})
+
+
+@tool("keyed", promises=True)
 def start_focus(call: Call, minutes: float, text: str, check: bool = False, done: bool = False) -> str:
     """Sit with them: a timer that code runs. text may be a task id. check: at halfway."""
     _refuse_unasked(call)

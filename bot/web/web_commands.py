@@ -16,6 +16,8 @@ def _request(visit: Visit) -> commands.Request:
 def _answer(reply: commands.Reply, go: str) -> Answer:
     if re.fullmatch(r"s\d+", reply.about):  # a session speaks for itself, on Now
         return Answer(go=go)
+    if any(card.startswith("plan:") for card in reply.cards):  # a plan that waits to be accepted
+        return Answer(reply.text.partition("\n")[0], go="/now/replan")
     return Answer(without_ids(reply.plain), undo=reply.undo and f"undo {reply.undo}", go=go)
 
 

@@ -17,7 +17,8 @@ FIELDS: dict[str, dict[str, str]] = {
     "reminder": {"id": "word", "text": "text", "due": "time", "status": "word"}
     | dict.fromkeys(("new", "important", "repeats", "lead", "nags", "after_done"), "flag"),
     "occurrence": {"reminder": "word", "due": "time", "status": "word"},
-    "task": {"id": "word", "text": "text", "due": "time", "status": "word", "new": "flag"},
+    "task": {"id": "word", "text": "text", "due": "time", "status": "word", "new": "flag"}
+    | {"after": "text", "waiting": "text", "chase": "time", "repeats": "flag"},
     "job": {"text": "text", "due": "time", "new": "flag"},
     "note": {"path": "text", "text": "text"},
     "call": {"tool": "word", "arguments": "text", "status": "word"},

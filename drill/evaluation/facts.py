@@ -63,6 +63,10 @@ def _kept(home: Home, old: set[str]) -> Facts:
                 "text": t.text,
                 "due": _time(home, t.due),
                 "status": t.status,
+                "after": earlier.text if (earlier := tasks.lookup(home, t.after_task)) else "",
+                "waiting": t.waiting,
+                "chase": _time(home, t.chase_at),
+                "repeats": bool(t.every),
                 "new": t.name not in old,
             }
             for t in tasks.first(home, MOST)

@@ -17,6 +17,7 @@ Briefing = tuple[str, tuple[str, ...]]  # the words, and their cards
 def plan(home: Home) -> Briefing | None:
     """Appointments, at most three things, and the first step of the first."""
     fixed, things = _appointments(home), tasks.ranked(home, THINGS)
+    first, things = things[:1], [task for task in things if (task.slot_end or 0) <= clock.now()]
     if not (fixed or things):
         return None
     more = [f"…and {len(fixed) - APPOINTMENTS} more: `/today`"] if len(fixed) > APPOINTMENTS else []
@@ -24,12 +25,12 @@ def plan(home: Home) -> Briefing | None:
     if things:
         lines += ["If there is room:"] if fixed else []
         lines += [f"{number}. {task_cards.line(home, task)}" for number, task in enumerate(things, 1)]
-        lines += task_cards.first_step(things[0])
-    return "\n".join(lines), tuple(task_cards.show(home, task) for task in things[:1])
+    lines += task_cards.first_step(first[0]) if first and first == things[:1] else []
+    return "\n".join(lines), tuple(task_cards.show(home, task) for task in first)
 
 
 def _appointments(home: Home) -> list[str]:
-    """From the calendar, and reminders that have lead times or are important and one-off."""
+    """From the calendar, the tasks' slots, and reminders that have lead times or are important and one-off."""
     now = clock.now()
     end = clock.day_around(now, home.zone())[1]
     found = [(e.start, f"{e.hours(home.zone())} {one_line(e.title)}") for e in events.between(home, now, end)]
@@ -39,6 +40,8 @@ def _appointments(home: Home) -> list[str]:
         if reminder.next_at and now < reminder.next_at < end and not reminder.deadline
         if reminders.leads(home, reminder.id) or (reminder.important and not reminder.repeats)
     ]
+    slots = [(task.slot or 0, task) for task in tasks.slotted(home, now, end)]
+    found += [(at, f"{hour(home, at)} {task.label}") for at, task in slots]
     return [f"- {line}" for _, line in sorted(found)]
 
 

@@ -1,7 +1,8 @@
 """The day as a whole: today, "what now?" with its buttons, the morning plan, the review and routines."""
 
+import re
 import secrets
-from typing import Annotated
+from typing import Annotated, Any, TypedDict, Unpack
 
 from core import clock
 from core.errors import BadInput
@@ -9,7 +10,7 @@ from core.messages import LOCAL, Incoming
 from core.text import clip, one_line
 from core.when import parse_until
 from state.commands import Arg, Reply, Request, command
-from state.day import briefings, offers, schedules, today
+from state.day import briefings, offers, plan_cards, plan_window, replanning, schedules, today
 from state.files.atomic import read_text
 from state.home import STARTER, Home
 from state.intake import rescue
@@ -23,12 +24,22 @@ from state.tasks.commands import PUT_OFF_SECONDS, Id, what_follows
 
 _LIMIT = r"(?P<minutes>[0-9]{1,3}) ?(?:m|mins?|minutes)|(?P<energy>no|low|high) energy"
 _WHAT_NOW = rf"(?:what now|now|what should i do(?: now| next)?)(?:[ ,?]+(?:{_LIMIT})){{0,2}}[ ?]*"
+PLAN_KEEPS = 15 * 60  # so long after its start, a plan that was shown can be accepted as it is
+Window = TypedDict(  # written as a call, since "from" cannot be an attribute
+    "Window",
+    {
+        "on": Annotated[str, Arg("The day (today)", value="DAY")],
+        "from": Annotated[str, Arg("When you start (now, or 9:00 on another day)", value="WHEN")],
+        "until": Annotated[str, Arg("When you stop (at quiet hours, or 22:00)", value="WHEN")],
+    },
+    total=False,
+)
 When = Annotated[str, Arg("Have it come by itself, such as: weekdays at 8. Or: off", flag="--when")]
 
 
 @command("today", about="Show what is on today", words=r"today(?: (?P<page>[0-9]{1,4}))?", reads=True)
 def show_today(request: Request, page: paging.Page = 1) -> Reply:
-    """List all that is open or still to come today: reminders, tasks and appointments, important first."""
+    """List all that is open or still to come today: reminders, tasks and appointments, in order of time."""
     home, entries = request.home, today.entries(request.home)
     shown = entries[paging.skipped_before(page) :][: paging.PAGE]
     lines = [_line(entry) for entry in shown]
@@ -115,6 +126,63 @@ def plan(request: Request, when: When = "") -> Reply:
     if when.strip():
         return Reply(schedules.put(request.home, "plan", "", when, request.at))
     return Reply(*briefings.plan(request.home) or ("Nothing is planned. The day is yours.", ()))
+
+
+@command("replan", about="Fit the day's tasks into the time that is left", words="replan")
+def replan(
+    request: Request,
+    *,
+    yes: Annotated[bool, Arg("Accept the plan; without this it is only shown")] = False,
+    **window: Unpack[Window],
+) -> Reply:
+    """Fit the day's tasks round its appointments. It moves no deadline and no appointment."""
+    home, times = request.home, (window.get("on", ""), window.get("from", ""), window.get("until", ""))
+    return _plan_reply(home, replanning.draft(home, plan_window.read(home, *times, request.at)), yes)
+
+
+@command("use-plan")
+def use_plan(request: Request, key: Annotated[str, Arg("Names a plan that replan showed")]) -> Reply:
+    """Accept a plan that was shown. If the day has moved on since, the new plan is shown in its place."""
+    home, now = request.home, clock.now()
+    if not (found := re.fullmatch(r"([0-9]{10})-([0-9]{10})-[0-9a-f]{10}", key)):
+        raise BadInput("That names no plan. Ask for replan to see one.")
+    window = float(found[1]), float(found[2])
+    if window[0] < now - PLAN_KEEPS:
+        start, end = plan_window.read(home, "", "", "", now)
+        window = start, window[1] if window[1] > start else end
+    plan = replanning.draft(home, window)
+    if not plan.changes:
+        plan_cards.close(home, key, "The plan stands.")
+        return Reply("The plan stands as it is.", shown=True)
+    if plan.key == key:
+        replanning.accept(home, plan)
+        plan_cards.close(home, key, "This is the plan.")
+        return Reply(f"The new plan for {plan_cards.day_name(home, plan.day)} is set.")
+    plan_cards.close(home, key, "The day has moved on since this.")
+    newer = _plan_reply(home, plan, accept=False)
+    return Reply(f"The day has moved on, so have another look.\n{newer.text}", newer.cards)
+
+
+def _plan_reply(home: Home, plan: replanning.Plan, accept: bool) -> Reply:
+    text, data = plan_cards.words(home, plan), _plan_rows(home, plan)
+    if not plan.changes:
+        return Reply(text, data=data)
+    if not accept:
+        return Reply(f"{text}\n{plan_cards.UNCHANGED}", (plan_cards.offer(home, plan),), data=data)
+    replanning.accept(home, plan)
+    plan_cards.close(home, plan.key, "This is the plan.")
+    return Reply(text, data=data)
+
+
+def _plan_rows(home: Home, plan: replanning.Plan) -> list[dict[str, Any]]:
+    zone, day = home.zone(), plan.day.isoformat()
+    rows: list[tuple[tasks.Task, str | None, str | None, str | None]]
+    rows = [(s.task, day, clock.iso(s.start, zone), clock.iso(s.end, zone)) for s in plan.slots]
+    for left in plan.left_over:
+        rows.append((left.task, left.goes_to.isoformat() if left.goes_to else left.task.on(zone), None, None))
+    return [
+        {"id": task.name, "text": task.text, "on": on, "at": at, "end": end} for task, on, at, end in rows
+    ]
 
 
 @command("review", about="Keep or let go of a few old tasks")

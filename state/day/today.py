@@ -1,19 +1,22 @@
 """The one answer to "what is on today?": all that is open or still to come, whatever kind it is."""
 
+import math
 from typing import Any
 
 from core import clock
 from state import kinds
 from state.home import Home
 from state.kinds import Entry
+from state.messaging.paging import PAGE
 
 
 def entries(home: Home) -> list[Entry]:
-    """Important first; then what waits for an answer, the rest of the day in order, and what has no time."""
+    """In order of time. On a day that is longer than a page, what is important comes first, so that it is seen."""
     start, end = clock.day_around(clock.now(), home.zone())
-    return sorted(
+    found = sorted(
         (e for kind in kinds.of_today() if kind.today for e in kind.today(home, start, end)), key=_place
     )
+    return sorted(found, key=lambda entry: not entry.important) if len(found) > PAGE else found
 
 
 def as_json(home: Home, entries: list[Entry]) -> list[dict[str, Any]]:
@@ -24,5 +27,6 @@ def as_json(home: Home, entries: list[Entry]) -> list[dict[str, Any]]:
     ]
 
 
-def _place(entry: Entry) -> tuple[bool, bool, float]:
-    return not entry.important, not entry.waiting, -(entry.at or 0) if entry.waiting else entry.at or 1e18
+def _place(entry: Entry) -> float:
+    """What has no time comes last, unless it is important."""
+    return entry.at or (0 if entry.important else math.inf)

@@ -164,6 +164,22 @@ def due(home: Home, instant: float, limit: int = -1) -> list[Reminder]:
     return home.ledger.records(Reminder, sql, instant, limit)
 
 
+def about_leaving(home: Home, since: float) -> list[Reminder]:
+    """Those that may be an appointment or the time to leave for one, and are open or have rung since then."""
+    sql = """SELECT * FROM reminders WHERE status = 'open' AND (leave OR lead_seconds OR expires_seconds)
+        UNION SELECT * FROM reminders WHERE status = 'open' AND id IN (SELECT deadline FROM reminders)
+        UNION SELECT * FROM reminders WHERE status = 'done'
+          AND id IN (SELECT reminder FROM occurrences WHERE due >= ?)"""
+    return home.ledger.records(Reminder, sql, since)
+
+
+def rang_since(home: Home, reminder: Reminder, since: float) -> list[float]:
+    """The times of the occurrences that it already has, but for those that were called off."""
+    sql = """SELECT iif(status = 'snoozed', ring_at, due) AS at FROM occurrences
+        WHERE reminder = ? AND at >= ? AND status IN ('open', 'snoozed', 'done')"""
+    return [at for (at,) in home.ledger.all(sql, reminder.id, since)]
+
+
 def earliest_wake(home: Home) -> float | None:
     return home.ledger.value(
         "SELECT min(wake_at) FROM reminders INDEXED BY reminders_wake WHERE status = 'open'"

@@ -24,7 +24,7 @@ def next_stop(home: Home, now: float) -> Stop | None:
     stops = [
         Stop(reminder.next_at, one_line(reminder.text), rings=True)
         for reminder in reminders.due(home, now + HORIZON, 200)
-        if reminder.next_at and reminder.next_at > now and _means_stop(home, reminder)
+        if reminder.next_at and reminder.next_at > now and means_stop(home, reminder)
     ]
     stops += [
         Stop(event.start, one_line(event.title))
@@ -34,9 +34,14 @@ def next_stop(home: Home, now: float) -> Stop | None:
     return min(stops, key=lambda stop: stop.at, default=None)
 
 
-def _means_stop(home: Home, reminder: Reminder) -> bool:
+def means_stop(home: Home, reminder: Reminder) -> bool:
     if reminder.leave:
         return True
-    if reminder.lifetime and (reminder.deadline or ties.describe(home, reminder.id)):
-        return reminder.lifetime <= LONGEST_LEAD
+    if leads_up(home, reminder):
+        return (reminder.lifetime or 0) <= LONGEST_LEAD
     return bool(reminders.leads(home, reminder.id))
+
+
+def leads_up(home: Home, reminder: Reminder) -> bool:
+    """Whether it comes a set time before an appointment, which is then its lifetime."""
+    return bool(reminder.lifetime and (reminder.deadline or ties.describe(home, reminder.id)))

@@ -9,6 +9,7 @@ from state.tasks import task_cards, tasks
 
 STRAY = "To park a thought, type “task:” and the thought."
 NOTED = 5
+OVERRUN = 11 * 60
 
 
 def show(home: Home, session: Session) -> str:
@@ -30,12 +31,13 @@ def _focus(home: Home, session: Session) -> tuple[list[str], list[Button]]:
             lines = [f"🎯 {title}, until {end}" + (f", when you stop {cut}." if cut else ".")]
             lines += task_cards.first_step(task) if task else []
             step = [Button("Step done", f"step {task.name}")] if task and task.steps else []
-            buttons = [done, *step, *([] if cut else [more]), stop]
+            buttons = [done, *step, *([] if cut else [more]), stop, *_shift(home, session)]
             return [*lines, *(_noted(home, session) or [STRAY])], buttons
         case "ringing" if cut:
             lines, buttons = [f"⏱ Time to stop {cut}. {title} will keep."], [done, stop]
         case "ringing":
-            lines, buttons = [f"⏱ Time is up: {title}"], [done, more, Button("Break", f"break {name}"), stop]
+            lines = [f"⏱ Time is up: {title}"]
+            buttons = [done, more, Button("Break", f"break {name}"), stop, *_shift(home, session)]
         case "resting" | "rested":
             again = Button("Another round", f"more {name} {session.seconds:.0f}s")
             first = f"☕ Break until {end}." if session.status == "resting" else "☕ The break is over."
@@ -46,6 +48,13 @@ def _focus(home: Home, session: Session) -> tuple[list[str], list[Button]]:
             kept = " It stays on your list." if task and not task.is_closed else ""
             lines, buttons = [f"Focus ended: {title}.{kept}"], []
     return lines + _noted(home, session), buttons
+
+
+def _shift(home: Home, session: Session) -> list[Button]:
+    """Offered when the session runs into the slot of another task, or will with ten minutes more."""
+    end = (session.ends_at or 0) + (OVERRUN if session.status == "ringing" else 0)
+    in_the_way = any(task.id != session.task for task in tasks.slotted(home, session.started, end))
+    return [Button("Shift the rest", "replan")] if in_the_way else []
 
 
 def _noted(home: Home, session: Session) -> list[str]:

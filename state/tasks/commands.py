@@ -187,7 +187,8 @@ def what_follows(home: Home, task: Task) -> list[str]:
 def answered(request: Request, id: Id) -> Reply:
     """The wait is over, and the task can be done."""
     home, task = request.home, stored.still_open(request.home, id)
-    task_changes.change(home, task, "The wait is over.", waiting="", hidden_until=None)
+    undated = {} if task.every else {"planned": None}  # its day was the day to chase
+    task_changes.change(home, task, "The wait is over.", waiting="", hidden_until=None, **undated)
     return Reply(f"The wait is over, and it is back on your list: {task.label}", shown=True)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from core import clock
 from core.errors import BadInput
-from state.changes import history, undo
+from state.changes import history, record, undo
 from state.home import Home
 from state.kinds import Fields
 from state.kinds.discovery import Hook
@@ -45,12 +45,15 @@ def finish(home: Home, task: Task) -> Task:
     if task.minutes and task.spent:
         subject = f"{task.name}/{task.rounds}" if task.every else task.name
         pace.record(home, "task", subject, task.minutes * 60, task.spent)
+    if task.every:
+        record.add(home, task.name, "done", clock.now())
     if coming := repeats.next_round(task, clock.now(), home.zone()):
         return change(home, task, "Done.", done_at=clock.now(), **coming)
     return change(home, task, status="done")
 
 
 def skip_round(home: Home, task: Task) -> Task:
+    record.add(home, task.name, "skipped", clock.now())
     coming = repeats.next_round(task, clock.now(), home.zone())
     return change(home, task, "Skipped this time.", **coming or {"status": "dropped"})
 
@@ -96,6 +99,8 @@ def change_one(home: Home, task: Task, columns: Columns, note: str = "") -> Task
     """For many changes in a row. Call `announce` after the last."""
     if columns.get("after_task"):
         chains.refuse_circle(home, task, columns["after_task"])
+    if "steps" in columns:  # new steps replace those that were ticked in this round, too
+        columns = {"steps_done": ""} | columns
     columns = columns | _first_step(columns, task.first_step, task.steps) | _implied(home, task, columns)
     changed = _write(home, task, columns, touched=clock.now())
     chain_changed = any(getattr(task, name) != getattr(changed, name) for name in _CHAIN_COLUMNS)

@@ -83,11 +83,11 @@ def _dates(home: Home, said: Mapping[str, Any], now: float) -> dict[str, Any]:
     if not _clears(at):
         if not (only_time and columns.get("slot") and _clears(on)):  # otherwise the rule has taken the time
             phrase = f"{on} at {at.removeprefix('at ')}" if only_time and not _clears(on) else at
-            columns |= _day_or_slot(home, phrase, now)
-        if not _clears(on) and _day_or_slot(home, on, now)["planned"] != columns["planned"]:
+            columns |= day_or_slot(home, phrase, now)
+        if not _clears(on) and day_or_slot(home, on, now)["planned"] != columns["planned"]:
             raise BadInput(f'"{one_line(on)}" and "{one_line(at)}" are different days. Give one of them.')
     elif not _clears(on):
-        columns |= _day_or_slot(home, on, now)
+        columns |= ({"slot": None} if "at" in said else {}) | day_or_slot(home, on, now)
     else:
         columns = {
             cleared: None for name, cleared in (("on", "planned"), ("at", "slot")) if name in said
@@ -102,9 +102,10 @@ def _dates(home: Home, said: Mapping[str, Any], now: float) -> dict[str, Any]:
     return columns
 
 
-def _day_or_slot(home: Home, phrase: str, now: float) -> dict[str, Any]:
+def day_or_slot(home: Home, phrase: str, now: float) -> dict[str, Any]:
     instant = _deadline(home, phrase, now)
-    assert instant is not None
+    if instant is None:
+        raise BadInput(f'"{one_line(phrase)}" is not a day. Try "today" or "friday".')
     day = {"planned": clock.local(instant, home.zone()).date().isoformat()}
     return day | {"slot": instant} if names_time(home, phrase, now) else day
 

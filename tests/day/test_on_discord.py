@@ -9,6 +9,7 @@ from drill.fakes.anthropic import call
 from drill.fakes.discord import FakeDiscord
 from drill.stage import until
 from state import commands
+from state.tasks import tasks
 
 
 @pytest.fixture
@@ -82,3 +83,20 @@ async def test_a_focus_from_a_slash_command_changes_in_place_and_rings_once(disc
     await until(lambda: sum("Time is up" in text for text in discord.texts()) == 2)  # the first, and the ring
     discord.press(await showing(discord, "Time is up"), "Ten more minutes")
     await showing(discord, "🎯 essay")
+
+
+async def test_a_replan_is_shown_accepted_with_one_tap_and_undone(strix, discord, model):
+    answer = discord.command("task", text="form", at="tomorrow 8:00", important=True)
+    await until(lambda: answer.text)
+    model.script(call("replan", on="tomorrow", start="14:00", done=True))
+    discord.say("I can't start before two tomorrow")
+    plan = await showing(discord, "14:00-14:30 form")
+    await strix.idle()
+    before = tasks.get(strix.home, 1).slot
+    discord.press(plan, "Use this plan")
+    await until(lambda: tasks.get(strix.home, 1).slot == before + 6 * 3600)
+    discord.press(await showing(discord, "is set"), "Undo")
+    await until(lambda: tasks.get(strix.home, 1).slot == before)
+    answer = discord.command("replan", **{"from": "tomorrow 15:00"})
+    await until(lambda: "15:00-15:30 form" in (answer.text or ""))
+    assert len(model.requests) == 1

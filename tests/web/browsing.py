@@ -60,7 +60,7 @@ class App:
         serious = [v for v in found if v["impact"] in ("serious", "critical")]
         assert [(v["id"], [node["html"] for node in v["nodes"]]) for v in serious] == []
         width = await self.page.evaluate("document.documentElement.scrollWidth")
-        assert width <= SIZES[self.size]["viewport"]["width"]
+        assert width <= self.page.viewport_size["width"]
 
 
 @asynccontextmanager

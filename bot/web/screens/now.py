@@ -45,7 +45,7 @@ def now(visit: Visit) -> web.Response:
     waiting = open_reminders.find(home, "waiting", limit=room + 1)
     day = timeline.today(home)
     at_hand = tasks.lookup(home, session.task) if session else chosen and chosen.task
-    planned = [task for task in tasks.for_today(home) if not (at_hand and at_hand.id == task.id)]
+    planned = [task for task in day.any_time if not (at_hand and at_hand.id == task.id)]
     last = next(iter(undo.latest(home, since=clock.now() - UNDO_SECONDS)), None)
     return page(
         visit,
@@ -66,6 +66,7 @@ def now(visit: Visit) -> web.Response:
         day=day,
         caveats=agenda.caveats(home) if calendars.listing(home) else [],
         planned=planned[:PLANNED],
+        can_replan=bool(at_hand or planned or any(stop.done for stop in day.stops)),
         more_planned=len(planned) > PLANNED,
     )
 
@@ -86,6 +87,8 @@ def ping(visit: Visit) -> Answer:
 def do(visit: Visit) -> Answer:
     """What every button sends."""
     go = visit.get("go")
+    if visit.get("command") == "replan":  # here a plan is shown on a page of its own
+        return Answer(go="/now/replan")
     return web_commands.run(visit, visit.get("command"), go if re.fullmatch(r"/|(/[a-z]+)+", go) else "")
 
 

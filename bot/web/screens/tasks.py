@@ -11,13 +11,17 @@ from bot.web.rendering import page
 from bot.web.views import Answer, Visit, view
 from core import clock
 from core.errors import BadInput, StaleWrite, StrixError
-from core.text import counted
+from core.text import counted, one_line
+from state.changes import record
 from state.files.atomic import ABSENT
 from state.home import Home
 from state.sessions import routines
-from state.tasks import tasks
+from state.tasks import chains, task_cards, tasks
 from state.tasks.tasks import END_OF_DAY, Status, Task
 
+CHOICES = 100  # of tasks that one can come after
+PROJECTS = 8
+ROUNDS = 10
 _SHELVES: dict[str, Status] = {"someday": "someday", "done": "done"}
 
 
@@ -38,6 +42,7 @@ def listing(visit: Visit) -> web.Response:
         "tasks.html",
         tab="Tasks",
         status=status,
+        projects=[] if visit.get("q") or status != "open" else chains.projects(home, PROJECTS),
         facts=lambda t: _facts(home, t),
         **paged(visit, found),
     )
@@ -47,9 +52,18 @@ def _facts(home: Home, task: Task) -> str:
     zone, now = home.zone(), clock.now()
     on = task.on(zone)
     day = on and clock.friendly(clock.start_of(date.fromisoformat(on), zone), now, zone).partition(" at ")[0]
-    due = f"due {task.deadline(zone)}" if task.due else ""
-    length = clock.span(task.minutes * 60) if task.minutes else ""
-    return " · ".join(filter(None, (day, due, length, task.project)))
+    slot, earlier = task.at(zone), tasks.blocker(home, task)
+    known = [
+        task.important and "important",
+        not task.waiting and (clock.friendly(slot, now, zone) if slot else day),
+        task.due and f"due {task.deadline(zone)}",
+        task.every and f"repeats {task.every}",
+        earlier and f"after “{one_line(earlier.text, 40)}”",
+        task.waiting and task_cards.wait(home, task),
+        task.minutes and clock.span(task.minutes * 60),
+        task.project,
+    ]
+    return " · ".join(fact for fact in known if fact)
 
 
 @view("POST", "/lists/tasks")
@@ -61,8 +75,22 @@ def add(visit: Visit) -> Answer:
 def one(visit: Visit) -> web.Response:
     home = visit.home
     task = tasks.get(home, visit.get("id"))
-    due = task.due and f"{clock.local(task.due, home.zone()):%Y-%m-%d %H:%M}".removesuffix(f" {END_OF_DAY}")
-    return page(visit, "task.html", task=task, facts=_facts(home, task), on=task.on(home.zone()), due=due)
+    before = [*filter(None, [tasks.lookup(home, task.after_task)]), *tasks.page(home, 0, CHOICES)]
+    return page(
+        visit,
+        "task.html",
+        task=task,
+        facts=_facts(home, task),
+        on=_written(home, task.at(home.zone())) or task.on(home.zone()),
+        due=_written(home, task.due).removesuffix(f" {END_OF_DAY}"),
+        chase=_written(home, task.chase_at),
+        others={other.name: other.text for other in before if other.id != task.id},
+        rounds=record.latest(home, task.name, ROUNDS),
+    )
+
+
+def _written(home: Home, instant: float | None) -> str:
+    return f"{clock.local(instant, home.zone()):%Y-%m-%d %H:%M}" if instant else ""
 
 
 @view("POST", "/lists/task")
@@ -70,6 +98,8 @@ def edit(visit: Visit) -> Answer:
     changes = web_commands.changed(visit, "edit")
     if not changes:
         return Answer(go="/lists/tasks")
+    if "on" in changes:  # this field also holds the slot, so a day with no time takes the slot away
+        changes["at"] = ""
     return web_commands.call(visit, "edit", go="/lists/tasks", id=visit.get("id"), **changes)
 
 

@@ -19,7 +19,7 @@ _NAMES_ITS_FILE = frozenset({"write", "edit", "set_memory", "create_memory"})
 _QUIET_TOOLS = """
 send_message react send_image fetch_discord_history list_memories get_memory journal log_event recall
 set_reminder update_reminder be_quiet read glob grep skill send_file forget agenda watch
-add_tasks update_task start_focus start_routine
+add_tasks update_task replan start_focus start_routine
 """
 _WRITES_NO_NOTES = frozenset(_QUIET_TOOLS.split())
 _APPROVAL_SECONDS = 3600
