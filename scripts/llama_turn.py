@@ -98,7 +98,9 @@ async def doctor(settings: Settings) -> None:
 
 
 async def main(model: str, options: list[str]) -> None:
-    async with serving(model, ["-c", str(CONTEXT), "--repeat-penalty", "1.2", *options]) as url:
+    # The server would otherwise keep to the context that the smallest model was trained with.
+    flags = f"-c {CONTEXT} --override-kv llama.context_length=int:{CONTEXT} --repeat-penalty 1.2"
+    async with serving(model, [*flags.split(), *options]) as url:
         protocols = {
             "Chat Completions": {"STRIX_MODEL": "openai:local", "OPENAI_BASE_URL": f"{url}/v1"},
             "Messages": {"STRIX_MODEL": "local", "ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "none"},

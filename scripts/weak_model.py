@@ -44,6 +44,8 @@ async def main(model: str, options: list[str]) -> bool:
         with tempfile.TemporaryDirectory() as folder:
             async with Stage(Path(folder) / "home", PATIENT) as stage:
                 set_up = await shown(stage, "setup", "--model", "openai:local", "--url", f"{url}/v1")
+                if not stage.home.settings.has_model:  # it could not even call one tool
+                    return False
                 doctor = await shown(stage, "doctor")
                 await stage.start()
                 await shown(stage, "say", "oh and I need to renew my passport at some point")

@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from activities.model import client, prices
+from activities.model import client, prices, providers
 from activities.model.providers import provider_for
 from activities.model.providers.library import asking
 from activities.model.transcript import text_block
@@ -131,6 +131,15 @@ async def test_a_prompt_that_is_cut_in_silence_is_noticed(serve, strix):
     fake.context, fake.truncates = 4096, True
     (told,) = await strix.say("hi")
     assert "read only 4,096 tokens" in told and "OLLAMA_CONTEXT_LENGTH" in told
+
+
+async def test_a_provider_of_ones_own_wins_over_the_librarys(tmp_path, monkeypatch, model, ask):
+    (tmp_path / "mine.py").write_text(
+        "from activities.model.providers.messages_api import MessagesApi\nPROVIDER = MessagesApi('groq:')"
+    )
+    monkeypatch.setattr(providers, "__path__", [*providers.__path__, str(tmp_path)])
+    monkeypatch.setattr(providers, "_all", providers._all.__wrapped__)
+    assert (await ask(model, text("Mine."), name="groq:claude-opus-5-6")).content[-1]["text"] == "Mine."
 
 
 def test_a_model_under_a_private_name_is_free():

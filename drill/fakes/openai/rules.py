@@ -113,12 +113,14 @@ def _check_order(messages: list[Json]) -> None:
     require(not unanswered and previous in ("user", "tool"), "The last message must be a user's or a tool's")
 
 
-def check_reasoning(messages: list[Json], served: dict[str, Json], dialect: str) -> None:
+def check_replies(messages: list[Json], served: dict[str, Json], dialect: str) -> None:
     """`served` has what came with each reply, by its first call's id. Another model's reply has nothing."""
     stand_in = {"google": {"thought_signature": "skip_thought_signature_validator"}}
     for message in (message for message in messages if message.get("tool_calls")):
         first = message["tool_calls"][0]
         given = served.get(first["id"], {})
+        if dialect == "mistral":
+            require(re.fullmatch(r"[a-zA-Z0-9]{9}", first["id"]), "Tool call id must have a length of 9.")
         if dialect == "gemini":
             signed = first.get("extra_content") == given.get("extra_content", stand_in)
             require(signed, "Function call is missing a thought_signature in functionCall parts.")

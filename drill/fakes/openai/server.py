@@ -80,7 +80,7 @@ class FakeChatModel(FakeModel):
 
     def _check(self, body: Json) -> None:
         rules.check(body, self.dialect)
-        rules.check_reasoning(body["messages"], self._served, self.dialect)
+        rules.check_replies(body["messages"], self._served, self.dialect)
 
     def _beyond_the_model(self, request: ChatRequest) -> Reply | None:
         if objection := rules.objection(request.body, self.dialect):

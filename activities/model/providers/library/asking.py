@@ -9,6 +9,7 @@ from pydantic_ai import exceptions
 from pydantic_ai.direct import model_request_stream
 from pydantic_ai.models import Model, infer_model
 from pydantic_ai.models.openai import OpenAIResponsesModel
+from pydantic_ai.profiles.mistral import mistral_model_profile
 from pydantic_ai.providers import infer_provider_class
 from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
 
@@ -36,7 +37,7 @@ async def stream(prefix: str, shared: Client, request: Json) -> AsyncGenerator[D
     try:
         async with model_request_stream(
             model,
-            translation.history(request),
+            model.prepare_messages(translation.history(request)),  # such as ids in the form that it takes
             model_settings=_settings(model, request),
             model_request_parameters=translation.tools(request),
         ) as events:
@@ -68,7 +69,8 @@ def _model(prefix: str, client: Client, name: str) -> Model:
     if prefix == "openai":  # a service that the library knows is known by its address too
         prefix = _BY_HOST.get(client.base_url.host, prefix)
     if prefix in _ANY_SERVER:
-        provider = OpenAICompatibleProvider("server", openai_client=client, profile=_ANY_PROFILE)
+        profile = _ANY_PROFILE | (mistral_model_profile(name) if prefix == "mistral" else {})
+        provider = OpenAICompatibleProvider("server", openai_client=client, profile=profile)
         return infer_model(f"openai-chat:{name}", lambda _: provider)
     known_provider: Any = infer_provider_class(prefix)
     return infer_model(f"{prefix}:{name}", lambda _: known_provider(openai_client=client))
