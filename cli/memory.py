@@ -1,5 +1,6 @@
 """`strix recall`, `strix forget` and `strix memory`."""
 
+import asyncio
 import sys
 from dataclasses import asdict
 
@@ -12,6 +13,7 @@ from core.clock import dated, iso
 from core.errors import BadInput, StrixError
 from core.text import nearest, one_line, printable
 from state.home import Home
+from state.host import locks
 from state.memory import forget as forgetting
 from state.memory import recall as recalling
 from state.memory.blocks import open_blocks
@@ -92,37 +94,60 @@ def _refuse_misspelt_options(query: tuple[str, ...]) -> None:
 @click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 @click.option("--dry-run", is_flag=True, help="Only show what would go.")
 @click.option(
-    "--history", "with_history", is_flag=True, help="Rewrite the git history too. There is no undo."
+    "--keep-history", is_flag=True, help="Leave the git history and the automatic backups as they are."
 )
-def forget(words: tuple[str, ...], yes: bool, dry_run: bool, with_history: bool) -> None:
-    """Remove every sentence that holds WORDS from the files, the ledger and the index."""
+@click.option(
+    "--history", "with_history", is_flag=True, help="Rewrite the git history too, as is the default."
+)
+def forget(words: tuple[str, ...], yes: bool, dry_run: bool, keep_history: bool, with_history: bool) -> None:
+    """Remove every sentence that holds WORDS from all that Strix holds. There is no undo."""
+    if keep_history and with_history:
+        raise BadInput("Give --history or --keep-history, not both.")
     phrase, home = Phrase(" ".join(words)), Home.open()
-    found = forgetting.find(home, phrase)
+    found = forgetting.find(home, phrase, keep_history=keep_history)
+    if not found:
+        click.echo("No file or ledger row holds those words. `strix recall` shows how it was worded.")
+        return
     _show_findings(found)
-    if dry_run or not (found or with_history):
+    if dry_run:
         return
     if not yes:
         if not sys.stdin.isatty():
             raise BadInput("Nothing was removed. Add --yes to remove it.")
         click.confirm("Forget it?", abort=True)
-    remaining = forgetting.forget(home, phrase, history=with_history)
-    click.echo("Forgotten. What remains:")
-    click.echo(printable("\n".join(f"- {copy}" for copy in remaining)))
+    patience = forgetting.PATIENCE_SECONDS
+    remaining = forgetting.forget(home, phrase, keep_history=keep_history, patience=patience)
+    _show_list("Forgotten. What remains:", [*_park_anew(home), *remaining])
+
+
+def _park_anew(home: Home) -> list[str]:
+    """A running worker does this by itself. Returns what remains."""
+    if not home.settings.ntfy_url or locks.holder(home.run, "worker"):
+        return []
+    from bot.push import store
+    from bot.push.channel import Push
+
+    asyncio.run(Push(home).stand_by())
+    trouble = store.cover(home).trouble
+    return (
+        [f"Reminders that wait on the push server, until Strix next reaches it. {trouble}"] if trouble else []
+    )
 
 
 def _show_findings(found: forgetting.Findings) -> None:
-    if not found:
-        click.echo("No file or ledger row holds those words. `strix recall` shows how it was worded.")
-        return
-    sentences = list(dict.fromkeys(found.sentences))
-    rows = [(where, one_line(sentence, 160)) for where, sentence in sentences[:_SHOWN_SENTENCES]]
-    if len(sentences) > len(rows):
-        rows.append(("", f"and {len(sentences) - len(rows):,} more"))
-    print_table(rows, "Only transcripts hold those words.")
-    if found.cells:
-        click.echo(
-            f"In the ledger: {', '.join(f'{table} ({n})' for table, n in sorted(found.tables.items()))}."
-        )
+    rows = [(where, one_line(sentence, 160)) for where, sentence in found.sentences[:_SHOWN_SENTENCES]]
+    if len(found.sentences) > len(rows):
+        rows.append(("", f"and {len(found.sentences) - len(rows):,} more"))
+    print_table(rows, "No note or message holds those words, but other records do.")
+    _show_list("These files go whole:", found.removed)
+    _show_list("This goes too:", found.also)
+    _show_list("This stays:", [*found.still_open, *found.out_of_reach])
+    click.echo(f"\n{forgetting.FOR_GOOD}")
+
+
+def _show_list(heading: str, lines: list[str]) -> None:
+    if lines:
+        click.echo(printable("\n".join(["", heading, *(f"- {line}" for line in lines)])))
 
 
 @click.group(invoke_without_command=True)
@@ -193,7 +218,7 @@ def blocks(as_json: bool) -> None:
 
 
 @memory.command()
-@click.option("--force", is_flag=True, help="Replace what the remote holds, as after `forget --history`.")
+@click.option("--force", is_flag=True, help="Replace what the remote holds, as after `forget`.")
 def push(force: bool) -> None:
     """Push the history to git_remote now."""
     home = Home.open()

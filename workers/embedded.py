@@ -5,10 +5,10 @@ import os
 from pathlib import Path
 
 from core.settings.host import TEMPORAL_HTTP_OFFSET
-from state.host import programs
+from state.host import programs, temporal_history
 
 HOST = "127.0.0.1"
-DATABASE = "temporal.db"
+DATABASE = temporal_history.DATABASE
 # What the server says of a database that it will never be able to use. A kill during its very first start
 # leaves one, since it makes its tables only where there is no file.
 DAMAGE = r"SQL logic error: no such table|file is not a database \(26\)|disk image is malformed \(11\)"

@@ -53,6 +53,7 @@ class Supervisor:
         notify_systemd("READY=1")
         next_check = next_look = 0.0
         while self.ending is None:
+            self._replace_database_if_asked()
             self._start_those_due()
             if time.monotonic() >= next_look:
                 self._replace_those_stalled()
@@ -88,6 +89,19 @@ class Supervisor:
             self.log.info("Started %s as process %d.", child.name, child.start().pid)
         if due:
             self._record_pids()
+
+    def _replace_database_if_asked(self) -> None:
+        """After a `forget`. The worker goes too: it sets the namespace up, and rebuilds from the ledger."""
+        if not os.access(self.run, os.W_OK):  # it would fail, and end them again at each look
+            return
+        for owner in (child for child in self.children if child.is_to_get_new_database):
+            for child in self.children:
+                if child is owner or child.name == "worker":
+                    child.end()
+            try:
+                owner.remove_database()
+            except OSError as error:
+                self._tell(f"Could not replace {owner.database}: {error.strerror}.")
 
     def _record_pids(self) -> None:
         pids = {child.name: child.process.pid for child in self.children if child.process}

@@ -95,6 +95,23 @@ class Child:
             with suppress(OSError):
                 os.replace(f"{self.database}{suffix}", f"{self.database}.damaged{suffix}")
 
+    @property
+    def is_to_get_new_database(self) -> bool:
+        return bool(self.database) and os.path.exists(f"{self.database}.replace")
+
+    def remove_database(self) -> None:
+        """With a damaged one that was set aside. The request goes last, so that a crash loses no part of it."""
+        database = Path(str(self.database))
+        for path in sorted(database.parent.glob(f"{database.name}*"), key=lambda p: p.suffix == ".replace"):
+            path.unlink()
+
+    def end(self) -> None:
+        """Ends it on purpose, so that it starts again at once."""
+        if self.process:
+            self.process.kill()
+            self.deaths = 0
+            self.bury(self.process.wait())
+
     def bury(self, status: int) -> float:
         """Clear up after the process has ended, and return the pause before its next start."""
         if self.on_terminal:

@@ -23,7 +23,7 @@ from state.home import Home
 from state.host import pulse
 from state.messaging import outbox
 from state.runs import retention
-from workers import connection, registry, schedule, self_check, sweep
+from workers import connection, forgetting, registry, schedule, self_check, sweep
 from workers.dispatcher import dispatch
 from workers.driver import Driver
 
@@ -58,6 +58,7 @@ def _chores(driver: Driver, watch: "Watch") -> dict[str, tuple[Chore, float]]:
     return {
         "dispatcher": (lambda: dispatch(driver), 1),
         "watch": (watch.look, 1),
+        "emptying of the history": (lambda: forgetting.empty_history(driver), 2),
         "upkeep": (lambda: asyncio.to_thread(_keep_house, home), MINUTE),
         "check of workflows": (check.workflows, often),
         "check of the backlog": (check.backlog, often / 2),

@@ -13,11 +13,12 @@ from state.memory import recall as memory
 from state.memory.blocks import Block, open_blocks, path_of
 from state.memory.blocks.base import label_key
 from state.memory.recall.periods import period
-from state.memory.sentences import Phrase
+from state.memory.sentences import GONE, Phrase
 from state.messaging import outbox
 from state.runs import conversation
 
 _SHOWN_SENTENCES = 8
+_SHOWN_FILES = 40
 
 
 @tool("read")
@@ -95,12 +96,16 @@ def recall(call: Call, query: str, topic: str = "", since: str = "", until: str 
 @tool("keyed", seconds=600)
 def forget(call: Call, words: str) -> str:
     """Erase every sentence that has these exact words, such as a name. They see what would go and confirm."""
-    home, phrase = call.home, Phrase(words)
+    home = call.home
     if not call.approved:
-        call.require_approval(_preview(words, forgetting.find(home, phrase), call))
-    remaining = "".join(f"\n- {copy}" for copy in forgetting.forget(home, phrase))
-    # The words are left out, or the receipt would bring them back.
-    said = f"Forgotten. What remains:{phrase.without(remaining)}"
+        call.require_approval(_preview(words, forgetting.find(home, Phrase(words)), call))
+    if GONE in words:  # the call is repeated after a crash, and has erased its own argument
+        remaining = forgetting.carry_on(home)
+    else:
+        phrase = Phrase(words)
+        # The words are left out, or the receipt would bring them back.
+        remaining = [phrase.without(line) for line in forgetting.forget(home, phrase)]
+    said = _listed("Forgotten. What remains:", remaining)
     outbox.send(home, f"forgot/{call.key}", call.turn.channel, "asked", said)
     return "Forgotten, and they have been told."
 
@@ -109,17 +114,27 @@ def _preview(words: str, found: forgetting.Findings, call: Call) -> str:
     """Each sentence is shown whole or not at all: forgetting must find the phrase in this text too."""
     asking = " ".join(message.text for message in conversation.of_run(call.home, call.run))
     sentences = list(dict.fromkeys(sentence for _, sentence in found.sentences))
-    if not sentences:
+    if not found or GONE in words:
         raise BadInput("Nothing has those words. Use recall to see how it was worded.")
-    shown = [s for s in sorted(sentences, key=asking.__contains__) if len(s) <= 300][:_SHOWN_SENTENCES]
+    short = [sentence for sentence in sorted(sentences, key=asking.__contains__) if len(sentence) <= 300]
     places = ", ".join(dict.fromkeys(where for where, _ in found.sentences))
-    lines = [
-        "Erase the following from my notes, our conversation and my records, for good, with no way to undo it."
+    parts = [
+        f"Forget for good. {forgetting.FOR_GOOD}",
+        _listed(f"Every sentence with “{words}”:", short[:_SHOWN_SENTENCES], len(sentences)),
+        places and f"They are in: {one_line(places, 400)}",
+        _listed("These files, whole:", found.removed[:_SHOWN_FILES], len(found.removed)),
+        _listed("Also:", found.also),
+        *found.still_open,
+        _listed("I cannot reach:", found.out_of_reach),
     ]
-    lines += [f"Every sentence with “{words}”:", *(f"- {sentence}" for sentence in shown)]
-    if len(sentences) > len(shown):
-        lines.append(f"…and {len(sentences) - len(shown)} more.")
-    return "\n".join([*lines, f"They are in: {one_line(places, 400)}"])
+    return "\n".join(filter(None, parts))
+
+
+def _listed(heading: str, shown: list[str], count: int = 0) -> str:
+    lines = [f"- {line}" for line in shown]
+    if count > len(shown):
+        lines.append(f"…and {count - len(shown)} more.")
+    return "\n".join([heading, *lines]) if lines else ""
 
 
 def _saved(call: Call, block: Block) -> str:

@@ -15,6 +15,7 @@ from core import clock
 from core.text import clip, one_line
 from state.files.redaction import Redactor
 from state.home import Home
+from state.memory import forget
 
 _templates = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
@@ -42,6 +43,7 @@ def page(visit: Visit, template: str, status: int = 200, /, **values: Any) -> we
         visit=visit,
         section="/" + request.path.split("/")[1].removeprefix("now"),
         now=now,
+        forgotten_at=lambda: forget.last_time(home),
         local=lambda at: clock.local(at, zone),
         friendly=lambda at: clock.friendly(at, now, zone),
         # Redacted first: a secret that is cut short, or that Markdown breaks up, would no longer be found.

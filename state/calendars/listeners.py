@@ -1,6 +1,9 @@
-"""Nudges wait while the person is in a meeting."""
+"""Nudges wait while the person is in a meeting, and forgetting reaches the calendars' copies."""
 
-from state.calendars import events
+from state.calendars import events, forgetting
+from state.memory import copies
 from state.messaging import attention
 
 attention.busy_until.listen(events.busy_until)
+copies.on_find.listen(forgetting.find)
+copies.on_out_of_reach.listen(forgetting.out_of_reach)

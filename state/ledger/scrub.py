@@ -11,17 +11,20 @@ class Cell(NamedTuple):
     text: str
 
 
-def cells(db: sqlite3.Connection, containing: str = "", *, keys: bool = True) -> Iterator[Cell]:
-    """Each text that has `containing` in it, ignoring ASCII case. `keys` are the columns that must be unique."""
+def cells(db: sqlite3.Connection, *containing: str) -> Iterator[Cell]:
+    """Each text, or each that has any of `containing` in it, ignoring ASCII case."""
+    patterns = [f"%{part}%" for part in containing or [""]]
     tables = db.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite_%'")
     for (table,) in tables.fetchall():
         columns = db.execute("SELECT name FROM pragma_table_info(?) WHERE type = 'TEXT'", [table]).fetchall()
-        for column in {name for (name,) in columns} - (set() if keys else _keys(db, table)):
-            sql = f"""SELECT "{column}" FROM "{table}" WHERE typeof("{column}") = 'text' AND "{column}" LIKE ?"""
-            yield from (Cell(table, column, text) for (text,) in db.execute(sql, [f"%{containing}%"]))
+        for (column,) in columns:
+            has_any = " OR ".join(f'"{column}" LIKE ?' for _ in patterns)
+            sql = f"""SELECT "{column}" FROM "{table}" WHERE typeof("{column}") = 'text' AND ({has_any})"""
+            yield from (Cell(table, column, text) for (text,) in db.execute(sql, patterns))
 
 
-def _keys(db: sqlite3.Connection, table: str) -> set[str]:
+def keys(db: sqlite3.Connection, table: str) -> set[str]:
+    """The columns that must be unique."""
     sql = 'SELECT part.name FROM pragma_index_list(?) AS whole, pragma_index_info(whole.name) AS part WHERE "unique"'
     return {name for (name,) in db.execute(sql, [table])}
 
@@ -52,3 +55,15 @@ def replace(db: sqlite3.Connection, changes: dict[Cell, str]) -> None:
         db.execute(
             f'UPDATE "{table}" SET "{column}" = scrubbed("{column}") WHERE scrubbed("{column}") IS NOT NULL'
         )
+
+
+def purge(db: sqlite3.Connection) -> bool:
+    """Writes the file anew, since the unused part of a page, and the write-ahead log, can hold old text.
+
+    False if the disk is full, or another connection stayed busy.
+    """
+    try:
+        db.execute("VACUUM")
+        return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+    except sqlite3.OperationalError:
+        return False

@@ -4,6 +4,7 @@ Words must go, but a status or an id that happens to be that word must stay: for
 reminder. So a value counts as words if its name says so, or if it has more than one.
 """
 
+import functools
 import json
 from contextlib import suppress
 from typing import Any
@@ -12,24 +13,60 @@ from core.text import storable
 from state import kinds
 from state.home import Home
 from state.ledger import scrub
+from state.memory import file_words
 from state.memory.sentences import Phrase
 
 _WORDS = """text quoted title prompt outcome detail answer action command report notes context body input reply
-summary arguments result label note first_step steps project gist condition words"""
+summary arguments result label note first_step steps project gist condition words place"""
 _NAMED_WORDS = frozenset(_WORDS.split())
 # Code parses these, or compares them with what a page or a calendar says next time.
-_LEFT_ALONE = frozenset({"rule", "line", "url", "cursor", "seen", "told", "restless"})
-_COPIES = ("letta_blocks", "events")  # of what a server holds
+_LEFT_ALONE = frozenset({"rule", "line", "cursor", "seen", "told", "restless"})
+# These can be made from a thing's name, as the id of a job's run is.
+_REFERENCES = frozenset({"name", "id", "run", "source", "subject", "key", "batch_key", "about", "line"})
+# These name what is in the settings or on a server, and would no longer fit it.
+_MIRRORS = ("letta_blocks", "mcp_servers", "allowances")
+_BOOKKEEPING = ("known_urls", "imported", "timings")  # nothing is lost when a key of these changes
+
+
+def sentences(home: Home, phrase: Phrase) -> list[str]:
+    found: list[str] = []
+    for cell in scrub.cells(home.ledger.db, phrase.clue):
+        phrase.value_without(cell.text, found)
+    return found
+
+
+def names(home: Home, phrase: Phrase) -> set[str]:
+    """Of the things, such as jobs, whose name has the phrase. A calendar's name is also in the settings."""
+    tables = {kind.table for kind in kinds.every()} - {"sources"}
+    cells = scrub.cells(home.ledger.db, phrase.clue)
+    return {c.text for c in cells if c.table in tables and c.column == "name" and phrase.is_in_name(c.text)}
 
 
 def find(home: Home, phrase: Phrase) -> dict[scrub.Cell, str]:
     """Each cell that has it, with what is left of that cell."""
-    cells = (c for c in scrub.cells(home.ledger.db, phrase.clue, keys=False) if c.table not in _COPIES)
-    return {cell: left for cell in cells if (left := _without(cell, phrase)) != cell.text}
+    keys = functools.cache(functools.partial(scrub.keys, home.ledger.db))
+    found = {}
+    for cell in scrub.cells(home.ledger.db, *phrase.clues):
+        if cell.table in _MIRRORS or (cell.table, cell.column) in (("meta", "key"), ("sources", "name")):
+            continue
+        is_key = cell.column in keys(cell.table) or cell.column == "name" or cell.table in _BOOKKEEPING
+        left = _key_without(cell, phrase) if is_key else _without(cell, phrase)
+        if left != cell.text:
+            found[cell] = left
+    return found
 
 
-def tables_holding(home: Home, phrase: Phrase) -> set[str]:
-    return {cell.table for cell in scrub.cells(home.ledger.db, phrase.clue) if phrase.is_in(cell.text)}
+def tables_holding(home: Home, phrase: Phrase, but: dict[scrub.Cell, str]) -> set[str]:
+    cells = scrub.cells(home.ledger.db, phrase.clue)
+    return {cell.table for cell in cells if phrase.is_in(but.get(cell, cell.text))}
+
+
+def _key_without(cell: scrub.Cell, phrase: Phrase) -> str:
+    """A key must stay unique, so it gets a new name and not the mark of a gap."""
+    if cell.table in _BOOKKEEPING or file_words.is_named(cell.text, phrase):
+        return phrase.masked(cell.text)
+    text = phrase.renamed(cell.text) if cell.column in _REFERENCES else cell.text
+    return phrase.masked(text) if " " in text else text
 
 
 def _without(cell: scrub.Cell, phrase: Phrase) -> str:
@@ -43,6 +80,10 @@ def _without(cell: scrub.Cell, phrase: Phrase) -> str:
 
 
 def _value_without(name: str, value: Any, phrase: Phrase) -> Any:
+    if name in _REFERENCES and isinstance(value, str):
+        value = phrase.renamed(value)
+    if name in ("url", "host") and isinstance(value, str):
+        return phrase.masked(value)
     if name in _LEFT_ALONE:
         return value
     if name in _NAMED_WORDS:
@@ -57,4 +98,6 @@ def _value_without(name: str, value: Any, phrase: Phrase) -> Any:
         with suppress(ValueError, RecursionError):
             left = _value_without(name, parsed := json.loads(value), phrase)
             return value if left == parsed else storable(json.dumps(left, ensure_ascii=False))
+    if file_words.is_named(value, phrase):
+        return phrase.masked(value)
     return phrase.without(value) if " " in value else value

@@ -1,19 +1,25 @@
 """Takes the sentences that hold a phrase out of plain text and of JSON."""
 
+import copy
+import hmac
 import json
 import re
+import secrets
 import unicodedata
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
 from core.errors import BadInput
 from core.text import decode_lines, is_wide, storable
+from state.memory.clips import ELLIPSES, Clips
 
 GONE = "[forgotten]"
 _NO_END = "".join(
     rf"(?<!\b{short})" for short in ("[A-Z]", "[DMS][rst]", "Mrs", "Prof", "vs", r"e\.g", r"i\.e")
 )
 _SENTENCE_END = re.compile(_NO_END + r"[.!?]+[\"”)]?(?= |$)|[。！？]")
+_WORD = re.compile(r"[^\W_]+")
 _LINE_OPENING = re.compile(r"\s*(?:(?:[-*+>]|#+|\d+[.)]) +)?(?:\[[ xX]\] +)?")
 # Values that code reads, not words that anyone said.
 _STRUCTURE = frozenset(
@@ -35,19 +41,55 @@ _STRUCTURE = frozenset(
 
 
 class Phrase:
-    """Matches whole words, whatever their case, spacing or kind of apostrophe."""
+    """Matches whole words, whatever their case, spacing or kind of apostrophe, and also as a slug: zelda-quint."""
 
     def __init__(self, text: str) -> None:
         text = " ".join(storable(text).split())
         if not (3 if text.isascii() else 2) <= len(text) <= 500 or not re.search(r"\w", text):
             raise BadInput("Give the words to forget as they were written, from 3 to 500 characters.")
-        forms = "|".join({_pattern(unicodedata.normalize(form, text)) for form in ("NFC", "NFD")})
-        self._pattern = re.compile(forms, re.IGNORECASE)
+        forms = {_pattern(unicodedata.normalize(form, text)) for form in ("NFC", "NFD")}
+        slugs = _slug_patterns(text)
+        self._name_pattern = re.compile("|".join(forms | slugs), re.IGNORECASE)
+        # In running text, one word without its accents may be another word.
+        self._pattern = self._name_pattern if " " in text else re.compile("|".join(forms), re.IGNORECASE)
         # A part that reads the same however it is escaped, to pass quickly over what cannot match.
         self.clue = max(re.findall("[a-z0-9]+", text.lower()), key=len, default="")
+        self.length = len(text)
+        self._clips = Clips()
+        self._names: re.Pattern[str] | None = None
+        self._salt = secrets.token_bytes(16)
+        self._lines: dict[str, tuple[str, list[str]]] = {}
+
+    def with_derived(self, sentences: Iterable[str], names: Iterable[str] = ()) -> "Phrase":
+        """The same, which also takes the clips of these sentences, and renames the things with these names."""
+        wider = copy.copy(self)
+        wider._clips, wider._lines = Clips(sentences), {}
+        if choices := "|".join(map(re.escape, sorted(names, key=len, reverse=True))):
+            # A key's first word, as in job:NAME, is code's own.
+            wider._names = re.compile(rf"(?!\A\w+[/:])(?<![^\W_])(?:{choices})(?![^\W_])")
+        return wider
+
+    @property
+    def clues(self) -> tuple[str, ...]:
+        """A text that has none of these in lower case is left as it is."""
+        return (self.clue, *ELLIPSES) if self._clips else (self.clue,)
 
     def is_in(self, text: str) -> bool:
-        return bool(self._pattern.search(text))
+        return bool(self._spans(text))
+
+    def is_in_name(self, name: str) -> bool:
+        return bool(self._name_pattern.search(name))
+
+    def masked(self, name: str) -> str:
+        """For a path or an address, which must stay different from all others."""
+        return self._name_pattern.sub(self._alias, name)
+
+    def renamed(self, reference: str) -> str:
+        """For a thing's name, or an id that is made from it. Each name gets the same new one everywhere."""
+        return self._names.sub(self._alias, reference) if self._names else reference
+
+    def _alias(self, found: re.Match[str]) -> str:
+        return f"forgotten-{hmac.new(self._salt, found[0].encode(), 'sha256').hexdigest()[:6]}"
 
     def sentences(self, text: str) -> list[str]:
         return [text[start:end] for start, end in self._spans(text)]
@@ -75,10 +117,7 @@ class Phrase:
     def value_without(self, value: Any, removed: list[str] | None = None) -> Any:
         """The same for each string of parsed JSON, or of JSON within a string."""
         if isinstance(value, dict):
-            return {
-                k: v if self._is_structure(k, value) else self.value_without(v, removed)
-                for k, v in value.items()
-            }
+            return self._object_without(value, removed)
         if isinstance(value, list):
             return [self.value_without(item, removed) for item in value]
         if not isinstance(value, str):
@@ -94,7 +133,8 @@ class Phrase:
 
     def file_without(self, data: bytes, removed: list[str] | None = None) -> bytes:
         """A file without the phrase; the very same bytes if it has none, or is not text."""
-        if not is_wide(data) and (self.clue.encode() not in data.lower() or b"\0" in data):
+        lowered = data.lower()
+        if not is_wide(data) and (b"\0" in data or not any(clue.encode() in lowered for clue in self.clues)):
             return data
         text = decode_lines(data)
         if re.search(r'(?m)^\{"', text):
@@ -107,7 +147,31 @@ class Phrase:
         return data if cleaned == text else cleaned.encode()
 
     def _line_without(self, line: str, removed: list[str] | None) -> str:
-        return self.value_without(line, removed) if self.clue in line.lower() else line
+        if not any(clue in line.lower() for clue in self.clues):
+            return line
+        if line not in self._lines:  # the history has each line of a log in many versions
+            gone: list[str] = []
+            self._lines[line] = self.value_without(line, gone), gone
+        left, gone = self._lines[line]
+        if removed is not None:
+            removed += gone
+        return left
+
+    def _object_without(self, value: dict[str, Any], removed: list[str] | None) -> dict[str, Any]:
+        gone: list[str] = []
+        left = {}
+        for key, inner in value.items():
+            if not self._is_structure(key, value):
+                left[key] = self.value_without(inner, gone)
+            else:
+                left[key] = self.renamed(inner) if key in ("run", "key") and isinstance(inner, str) else inner
+        if gone and isinstance(left.get("topics"), list):
+            left["topics"] = [topic for topic in left["topics"] if not _is_taken_from(str(topic), gone)]
+        if "content" in left and GONE in str(left.get("path")):  # a call that wrote a file of that name
+            left["content"] = GONE
+        if removed is not None:
+            removed += gone
+        return left
 
     @staticmethod
     def _is_structure(key: str, within: dict[str, Any]) -> bool:
@@ -115,7 +179,14 @@ class Phrase:
 
     def _spans(self, text: str) -> list[tuple[int, int]]:
         spans: list[tuple[int, int]] = []
-        for found in self._pattern.finditer(text):
+        for start, end in sorted([*self._sentence_spans(text), *self._clips.spans(text)]):
+            if spans and start < spans[-1][1]:
+                start, end = spans[-1][0], max(end, spans.pop()[1])
+            spans.append((start, end))
+        return spans
+
+    def _sentence_spans(self, text: str) -> Iterator[tuple[int, int]]:
+        for found in self._pattern.finditer(text) if self.clue in text.lower() else ():
             line_start = text.rfind("\n", 0, found.start()) + 1
             opening = _LINE_OPENING.match(text, line_start, found.start())
             start = opening.end() if opening else line_start
@@ -124,11 +195,22 @@ class Phrase:
                     start = before.end() + (text[before.end()] == " ")
             line_end = text.find("\n", found.end()) if "\n" in text[found.end() :] else len(text)
             after = _SENTENCE_END.search(text, found.end() - 1, line_end)
-            end = after.end() if after else line_end
-            if spans and start < spans[-1][1]:
-                start = spans.pop()[0]
-            spans.append((start, end))
-        return spans
+            yield start, after.end() if after else line_end
+
+
+def _is_taken_from(topic: str, sentences: list[str]) -> bool:
+    said = set(_WORD.findall(" ".join(sentences).lower()))
+    return topic == GONE or set(_WORD.findall(topic.lower())) <= said
+
+
+def _slug_patterns(text: str) -> set[str]:
+    """As in a topic, a file's name or an address: joined by dashes, perhaps without accents and punctuation."""
+    unaccented = "".join(c for c in unicodedata.normalize("NFD", text) if not unicodedata.combining(c))
+    spellings = (
+        _WORD.findall(re.sub("['’]", mark, form)) for form in (text, unaccented) for mark in ("", " ")
+    )
+    bodies = (r"(?:[-_+.]|%20)+".join(words) for words in spellings if len("".join(words)) >= 3)
+    return {rf"(?<![^\W_]){body}(?![^\W_])" for body in bodies}
 
 
 def _pattern(text: str) -> str:

@@ -2,12 +2,15 @@
 
 import logging
 import re
+from functools import partial
 
 from core import clock
 from core.errors import StrixError
 from core.text import decode, is_misread, is_unicode, is_wide
 from state.files.atomic import version_of
 from state.home import Home
+from state.memory.copies import Copy
+from state.memory.sentences import Phrase
 from state.tasks import tasks
 from state.tasks.tasks import Task
 from state.workspace import workspace
@@ -44,6 +47,15 @@ def write(home: Home) -> None:
             workspace.write_bytes(home, path, text.encode())
     except (OSError, StrixError) as error:
         logging.getLogger(__name__).warning("Could not write the copy of the tasks: %s", error)
+
+
+def find_to_forget(home: Home, phrase: Phrase) -> list[Copy]:
+    """A task's line goes whole, since what is left of one would be taken for a line that the person added."""
+    path = where(home)
+    lines = decode(_read(home, path)).split("\n")
+    left = [line for line in lines if not (_TASK.fullmatch(line) and phrase.is_in(line))]
+    erase = partial(workspace.write_bytes, home, path, "\n".join(left).encode())
+    return [Copy("Those words in the readable copy of your tasks.", erase)] if left != lines else []
 
 
 def _read(home: Home, path: str) -> bytes:

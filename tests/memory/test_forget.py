@@ -1,18 +1,27 @@
 import json
 import time
+from dataclasses import replace
 
 import pytest
 
+from activities.tools import memory as memory_tools
 from core.messages import Button
+from core.text import one_line
 from core.when import When, parse
+from state import kinds
 from state.changes import undo
+from state.jobs import jobs
 from state.memory import forget, journal, recall
 from state.memory.blocks import open_blocks
 from state.memory.sentences import Phrase
 from state.messaging import cards, messages
 from state.reminders import reminders
-from state.tasks import tasks
-from tests.support.memory import Turn, git, put, say, text
+from state.runs import runs
+from state.tasks import mirror, tasks
+from state.transfer import automatic, backups
+from state.watches import watches
+from state.watches.pages import Page
+from tests.support.memory import Turn, git, put, say, text, traces
 
 FACT = "I see Dr. Quillfeather on Fridays"
 
@@ -34,8 +43,7 @@ def told(home):
 
 
 def holders(home):
-    files = (path for path in home.root.rglob("*") if path.is_file())
-    return [path.name for path in files if b"quillfeath" in path.read_bytes().lower()]
+    return traces(home, "quillfeath")
 
 
 @pytest.mark.offline
@@ -50,7 +58,7 @@ def test_nothing_goes_without_consent(told, cli):
 @pytest.mark.offline
 def test_no_byte_of_the_fact_is_left_and_its_neighbours_are(told, cli):
     report = cli("forget", "Quillfeather", "--yes")
-    assert all(copy in report for copy in ("--history", "Temporal", "backups", "strix drop r1"))
+    assert all(said in report for said in ("cannot be undone", "Discord", "by hand", "those words: r1"))
     assert holders(told) == []
     assert recall.search(told, "quillfeather") == []
     assert text(told, "state/inbox.md") == "# Inbox\n- milk\nRain. Sun.\n"
@@ -63,10 +71,11 @@ def test_no_byte_of_the_fact_is_left_and_its_neighbours_are(told, cli):
 
 @pytest.mark.offline
 def test_the_history_can_be_rewritten_afterwards(told, cli):
-    cli("forget", "Quillfeather", "--yes")
+    assert "not both" in cli("forget", "Quillfeather", "--history", "--keep-history", status=2)
+    assert "chose to keep" in cli("forget", "Quillfeather", "--yes", "--keep-history")
     commits = git(told, "rev-list", "--count", "main")
     assert "Quillfeather" in git(told, "cat-file", "--batch", "--batch-all-objects")
-    assert "--history to rewrite" not in cli("forget", "Quillfeather", "--yes", "--history")
+    assert "earlier versions" in cli("forget", "Quillfeather", "--yes", "--history")
     assert "quillfeather" not in git(told, "cat-file", "--batch", "--batch-all-objects").lower()
     assert git(told, "rev-list", "--count", "main") == commits
     Turn(told, "chat-2").write("state/a.md", "a").end()
@@ -109,6 +118,7 @@ def test_forgetting_a_city_keeps_the_time_zone(home):
     put(home, "state/family.md", "Sam lives in Berlin.\n")
     assert "Your time zone, in blocks/time_zone.md." in forget.forget(home, Phrase("Berlin"))
     assert (text(home, "state/family.md"), text(home, "blocks/time_zone.md")) == ("", "Europe/Berlin\n")
+    assert git(home, "show", "main:blocks/time_zone.md") == "Europe/Berlin\n"
 
 
 @pytest.mark.offline
@@ -129,7 +139,7 @@ def test_tasks_cards_undo_snapshots_and_tables_yet_to_come_are_forgotten(home):
     home.ledger.execute("CREATE TABLE later (remark TEXT)")
     home.ledger.insert("later", remark=FACT)
     assert recall.search(home, "quillfeather")
-    assert any("strix drop t1" in copy for copy in forget.forget(home, Phrase("Quillfeather")))
+    assert any("those words: t1" in copy for copy in forget.forget(home, Phrase("Quillfeather")))
     assert holders(home) == []
     assert tasks.get(home, 1).steps == "Find it\n[forgotten]"
 
@@ -151,3 +161,145 @@ def test_a_word_that_code_also_uses_goes_from_speech_alone(home, word):
     assert state() == before
     message = messages.get(home, 1)
     assert (message.text, message.author, message.channel) == ("Keep this. [forgotten]", "owner", "local")
+
+
+@pytest.mark.offline
+def test_every_kind_is_forgotten_in_each_of_its_columns(home):
+    """The rows are made from the schema, so a kind that is added later is covered too."""
+    worded = [kind for kind in kinds.every() if kind.text]
+    home.ledger.execute("PRAGMA ignore_check_constraints = ON")
+    for kind in worded:
+        needed = 'SELECT name, type FROM pragma_table_info(?) WHERE "notnull" AND dflt_value IS NULL'
+        row = {name: "x" if type == "TEXT" else 1 for name, type in home.ledger.all(needed, kind.table)}
+        for words in (FACT, "Quillfeather", "quillfeather"):
+            home.ledger.insert(kind.table, **row | dict.fromkeys(kind.text, words))
+    phrase = Phrase("Quillfeather")
+    assert {kind.table for kind in worded} <= {cell.table for cell in forget.find(home, phrase).cells}
+    counts = [home.ledger.value(f"SELECT count(*) FROM {kind.table}") for kind in worded]
+    forget.forget(home, phrase)
+    assert holders(home) == []
+    assert [home.ledger.value(f"SELECT count(*) FROM {kind.table}") for kind in worded] == counts
+
+
+@pytest.mark.offline
+@pytest.mark.parametrize(
+    "before", ["", "Good morning. ", "It rained on the way to the station and all the way back, too. "]
+)
+def test_what_was_clipped_from_a_sentence_goes_with_it(home, before):
+    said = f"{before}Gambling is what I have been treated for since the spring of last year, at Thornfield Clinic."
+    other = "Gardening is what I have been doing since the spring of last year, mostly on the allotment by the canal."
+    for name, words in (("chat-1", said), ("chat-2", other)):
+        turn = Turn(home, name, title=one_line(words))
+        say(home, words, run=turn.run)
+        cards.show(home, name, words)
+        journal.append(home, name, [words.split()[-1], "life"], words, "Listen")
+        turn.write(f"state/{name}.md", "Nothing.").end(one_line(words))
+    journal.append(home, "k", ["gambling", "health"], said, "Listen")
+    undo.mark_final(home, one_line(said, 90))
+    forget.forget(home, Phrase("Thornfield Clinic"))
+    assert (traces(home, "gambl"), traces(home, "clinic")) == ([], [])
+    assert journal.last(home, 1)[0]["topics"] == ["health"]
+    assert cards.get(home, "chat-2").label == runs.get(home, f"{home.id}-chat-2").title == one_line(other)
+
+
+@pytest.mark.offline
+def test_what_is_named_after_it_is_shown_and_goes(home, cli):
+    named = ["blocks/zelda_quint.md", "state/people/zelda-quint.md", "state/Zelda Quint/née.md"]
+    turn = Turn(home, "chat-1")
+    for path in named:
+        turn.call("write", path=path, content="Owes me a trombone.")
+        put(home, path, "Owes me a trombone.")
+    turn.write("state/people/zelda.md", "Another Zelda.").end()
+    put(home, "state/attachments/scan.bin", b"\0\1Zelda Quint\0")
+    open_blocks(home).all()
+    journal.append(home, "k", ["zelda-quint", "music"], "A friend came by.", "Listen")
+    jobs.schedule(home, "ask Zelda Quint", "Ask about it.", parse("daily at 8", time.time(), home.zone()))
+    journal.append(home, "j", [], "", "Asked", run=runs.start(home, "job", "ask-zelda-quint-1", "Job"))
+    preview = cli("forget", "Zelda Quint", "--yes")
+    assert all(path in preview for path in named)
+    assert (traces(home, "quint"), traces(home, "trombone")) == ([], [])
+    assert text(home, "state/people/zelda.md") == "Another Zelda."
+    (job,) = jobs.open_jobs(home)
+    assert job.prompt == "Ask about it."
+    assert runs.get(home, journal.last(home, 1)[0]["run"]).id == f"{home.id}-job-{job.name}-1"
+
+
+@pytest.mark.offline
+@pytest.mark.parametrize("word", ["people", "inbox", "journal", "persona", "state"])
+def test_a_name_that_strix_chose_removes_no_file(home, word):
+    put(home, "state/people/ana.md", "Has the ladder.")
+    journal.append(home, "k", [], "Hello", "Listen")
+    assert forget.find(home, Phrase(word)).removed == []
+
+
+@pytest.mark.offline
+def test_logs_and_what_was_set_aside_are_reached(home):
+    (home.run / "logs").mkdir()
+    (home.run / "logs" / "worker.log").write_text(f"Started.\nFailed: {FACT}\n")
+    (home.root / "replaced-1" / "run").mkdir(parents=True)
+    for path in ("replaced-1/run/strix.db", "run/strix.db.damaged-1", "run/temporal.db.damaged"):
+        (home.root / path).write_text(FACT)
+    (home.run / "strix.db.damaged-2").write_text("Something else.")
+    forget.forget(home, Phrase("Quillfeather"), keep_history=True)
+    assert holders(home) == ["replaced-1/run/strix.db", "run/strix.db.damaged-1"]
+    forget.forget(home, Phrase("Quillfeather"))
+    assert holders(home) == []
+    assert (home.run / "logs" / "worker.log").read_text() == "Started.\n"
+    assert (home.run / "strix.db.damaged-2").exists()
+
+
+@pytest.mark.offline
+def test_the_rest_of_a_task_stays_in_its_copy_and_out_of_the_inbox(home):
+    tasks.insert(home, text="Ring Quillfeather. Then rest.")
+    mirror.write(home)
+    forget.forget(home, Phrase("Quillfeather"))
+    assert "- t1 [forgotten] Then rest." in text(home, "state/tasks.md")
+    assert "rest" not in text(home, "state/inbox.md")
+
+
+@pytest.mark.offline
+def test_the_preview_gives_the_step_for_a_git_remote(told, cli):
+    assert "strix memory push --force" in cli("forget", "Quillfeather", "--dry-run", STRIX_GIT_REMOTE="/none")
+
+
+@pytest.mark.offline
+def test_the_automatic_backups_go_unless_they_are_kept_and_a_clean_one_takes_their_place(home):
+    say(home, FACT)
+    tasks.insert(home, text="Buy stamps")
+    old = automatic.make(home)
+    forget.forget(home, Phrase("Quillfeather"), keep_history=True)
+    assert holders(home) == [f"backups/{old.name}"]
+    assert "All automatic backups" in " ".join(forget.find(home, Phrase("Quillfeather")).also)
+    assert not forget.find(home, Phrase("Marzipan"))
+    forget.forget(home, Phrase("Quillfeather"))
+    assert (holders(home), len(backups.listing(home, home.id))) == ([], 1)
+    assert any(path.startswith("backups/") for path in traces(home, "buy stamps"))
+
+
+@pytest.mark.offline
+async def test_a_call_that_is_repeated_after_a_crash_finishes_and_forgets_nothing_else(told, monkeypatch):
+    automatic.make(told)
+    turn = Turn(told, "chat-2")
+    call = replace(turn.call("forget", words="Quillfeather"), approved=True)
+    with monkeypatch.context() as patch:
+        patch.setattr(forget, "refresh", lambda index: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            forget.forget(told, Phrase("Quillfeather"))
+    stored = json.loads(told.ledger.value("SELECT arguments FROM tool_calls WHERE tool = 'forget'"))
+    await memory_tools.forget.run(call, stored)
+    assert holders(told) == []
+    assert messages.get(told, 1).text == "Good day. [forgotten] Also buy milk."
+
+
+@pytest.mark.offline
+def test_a_watch_ends_if_its_address_has_the_words_and_is_named_if_its_page_has(home):
+    for url in ("https://zelda-quint.example/news", "https://choir.example/"):
+        with home.ledger.transaction(), undo.recording("command"):
+            watches.add(home, watches.Wish(url))
+    watches.keep_page(home, 2, Page.first(["Solo: Zelda Quint"], None))
+    found = forget.find(home, Phrase("Zelda Quint"))
+    assert "The watch w1" in str(found.also) and "the watch w2" in str(found.out_of_reach)
+    with home.ledger.transaction(), undo.recording("command"):
+        watches.set_interval(home, "w1", "2h")
+    forget.forget(home, Phrase("Zelda Quint"))
+    assert ([watch.name for watch in watches.listing(home)], traces(home, "zelda-quint")) == (["w2"], [])

@@ -115,6 +115,17 @@ def test_notes_are_recalled_under_their_date_and_forgotten_like_any_other(home, 
     assert not any("Quillfeather" in run.prompt for run in runs.latest(home))
 
 
+def test_a_note_that_was_made_from_forgotten_words_is_written_again(home, time):
+    march(home)
+    condense(home, answer=lambda run: "Saw the urologist." if "Timers" not in run.prompt else "Timers.")
+    found = forget.find(home, Phrase("Quillfeather"))
+    assert found.removed == ["state/summaries/2027-03.md", "state/summaries/2027-W09.md"]
+    forget.forget(home, Phrase("Quillfeather"))
+    assert "urologist" not in prompt.section(home, None) + git(home, "log", "-p", "main")
+    week, _ = condense(home)
+    assert "ladder" in week.prompt and "Quillfeather" not in week.prompt
+
+
 def test_the_prompt_has_the_last_weeks_then_months_and_counts_the_rest(home):
     assert prompt.section(home, None) == ""
     names = [f"2026-{month:02}" for month in range(1, 13)] + [f"2027-W{week:02}" for week in range(1, 10)]

@@ -9,6 +9,7 @@ import pytest
 from bot.push import ntfy, report
 from drill.fakes.discord import FakeDiscord
 from drill.ntfy import Phone, PushServer
+from drill.stage import Stage
 from state.messaging import deliveries, posts
 from state.reminders import firing, occurrences
 
@@ -207,3 +208,13 @@ async def test_no_copy_is_left_to_ring_after_a_kill_before_or_after_any_request(
         if left[0] > 0:
             break
     assert fatal > 12
+
+
+async def test_forgetting_withdraws_the_words_and_keeps_the_ring_even_with_strix_off(play, phone):
+    strix = play(phone.env)
+    strix.remind("in 1 hour", "Pills. Ask Quillfeather.", important=True)
+    await strix.work()
+    assert "Quillfeather" in str(await phone.parked())
+    async with Stage(strix.root, strix.env) as stage:
+        assert "push server" in (await stage.cli("forget", "Quillfeather", "--yes")).stdout
+    assert [copy["message"] for copy in await phone.parked()] == ["⏰ Pills. [forgotten] (r1)"]

@@ -10,9 +10,12 @@ from activities.sources.kinds import calendar as reading
 from core.errors import BadInput
 from state.calendars import agenda, calendars, events
 from state.calendars.calendars import Address
+from state.memory import forget
+from state.memory.sentences import Phrase
 from state.transfer.backup import backup
 from tests.support.calendars import PASSWORD, USER, event, ics, radicale, timed
 from tests.support.hands import redirect, serving
+from tests.support.memory import traces
 
 SECRET = "/ical/private-8d41c7e2b9/basic.ics"
 
@@ -66,6 +69,20 @@ async def test_the_kept_copy_has_only_what_strix_uses(life):
         False,
         False,
     ]
+
+
+async def test_a_forgotten_title_is_not_brought_back_by_the_next_read(life):
+    secret = timed("d", "Quillfeather\\, Dr", life.at("19 15:00"))
+    await life.calendar(secret)
+    forget.forget(life.home, Phrase("Quillfeather, Dr"))
+    assert traces(life.home, "quillfeath") == []
+    life.file.write_text(ics(secret, timed("g", "Gym", life.at("20 15:00"))))
+    await life.sync()
+    assert [event.title for event in events.between(life.home, life.now, life.at("21 15:00"))] == [
+        "[forgotten]",
+        "Gym",
+    ]
+    assert traces(life.home, "quillfeath") == []
 
 
 async def test_days_outside_the_window_and_a_new_zone_come_from_the_kept_copy(life):

@@ -1,8 +1,10 @@
 """Shorthands for tests of what a home keeps."""
 
+import gzip
 import json
 import subprocess
 import time
+from contextlib import suppress
 
 from letta_client import Letta
 
@@ -41,6 +43,22 @@ def notices(home):
 def git(home, *args):
     command = ["git", "--git-dir", home.root / "memory.git", *args]
     return subprocess.run(command, capture_output=True, check=True).stdout.decode(errors="replace")
+
+
+def traces(home, word):
+    """The paths in the home whose name or bytes have the word, also inside the history and in archives."""
+    found, wanted = [], word.encode()
+    for path in sorted(home.root.rglob("*")):
+        name, data = path.relative_to(home.root).as_posix(), b""
+        with suppress(FileNotFoundError):
+            data = path.read_bytes() if path.is_file() else b""
+        if name == "memory.git":
+            data = git(home, "cat-file", "--batch", "--batch-all-objects").encode()
+        if data.startswith(b"\x1f\x8b"):
+            data = gzip.decompress(data)
+        if wanted in name.lower().encode() or wanted in data.lower():
+            found.append(name)
+    return found
 
 
 def snapshot(root):

@@ -130,8 +130,9 @@ def forget(visit: Visit) -> web.Response:
     """Shows what would go, and removes it once that is confirmed. A POST keeps the words out of any address."""
     home, phrase = visit.home, Phrase(visit.get("words"))
     if visit.get("sure"):
-        remaining = forgetting.forget(home, phrase, history=bool(visit.get("history")))
+        keep_history, patience = bool(visit.get("keep_history")), forgetting.PATIENCE_SECONDS
+        remaining = forgetting.forget(home, phrase, keep_history=keep_history, patience=patience)
         return page(visit, "forget.html", remaining=remaining)
     found = forgetting.find(home, phrase)
-    sentences = [(documents.title(where), text) for where, text in dict.fromkeys(found.sentences)]
-    return page(visit, "forget.html", found=bool(found), sentences=sentences)
+    sentences = [(documents.title(where), text) for where, text in found.sentences]
+    return page(visit, "forget.html", found=found, sentences=sentences, for_good=forgetting.FOR_GOOD)

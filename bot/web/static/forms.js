@@ -116,6 +116,14 @@ function keepDraft(form) {
   return key;
 }
 
+// Strix no longer knows the words that it forgot, so all drafts go. What was sent and has not arrived stays.
+function dropDraftsAfterForget() {
+  const last = document.body.dataset.forgotten;
+  if (!last || last === (localStorage.getItem("forgotten") ?? "0")) return;
+  for (const name of Object.keys(localStorage)) if (name.startsWith("draft:")) localStorage.removeItem(name);
+  localStorage.setItem("forgotten", last);
+}
+
 // What an earlier page could not send before it was closed.
 async function sendLeftovers() {
   const names = Object.keys(localStorage).filter((name) => name.startsWith("unsent:"));
@@ -146,6 +154,9 @@ document.addEventListener("click", (event) => {
   if (event.target.closest("[data-discard]")) localStorage.removeItem(draftName(event.target.closest("form")));
 }, true);
 
+document.addEventListener("drawn", dropDraftsAfterForget);
+
+dropDraftsAfterForget();
 for (const form of document.querySelectorAll("form[data-draft]")) {
   const draft = stored(draftName(form));
   if (draft) {

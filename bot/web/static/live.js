@@ -22,7 +22,7 @@ export function show(html) {
   page.querySelector("noscript")?.remove();
   announce("drawing");
   morph(main, page.querySelector("main"));
-  document.body.dataset.now = page.body.dataset.now;
+  Object.assign(document.body.dataset, page.body.dataset);
   if (focused && !focused.isConnected) main.focus({ preventScroll: true });
   announce("drawn");
 }

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 from core.errors import StrixError
 from state.files.atomic import lock_file
 from state.home import Home
+from state.ledger import scrub
 from state.memory.recall import words
 
 _FORMAT = 2  # raise it when the schema or the terms change: the index is then made anew
@@ -214,11 +215,11 @@ class Index:
         self.all(f"DELETE FROM vectors WHERE id IN (SELECT id {chosen})", *args)
         self.note("count", self.fact("count") - self.db.execute(f"DELETE {chosen}", args).rowcount)
 
-    def purge(self) -> None:
-        """Leaves no trace of dropped items in the file."""
+    def purge(self) -> bool:
+        """Leaves no trace of dropped items in the file. False if it could not."""
         with self.writing():
             self.all("INSERT INTO postings (postings) VALUES ('optimize')")
-            self.all("PRAGMA wal_checkpoint(TRUNCATE)")
+            return scrub.purge(self.db)
 
 
 def with_index(home: Home, use: Callable[[Index], T]) -> T:

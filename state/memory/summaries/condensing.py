@@ -1,6 +1,7 @@
 """Starts the turn that writes a note, and keeps its answer. One at a time, and only while the person is away."""
 
 import json
+from collections.abc import Callable
 from datetime import timedelta
 
 from core import clock
@@ -35,6 +36,22 @@ def advance(home: Home) -> None:
                 return
 
 
+def made_from(home: Home, is_in: Callable[[str], bool]) -> list[Span]:
+    """The notes whose material had some words, and the months that were made from those."""
+
+    def had_them(span: Span) -> bool:
+        names = (home.workflow_id("summary", _key(span, attempt + 1)) for attempt in range(MOST_TRIES))
+        return any(run and is_in(run.prompt) for run in (runs.lookup(home, name) for name in names))
+
+    written = notes.written(home)
+    direct = [span for span in written if had_them(span)]
+    return [span for span in written if span in direct or any(week.month == span for week in direct)]
+
+
+def _key(span: Span, attempt: int) -> str:
+    return f"{span.length}-{span.first}-{attempt}"
+
+
 def _is_ready(month: Span, weeks: list[Span], known: dict[Span, store.Summary]) -> bool:
     return all(week < weeks[0] or (week in known and known[week].settled) for week in month.weeks)
 
@@ -58,7 +75,7 @@ def _start(home: Home, span: Span, tries: int) -> bool:
     """Whether it needed a turn."""
     given = None if notes.read(home, span) else material.of(home, span)
     with home.ledger.transaction():
-        key, title = f"{span.length}-{span.first}-{tries + 1}", f"Condense: {span.title}"
+        key, title = _key(span, tries + 1), f"Condense: {span.title}"
         run = given and runs.start(home, "summary", key, title, prompt=given.prompt, asked=False)
         store.begin(home, span, run, given.sources if given else [], tries + 1)
     return given is not None

@@ -43,3 +43,8 @@ def settle(home: Home, span: Span) -> None:
 
 def prune(home: Home, before: date) -> None:
     home.ledger.execute("DELETE FROM summaries WHERE first_day < ?", before.isoformat())
+
+
+def reopen(home: Home, span: Span) -> None:
+    sql = "UPDATE summaries SET settled = 0, run = NULL, tried_at = 0 WHERE first_day = ? AND length = ?"
+    home.ledger.execute(sql, span.first.isoformat(), span.length)
