@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, available_timezones
 
 from core.when.asking import ASK, NO_REQUEST, POLITE, SENTENCE_END, THANKS, default_text
 from core.when.finding import BEFORE_A_NAME, Found, find_times, masked, read_time, says_more
@@ -33,7 +33,7 @@ _NOUN = r"(?i) (?!(?:with|about|re|to|for|in|on|at|and|then|so|if|before|after|p
 _WEAK = (
     r"(?i)^(?:\d+:\d[1-46-9]|\d+/\d+|(?:on |at )?\d+-\d+|at (?:\d{3,}|1[3-9]|2\d)|sat|sun|wed|(?-i:\d+ may))$"
     r"|^\d+\.\d\d (?![ap]\.?m)|\b(?:lunch|christmas|halloween)$|\b(?:5|10|20) to \d|\b(?:day|week)s later"
-    rf"|^(?:from )?{WEEKDAY}\w*(?: ?[-–] ?| to ){WEEKDAY}\w*$"
+    rf"|^{WEEKDAY}\w*s$|^(?:from )?{WEEKDAY}\w*(?: ?[-–] ?| to ){WEEKDAY}\w*$"
 )
 # After a time, these take it back or add to it: "at 3 or 4", "at 8 and 10", "at 8 for a week", "1 Jan 9999".
 _GOES_ON = (
@@ -42,6 +42,7 @@ _GOES_ON = (
 )
 # Before "by 5" or "from 3 to 4", these make it an amount, or a time that no longer holds.
 _CHANGES = r"(?i)\b(?:move|change|increase|reduce|raise|lower|cut|divide|multiply)\b"
+_CONDITION = r"(?i)\W*(?:if|when|whenever|(?:every|each|any) ?time|from now on|in (?:the )?future)\b"
 _LENGTH = r"(?i)(?:[\d.]+|an?|half an)[ -]?(?:[smh]|secs?|seconds?|mins?|minutes?|hrs?|hours?)\b(?! before)"
 _HALVES = {
     "morning": r"(?i)\b(?:morning|breakfast|flight)\b",
@@ -84,14 +85,20 @@ def read_request(message: str, now: float, zone: ZoneInfo) -> Capture | None:
     message = re.sub(r"[^\S\n]+", " ", message[: 20 * LONGEST]).strip()
     sentences = re.split(SENTENCE_END, message)
     asking = [sentence for sentence in sentences if re.search(ASK, sentence, re.I)]
-    # A lone word before a comma, as in "no, remind me at 11", makes a correction, which is the agent's to read.
-    clauses = [part for sentence in asking[:5] for part in (sentence, *re.split(r" \S+, ", sentence)[1:6])]
+    clauses = [clause for sentence in asking[:5] for clause in _clauses(sentence)]
     if not any(_request(clause.strip()[:LONGEST], now, zone) for clause in clauses):
         return None
     line = _request(re.sub(THANKS, "", message), now, zone) if len(message) <= LONGEST else None
     if not line or "\n" in message or re.search(SENTENCE_END, line.text):
         return Capture((), "It asks for a reminder, but says more than I can read safely.")
     return line.read() or Capture((), "It asks for a reminder, but I found no time in it.")
+
+
+def _clauses(sentence: str) -> list[str]:
+    """What follows a condition, or a lone word such as "no", is no plain request, and is left to the agent."""
+    if re.match(_CONDITION, sentence):
+        return [sentence]
+    return [sentence, *re.split(r" \S+, ", sentence)[1:6]]
 
 
 def _request(sentence: str, now: float, zone: ZoneInfo) -> "_Line | None":
@@ -107,6 +114,10 @@ def _request(sentence: str, now: float, zone: ZoneInfo) -> "_Line | None":
     elif re.search(r"(?i)alarm|reminder for", ask[0]) and rest[:1].isdigit():
         rest = f"at {rest}"
     return _Line(f"{lead} {rest}".strip(), now, zone, ask[0] + (ask["timer"] or ""))
+
+
+def _is_zone(place: str) -> bool:
+    return any(zone.rpartition("/")[2] == place.replace(" ", "_") for zone in available_timezones())
 
 
 def _rings(readings: Iterable[tuple[Thing, ...]]) -> tuple[tuple[float, bool], ...]:
@@ -227,7 +238,7 @@ class _Line:
     def _doubt(self, time: Found, pieces: list[Found]) -> str:
         if doubt := next(filter(None, map(self._doubt_about, pieces)), ""):
             return doubt
-        if self._number_beside(pieces[0]) and (not time.has_clock or pieces[0].phrase[0].isdigit()):
+        if self._number_beside(pieces[0]):
             return f'The number beside "{pieces[0].phrase}" may be part of the time.'
         if says_more(self._without(masked(self.text), pieces), time):
             return f'It seems to say more about the time than "{time.phrase}".'
@@ -241,8 +252,20 @@ class _Line:
         if re.search(_OWNED, before) or clause or moved or re.match(_GOES_ON, after):
             return f'"{piece.phrase}" may be part of the errand, and not the time to ring.'
         open_end = re.search(_OPEN_END, words) and re.match(_NOUN, after)
+        if (
+            piece.has_clock
+            and (place := re.match(r" \(?([A-Z]\w+(?: [A-Z]\w+)?)", after))
+            and _is_zone(place[1])
+        ):
+            return f'"{piece.phrase}" may be on the clock of {place[1]}.'
         name = re.search(rf"(?i)\b{BEFORE_A_NAME} $", before) and re.fullmatch(rf"{MONTH} \d+", words)
-        if name or (open_end and (before or piece.phrase.endswith("ly"))) or re.search(_WEAK, piece.phrase):
+        topic = piece.phrase.lower().startswith("about") and re.match(_NOUN, after)  # "about 7pm dinner"
+        if (
+            name
+            or topic
+            or (open_end and (before or piece.phrase.endswith("ly")))
+            or re.search(_WEAK, piece.phrase)
+        ):
             return f'I am not sure that "{piece.phrase}" is the time to ring.'
         return ""
 

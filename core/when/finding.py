@@ -78,7 +78,7 @@ _FOREIGN_CLOCK = (
 # Words that seem to be a time, where no clock was found.
 _HINT = (
     r"\b(?:at|half|until|before|after) \d|\b(?:later|soon|closing|overnight|on my birthday)\b"
-    rf"|\b(?:in the|at) {DAYPART}|\b(?:at|end of(?: the)?) (?:{MONTH}|{UNIT})\b"
+    rf"|\b(?:in the|at) {DAYPART}|\b(?:at|before|until|end of(?: the)?) (?:{MONTH}|{UNIT})\b"
     r"|\b(?:after|before|at|with) (?:breakfast|dinner|supper|tea|bed|bedtime|dawn|dusk|christmas)\b|\bwhen i\b"
     r"|\b(?:after|before) (?:work|school|class)\b|\bin (?:a (?:few|bit|while|moment)|\d+$|\d+ min)"
     rf"|(?<!for )\b(?:\d+ (?:min|hour)(?: \d\d)?|(?:[01]?\d|2[0-3])[0-5][05]|{DAYPART})$|\d-\d\d?-\d"

@@ -305,3 +305,17 @@ def test_any_text_is_read_and_keeps_every_word_that_is_no_time():
             text = " ".join(thing.text for thing in reading)
             assert all(text.count(word) >= count for word, count in wanted.items()), line
             assert all(thing.when is None or thing.when.first > NOW - 1 for thing in reading), line
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "call at 4pm Tokyo",
+        "dentist 20 at 3pm",
+        "TGI Fridays",
+        "text Tom about 7pm dinner",
+        "renew it before March",
+    ],
+)
+def test_a_place_a_number_or_a_topic_beside_a_time_is_asked_about(line):
+    assert read_capture(line, NOW, ZONE).doubt
