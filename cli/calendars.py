@@ -10,10 +10,9 @@ from core import clock
 from core.errors import BadInput, StrixError
 from core.text import one_line, printable
 from state.calendars import agenda as days_of
-from state.calendars import calendars, event_sync, events
+from state.calendars import calendars, copies, events
 from state.home import Home
 from state.reminders import rules
-from state.sources.store import Source
 
 
 @click.group(invoke_without_command=True)
@@ -36,12 +35,13 @@ def list_calendars(as_json: bool) -> None:
             {
                 "name": c.name,
                 "read": c.read_at and clock.iso(c.read_at, zone),
+                "write": copies.is_writable(home, c.id),
                 "problem": c.trouble or c.remark,
             }
             for c in found
         ]
         return print_json(rows)
-    rows = [(c.name, calendars.staleness(home, c) or _summary(home, c)) for c in found]
+    rows = [(c.name, calendars.staleness(home, c) or calendars.summary(home, c)) for c in found]
     rows += [(rule.name, f"{rule.phrase}: {one_line(rule.text)}") for rule in rules.listing(home)]
     return print_table(rows, days_of.NO_CALENDAR)
 
@@ -50,8 +50,11 @@ def list_calendars(as_json: bool) -> None:
 @click.argument("name")
 @click.argument("address", required=False)
 @click.option("--user", default="", help="Log in with this name. The password is asked for.")
-def add(name: str, address: str | None, user: str) -> None:
-    """Add a calendar, or give one a new address. ADDRESS is an http, https or webcal address, or a file.
+@click.option("--write/--read-only", default=None, help="Put new appointments there, by CalDAV.")
+@click.option("--collection", default="", metavar="NAME", help="Which of a CalDAV server's calendars.")
+@click.option("--me", default="", metavar="MAIL", help="Your mail addresses: what you decline is left out.")
+def add(name: str, address: str | None, user: str, write: bool | None, collection: str, me: str) -> None:
+    """Add a calendar, or give one a new address. ADDRESS is a feed, a file, or a CalDAV server or collection.
 
     Leave ADDRESS out to be asked for it, which keeps it out of your shell's history.
     """
@@ -59,13 +62,19 @@ def add(name: str, address: str | None, user: str) -> None:
 
     home = Home.open()
     name = calendars.check_name(home, name)
-    where = calendars.Address.read(address or _secret("Address"), user, _secret("Password") if user else "")
+    where = calendars.Address.read(
+        address or _secret("Address"), user, _secret("Password") if user else "", me
+    )
     try:
-        added = asyncio.run(reading.add(home, name, where))
+        added = asyncio.run(reading.add(home, name, where, write, collection))
     except StrixError as error:
         kind = BadInput if isinstance(error, BadInput) else StrixError
         raise kind(printable(f"The calendar {name} was not added. {error}")) from None
-    click.echo(printable(f"Added {added.name}: {_summary(home, added)}"))
+    click.echo(
+        printable(f"Added {added.name}: {calendars.staleness(home, added) or calendars.summary(home, added)}")
+    )
+    if calendars.UNKNOWN_REFUSALS in added.known:
+        click.echo("To leave out meetings that you declined, add it again with --me and your mail address.")
 
 
 @calendar.command()
@@ -78,16 +87,18 @@ def remove(name: str) -> None:
 @calendar.command()
 @click.argument("name", required=False)
 def sync(name: str | None) -> None:
-    """Read every calendar now, or only NAME, and wait. Exits with 1 if any cannot be read."""
+    """Read and write every calendar now, or only NAME, and wait. Exits with 1 if that fails for any."""
     from activities.sources import polling
 
     home = Home.open()
     chosen = [calendars.get(home, name)] if name else calendars.listing(home)
     read = asyncio.run(polling.poll_all(home, [source.id for source in chosen]))
-    if good := [(c.name, _summary(home, c)) for c in read if not c.trouble]:
+    if good := [(c.name, calendars.summary(home, c)) for c in read if not c.trouble]:
         print_table(good, "")
     if bad := [calendars.staleness(home, c) for c in read if c.trouble]:
         raise StrixError(printable("\n".join(bad)))
+    if unwritten := [f"{c.name}: {line}" for c in read if (line := calendars.unwritten(home, c))]:
+        raise StrixError(printable("\n".join([*unwritten, "The server did not take every change."])))
     if not chosen:
         click.echo(days_of.NO_CALENDAR)
 
@@ -117,11 +128,3 @@ def agenda(first: str, days: int, as_json: bool) -> None:
 
 def _secret(what: str) -> str:
     return click.prompt(what, hide_input=True) if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
-
-
-def _summary(home: Home, source: Source) -> str:
-    count, read = (
-        event_sync.count(home, source.id),
-        clock.friendly(source.read_at or 0, clock.now(), home.zone()),
-    )
-    return f"{count:,} {'event' if count == 1 else 'events'} to come, read {read}. {source.remark}".strip()

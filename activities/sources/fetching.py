@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 from activities.web.addresses import AddressPolicy, Refused
 from activities.web.retry_after import asked_pause
@@ -35,25 +36,40 @@ async def fetch(
     url: str, policy: AddressPolicy, known: Cursor, headers: Mapping[str, str] | None = None
 ) -> "Download | None":
     """None if the server says that it is as it was at `known`."""
+    conditions = {question: known[name] for name, question in _CONDITIONS.items() if name in known}
+    got = await send(url, policy, {**conditions, **(headers or {})})
+    if got.status == 304 and conditions:
+        return None
+    if got.status not in (200, 203):
+        raise refusal(got)
+    return got
+
+
+async def send(
+    url: str,
+    policy: AddressPolicy,
+    headers: Mapping[str, str],
+    method: str = "GET",
+    body: bytes | None = None,
+) -> "Download":
+    """Gives the answer whatever its status."""
     from activities.web import download
 
-    conditions = {question: known[name] for name, question in _CONDITIONS.items() if name in known}
     try:
         address = download.parse(url)
     except BadInput:  # its text quotes the address, which may be a secret
         raise BadInput("That is not a web address that can be fetched. Copy it again.") from None
     try:
-        got = await download.get(address, policy, headers={**conditions, **(headers or {})})
+        return await download.get(address, policy, headers=headers, method=method, body=body)
     except (download.TooLarge, Refused) as error:  # trying again would not help
         raise BadInput(str(error)) from None
-    if got.status == 304 and conditions:
-        return None
+
+
+def refusal(got: "Download") -> StrixError:
+    answered = f"{urlsplit(got.url).hostname} answered with status {got.status}"
     if got.status in _MEANINGS:
-        raise Denied(f"{address.host} answered with status {got.status}: {_MEANINGS[got.status]}.")
-    if got.status not in (200, 203):
-        pause = asked_pause(got.headers.get("Retry-After"))
-        raise AskedToWait(f"{address.host} answered with status {got.status}.", pause)
-    return got
+        return Denied(f"{answered}: {_MEANINGS[got.status]}.")
+    return AskedToWait(f"{answered}.", asked_pause(got.headers.get("Retry-After")))
 
 
 def validators(got: "Download") -> Cursor:

@@ -1,4 +1,4 @@
-"""One GET, with every hop checked before anything connects to it."""
+"""One request, with every hop checked before anything connects to it."""
 
 import asyncio
 import re
@@ -69,13 +69,15 @@ async def get(
     on_redirect: Callable[[URL], None] | None = None,
     *,
     headers: Mapping[str, str] | None = None,
+    method: str = "GET",
+    body: bytes | None = None,
 ) -> Download:
     sent = _HEADERS | dict(headers or {})
     try:
         async with asyncio.timeout(SECONDS):
             cookies = aiohttp.CookieJar()  # some sites set one and redirect to themselves
             for _ in range(MOST_REDIRECTS + 1):
-                if isinstance(answer := await _hop(url, policy, cookies, sent), Download):
+                if isinstance(answer := await _hop(url, policy, cookies, sent, method, body), Download):
                     return answer
                 if answer.origin() != url.origin():
                     sent = {name: value for name, value in sent.items() if name.lower() != "authorization"}
@@ -103,13 +105,18 @@ async def body_of(response: aiohttp.ClientResponse, limit: int = LARGEST_BODY) -
 
 
 async def _hop(
-    url: URL, policy: AddressPolicy, cookies: aiohttp.CookieJar, headers: dict[str, str]
+    url: URL,
+    policy: AddressPolicy,
+    cookies: aiohttp.CookieJar,
+    headers: dict[str, str],
+    method: str,
+    data: bytes | None,
 ) -> Download | URL:
     addresses = await policy.resolve(url.raw_host or "", url.port or 0)
     connector = aiohttp.TCPConnector(resolver=_Pinned(addresses))
     async with (
         aiohttp.ClientSession(connector=connector, cookie_jar=cookies, max_field_size=65536) as session,
-        session.get(url, headers=headers, allow_redirects=False) as response,
+        session.request(method, url, headers=headers, data=data, allow_redirects=False) as response,
     ):
         if response.status in (301, 302, 303, 307, 308) and (location := response.headers.get("Location")):
             try:

@@ -9,7 +9,7 @@ from core import clock
 from core.config import with_variables
 from core.errors import BadInput, StrixError
 from core.text import nearest, one_line
-from state.calendars import event_sync
+from state.calendars import copies, event_sync
 from state.calendars.event_sync import DAY
 from state.changes import undo
 from state.files.atomic import locked, read_text, write_atomic
@@ -22,6 +22,7 @@ MOST = 20
 LONGEST_NAME = 40
 DAYS_BACK, DAYS_AHEAD = 31, 400
 FORGOTTEN = "forgotten_calendar_lines"
+UNKNOWN_REFUSALS = "refusals"  # in a cursor: a guest has declined something, and it may be the person
 _SCHEMES = {"http": "http", "https": "https", "webcal": "https", "webcals": "https"}
 
 
@@ -33,15 +34,18 @@ class Address:
     url: str = field(default="", repr=False)
     user: str = field(default="", repr=False)
     password: str = field(default="", repr=False)
+    me: str = field(default="", repr=False)  # the person's mail addresses, as invitations name them
 
     @staticmethod
-    def read(text: str, user: str = "", password: str = "") -> "Address":
-        text = text.strip().strip("<>\"'“”")
+    def read(text: str, user: str = "", password: str = "", me: str = "") -> "Address":
+        text, me = text.strip().strip("<>\"'“”"), ",".join(_mail_addresses(me))
+        if user and re.match(r"\w[\w.-]*\.\w+(:\d+)?(/|$)", text) and not text.endswith(".ics"):
+            text = f"https://{text}"  # a server's name, since a file takes no login
         scheme, found, rest = text.partition("://")
         if not text:
             raise BadInput("Give the calendar's address, or the path of an .ics file.")
         if not found or scheme.lower() == "file":
-            return Address(file=str(Path(unquote(rest) if found else text).expanduser().absolute()))
+            return Address(file=str(Path(unquote(rest) if found else text).expanduser().absolute()), me=me)
         try:
             parts = urlsplit(text)
             usable = parts.scheme in _SCHEMES and parts.hostname and parts.port != 0 and text.isprintable()
@@ -52,7 +56,7 @@ class Address:
         parts = urlsplit(text)
         url = parts._replace(netloc=parts.netloc.rpartition("@")[2], fragment="").geturl()
         login = user or unquote(parts.username or ""), password or unquote(parts.password or "")
-        return Address("", url, *login)
+        return Address("", url, *login, me)
 
     @property
     def http_url(self) -> str:
@@ -60,6 +64,19 @@ class Address:
         is_nextcloud = "/remote.php/dav/" in parts.path  # it gives a whole calendar only when asked to export
         query = parts.query or ("export" if is_nextcloud else "")
         return parts._replace(scheme=_SCHEMES[parts.scheme], query=query).geturl()
+
+    @property
+    def own_names(self) -> list[str]:
+        """By which the person is known among an event's guests. Google's addresses hold theirs."""
+        in_path = re.findall(r"[^/]+@[^/]+", unquote(urlsplit(self.url).path))
+        return [name.lower() for name in (*self.me.split(","), self.user, *in_path) if name]
+
+
+def _mail_addresses(text: str) -> list[str]:
+    found = text.lower().replace(",", " ").replace(";", " ").split()
+    if len(found) > 20 or not all(re.fullmatch(r"[\w.+'-]{1,64}@[\w.-]{1,200}", one) for one in found):
+        raise BadInput("Give your own mail addresses like sam@example.org, with commas between them.")
+    return found
 
 
 @Hook
@@ -78,7 +95,7 @@ def check_name(home: Home, name: str) -> str:
     return name
 
 
-def add(home: Home, name: str, address: Address) -> Source:
+def add(home: Home, name: str, address: Address, *, by_caldav: bool = False, write: bool = False) -> Source:
     """Stores it without reading it. A name that is there already gets the new address, and keeps its events."""
     name = check_name(home, name)
     _keep_secret(home, name, address)
@@ -86,7 +103,12 @@ def add(home: Home, name: str, address: Address) -> Source:
         undo.mark_final(home, f"Added the calendar {name}.")
         if known := find(home, name):
             store.redirect(home, known.id, address.file)
-        return store.get(home, known.id if known else store.add(home, "calendar", name, address.file))
+        number = known.id if known else store.add(home, "calendar", name, address.file)
+        if by_caldav:
+            copies.connect(home, number, address.url, write)
+        else:
+            copies.disconnect(home, number)
+        return store.get(home, number)
 
 
 def remove(home: Home, name: str) -> str:
@@ -94,6 +116,7 @@ def remove(home: Home, name: str) -> str:
     with home.ledger.transaction():
         kept = [id for ids in on_remove(home, calendar.id) for id in ids]
         event_sync.clear(home, calendar.id)
+        copies.disconnect(home, calendar.id)
         store.remove(home, calendar.id)
         undo.mark_final(home, f"Removed the calendar {calendar.name}.")
     _keep_secret(home, calendar.name, Address())
@@ -119,12 +142,13 @@ def get(home: Home, name: str) -> Source:
 
 
 def address_of(home: Home, calendar: Source) -> Address:
-    if calendar.address:
-        return Address(file=calendar.address)
     variable, environ = _variable(calendar.name), home.settings.environ
+    user, password, me = (unquote(environ.get(f"{variable}_{p}", "")) for p in ("USER", "PASSWORD", "ME"))
+    if calendar.address:
+        return Address(file=calendar.address, me=me)
     if not (url := environ.get(f"{variable}_SECRET")):
         raise StrixError("Its address is not in .env, as after a restore. Add it again under the same name.")
-    return Address.read(url, *(unquote(environ.get(f"{variable}_{p}", "")) for p in ("USER", "PASSWORD")))
+    return Address.read(url, user, password, me)
 
 
 def copy_of(home: Home, calendar: int) -> Path:
@@ -154,7 +178,26 @@ def staleness(home: Home, calendar: Source) -> str:
         return "" if calendar.read_at else f"The calendar {calendar.name} has not been read yet."
     last = calendar.read_at and clock.friendly(calendar.read_at, clock.now(), home.zone())
     shown = f" Its events are as they were {last}." if last else ""
-    return f"The calendar {calendar.name} cannot be read. {calendar.trouble}{shown}"
+    return f"The calendar {calendar.name} cannot be read. {calendar.trouble}{shown} {unwritten(home, calendar)}".strip()
+
+
+def unwritten(home: Home, calendar: Source) -> str:
+    count = len(copies.waiting(home, calendar.id))
+    if not count:
+        return ""
+    return f"{count} {'appointment waits' if count == 1 else 'appointments wait'} to be written there."
+
+
+def summary(home: Home, calendar: Source) -> str:
+    count, target = event_sync.count(home, calendar.id), copies.target(home)
+    read = clock.friendly(calendar.read_at or 0, clock.now(), home.zone())
+    parts = [
+        f"{count:,} {'event' if count == 1 else 'events'} to come, read {read}.",
+        "New appointments go there." if target and target.id == calendar.id else "",
+        unwritten(home, calendar),
+        calendar.remark,
+    ]
+    return " ".join(filter(None, parts))
 
 
 def _variable(name: str) -> str:
@@ -165,10 +208,11 @@ def _variable(name: str) -> str:
 def _keep_secret(home: Home, name: str, address: Address) -> None:
     """A variable that ends in SECRET or PASSWORD is blotted out of all that Strix writes."""
     # Reading .env straightens quotes and trims spaces, which a password must survive.
-    user, password = (
-        quote(part, safe="!#$&()*+,-./:;<=>?@[]^_{|}~") for part in (address.user, address.password)
+    user, password, me = (
+        quote(part, safe="!#$&()*+,-./:;<=>?@[]^_{|}~")
+        for part in (address.user, address.password, address.me)
     )
-    values = {"SECRET": address.url, "USER": user, "PASSWORD": password}
+    values = {"SECRET": address.url, "USER": user, "PASSWORD": password, "ME": me}
     values = {f"{_variable(name)}_{part}": value for part, value in values.items()}
     path = home.root / ".env"
     with locked(home.root):

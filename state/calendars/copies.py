@@ -58,12 +58,10 @@ def target(home: Home) -> Source | None:
     return number and store.get(home, number)
 
 
-def connect(home: Home, calendar: int, url: str, write: bool | None) -> None:
-    """Marks a calendar as CalDAV. `write` makes it the target; None leaves that as it was."""
+def connect(home: Home, calendar: int, url: str, write: bool) -> None:
+    """Marks a calendar as CalDAV. `write` makes it the target, which also gets the events that have no copy yet."""
     old, collection = caldav(home, calendar), hashlib.sha256(url.rstrip("/").encode()).hexdigest()[:16]
-    rank = old.writable if old and write is None else 0
-    if write:
-        rank = home.ledger.value("SELECT coalesce(max(writable), 0) + 1 FROM caldav_calendars")
+    rank = home.ledger.value("SELECT coalesce(max(writable), 0) + 1 FROM caldav_calendars") if write else 0
     if not rank or (old and old.collection != collection):  # or their absence there would cancel them
         disconnect(home, calendar)
     home.ledger.execute("REPLACE INTO caldav_calendars VALUES (?, ?, ?)", calendar, collection, rank)
@@ -107,5 +105,4 @@ def note(home: Home, event: int, **columns: str | float | None) -> None:
 
 
 def release(home: Home, event: int) -> None:
-    """The calendar's next read then takes the event as one of its own."""
     home.ledger.execute("DELETE FROM event_copies WHERE id = ?", event)

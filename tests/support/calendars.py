@@ -1,5 +1,6 @@
 """Writing calendars, and a real Radicale to keep them on."""
 
+import re
 import subprocess
 import sys
 from contextlib import asynccontextmanager, suppress
@@ -30,14 +31,18 @@ def ics(*parts):
 
 class Radicale:
     def __init__(self, port):
-        self.url = f"http://127.0.0.1:{port}/{USER}/private-4f9c2a71/"
+        self.root = f"http://127.0.0.1:{port}/"
+        self.url = f"{self.root}{USER}/private-4f9c2a71/"
 
     async def request(self, method, name="", body=None):
         login = aiohttp.encode_basic_auth(USER, PASSWORD)
         headers = {"Authorization": login, "Content-Type": "text/calendar; charset=utf-8"}
         async with aiohttp.request(method, self.url + name, data=body, headers=headers) as response:
             assert response.ok, await response.text()
-        return True
+            return await response.text() or True
+
+    async def titles(self):
+        return sorted(re.findall(r"(?m)^SUMMARY:(.*?)\r?$", await self.request("GET")))
 
     async def put(self, uid, *fields, **more):
         await self.request("PUT", f"{uid}.ics", ics(timed(uid, *fields, **more)))
