@@ -84,7 +84,13 @@ def between(home: Home, start: float, end: float) -> list[Event]:
 
 
 def has_own(home: Home) -> bool:
-    return bool(home.ledger.one("SELECT 1 FROM events WHERE calendar = ? AND NOT cancelled", OWN))
+    """Whether the person has ever had Strix make one."""
+    return bool(home.ledger.one("SELECT 1 FROM events WHERE calendar = ?", OWN))
+
+
+def own_after(home: Home, instant: float) -> list[Event]:
+    sql = 'SELECT * FROM events WHERE calendar = ? AND NOT cancelled AND "end" > ? ORDER BY start'
+    return home.ledger.records(Event, sql, OWN, instant)
 
 
 def next_after(home: Home, instant: float) -> Event | None:

@@ -22,7 +22,7 @@ LONGEST_TEXT = 200  # as much as is read back from a calendar
 
 @Hook
 def on_change(home: Home, event: Event) -> list[str]:
-    """It has been changed or cancelled. A listener says what it did to each thing that hangs on it."""
+    """It has been made, changed or cancelled. A listener says what it did to each thing that hangs on it."""
     return []
 
 
@@ -56,6 +56,7 @@ def add(home: Home, title: str, times: Times, place: str = "") -> Event:
     )
     undo.keep(home, "event", number, None)
     copies.queue(home, number)
+    _followed(home, number)
     return events.get(home, number)
 
 

@@ -15,7 +15,8 @@ from state.sources import store
 
 _OFFSET = r"(?:(?P<length>.+?) )??(?:(?P<side>before|after|at) )?"
 _EVENT = rf"{_OFFSET}(?:event )?(?P<event>e[0-9]+)"
-_RULE = rf"{_OFFSET}(?:every|each|all) (?:calendar )?events?(?P<which> .+)?"
+_RULE = rf"{_OFFSET}(?:every|each|all|(?P<once>(?:the |my )?next)) (?:calendar )?events?(?P<which> .+)?"
+_NEXT_TIME = r"(?:the )?next time i (?:see|meet) "
 _WITH_PLACE = r" (?:and )?(?:with|that has|that have) an? (?:place|location|address)"
 _CUE = r"cue ?: ?(?P<name>.*?)(?:,? (?:or|by|else) (?:by )?(?P<fallback>.+))?"
 
@@ -42,16 +43,17 @@ def read(home: Home, phrase: str) -> Anchor | None:
 
 def add_rule(home: Home, phrase: str, text: str, important: bool = False) -> str | None:
     """Stores a rule such as `25m before every event with a place`, and says so. None for any other phrase."""
-    if not (found := re.fullmatch(_RULE, " ".join(phrase[:300].lower().split()))):
+    words = re.sub(rf"\b{_NEXT_TIME}", "next event named ", " ".join(phrase[:300].lower().split()))
+    if not (found := re.fullmatch(_RULE, words)):
         return None
     which, with_place = re.subn(_WITH_PLACE, "", found["which"] or "")
     if not (named := re.fullmatch(r"(?: (?:named|called|titled) (.+))?", which)):
         raise BadInput("A rule can say: every event with a place, or every event named WORDS.")
     offset = _offset(found["length"], found["side"], "every event")
-    if not store.listing(home, "calendar"):
+    if not (store.listing(home, "calendar") or events.has_own(home)):
         raise BadInput("There is no calendar yet. Add one with `strix calendar add`, or in the web app.")
     words = (named[1] or "").strip("\"'“”‘’")
-    return rules.receipt(home, rules.add(home, text, offset, bool(with_place), words, important))
+    return rules.receipt(home, rules.add(home, text, offset, bool(with_place), words, important, bool(found["once"])))
 
 
 def _offset(length: str | None, side: str | None, what: str) -> ties.Offset:

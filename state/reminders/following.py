@@ -33,7 +33,9 @@ def follow(home: Home, calendar: int) -> None:
 
 def follow_own(home: Home, event: Event) -> list[str]:
     """For an event of Strix's own that has changed. Whoever changed it tells the person."""
-    return [did for tie in ties.of_event(home, event.id) if (did := _follow(home, tie, event))]
+    followed = [did for tie in ties.of_event(home, event.id) if (did := _follow(home, tie, event))]
+    rules.apply(home)
+    return followed
 
 
 def catch_up(home: Home, reminder: Reminder) -> str:

@@ -5,7 +5,7 @@ from state.calendars import calendars, own_events
 from state.home import Home
 from state.messaging import channels, deliveries, items, posts
 from state.messaging.items import Item
-from state.reminders import following, leave_times, nudging, reminders
+from state.reminders import following, leave_times, nudging, reminders, rules
 
 calendars.on_remove.listen(following.let_go)
 own_events.on_change.listen(following.follow_own)
@@ -19,6 +19,7 @@ def note_sent(home: Home, item: Item) -> None:
     elif item.occurrence:
         nudging.mark_sent(home, item.occurrence, item.kind)
         if item.kind == "reminder":
+            rules.note_rung(home, item.reminder or 0)
             tracing.record("strix.reminder.lateness", clock.now() - item.due)
 
 

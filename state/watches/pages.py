@@ -8,6 +8,7 @@ from collections import Counter
 from dataclasses import asdict, dataclass, field, replace
 
 from core.text import clip
+from state.watches import feed_items
 
 RESTLESS = 3  # looks in a row at which a line, or a page, has changed
 MOST_ITEMS = 2_000
@@ -56,11 +57,11 @@ class Page:
         return self.after_look(self.seen, None if self.items is None else [], calm=True)
 
     def _after_feed(self, lines: list[str], ids: list[str]) -> "Page":
-        known = set(self.items or ())
-        fresh = {id: line for id, line in zip(ids, lines, strict=False) if id not in known}
-        items = list(dict.fromkeys([*ids, *(self.items or ())]))[:MOST_ITEMS]
+        new, past = feed_items.sort_out(ids, self.items or [])
+        fresh = list(dict.fromkeys(line for id, line in zip(ids, lines, strict=False) if id in new))
+        items = [*ids, *past][:MOST_ITEMS]
         return Page(
-            [*fresh.values(), *self.seen][:MOST_ITEMS], [], items, streak=self.streak + 1 if fresh else 0
+            [*fresh, *self.seen][:MOST_ITEMS], [], items, streak=self.streak + 1 if fresh else 0
         )
 
     def after_telling(self) -> "Page":

@@ -32,6 +32,10 @@ class Look:
     lines: list[str] | None = None  # None: it is as it was
     ids: list[str] | None = None  # of a feed's items, one for each line
 
+    @property
+    def lacks_part(self) -> bool:
+        return self.lines == [] and self.ids is None
+
 
 async def poll(home: Home, source: Source) -> Cursor:
     watch = await asyncio.to_thread(watches.get, home, source.id)
@@ -62,6 +66,8 @@ async def add(request: Request, url: str, **terms: Any) -> Reply:
         raise
     except StrixError as error:
         trouble = str(error)
+    if look and look.lacks_part:  # at the first look, that is more likely a slip than news
+        raise BadInput(f"The page has no part “{wish.part}”. To hear when it comes, watch the whole page.")
     reply = await asyncio.to_thread(commands.call, request, "watch", url=url, **terms)
     watch = await asyncio.to_thread(watches.get, home, reply.about)
     async with polling.alone(home, watch.id):
@@ -102,6 +108,8 @@ async def _look(home: Home, url: str, part: str, known: Cursor) -> Look:
 def _compare(home: Home, watch: Watch, look: Look) -> None:
     """Only remembers. `tend` tells, so that a change that had to wait is told in the same way."""
     page = watches.page_of(home, watch.id)
+    if look.lacks_part:
+        look = replace(look, lines=[f"(The page has no part “{watch.part}”.)"])
     if look.lines is None:
         page = page and page.unchanged()
     elif page and (page.items is None) == (look.ids is None):
