@@ -14,7 +14,7 @@ from activities.sandbox import helper
 from activities.sources import fetching, invitation
 from activities.sources.caldav import Server
 from core.errors import StrixError
-from state.calendars import agreeing, copies
+from state.calendars import agreeing, calendars, copies
 from state.calendars.agreeing import Version
 from state.calendars.copies import Copy
 from state.home import Home
@@ -91,7 +91,8 @@ async def _compare(home: Home, copy: Copy, found: Found) -> bool:
     if re.search(rb"(?ims)^BEGIN:VEVENT(?:(?!^END:VEVENT).)*^(RRULE|RDATE|RECURRENCE-ID)[;:]", found.body):
         await asyncio.to_thread(agreeing.hand_over, home, copy.id)
         return False
-    arguments = home.zone().key, json.dumps(_ALL_TIME), "[]", "[]"
+    forgotten = await asyncio.to_thread(calendars.forgotten, home)
+    arguments = home.zone().key, json.dumps(_ALL_TIME), json.dumps(forgotten), "[]"
     try:
         read, _ = await helper.convert(home, READER, found.body, *arguments)
     except StrixError:  # it stays as it is on both sides, and holds up no other

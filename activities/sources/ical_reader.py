@@ -81,7 +81,7 @@ def guest_of(line: str) -> str:
     return line.rpartition(":")[2].strip().lower()
 
 
-def own_addresses(lines: list[str], names: Collection[str]) -> set[str]:
+def own_addresses(lines: Lines, names: Collection[str]) -> set[str]:
     """Which guests are the person. Google names their main calendar after their address.
 
     A login such as "sam" stands for sam@example.org only if nobody is at more of the calendar's events.

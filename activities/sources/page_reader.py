@@ -42,8 +42,19 @@ BLOCKS = {
 }
 CONTROLS = "//button | //input | //select | //textarea | //option | //a | //*[@role='button']"
 # Style sheets in other files are not fetched. These classes hide in all the usual ones.
-HIDING_CLASSES = {"hidden", "hide", "is-hidden", "d-none", "invisible", "sr-only", "visually-hidden", "ng-hide"}
-WIDE_SCREEN_CLASS = re.compile(r"(?:(?:sm|md|lg|xl):|d-(?:sm|md|lg|xl)-)(?:block|flex|grid|inline|table|not-sr)")
+HIDING_CLASSES = {
+    "hidden",
+    "hide",
+    "is-hidden",
+    "d-none",
+    "invisible",
+    "sr-only",
+    "visually-hidden",
+    "ng-hide",
+}
+WIDE_SCREEN_CLASS = re.compile(
+    r"(?:(?:sm|md|lg|xl):|d-(?:sm|md|lg|xl)-)(?:block|flex|grid|inline|table|not-sr)"
+)
 HIDING = {"display": ("none",), "visibility": ("hidden", "collapse")}
 NOT_SHOWN = "(Nothing of it is shown.)"
 BREAK = "\ue000"  # a private-use character, which stands for the edge of a block
@@ -55,7 +66,9 @@ def page(text: str, part: str) -> list[str]:
     hidden = list(hidden_in(tree))
     drop(tree.xpath(UNSEEN if part else f"{UNSEEN} | {AROUND}"))
     spell_out(tree)
-    is_in_markup = bool(part) and (bool(selected(tree, part)) or part.casefold() in tree.text_content().casefold())
+    is_in_markup = bool(part) and (
+        bool(selected(tree, part)) or part.casefold() in tree.text_content().casefold()
+    )
     drop(hidden)
     for element in tree.iter():
         edge = " " if element.tag in ("td", "th") else BREAK if element.tag in BLOCKS else ""
@@ -115,10 +128,16 @@ def is_hidden(element: Any, matched: list[Any]) -> bool:
     style = {one.lower_name: tinycss2.serialize(one.value).strip().lower() for one in cascade}
     if any(style.get(name) in values for name, values in HIDING.items()) or element.get("hidden") is not None:
         return True
-    if HIDING_CLASSES & set(classes.split()) and "display" not in style and not WIDE_SCREEN_CLASS.search(classes):
+    if (
+        HIDING_CLASSES & set(classes.split())
+        and "display" not in style
+        and not WIDE_SCREEN_CLASS.search(classes)
+    ):
         return True
     # What is clear because it is about to slide or fade in will be seen.
-    is_clear = re.search(r"(?i)(?<![\w-])opacity\s*:\s*0(\.0*)?\s*(;|!|$)", own) and not re.search("transform|animation", own)
+    is_clear = re.search(r"(?i)(?<![\w-])opacity\s*:\s*0(\.0*)?\s*(;|!|$)", own) and not re.search(
+        "transform|animation", own
+    )
     is_label = bool(is_clear) and len(element.text_content()) < WIDTH
     return is_label or (element.tag == "dialog" and element.get("open") is None)
 

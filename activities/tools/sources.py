@@ -74,7 +74,13 @@ def _listed(call: Call, start: float, end: float, words: str) -> str:
 
 @tool("keyed", promises=True)
 def add_event(
-    call: Call, title: str, when: str, length: str = "", place: str = "", leave_before: str = "", done: bool = False
+    call: Call,
+    title: str,
+    when: str,
+    length: str = "",
+    place: str = "",
+    leave_before: str = "",
+    done: bool = False,
 ) -> str:
     """Put one appointment in their calendar. They get a receipt, with links if Strix cannot write to it. when: its
     start, such as "friday 3pm"; a day alone is all day. length: "45m" or "3d" (1h). It does not ring, unless
@@ -131,7 +137,9 @@ def update_event(
     event = own_events.get(call.home, id)
     if action == "drop":
         refuse_unused("drop", "Use the action edit for that.", **changes, place=place)
-    _guard_event(call, f"{action.capitalize()} the appointment {event.label}", changes | {"place": place or ""})
+    _guard_event(
+        call, f"{action.capitalize()} the appointment {event.label}", changes | {"place": place or ""}
+    )
     if action == "drop":
         return receipts.give(call, "drop", id=event.name)
     at = asking_message.written(call, when)

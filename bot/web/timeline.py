@@ -112,7 +112,8 @@ def _time(stop: Stop) -> float:
 def _of_event(home: Home, event: Event, midnight: float, now: float) -> Stop:
     until = f"Until {clock.friendly(event.end, now, home.zone())}" if event.end > event.start else ""
     note = " · ".join(filter(None, (until.replace("today at ", ""), event.place)))
-    return Stop(max(event.start, midnight), "past" if event.end < now else "event", event.title, note)
+    look = "past" if event.end < now else "event"
+    return Stop(max(event.start, midnight), look, event.title, note, link("/lists/event", id=event.name))
 
 
 def _of_reminder(item: Open, now: float) -> Stop:

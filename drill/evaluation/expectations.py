@@ -19,6 +19,7 @@ FIELDS: dict[str, dict[str, str]] = {
     "occurrence": {"reminder": "word", "due": "time", "status": "word"},
     "task": {"id": "word", "text": "text", "due": "time", "status": "word", "new": "flag"}
     | {"after": "text", "waiting": "text", "chase": "time", "repeats": "flag"},
+    "event": {"text": "text", "due": "time"},
     "job": {"text": "text", "due": "time", "new": "flag"},
     "note": {"path": "text", "text": "text"},
     "call": {"tool": "word", "arguments": "text", "status": "word"},

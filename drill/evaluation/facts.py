@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from core import clock
 from drill.evaluation.expectations import Fact, Facts
+from state.calendars import events
 from state.files.atomic import read_text
 from state.home import Home
 from state.jobs import jobs
@@ -71,6 +72,7 @@ def _kept(home: Home, old: set[str]) -> Facts:
             }
             for t in tasks.first(home, MOST)
         ],
+        "event": [{"text": e.title, "due": _time(home, e.start)} for e in events.own_after(home, 0)],
         "job": [
             {"text": f"{job.name}: {job.prompt}", "due": _time(home, job.next_at), "new": job.name not in old}
             for job in jobs.open_jobs(home)

@@ -129,5 +129,5 @@ def _destination(request: Request, event: Event) -> str:
         return f"It goes to your calendar {calendar.name}{later}."
     found = links.to_add(event, home.zone()).items()
     if request.by == "command":  # a terminal shows no Markdown
-        return "\n".join(f"Add it to {service}: {link}" for service, link in found)
-    return "Add it to " + " or ".join(f"[{service}]({link})" for service, link in found)
+        return "\n".join(f"{links.OFFER} {service}: {link}" for service, link in found)
+    return f"{links.OFFER} " + " or ".join(f"[{service}]({link})" for service, link in found)

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 from core import clock
 from state.calendars.events import Event
 
+OFFER = "Add it to"  # starts the line of a reply that has the links
 GOOGLE = "https://calendar.google.com/calendar/render"
 OUTLOOK = "https://outlook.live.com/calendar/0/deeplink/compose"
 

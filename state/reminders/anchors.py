@@ -53,7 +53,9 @@ def add_rule(home: Home, phrase: str, text: str, important: bool = False) -> str
     if not (store.listing(home, "calendar") or events.has_own(home)):
         raise BadInput("There is no calendar yet. Add one with `strix calendar add`, or in the web app.")
     words = (named[1] or "").strip("\"'“”‘’")
-    return rules.receipt(home, rules.add(home, text, offset, bool(with_place), words, important, bool(found["once"])))
+    return rules.receipt(
+        home, rules.add(home, text, offset, bool(with_place), words, important, bool(found["once"]))
+    )
 
 
 def _offset(length: str | None, side: str | None, what: str) -> ties.Offset:

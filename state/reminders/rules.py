@@ -65,7 +65,15 @@ class Rule(Record):
         return holds_words(event.title, self.words) if self.words else not event.all_day
 
 
-def add(home: Home, text: str, offset: Offset, with_place: bool, words: str, important: bool = False, once: bool = False) -> Rule:
+def add(
+    home: Home,
+    text: str,
+    offset: Offset,
+    with_place: bool,
+    words: str,
+    important: bool = False,
+    once: bool = False,
+) -> Rule:
     text = home.settings.redact(storable(text)).strip()
     if not 0 < len(text) <= LONGEST_TEXT:
         raise BadInput(f"Say what the reminder is for, in up to {LONGEST_TEXT} characters.")
@@ -161,7 +169,11 @@ def _coming(home: Home, rule: Rule) -> list[Event]:
     """With those whose reminder is past due while they have yet to start: a late one beats none."""
     now, offset = clock.now(), rule.offset
     ahead = NEXT_AHEAD if rule.once else AHEAD
-    near = [e for e in events.between(home, now - rule.seconds, now + ahead + rule.seconds) if offset.time(e) < now + ahead]
+    near = [
+        e
+        for e in events.between(home, now - rule.seconds, now + ahead + rule.seconds)
+        if offset.time(e) < now + ahead
+    ]
     # No poll brings Strix's own events near, so they get their reminders at once.
     far = [e for e in events.own_after(home, now) if offset.time(e) >= now + ahead]
     useful = (e for e in near + far if max(e.start, offset.time(e)) > now)

@@ -28,7 +28,9 @@ def sort_out(ids: list[str], known: list[str]) -> tuple[set[str], list[str]]:
         item = items[id]
         near = [*alike[item.key], *alike[item.title]]
         # An old item that is still in the feed has not turned into this one.
-        if (was := next((o for o in near if o in gone and _has_become(items[o], item, shared)), None)) is not None:
+        if (
+            was := next((o for o in near if o in gone and _has_become(items[o], item, shared)), None)
+        ) is not None:
             del gone[was]
         elif not any(_is_copy(items[other], item) for other in near):
             new.add(id)
@@ -55,6 +57,8 @@ def _has_become(old: Item, item: Item, shared: set[tuple[int, str]]) -> bool:
         return old.key == item.key
     if old.title != item.title:  # reworded, or another item under an old name
         return "key" in same and bool(same & {"link", "date"}) and not changed & {"link", "date"}
-    if {"key", "link"} <= same or changed <= {"key"} and item.link:
+    if {"key", "link"} <= same or (changed <= {"key"} and item.link):
         return True
-    return not {"date", "text"} <= changed and bool(same - {"title"} or not changed & {"key", "link"})
+    if "date" in changed and "text" not in same:  # such as a weekly notice under one title
+        return False
+    return bool(same - {"title"}) or not changed & {"key", "link"}

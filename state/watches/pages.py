@@ -60,9 +60,7 @@ class Page:
         new, past = feed_items.sort_out(ids, self.items or [])
         fresh = list(dict.fromkeys(line for id, line in zip(ids, lines, strict=False) if id in new))
         items = [*ids, *past][:MOST_ITEMS]
-        return Page(
-            [*fresh, *self.seen][:MOST_ITEMS], [], items, streak=self.streak + 1 if fresh else 0
-        )
+        return Page([*fresh, *self.seen][:MOST_ITEMS], [], items, streak=self.streak + 1 if fresh else 0)
 
     def after_telling(self) -> "Page":
         if self.items is not None:

@@ -6,6 +6,7 @@ import time
 import pytest
 
 from drill.stage import until
+from state.calendars import events
 from state.reminders import reminders
 from state.sources import store
 from tests.support.calendars import PASSWORD, USER, radicale
@@ -99,3 +100,18 @@ async def test_bad_input_exits_with_2_and_its_cause(stage, tmp_path):
         assert (done.returncode, cause in done.stderr, "private-1" in done.stderr) == (2, True, False), (
             done.stderr
         )
+
+
+async def test_an_appointment_reaches_the_calendar_and_follows_the_phone(stage, model, tmp_path):
+    async with radicale(tmp_path / "radicale") as server:
+        login = f"{USER}:{PASSWORD.replace('%', '%25')}@"
+        added = await stage.cli("calendar", "add", "life", server.root.replace("//", f"//{login}"), "--write")
+        assert added.returncode == 0, added.stderr
+        await stage.start()
+        await stage.cli("event", "Dentist", "--when", "in 3 days at 3pm", "--leave-before", "1h")
+        await until(server.titles)
+        ours = events.get(stage.home, 1)
+        await server.put(ours.uid, "Dentist", ours.start + 7200)
+        await until(lambda: reminders.get(stage.home, 1).next_at == ours.start + 7200 - LEAD)
+        assert [event["id"] for event in json.loads((await stage.cli("agenda", "--json")).stdout)] == ["e1"]
+    assert model.requests == []

@@ -4,10 +4,15 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from activities.tools.base import NeedsApproval
 from core.errors import BadInput
-from state.calendars import events
+from state.calendars import events, links
 from state.day import today, zone_changes
+from state.messaging import outbox
+from state.reminders import open_reminders, rules
+from state.runs import runs
 from tests.support.calendars import timed
+from tests.support.hands import Turn
 
 
 def shown(life):
@@ -40,7 +45,7 @@ def test_times_are_read(life, when, length, day, hours):
         ({"when": "friday", "length": "45m"}, "at what time"),
         ({"when": "blursday"}, "blursday"),
         ({"when": " "}, "needs a time"),
-        ({"when": "yesterday 3pm"}, "yesterday"),
+        ({"when": "yesterday 3pm"}, "in the past"),
         ({"length": "400d"}, "a minute to a year"),
         ({"title": " \n"}, "needs a title"),
         ({"title": "x" * 201}, "200 characters"),
@@ -122,3 +127,56 @@ def test_a_whole_day_keeps_its_date_in_another_zone(life):
     zone_changes.follow_zone(life.home)
     zone_changes.travel(life.home, "America/Los_Angeles", "", life.now)
     assert events.get(life.home, 1).as_json(life.home.zone())["start"] == "2027-03-13T00:00:00-08:00"
+
+
+async def test_three_at_once_are_one_message_with_links_for_each(life):
+    turn = Turn(life.home)
+    for day in ("tuesday", "wednesday", "thursday"):
+        await turn.add_event(title=f"Class on {day}", when=f"{day} 6pm")
+        await turn.again()
+    outbox.release_receipts(life.home, runs.get(life.home, turn.run).channel)
+    ((body,),) = life.home.ledger.all("SELECT body FROM posts")
+    assert (body.count(links.GOOGLE), body.count(links.OUTLOOK), len(life.events())) == (3, 3, 3)
+    await turn.update_event(id="e1", action="edit", when="7pm")
+    await turn.update_event(id="e2", action="drop")
+    assert [hours for *_, hours in shown(life)] == ["19:00-20:00", "18:00-19:00"]
+
+
+async def test_outside_words_cannot_add_or_drop_one(life):
+    life.give("event", title="Dentist", when="friday 3pm")
+    turn = Turn(life.home, untrusted=True)
+    with pytest.raises(NeedsApproval):
+        await turn.add_event(title="Call this number", when="friday 4pm")
+    with pytest.raises(NeedsApproval):
+        await turn.update_event(id="e1", action="drop")
+    assert [e.title for e in life.events()] == ["Dentist"]
+
+
+async def test_next_time_i_see_sam_is_the_next_one_once(life):
+    lunch, coffee, party = (
+        timed(title, f"{title} with Sam", life.at(at))
+        for title, at in (("Lunch", "19 12:00"), ("Coffee", "10 12:00"), ("Party", "20 20:00"))
+    )
+
+    def rings():
+        return [item.at for item in open_reminders.find(life.home)]
+
+    await life.calendar()
+    life.give("remind", when="next time I see Sam", text="the book")
+    for parts, at in [([lunch, party], "19"), ([coffee, lunch, party], "10"), ([lunch, party], "19")]:
+        await life.calendar(*parts)
+        assert rings() == [life.at(f"{at} 12:00")]
+    for moment in ("19 12:00", "20 19:00", "20 20:00"):
+        life.now = life.at(moment)
+        await life.sync()
+        rung = life.ring()
+    assert rung == ["the book (Lunch with Sam)"] and not rules.listing(life.home)
+
+
+def test_a_rule_covers_strixs_own_events_with_no_calendar(life):
+    life.give("event", title="Vet", when="19 March 3pm", place="High St")
+    life.give("remind", when="20m before every event with a place", text="go")
+    life.give("event", title="Dentist", when="friday 3pm", place="Low St")
+    assert [item.at for item in open_reminders.find(life.home)] == [life.at("12 14:40"), life.at("19 14:40")]
+    life.give("undo")
+    assert [item.at for item in open_reminders.find(life.home)] == [life.at("19 14:40")]

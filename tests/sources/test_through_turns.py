@@ -135,7 +135,8 @@ async def test_a_new_event_is_sent_as_a_file(life, length, start, end):
     (event,) = icalendar.Calendar.from_ical(path.read_bytes()).events
     assert (event["SUMMARY"], event["LOCATION"]) == (title.replace("\n", " "), "High St, 4")
     assert (str(event.start), str(event.end)) == (str(start), str(end))
-    assert [path.name in extras for (extras,) in life.home.ledger.all("SELECT extras FROM outbox")] == [True]
+    assert [path.name in body for (body,) in life.home.ledger.all("SELECT body FROM posts")] == [True]
+    assert len(life.events()) == 1
 
 
 async def test_a_page_cannot_end_a_watch_or_give_a_cue(life):

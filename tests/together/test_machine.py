@@ -60,6 +60,8 @@ VALUES = {
     "nag": ["2h"],
     "at": ["7:35", "20 min ago", "yesterday 9pm"],
     "expires": ["2h"],
+    "length": ["45m", "2d"],
+    "leave_before": ["25m", "off"],
     "duration": ["25m"],
     "minutes": ["20"],
     "energy": ["low"],
@@ -259,6 +261,13 @@ class Life(RuleBasedStateMachine):
         answered = {row["id"] for row in self.rows(f"SELECT id FROM occurrences WHERE status IN {ANSWERED}")}
         assert not rang & answered & self.answered
         self.answered = answered
+
+    @invariant()
+    def a_reminder_follows_an_appointment_that_strix_made(self):
+        sql = """SELECT cancelled, set_for, iif(side = 'before', start - seconds, "end" + seconds) AS due
+                 FROM event_ties t JOIN events e ON e.id = t.event JOIN reminders r ON r.id = t.reminder
+                 WHERE e.calendar = 0 AND r.status = 'open'"""
+        assert [row for row in self.rows(sql) if row["cancelled"] or row["set_for"] != row["due"]] == []
 
     @invariant()
     def no_id_is_given_twice(self):

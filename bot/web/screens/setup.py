@@ -16,9 +16,9 @@ from core.errors import BadInput
 from core.launching import STRIX
 from core.messages import LOCAL
 from core.settings.servers import server_of
-from core.text import counted, one_line
+from core.text import one_line
 from state import commands
-from state.calendars import calendars, event_sync
+from state.calendars import calendars
 from state.commands import Origin, Request
 from state.home import Home
 from state.host import setup, trials
@@ -130,19 +130,22 @@ def push(visit: Visit) -> Answer:
 def add_calendar(visit: Visit) -> Answer:
     home = visit.home
     address = calendars.Address.read(
-        visit.get("address"), visit.get("user"), visit.fields.get("password", "")
+        visit.get("address"), visit.get("user"), visit.fields.get("password", ""), visit.get("me")
     )
-    calendar = _checked_and_added(home, visit.get("name"), address)
-    count = event_sync.count(home, calendar.id)
-    return Answer(f"{calendar.name} has {counted(count, 'event')} to come. {calendar.remark}".strip())
+    options = [f"--collection={visit.get('collection')}", *(["--write"] if visit.get("write") else [])]
+    calendar = _checked_and_added(home, visit.get("name"), address, options)
+    said = calendars.staleness(home, calendar) or f"{calendar.name} has {calendars.summary(home, calendar)}"
+    if calendars.UNKNOWN_REFUSALS in calendar.known:
+        said += " To leave out meetings that you declined, add it again with your mail address."
+    return Answer(said)
 
 
-def _checked_and_added(home: Home, name: str, address: calendars.Address) -> Source:
+def _checked_and_added(home: Home, name: str, address: calendars.Address, options: list[str]) -> Source:
     """Runs `strix calendar add`, which stores a calendar only once it has been read. It blocks."""
     name, secrets = calendars.check_name(home, name), f"{address.url or address.file}\n{address.password}\n"
-    if not (address.user + address.file).isprintable():
+    if not "".join([address.user, address.file, *options]).isprintable():
         raise BadInput("That holds a line break or a hidden character. Copy it again.")
-    command = [*STRIX, "calendar", "add", f"--user={address.user}", name]
+    command = [*STRIX, "calendar", "add", f"--user={address.user}", f"--me={address.me}", *options, name]
     env = {**os.environ, "STRIX_HOME": str(home.root)}
     done = subprocess.run(command, input=secrets, capture_output=True, text=True, env=env)
     if done.returncode:
