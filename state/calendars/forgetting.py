@@ -1,6 +1,7 @@
 """Takes forgotten titles and places out of the calendars' copies, and keeps the next read from bringing them back."""
 
 import hashlib
+import re
 from functools import partial
 from pathlib import Path
 
@@ -10,12 +11,17 @@ from state.home import Home
 from state.memory.copies import Copy
 from state.memory.sentences import GONE, Phrase
 
+# All but the first two are only in a copy that was kept before an upgrade, and has not been read since.
+_WORDED = re.compile(
+    "SUMMARY|LOCATION|DESCRIPTION|X-ALT-DESC|COMMENT|ATTENDEE|ORGANIZER|CONTACT|CATEGORIES|URL"
+)
+
 
 def find(home: Home, phrase: Phrase) -> list[Copy]:
     found = {
         path: lines
         for path in (calendars.copy_of(home, calendar.id) for calendar in calendars.listing(home))
-        if (lines := {line for line in read_text(path, "").split("\n") if _has(line, phrase)})
+        if (lines := {line for line in _lines(path) if _has(line, phrase)})
     }
     where = "Those titles and places in Strix's copy of your calendar. The events keep their times."
     return [Copy(where, partial(_erase, home, found))] if found else []
@@ -28,9 +34,15 @@ def out_of_reach(home: Home, phrase: Phrase) -> list[str]:
     return left
 
 
+def _lines(path: Path) -> list[str]:
+    return re.sub(r"\n[ \t]", "", read_text(path, "")).split("\n")
+
+
 def _has(line: str, phrase: Phrase) -> bool:
-    words = line.partition(":")[2].replace("\\n", " ").replace("\\", "")
-    return _name(line) in ("SUMMARY", "LOCATION", "DESCRIPTION") and phrase.is_in(words)
+    name = _name(line)
+    return bool(_WORDED.fullmatch(name)) and phrase.is_in(
+        line[len(name) :].replace("\\n", " ").replace("\\", "")
+    )
 
 
 def _name(line: str) -> str:
@@ -42,5 +54,5 @@ def _erase(home: Home, found: dict[Path, set[str]]) -> None:
     digests = {hashlib.sha256(line.encode()).hexdigest()[:16] for lines in found.values() for line in lines}
     home.ledger.put(calendars.FORGOTTEN, sorted(digests.union(calendars.forgotten(home))))
     for path, gone in found.items():
-        lines = (f"{_name(line)}:{GONE}" if line in gone else line for line in read_text(path).split("\n"))
+        lines = (f"{_name(line)}:{GONE}" if line in gone else line for line in _lines(path))
         write_atomic(path, "\n".join(lines), mode=0o600)

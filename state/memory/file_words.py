@@ -19,7 +19,8 @@ _LARGEST_FILE = 1 << 30
 _NOT_BY_CHANCE = 8  # a shorter phrase turns up among the bytes of any large picture
 # Strix chose these names, so they give nothing away, and forgetting "people" must not remove the folder.
 _OWN_FOLDERS = re.compile(
-    r"(?:blocks|skills|state(?:/(?:people|research|drafts|jobs|images|attachments|routines|web|results))?)/"
+    r"(?:blocks|skills|state(?:/(?:"
+    r"people|research|drafts|jobs|images|attachments|sent|imported|routines|web|results))?)/"
 )
 _OWN_FILES = re.compile(r"state/(?:logs/.*|summaries/.*|tasks\..*)")
 

@@ -51,6 +51,7 @@ class Findings:
 
     files: file_words.InFiles = field(default_factory=file_words.InFiles)
     cells: dict[scrub.Cell, str] = field(default_factory=dict)
+    clean_cells: set[int] = field(default_factory=set)
     elsewhere: list[copies.Copy] = field(default_factory=list)
     summaries: list[Span] = field(default_factory=list)
     past_paths: set[str] = field(default_factory=set)  # the files that leave the history
@@ -106,7 +107,8 @@ def _search(home: Home, phrase: Phrase, keep_history: bool) -> tuple[Phrase, Fin
     present += ledger_words.sentences(home, phrase)
     plain, phrase = phrase, phrase.with_derived([*present, *past], ledger_words.names(home, phrase))
 
-    found = Findings(files=file_words.find(home, phrase), cells=ledger_words.find(home, phrase))
+    found = Findings(files=file_words.find(home, phrase))
+    found.cells = ledger_words.find(home, phrase, found.clean_cells)
     found.summaries = condensing.made_from(home, phrase.is_in)
     found.removed = found.files.whole = sorted({*found.files.whole, *(s.path for s in found.summaries)})
     found.elsewhere = copies.find(home, phrase)
@@ -133,7 +135,7 @@ def _search(home: Home, phrase: Phrase, keep_history: bool) -> tuple[Phrase, Fin
 def _quoted(found: Findings, phrase: Phrase) -> list[tuple[str, str]]:
     """From the notes, the conversation and the person's things. The other tables hold copies of these."""
     quoted = [(path, sentence) for path, some in found.files.sentences.items() for sentence in some]
-    tables = {"messages", "events", *(kind.table for kind in kinds.every() if kind.text)}
+    tables = {"messages", *(kind.table for kind in kinds.every() if kind.text)}
     for cell in sorted(cell for cell in found.cells if cell.table in tables):
         quoted += [(cell.table, sentence) for sentence in phrase.sentences(cell.text)]
     return list(dict.fromkeys(quoted))
@@ -178,7 +180,7 @@ def _clean_ledger_and_index(home: Home, phrase: Phrase, found: Findings) -> None
     ledger = home.ledger
     with ledger.transaction():
         # Looked for again: rewriting the history takes a while, and a reminder may have rung meanwhile.
-        cells = ledger_words.find(home, phrase)
+        cells = ledger_words.find(home, phrase, found.clean_cells)
         changed = {table: scrub.ids(ledger.db, table, cells) for table in ledger_rows.tables()}
         _retire_prefixes(home, cells)
         scrub.replace(ledger.db, cells)

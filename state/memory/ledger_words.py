@@ -42,17 +42,24 @@ def names(home: Home, phrase: Phrase) -> set[str]:
     return {c.text for c in cells if c.table in tables and c.column == "name" and phrase.is_in_name(c.text)}
 
 
-def find(home: Home, phrase: Phrase) -> dict[scrub.Cell, str]:
-    """Each cell that has it, with what is left of that cell."""
+def find(home: Home, phrase: Phrase, clean: set[int]) -> dict[scrub.Cell, str]:
+    """Each cell that has it, with what is left of that cell.
+
+    The hashes of the others are added to `clean` and passed over next time, so a second search is short.
+    """
     keys = functools.cache(functools.partial(scrub.keys, home.ledger.db))
     found = {}
     for cell in scrub.cells(home.ledger.db, *phrase.clues):
         if cell.table in _MIRRORS or (cell.table, cell.column) in (("meta", "key"), ("sources", "name")):
             continue
+        if hash(cell) in clean:
+            continue
         is_key = cell.column in keys(cell.table) or cell.column == "name" or cell.table in _BOOKKEEPING
         left = _key_without(cell, phrase) if is_key else _without(cell, phrase)
         if left != cell.text:
             found[cell] = left
+        else:
+            clean.add(hash(cell))
     return found
 
 
@@ -89,7 +96,9 @@ def _value_without(name: str, value: Any, phrase: Phrase) -> Any:
     if name in _NAMED_WORDS:
         return phrase.value_without(value)
     if isinstance(value, dict):
-        return {key: _value_without(key, inner, phrase) for key, inner in value.items()}
+        # What undo keeps of a thing has its columns as keys.
+        worded = {column for kind in kinds.every() for column in kind.text} - _REFERENCES
+        return {key: _value_without("text" if key in worded else key, v, phrase) for key, v in value.items()}
     if isinstance(value, list):
         return [_value_without(name, inner, phrase) for inner in value]
     if not isinstance(value, str):

@@ -173,6 +173,8 @@ def test_every_kind_is_forgotten_in_each_of_its_columns(home):
         row = {name: "x" if type == "TEXT" else 1 for name, type in home.ledger.all(needed, kind.table)}
         for words in (FACT, "Quillfeather", "quillfeather"):
             home.ledger.insert(kind.table, **row | dict.fromkeys(kind.text, words))
+            with home.ledger.transaction(), undo.recording("button"):
+                undo.keep(home, kind.name, 1, dict.fromkeys(kind.text, words))
     phrase = Phrase("Quillfeather")
     assert {kind.table for kind in worded} <= {cell.table for cell in forget.find(home, phrase).cells}
     counts = [home.ledger.value(f"SELECT count(*) FROM {kind.table}") for kind in worded]

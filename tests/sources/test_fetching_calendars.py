@@ -74,6 +74,8 @@ async def test_the_kept_copy_has_only_what_strix_uses(life):
 async def test_a_forgotten_title_is_not_brought_back_by_the_next_read(life):
     secret = timed("d", "Quillfeather\\, Dr", life.at("19 15:00"))
     await life.calendar(secret)
+    with calendars.copy_of(life.home, 1).open("a") as copy:  # as it was kept before an upgrade
+        copy.write('ATTENDEE;CN="Quillfeather,\r\n  Dr":mailto:q@example.org\r\n')
     forget.forget(life.home, Phrase("Quillfeather, Dr"))
     assert traces(life.home, "quillfeath") == []
     life.file.write_text(ics(secret, timed("g", "Gym", life.at("20 15:00"))))
