@@ -21,9 +21,9 @@ def _session_duty(home: Home, session: Session) -> Duty:
 def _day_duty(home: Home) -> Duty | None:
     times = {
         ("tidy_tasks", "Lets untouched tasks rest at"): task_changes.next_tidy(home),
-        ("raise_deadlines", "Raises a deadline at"): deadlines.next_time(home),
+        # At the same time, the plan goes first, since it spares the message about a deadline that it names.
         ("start_scheduled", "Starts a plan, review or routine at"): schedules.next_time(home),
-        ("start_backup", "Starts the daily backup at"): daily.next_time(home),
+        ("raise_deadlines", "Raises a deadline at"): deadlines.next_time(home),
     }
     return min((Duty(at, *what) for what, at in times.items() if at), key=lambda duty: duty.at, default=None)
 

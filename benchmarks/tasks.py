@@ -1,6 +1,7 @@
 """With 10,000 open tasks: how long `now`, `today` and `replan` take as whole commands, and the prompt's size."""
 
 import asyncio
+import os
 import random
 import statistics
 import sys
@@ -64,14 +65,19 @@ async def main(count: int) -> None:
                 f"{numbers.stop:,} open: the request has {request.size:,} bytes, and tasks {listed:,} of them"
             )
         for words in COMMANDS:
-            times = []
+            times, used = [], _children_time()
             for _ in range(RUNS):
                 began = time.monotonic()
                 (await stage.cli(*words)).check_returncode()
                 times.append(time.monotonic() - began)
-            print(
-                f"strix {' '.join(words)}: median {statistics.median(times):.3f} s, most {max(times):.3f} s"
-            )
+            wall = f"median {statistics.median(times):.3f} s, most {max(times):.3f} s"
+            print(f"strix {' '.join(words)}: {wall}; processor {(_children_time() - used) / RUNS:.3f} s")
+        print(f"load: {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
+
+
+def _children_time() -> float:
+    """Unlike the time on the clock, this hardly grows when the machine is busy."""
+    return os.times().children_user + os.times().children_system
 
 
 if __name__ == "__main__":

@@ -97,7 +97,8 @@ def replan(
     """
     if yes:
         call.guard_schedule(f"Replan {on or 'today'} {start}".strip())
-    return receipts.give(call, "replan", on=on, until=until, yes=yes, **{"from": start})
+    window: dict[str, Any] = {"on": on, "from": start, "until": until}
+    return receipts.give(call, "replan", yes=yes, **window)
 
 
 @tool("keyed", promises=True)

@@ -6,7 +6,7 @@ from state.calendars import events
 from state.home import Home
 from state.reminders import reminders
 from state.sessions.session_cards import hour
-from state.tasks import task_cards, tasks
+from state.tasks import deadlines, task_cards, tasks
 
 THINGS = 3
 APPOINTMENTS = 8
@@ -14,14 +14,16 @@ APPOINTMENTS = 8
 Briefing = tuple[str, tuple[str, ...]]  # the words, and their cards
 
 
-def plan(home: Home) -> Briefing | None:
-    """Appointments, at most three things, and the first step of the first."""
+def plan(home: Home, *, is_sent: bool = False) -> Briefing | None:
+    """Appointments, at most three things, and the first step of the first. `is_sent` says that it comes by itself."""
     fixed, things = _appointments(home), tasks.ranked(home, THINGS)
     first, things = things[:1], [task for task in things if (task.slot_end or 0) <= clock.now()]
     if not (fixed or things):
         return None
     more = [f"…and {len(fixed) - APPOINTMENTS} more: `/today`"] if len(fixed) > APPOINTMENTS else []
     lines = ["🌅 Today", *fixed[:APPOINTMENTS], *more]
+    if is_sent:
+        deadlines.note_mentioned(home, things)
     if things:
         lines += ["If there is room:"] if fixed else []
         lines += [f"{number}. {task_cards.line(home, task)}" for number, task in enumerate(things, 1)]

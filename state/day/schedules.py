@@ -102,7 +102,7 @@ def start_due(home: Home) -> None:
 
 def _briefing(home: Home, schedule: Schedule) -> briefings.Briefing | None:
     if schedule.kind != "routine":
-        return briefings.plan(home) if schedule.kind == "plan" else briefings.review(home)
+        return briefings.plan(home, is_sent=True) if schedule.kind == "plan" else briefings.review(home)
     try:
         routine = routines.read(home, schedule.name)
     except StrixError as error:

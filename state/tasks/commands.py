@@ -8,6 +8,7 @@ from core import clock
 from core.errors import BadInput
 from core.text import one_line
 from core.when import parse_until, read_capture
+from core.when.past import parse_past
 from state.commands import Arg, Reply, Request, command
 from state.commands.arguments import checked
 from state.home import Home
@@ -163,15 +164,22 @@ def move_deadline(request: Request, id: Id, when: Annotated[str, Arg("The new de
 
 
 @command("done", ids="t")
-def done(request: Request, id: Id) -> Reply:
-    home, task = request.home, stored.get(request.home, id)
-    if task.status == "done" or repeats.is_just_done(task, home.zone()):
-        at = task.touched if task.status == "done" else task.done_at or 0
-        return Reply(f"You marked this {clock.friendly(at, clock.now(), home.zone())}: {task.label}")
-    task_changes.before_close(home, task, "done")
+def done(
+    request: Request, id: Id, *, at: Annotated[str, Arg("When you did it, if not just now")] = ""
+) -> Reply:
+    home, task, zone = request.home, stored.get(request.home, id), request.home.zone()
+    done_at = parse_past(at, request.at, zone).readings[0] if at.strip() else None
+    if task.status == "done" or repeats.is_just_done(task, zone):
+        marked = task.touched if task.status == "done" else task.done_at or 0
+        said = f"You marked this {clock.friendly(marked, clock.now(), zone)}: {task.label}"
+        if done_at:
+            raise BadInput(f"{said}. To give another time, undo that first.")
+        return Reply(said)
+    # A session that ends as done finishes its task now, so one that was done earlier only stops it.
+    task_changes.before_close(home, task, "open" if done_at else "done")
     after = stored.get(home, id)
-    if after.status != "done" and after.rounds == task.rounds:  # or else a session that ended has finished it
-        after = task_changes.finish(home, after)
+    if after.status != "done" and after.rounds == task.rounds:
+        after = task_changes.finish(home, after, done_at)
     lines = [f"Done: {task.label}", *what_follows(home, after)]
     return Reply("\n".join(lines), shown=True, gist="Marked {} tasks done.")
 

@@ -15,6 +15,7 @@ MINUTES_A_DAY = 60  # of work on one task that a day has room for
 MOST_DAYS = 7  # for each task of a chain
 CHASE_DAYS = 3
 UNDATED_DAYS = 7  # an important task with no date is brought up this often
+SAME_MORNING = 3 * 3600
 LISTED = 10
 WITH_BUTTONS = 4
 
@@ -75,6 +76,14 @@ def raise_due(home: Home) -> None:
         shown = list(dict.fromkeys(task_cards.show(home, task) for task in to_answer[:WITH_BUTTONS]))
         outbox.notice(home, f"deadline/{found[0].name}/{now}", _words(home, found), shown)
         history.note(home, "day", f"Brought up {', '.join(task.name for task in found[:LISTED])}.")
+
+
+def note_mentioned(home: Home, mentioned: list[Task]) -> None:
+    """Another message has just named these with their deadlines, so one that was about to do so is not needed."""
+    now = clock.now()
+    for task in mentioned:
+        if task.raise_at and task.raise_at <= now + SAME_MORNING and not _has_passed(task):
+            _mark_raised(home, task, now)
 
 
 def _mark_raised(home: Home, task: Task, now: float) -> bool:

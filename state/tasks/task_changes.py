@@ -40,14 +40,14 @@ def change(home: Home, task: Task, note: str = "", **columns: Any) -> Task:
     return changed
 
 
-def finish(home: Home, task: Task) -> Task:
+def finish(home: Home, task: Task, at: float | None = None) -> Task:
     """One that repeats stays open, and moves on to its next round."""
     if task.minutes and task.spent:
         subject = f"{task.name}/{task.rounds}" if task.every else task.name
         pace.record(home, "task", subject, task.minutes * 60, task.spent)
-    if task.every:
-        record.add(home, task.name, "done", clock.now())
-    if coming := repeats.next_round(task, clock.now(), home.zone()):
+    if task.every or at:
+        record.add(home, task.name, "done", at or clock.now())
+    if coming := repeats.next_round(task, at or clock.now(), home.zone()):
         return change(home, task, "Done.", done_at=clock.now(), **coming)
     return change(home, task, status="done")
 

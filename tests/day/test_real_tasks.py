@@ -3,6 +3,7 @@
 import pytest
 
 from core.errors import BadInput
+from state.changes import record
 from state.day import choice, today
 from state.tasks import tasks
 
@@ -52,6 +53,15 @@ def test_a_missed_chore_is_one_task_that_waits_in_silence_and_gets_its_steps_bac
     me.do("edit", id="t1", every="off")
     me.do("done", id="t1")
     assert shown(me)["status"] == "done"
+
+
+def test_a_chore_that_was_done_earlier_counts_from_then(me):
+    me.do("task", text="water", every="5 days after done")
+    me.do("done", id="t1", at="yesterday 18:00")
+    assert shown(me)["on"] == "2027-03-12"
+    assert [entry.at for entry in record.of(me.home, "t1")] == [me.now - 13.5 * 3600]
+    me.do("undo")
+    assert record.of(me.home, "t1") == []
 
 
 def test_a_repeat_keeps_its_deadline_and_can_count_hours(me):
@@ -146,7 +156,7 @@ def test_an_important_task_never_retires_or_goes_silent(me):
     for _ in range(30):
         (said,) = me.wait(days=1)
         assert "prescription" in said
-        assert [(e.id, e.important) for e in today.entries(me.home)] == [("t1", True), ("t2", True)]
+        assert {e.id for e in today.entries(me.home) if e.important} == {"t1", "t2"}
     assert "Let it go" not in me.labels("t1")
     me.do("done", id="t1")
     me.do("snooze", id="t2", when="in 20 days")

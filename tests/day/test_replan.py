@@ -224,5 +224,6 @@ def test_a_parents_working_day_takes_at_most_ten_notifications(me):
     expected = ["🧭", "🗓", "tablets", "🌅", "🎯", "Time is up", "Team meeting", "school run"]
     assert [words for words in expected if not any(words in text for text in heard)] == []
     assert sum("⏰" in text and "tablets" in text for text in heard) == 2
+    assert not any("📌" in text for text in heard)  # the plan has named the deadline
     assert len(heard) <= 10, heard
     assert [entry.status for entry in record.of(me.home, "t1")] == ["done"]

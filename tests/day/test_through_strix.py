@@ -120,6 +120,10 @@ async def test_the_command_line_needs_nothing_running(stage):
         assert [
             task["id"] for task in json.loads((await stage.cli("now", "--json", *options)).stdout)
         ] == expected
+    await stage.cli("edit", "t2", "--at", "tomorrow 8:00", "--important")
+    assert "14:00-14:10 fold" in (await stage.cli("replan", "--from", "tomorrow 14:00", "--yes")).stdout
+    second = json.loads((await stage.cli("tasks", "--json", "fold")).stdout)[0]
+    assert (second["at"][11:16], second["important"]) == ("14:00", True)
     for words in (
         ["task", "x", "--due", "blah"],
         ["routine", "nope"],
