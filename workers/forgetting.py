@@ -14,6 +14,7 @@ from activities.loops import LOOPS
 from state.home import Home
 from state.host import temporal_history
 from state.runs import approvals, runs
+from workers import sweep
 from workers.driver import RPC_TIMEOUT, Driver
 
 
@@ -27,6 +28,7 @@ async def empty_history(driver: Driver) -> None:
         left = []
     else:
         left = await _delete_workflows(driver, owed.only)
+        await sweep.sweep_runs(driver)  # the Inbox may have been ended just as it was starting a turn
     await asyncio.to_thread(temporal_history.settle, home, owed, left)
 
 
