@@ -6,11 +6,12 @@ from activities import loops, runtime, stories
 from activities.durable import threaded_activity
 from core import clock
 from core.payloads import NextWake, Subject
-from state.day import schedules
+from state.day import schedules, zone_changes
 from state.home import Home
 from state.sessions import focus, session_changes, sessions, walkthrough
 from state.sessions.sessions import Duty, Session
 from state.tasks import deadlines, task_changes
+from state.trackers import refills
 from state.transfer import daily
 
 
@@ -24,6 +25,8 @@ def _day_duty(home: Home) -> Duty | None:
         # At the same time, the plan goes first, since it spares the message about a deadline that it names.
         ("start_scheduled", "Starts a plan, review or routine at"): schedules.next_time(home),
         ("raise_deadlines", "Raises a deadline at"): deadlines.next_time(home),
+        ("raise_refills", "Looks whether a refill is due at"): refills.next_time(home),
+        ("change_zone", "Starts or ends a trip at"): zone_changes.next_time(home),
     }
     return min((Duty(at, *what) for what, at in times.items() if at), key=lambda duty: duty.at, default=None)
 
@@ -123,3 +126,13 @@ def start_scheduled(subject: Subject) -> None:
 @threaded_activity
 def start_backup(subject: Subject) -> None:
     daily.start_due(runtime.home())
+
+
+@threaded_activity
+def raise_refills(subject: Subject) -> None:
+    refills.raise_due(runtime.home())
+
+
+@threaded_activity
+def change_zone(subject: Subject) -> None:
+    zone_changes.follow_zone(runtime.home())

@@ -65,6 +65,14 @@ SECTIONS = {
         "jobs": ("jobs", "List jobs, or remove one"),
         "perch": ("runs", "Run one perch tick now"),
     },
+    "The record": {
+        "log": (DECLARED, "Log a medicine, or anything else that you track"),
+        "track": (DECLARED, "Make or change a tracker: its gap, stock and refill"),
+        "trackers": (DECLARED, "List trackers, with the last and the next time"),
+        "record": (DECLARED, "Show what happened to a tracker or reminder"),
+        "correct": (DECLARED, "Correct an entry of the record"),
+        "travel": (DECLARED, "Change your time zone, for good or for a trip"),
+    },
     "Looking inside": {
         "status": ("status", "Show health, what is next and what is stuck"),
         "runs": ("runs", "List runs"),

@@ -46,6 +46,17 @@ def written(call: Call, when: str, *, message: int = 0) -> float:
     )
 
 
+def said_at(call: Call, message: int) -> float:
+    """When they told of something that they did, which is its time unless they give another."""
+    if known := source(call, message):
+        return known.at
+    return _only_reading(call, "they were written at different times", lambda m: m.at, _same_quarter)
+
+
+def _same_quarter(a: object, b: object) -> bool:
+    return isinstance(a, float | int) and isinstance(b, float | int) and abs(a - b) < 15 * 60
+
+
 def answered(call: Call, reminder: Reminder, action: str, when: str, message: int) -> float:
     """When the answer to a reminder was written, which says which occurrence it is about."""
     if (known := source(call, message)) or not seen(call):

@@ -12,7 +12,6 @@ from core.when import Thing, When
 from state import commands
 from state.changes import acts, undo
 from state.commands import Reply, Request
-from state.day import zone_changes
 from state.intake import capture
 from state.jobs import jobs
 from state.reminders import editing, lead_times, open_reminders, reminders, timing
@@ -20,6 +19,7 @@ from state.reminders import prompt as listed
 from state.reminders.commands import Leads, receipt, resolve, two_readings
 from state.reminders.reminders import Reminder
 from state.reports import explain
+from state.trackers import trackers
 
 MAX_REMINDERS = 50  # in one turn
 MAX_JOBS = 10
@@ -161,13 +161,16 @@ def update_reminder(
         return _undo(call, id)
     if action == "drop" and id.startswith(("w", "c")):
         return sources.drop(call, id)
+    if action in ("done", "skip", "drop") and id.startswith(("h", "k")):
+        guard(call, True, f"In the record: {action} {id} {when}".strip())
+        return receipts.give(call, action, {"at": when or None}, id=id)
     reminder, occurrence = resolve(call.home, id)
     changes = "".join(f", {name}: {value}" for name, value in edits.items() if value not in ("", None))
-    _guard(
+    guard(
         call, reminder.asked, f"Reminder {reminder.name}, {reminder.text}: {action} {when}".strip() + changes
     )
     if action == "done" and when.strip():
-        at = asking_message.written(call, "", message=message)
+        at = asking_message.said_at(call, message)
     elif action in ("done", "snooze") and not occurrence:
         at = asking_message.answered(call, reminder, action, when, message)
     else:
@@ -188,13 +191,17 @@ def update_reminder(
 
 def _undo(call: Call, id: str) -> str:
     if changes := undo.find(call.home, id):
-        _guard(call, True, f"Undo: {' '.join(change.text for change in changes)}")
+        guard(call, True, f"Undo: {' '.join(change.text for change in changes)}")
     return receipts.give(call, "undo", id=id)
 
 
 @tool("read")
 def find_reminders(call: Call, query: str = "", page: int = 1) -> str:
     """Reminders with these words, open or closed, and when each was sent and answered. No query: all open ones."""
+    if tracker := trackers.lookup(call.home, query):
+        request = receipts.request(call)
+        said = [commands.call(request, name, name=tracker.name).text for name in ("last", "record")]
+        return "\n".join([*said, "", explain.of_reminders(call.home, query)])
     if query.strip():
         return explain.of_reminders(call.home, query)
     found = open_reminders.find(call.home, limit=PAGE, offset=max(0, page - 1) * PAGE)
@@ -218,7 +225,7 @@ def schedule_job(call: Call, name: str, prompt: str, when: str, message: int = 0
     known, action = jobs.lookup(home, name), f"Schedule the job {name} ({when}) with the prompt:\n{prompt}"
     timing.read(home, when, at)  # nobody should be asked to approve a time that cannot be read
     call.guard_schedule(action)
-    _guard(call, bool(known and known.status == "open" and known.asked), action)
+    guard(call, bool(known and known.status == "open" and known.asked), action)
     if acts.answer(home, call.key) is None and jobs.set_in(home, call.run) >= MAX_JOBS:
         raise BadInput(_PAST_LIMIT.format(f"{MAX_JOBS} jobs"))
     return receipts.give(call, "job", at=at, name=name, when=when, prompt=prompt)
@@ -229,7 +236,7 @@ def remove_job(call: Call, name: str) -> str:
     """Remove a job."""
     job = jobs.get(call.home, name)
     call.guard_schedule(f"Remove the job {job.name}")
-    _guard(call, job.asked, f"Remove the job {job.name}")
+    guard(call, job.asked, f"Remove the job {job.name}")
     return receipts.give(call, "unschedule", name=job.name)
 
 
@@ -237,18 +244,18 @@ def remove_job(call: Call, name: str) -> str:
 def be_quiet(call: Call, until: str, done: bool = False, message: int = 0) -> str:
     """Hold all but important reminders until a time ("4pm", "2h"), or "off". "daily 19:30-20:30" holds nudges
     in that window each day; "daily off" ends those."""
-    _guard(call, True, f"Hold all but important reminders until: {until}")
+    guard(call, True, f"Hold all but important reminders until: {until}")
     return receipts.give(call, "quiet", at=asking_message.written(call, until, message=message), until=until)
 
 
 @tool("keyed", promises=True)
-def travel(call: Call, zone: str, until: str = "", done: bool = False) -> str:
-    """Set their time zone (IANA). With until, their last day there, it changes back by itself."""
-    _guard(call, True, f"Set the time zone to {zone}{until and f' until {until}'}")
-    if said := acts.answer(call.home, call.key):
-        return said
-    reply = Reply(zone_changes.travel(call.home, zone, until, asking_message.written(call, "")), about="zone")
-    return acts.once(call.home, call.key, lambda: receipts.confirm(call, reply))
+def travel(call: Call, zone: str, until: str = "", start: str = "", done: bool = False) -> str:
+    """Set their time zone (IANA, or "off"). start: when they arrive, if not there yet. With until, their last
+    day there, it changes back by itself."""
+    guard(call, True, f"Set the time zone to {zone}{start and f' from {start}'}{until and f' until {until}'}")
+    return receipts.give(
+        call, "travel", at=asking_message.written(call, ""), zone=zone, until=until, start=start
+    )
 
 
 @tool("read")
@@ -261,7 +268,7 @@ def why(call: Call, id: str = "") -> str:
     return explain.tell(call.home, id)
 
 
-def _guard(call: Call, theirs: bool, action: str) -> None:
+def guard(call: Call, theirs: bool, action: str) -> None:
     """What the person set up is not for a web page to change, nor for Strix on its own."""
     if call.untrusted or (theirs and not call.turn.asked):
         call.require_approval(action)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -27,6 +27,7 @@ _DAYS_BACK = {r"(?:the )?day before yesterday": 2, r"yesterday": 1, r"last(?= ni
 class Past:
     readings: list[float]  # latest first; a bare hour has one for each half of the day
     rough: bool = False  # it names a day or a part of one, and no time
+    dayless: bool = False  # it is only a time of day
 
 
 def parse_past(text: str, now: float, zone: ZoneInfo) -> Past:
@@ -38,7 +39,18 @@ def parse_past(text: str, now: float, zone: ZoneInfo) -> Past:
             raise BadInput(f"It is still to come: it is now {dated(now, zone)}. Say when it happened.")
         if readings[0] < now - _FURTHEST:
             raise BadInput("It is too long ago. Check the year.")
-        return Past(readings, found.rough)
+        return replace(found, readings=readings)
+
+
+def nearest_such_time(past: Past, anchor: float, now: float, zone: ZoneInfo) -> float:
+    """For a time with no day that is about something long past: "8:10" for last Tuesday's dose is on that Tuesday."""
+    if now - anchor < DAY:
+        return min(past.readings, key=lambda at: abs(at - anchor))
+    days = [local(anchor, zone).date() + timedelta(days=away) for away in (-1, 0, 1)]
+    times = [
+        datetime.combine(day, local(at, zone).timetz()).timestamp() for day in days for at in past.readings
+    ]
+    return min((at for at in times if at <= now), key=lambda at: abs(at - anchor))
 
 
 def _read(phrase: str, now: float, zone: ZoneInfo) -> Past:
@@ -62,7 +74,7 @@ def _read(phrase: str, now: float, zone: ZoneInfo) -> Past:
     rest, not_today = re.subn(r"\blast ", "", words, count=1)
     parts = _parts(rest)
     if not parts.names_day:
-        return _last_such_time(parts, rest, now, where)
+        return replace(_last_such_time(parts, rest, now, where), dayless=True)
     for day in _days(parts, today - timedelta(days=not_today)):
         past = _on_day(parts, day, now, where)
         if min(past.readings) <= now + _CLOCKS_DIFFER or not parts.weekdays or parts.dates:

@@ -6,7 +6,7 @@ A command runs inside `recording`. A kind calls `keep` with the fields that it i
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Literal
@@ -74,6 +74,11 @@ def _as_current(value: Recording | None) -> Iterator[None]:
         yield
     finally:
         _recording.reset(token)
+
+
+def unrecorded() -> AbstractContextManager[None]:
+    """For the part of a change that its kind's `restore` puts right in another way."""
+    return _as_current(None)
 
 
 def made_by() -> By | None:

@@ -6,17 +6,17 @@ from typing import Annotated, Any, TypedDict, Unpack
 
 from core import clock
 from core.errors import BadInput
-from core.messages import LOCAL, Incoming
+from core.messages import LOCAL, Button, Incoming
 from core.text import clip, one_line
 from core.when import parse_until
 from state.commands import Arg, Reply, Request, command
-from state.day import briefings, offers, plan_cards, plan_window, replanning, schedules, today
+from state.day import briefings, offers, plan_cards, plan_window, replanning, schedules, today, zone_changes
 from state.files.atomic import read_text
 from state.home import STARTER, Home
 from state.intake import rescue
 from state.kinds import Entry
 from state.memory import prompt_budget
-from state.messaging import messages, paging
+from state.messaging import cards, messages, paging
 from state.sessions import routines, sessions, walkthrough
 from state.sessions.commands import as_it_stands, started
 from state.tasks import task_cards, task_changes, task_fields, tasks
@@ -34,6 +34,7 @@ Window = TypedDict(  # written as a call, since "from" cannot be an attribute
     },
     total=False,
 )
+_TRIP_QUESTION = "ask-zone"
 When = Annotated[str, Arg("Have it come by itself, such as: weekdays at 8. Or: off", flag="--when")]
 
 
@@ -190,6 +191,37 @@ def review(request: Request, when: When = "") -> Reply:
     if when.strip():
         return Reply(schedules.put(request.home, "review", "", when, request.at))
     return Reply(*briefings.review(request.home) or ("Nothing is waiting in someday.", ()))
+
+
+@command("travel")
+def travel(
+    request: Request,
+    zone: Annotated[str, Arg("Such as Europe/London, or off to call a trip off")],
+    *,
+    start: Annotated[str, Arg("When it starts, if not now: tonight at 9", flag="--from")] = "",
+    until: Annotated[str, Arg("Your last day there, after which your zone comes back")] = "",
+    anyway: Annotated[bool, Arg("Although two doses then come closer than their gap")] = False,
+) -> Reply:
+    """Change your time zone, for good or for a trip. Repeating reminders follow your clock."""
+    home = request.home
+    try:
+        if zone.strip().lower() == "off":
+            return Reply(zone_changes.call_off(home), about="zone")
+        return Reply(zone_changes.travel(home, zone, until, request.at, start, anyway), about="zone")
+    except zone_changes.TooClose as close:
+        if request.by == "command":
+            raise BadInput(f"{close} To change it all the same, add --anyway.") from None
+        line = f"travel-anyway {close.zone} {int(close.start or 0)} {int(close.end or 0)}"
+        cards.show(home, _TRIP_QUESTION, close.zone, [Button("Change it anyway", line)])
+        return Reply(f"{close} Should your zone change all the same?", cards=(_TRIP_QUESTION,), about="zone")
+
+
+@command("travel-anyway", consents=True)
+def travel_anyway(request: Request, zone: str, start: int, end: int) -> Reply:
+    """The button under the question about doses. It holds the trip's times as they were read then."""
+    cards.show(request.home, _TRIP_QUESTION, zone)
+    said = zone_changes.go(request.home, clock.load_zone(zone), start or None, end or None, anyway=True)
+    return Reply(said, about="zone")
 
 
 @command("routine", about="Walk through a routine", words=r"(?:routine |(?=.+ routine$))(?P<name>.+)")

@@ -2,7 +2,7 @@
 
 from core.text import one_line, titled
 from state import kinds
-from state.day import schedules
+from state.day import schedules, zone_changes
 from state.home import Home
 
 
@@ -19,5 +19,13 @@ kinds.register(
         restore=schedules.restore,
         prompt=_prompt,
         place=27,
+    )
+)
+kinds.register(
+    kinds.Kind(
+        "trip",
+        restore=zone_changes.restore,
+        prompt=lambda home, said: titled("Trips", zone_changes.describe(home)),
+        place=28,
     )
 )

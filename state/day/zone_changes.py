@@ -1,45 +1,160 @@
-"""When the person's zone changes, repeats follow the wall clock and one-offs keep their instant."""
+"""When the person's zone changes, repeats follow the wall clock and one-offs keep their instant.
+
+The ledger keeps the trip that is under way, as `trip`, and the one that has yet to start, as `next_trip`.
+"""
 
 from zoneinfo import ZoneInfo
 
 from core import clock
-from core.clock import friendly, load_zone, local
-from core.when import parse_days
+from core.clock import friendly, load_zone, local, with_weekday
+from core.errors import BadInput
+from core.when import parse, parse_days
 from state import kinds
 from state.changes import undo
 from state.home import Home
+from state.kinds import Fields
 from state.memory import blocks
+from state.messaging import outbox
+from state.trackers import crossing
 
 
-def travel(home: Home, zone: str, until: str, now: float) -> str:
-    """Sets the zone. With `until`, the one that they left comes back by itself."""
-    there, trip = load_zone(zone), home.ledger.get("trip") or {}
-    back = trip["back"] if trip.get("zone") == home.zone().key else home.zone().key
-    end = (
-        parse_days(f"until {until.strip().lower().removeprefix('until ')}", now, there)[1]
-        if until.strip()
-        else None
-    )
-    home.ledger.put("trip", {"zone": there.key, "back": back, "until": end} if end else None)
-    _set_zone(home, there.key)
+class TooClose(BadInput):
+    """The change would bring two doses closer than their gap, so it waits for their word."""
+
+    def __init__(self, text: str, zone: str, start: float | None, end: float | None) -> None:
+        super().__init__(f"{text} Nothing is changed yet.")
+        self.zone, self.start, self.end = zone, start, end
+
+
+def travel(home: Home, zone: str, until: str, now: float, start: str = "", anyway: bool = False) -> str:
+    """Sets the zone, now or from `start`. With `until`, the one that they left comes back by itself."""
+    there, begins = load_zone(zone), _start(home, start, now)
+    last_day = until.strip().lower().removeprefix("until ")
+    end = parse_days(f"until {last_day}", now, there)[1] if last_day else None
+    if begins and end and end <= begins:  # "from Friday until Monday", said on a Sunday
+        end = parse_days(f"until {last_day}", begins, there)[1]
+    return go(home, there, begins, end, anyway)
+
+
+def _start(home: Home, phrase: str, now: float) -> float | None:
+    words = phrase.strip().lower().removeprefix("from ")
+    if words in ("", "now"):
+        return None
+    when = parse(words, now, home.zone())
+    if when.repeats:
+        raise BadInput("A trip starts once. Give a time such as: tonight at 9.")
+    return when.first
+
+
+def go(home: Home, there: ZoneInfo, start: float | None, end: float | None, anyway: bool) -> str:
+    now, here, back = clock.now(), home.zone(), _usual_zone(home)
+    start = start if start and start > now else None
+    if end and end <= (start or now):
+        raise BadInput("That trip is over before it starts. Give its last day again.")
+    legs = [(start or now, here, there), *([(end, there, ZoneInfo(back))] if end else [])]
+    if not anyway and (close := [said for leg in legs for said in crossing.too_close(home, *leg)]):
+        raise TooClose(" ".join(close), there.key, start, end)
+    returns = f" It goes back to {back} {friendly(end, now, there)}." if end else ""
+    with home.ledger.transaction():
+        _keep(home)
+        home.ledger.wake("Day")
+        if start:
+            replaced = home.ledger.get("next_trip")
+            home.ledger.put("next_trip", {"zone": there.key, "start": start, "until": end})
+            said = f"Your time zone becomes {there.key} {with_weekday(start, now, here)}, on your clock here."
+            return said + returns + (f" This replaces the trip to {replaced['zone']}." if replaced else "")
+        if (home.ledger.get("next_trip") or {}).get("zone") == there.key:  # they have arrived early
+            home.ledger.put("next_trip", None)
+        _arrive(home, there.key, end)
+    return f"Your time zone is {there.key} now, where it is {local(now, there):%H:%M}.{returns}"
+
+
+def call_off(home: Home) -> str:
+    """The trip that has yet to start, or else the one that is under way."""
+    if planned := home.ledger.get("next_trip"):
+        _keep(home)
+        home.ledger.put("next_trip", None)
+        return f"The trip to {planned['zone']} is off."
+    if not home.ledger.get("trip"):
+        raise BadInput("No trip is planned or under way.")
+    return go(home, ZoneInfo(_usual_zone(home)), None, None, anyway=False)
+
+
+def _usual_zone(home: Home) -> str:
+    trip = home.ledger.get("trip") or {}
+    return trip["back"] if trip.get("zone") == home.zone().key else home.zone().key
+
+
+def _keep(home: Home) -> None:
+    trips = {name: home.ledger.get(name) for name in ("trip", "next_trip")}
+    undo.keep(home, "trip", 0, {"zone": home.zone().key, **trips})
+
+
+def restore(home: Home, number: int, old: Fields | None) -> None:
+    assert old
+    for name in ("trip", "next_trip"):
+        home.ledger.put(name, old[name])
+    _set_zone(home, old["zone"])
     follow_zone(home)
-    returns = f" It goes back to {back} {friendly(end, clock.now(), there)}." if end else ""
-    said = f"Your time zone is {there.key} now, where it is {local(clock.now(), there):%H:%M}.{returns}"
-    undo.mark_final(home, said)
-    return said
+    home.ledger.wake("Day")
+
+
+def describe(home: Home) -> list[str]:
+    """A line for each change of zone that is to come."""
+    zone, trip, planned = home.zone(), home.ledger.get("trip"), home.ledger.get("next_trip")
+    lines = [f"The zone goes back to {trip['back']} on {clock.dated(trip['until'], zone)}."] if trip else []
+    if planned:
+        end = planned["until"] and f", until {clock.dated(planned['until'], ZoneInfo(planned['zone']))}"
+        lines.append(
+            f"The zone becomes {planned['zone']} on {clock.dated(planned['start'], zone)}{end or ''}."
+        )
+    return lines
+
+
+def next_time(home: Home) -> float | None:
+    times = ((home.ledger.get("trip") or {}).get("until"), (home.ledger.get("next_trip") or {}).get("start"))
+    return min(filter(None, times), default=None)
 
 
 def follow_zone(home: Home) -> None:
-    _end_trip(home)
+    """Starts and ends trips, and carries any change of the zone to all that follows it."""
+    if (at := next_time(home)) and at <= clock.now():
+        with home.ledger.transaction():
+            _end_trip(home)
+            _start_trip(home)
+    _carry_over(home)
+
+
+def _carry_over(home: Home) -> None:
     zone = home.zone()
     if home.ledger.get("zone") == zone.key:
         return
-    with home.ledger.transaction():
+    # An undo changes the zone back, and all follows that in the same way, so nothing is kept here.
+    with home.ledger.transaction(), undo.unrecorded():
         old = ZoneInfo(home.ledger.get("zone", zone.key))
         home.ledger.put("zone", zone.key)
         for kind in kinds.every():
             if kind.follow_zone:
                 kind.follow_zone(home, old)
+
+
+def _start_trip(home: Home) -> None:
+    planned = home.ledger.get("next_trip")
+    if not planned or planned["start"] > clock.now():
+        return
+    home.ledger.put("next_trip", None)
+    if planned["until"] is None or planned["until"] > clock.now():
+        # The doses were compared when the trip was set, and one may have been taken late since.
+        close = crossing.too_close(home, clock.now(), home.zone(), ZoneInfo(planned["zone"]))
+        _arrive(home, planned["zone"], planned["until"])
+        if close:
+            outbox.notice(home, f"trip/{planned['start']}", f"Your trip has begun. {' '.join(close)}")
+
+
+def _arrive(home: Home, zone: str, end: float | None) -> None:
+    home.ledger.put("trip", {"zone": zone, "back": _usual_zone(home), "until": end} if end else None)
+    _set_zone(home, zone)
+    _carry_over(home)
 
 
 def _end_trip(home: Home) -> None:
@@ -51,6 +166,8 @@ def _end_trip(home: Home) -> None:
 
 
 def _set_zone(home: Home, zone: str) -> None:
+    if home.zone().key == zone:
+        return
     store = blocks.open_blocks(home)
     current = next((block for block in store.all() if block.label == "time_zone"), None)
     if current:

@@ -32,13 +32,13 @@ def done_at(home: Home, reminder: Reminder, occurrence: Occurrence | None, past:
 
 def _distance(home: Home, reminder: Reminder, occurrence: Occurrence | None, at: float) -> float:
     """A bare "7:35" is in that half of the day in which the reminder is due."""
-    near = [occurrence] if occurrence else _around(home, reminder, at)
+    near = [occurrence] if occurrence else around(home, reminder, at)
     times = [o.due for o in near if o] + ([] if occurrence else [reminder.next_at])
     # In steps of six hours, so that the later reading wins where both are near a dose.
     return min((abs(at - due) // (6 * 3600) for due in times if due), default=0)
 
 
-def _around(home: Home, reminder: Reminder, at: float) -> tuple[Occurrence | None, Occurrence | None]:
+def around(home: Home, reminder: Reminder, at: float) -> tuple[Occurrence | None, Occurrence | None]:
     return occurrences.last_before(home, reminder.id, at), occurrences.first_after(home, reminder.id, at)
 
 
@@ -53,7 +53,7 @@ def _belonging(home: Home, reminder: Reminder, at: float) -> Occurrence:
     """Where none fits, one is made: a dose from before the reminder was set must not use up tomorrow's."""
     if not reminder.when.repeats:
         return _only_one(home, reminder, at)
-    before, after = _around(home, reminder, at)
+    before, after = around(home, reminder, at)
     due = after.due if after else reminder.next_at
     if due and is_early_for(due, before and before.due, at) and (before or _same_day(home, due, at)):
         return after or reminders.take_next(home, reminder)

@@ -6,6 +6,7 @@ from core import clock, policy
 from core.clock import dated, friendly
 from core.text import one_line
 from state.home import Home
+from state.kinds.discovery import Hook
 from state.messaging import channels, outbox, posts
 from state.reminders import anchors, closing, nudging, occurrences, reminders, ring_cards, ties
 from state.reminders.occurrences import Occurrence
@@ -13,6 +14,12 @@ from state.reminders.reminders import Reminder
 
 MISSED_ROWS = 100  # a longer outage is recorded as its first hundred and its last
 Duty = Literal["", "ring", "nudge", "let_pass"]
+
+
+@Hook
+def cautions(home: Home, reminder: Reminder, due: float) -> str:
+    """What a ring must add to its text, such as that the last dose was only two hours ago."""
+    return ""
 
 
 def ring_due(home: Home) -> None:
@@ -120,7 +127,8 @@ def _say(
     home: Home, reminder: Reminder, occurrence: Occurrence, key: str, kind: policy.Kind, **columns: float
 ) -> None:
     about = {"occurrence": occurrence.id, "important": reminder.important, **columns}
-    text = " · ".join(filter(None, [reminder.text, leads_up_to(home, reminder, occurrence.deadline_at)]))
+    more = [leads_up_to(home, reminder, occurrence.deadline_at), *cautions(home, reminder, occurrence.due)]
+    text = " · ".join(filter(None, [reminder.text, *more]))
     outbox.add(home, key, channels.main(home), kind, text, None, [occurrence.name], **about)
 
 

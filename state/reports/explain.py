@@ -7,7 +7,7 @@ from contextlib import suppress
 from core.clock import dated, local
 from core.errors import BadInput
 from core.text import one_line
-from state.changes import history
+from state.changes import history, record
 from state.home import Home
 from state.jobs import jobs
 from state.messaging import deliveries, items
@@ -72,7 +72,10 @@ def _of_reminder(home: Home, reminder: reminders.Reminder, count: int) -> str:
     facts += [reminder.run and f"set in {runs.short(home, reminder.run)}"]
     facts += [f"{o.name} waits for an answer" for o in occurrences.live(home, reminder.id)]
     head = f"{reminder.name}: {reminder.text} ({', '.join(str(fact) for fact in facts if fact)})"
-    return "\n".join([head, *_happenings(home, f"r{reminder.id}", count)])
+    entries = record.latest(home, reminder.name, count)[::-1] if reminder.repeats else []
+    kept = "; ".join(f"{entry.name} {dated(entry.at, home.zone())} {entry.status}" for entry in entries)
+    lines = [head, *_happenings(home, reminder.name, count), kept and f"Its record, as corrected: {kept}"]
+    return "\n".join(filter(None, lines))
 
 
 def _of_job(home: Home, job: jobs.Job) -> str:

@@ -45,6 +45,7 @@ _LEAVING = (
 class Step:
     text: str
     seconds: float | None = None
+    tracker: int | None = None  # passing the step logs it
 
 
 @dataclass(frozen=True)

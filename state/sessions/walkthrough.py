@@ -10,10 +10,12 @@ from core.errors import BadInput
 from core.text import one_line
 from core.when import parse_until
 from state.home import Home
+from state.messaging import outbox
 from state.sessions import leaving, session_changes
 from state.sessions.routines import Routine, Step
 from state.sessions.sessions import Duty, Session
 from state.tasks import pace
+from state.trackers import steps as logged_steps
 
 USUAL_STEP = 120  # seconds, for a step that names no length
 SLACK = 2 * 3600  # a time to leave that is this far past the last step is for another occasion
@@ -24,7 +26,7 @@ def start(
     home: Home, routine: Routine, channel: str, leave_by: float | None = None, present: bool = True
 ) -> Session:
     """Unless they are `present`, as when a schedule starts it, the first step is not timed."""
-    steps = [Step(home.settings.redact(step.text), step.seconds) for step in routine.steps]
+    steps = [_with_tracker(home, step) for step in routine.steps]
     leave = {"leave_by": leave_by} if leave_by else _usual_leaving(home, routine)
     stored = json.dumps([asdict(step) for step in steps], ensure_ascii=False)
     about = {"kind": "routine", "title": routine.name, "channel": channel, "steps": stored, "timed": present}
@@ -32,11 +34,18 @@ def start(
     return session_changes.begin(home, note, **about, **leave, **_timers(home, steps, leave.get("leave_by")))
 
 
+def _with_tracker(home: Home, step: Step) -> Step:
+    text, tracker = logged_steps.named_in(home, home.settings.redact(step.text))
+    return Step(text, step.seconds, tracker.id if tracker else None)
+
+
 def go_on(home: Home, session: Session, skipped: bool = False) -> Session:
     step, *rest = session.steps_left
     if step.seconds and session.timed and not skipped:
         took = clock.now() - session.step_started
         pace.record(home, "step", f"{session.name}/{session.position}", step.seconds, took)
+    if step.tracker and not skipped and (said := logged_steps.log(home, step.tracker, session.started)):
+        outbox.send(home, f"step/{session.name}/{session.position}", session.channel, "receipt", said)
     if not rest:
         return session_changes.end(home, session, "done")
     return _move(home, session, 1, "Skipped" if skipped else "Went on")

@@ -1,0 +1,47 @@
+"""Logging and trackers. Code keeps the count, the limits and the stock."""
+
+from activities.tools import asking_message, receipts
+from activities.tools.base import Call, tool
+from activities.tools.timers import guard
+
+
+@tool("keyed", promises=True)
+def log(
+    call: Call,
+    name: str,
+    when: str = "",
+    amount: float | None = None,
+    note: str = "",
+    fixes: str = "",
+    done: bool = False,
+    message: int = 0,
+) -> str:
+    """Record that they took or did something (a painkiller); they get a receipt. when: if earlier. fixes: the
+    entry (h12) to correct instead."""
+    guard(call, True, f"Correct {fixes} of {name}" if fixes else f"Log {name}")
+    written = asking_message.said_at(call, message)
+    given = {"at": when, "amount": amount, "note": note or None}
+    if fixes:
+        return receipts.give(call, "correct", given, at=written, id=fixes)
+    return receipts.give(call, "log", given, at=written, name=name)
+
+
+@tool("keyed", promises=True)
+def track(
+    call: Call,
+    name: str,
+    reminder: str = "",
+    gap: str = "",
+    most: str = "",
+    dose: str = "",
+    stock: str = "",
+    add: str = "",
+    refill: str = "",
+    done: bool = False,
+) -> str:
+    """Make or change a tracker. reminder: its Done logs a dose. gap ("6h"), most (in 24h): only limits that
+    they state. stock: count now. add: more got. refill: lead."""
+    given = {"reminder": reminder, "gap": gap, "most": most, "dose": dose, "stock": stock, "add": add}
+    given["refill"] = refill
+    guard(call, True, f"Track {name}" + "".join(f", {key}: {value}" for key, value in given.items() if value))
+    return receipts.give(call, "track", given, name=name)

@@ -1,0 +1,131 @@
+"""Logging, and keeping a tracker in step with its reminders: Done logs one, and a log answers the ring."""
+
+from core import clock
+from core.clock import span
+from state.changes import record
+from state.changes.record import Entry
+from state.home import Home
+from state.kinds import ids
+from state.reminders import actions, backdating, occurrences, reminders
+from state.reminders.occurrences import Occurrence
+from state.reminders.reminders import Reminder
+from state.reminders.ring_cards import at_time
+from state.trackers import limits, trackers
+from state.trackers.trackers import Tracker
+
+SHORTLY = 3 * 3600  # a log this long before a ring answers it
+LATE = 12 * 3600  # and so does one this long after a ring that has passed
+JUST_DONE = 30 * 60
+
+
+def log(home: Home, tracker: Tracker, at: float, amount: float | None = None, note: str = "") -> Entry:
+    """It is recorded whatever the limits say, since it happened."""
+    fields = {"amount": amount or tracker.dose, "note": note}
+    reminder, due = _dose_for(home, tracker, at) or (None, None)
+    planned = due and record.due_at(home, tracker.name, due)
+    if planned:
+        entry = record.revise(home, planned, status="logged", at=at, **fields)
+    else:
+        entry = record.add(home, tracker.name, "logged", at, due=due, **fields)
+    if reminder and due:
+        _answer_ring(home, reminder, due, at)
+    trackers.look_again(home, tracker)
+    return record.get(home, entry.entry)
+
+
+def _dose_for(home: Home, tracker: Tracker, at: float) -> tuple[Reminder, float] | None:
+    """The planned dose that this is, of any of its reminders, unless that has been logged already."""
+    linked = (reminders.get(home, number) for number in tracker.linked)
+    near = [(reminder, due) for reminder in linked if (due := _due_near(home, reminder, at))]
+    free = [pair for pair in near if not _is_logged(home, tracker, pair[1])]
+    return min(free, key=lambda pair: abs(pair[1] - at), default=None)
+
+
+def _due_near(home: Home, reminder: Reminder, at: float) -> float | None:
+    before, after = backdating.around(home, reminder, at)
+    due = after.due if after else reminder.next_at
+    if reminder.after_done_seconds and due and not after and not (before and before.is_live):
+        return due  # it counts from the last time, however early that was
+    if due and actions.is_early_for(due, before and before.due, at):
+        return due if due - at <= SHORTLY else None
+    if before and before.status != "dropped" and (before.is_live or at - before.due < LATE):
+        return before.due
+    return None
+
+
+def _is_logged(home: Home, tracker: Tracker, due: float) -> bool:
+    entry = record.due_at(home, tracker.name, due)
+    return entry is not None and entry.happened
+
+
+def _answer_ring(home: Home, reminder: Reminder, due: float, at: float) -> None:
+    """A reminder for several medicines still rings until each has been logged."""
+    if all(_is_logged(home, tracker, due) for tracker in trackers.of_reminder(home, reminder.id)):
+        occurrence = occurrences.due_at(home, reminder.id, due)
+        if occurrence is None or (occurrence.status in ("moved", "dropped") and reminder.next_at == due):
+            occurrence = reminders.take_next(home, reminder)
+        if occurrence.status != "done":
+            backdating.mark(home, occurrence, "done", at)
+
+
+def follow(home: Home, outcome: Entry, was: Entry | None) -> None:
+    """Gives each tracker of a reminder the same entry. One that was logged by itself keeps its own."""
+    own = {entry.thing: entry for entry in record.of_occurrence(home, outcome.occurrence or 0)}
+    linked = [tracker.name for tracker in trackers.of_reminder(home, ids.number(outcome.thing, "r"))]
+    for tracker in trackers.every(home):
+        if tracker.name in own or tracker.name in linked:
+            entry = record.due_at(home, tracker.name, outcome.due or 0) or own.get(tracker.name)
+            _copy(home, tracker, entry, outcome, was)
+
+
+def _copy(home: Home, tracker: Tracker, entry: Entry | None, outcome: Entry, was: Entry | None) -> None:
+    came_with_it = entry and was and was.happened and was.at == entry.at
+    if entry and entry.happened and not came_with_it:
+        if entry.occurrence is None and outcome.status != "removed":
+            record.revise(
+                home, entry, occurrence=outcome.occurrence, told_at=entry.told_at, told_by=entry.told_by
+            )
+        return
+    status = "logged" if outcome.happened else outcome.status
+    fields = {"told_at": outcome.told_at, "told_by": outcome.told_by, "occurrence": outcome.occurrence}
+    fields["amount"] = ((entry and entry.amount) or tracker.dose) if outcome.happened else None
+    if not entry or entry.status == "removed" or entry.note == (was.note if was else ""):
+        fields["note"] = outcome.note
+    if entry:
+        record.revise(home, entry, status=status, at=outcome.at, **fields)
+    elif status != "removed":
+        record.add(home, tracker.name, status, outcome.at, due=outcome.due, zone=outcome.zone, **fields)
+    trackers.look_again(home, tracker)
+
+
+def take_over(home: Home, tracker: Tracker, reminder: Reminder) -> None:
+    """A reminder's past becomes the tracker's, from where its own entries end, so that none counts twice."""
+    newest = trackers.last(home, tracker)
+    for outcome in record.of(home, reminder.name, newest.at + LATE if newest else 0):
+        if not record.due_at(home, tracker.name, outcome.due or 0):
+            _copy(home, tracker, None, outcome, None)
+
+
+def just_done(home: Home, tracker: Tracker, now: float) -> Entry | None:
+    """The planned dose that was marked a moment ago, which a log may only be saying again."""
+    last = trackers.last(home, tracker)
+    return last if last and last.occurrence and 0 <= now - (last.told_at or last.at) < JUST_DONE else None
+
+
+def overstepped(home: Home, occurrence: Occurrence) -> str:
+    """What to say after Done, if that has put any of its trackers past a limit."""
+    logged = [entry for entry in record.of_occurrence(home, occurrence.id) if entry.status == "logged"]
+    return " ".join(filter(None, (limits.overstepped(home, trackers.get(home, e.thing), e) for e in logged)))
+
+
+def before_ring(home: Home, reminder: Reminder, due: float) -> str:
+    """What a ring must add, if taking one at that time could double a dose."""
+    said = []
+    for tracker in trackers.of_reminder(home, reminder.id):
+        last, allowed = trackers.last(home, tracker), limits.next_ok(home, tracker)
+        at = max(due, clock.now())
+        is_extra = last and last.due in (None, due) and at - last.at < LATE
+        if last and (is_extra or (allowed and allowed > at + 60)):
+            gap = f", and your gap is {span(tracker.gap_seconds)}" if tracker.gap_seconds else ""
+            said.append(f"{tracker.text} was last logged {at_time(home, last.at)}{gap}")
+    return "; ".join(said)
