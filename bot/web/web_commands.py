@@ -5,7 +5,7 @@ from typing import Any
 
 from bot.web.views import Answer, Visit
 from state import commands, kinds
-from state.messaging import channels
+from state.messaging import cards, channels
 
 
 def _request(visit: Visit) -> commands.Request:
@@ -13,7 +13,10 @@ def _request(visit: Visit) -> commands.Request:
     return commands.Request(visit.home, visit.key, visit.at, "button", channels.main(visit.home))
 
 
-def _answer(reply: commands.Reply, go: str) -> Answer:
+def _answer(visit: Visit, reply: commands.Reply, go: str) -> Answer:
+    asking = (cards.get(visit.home, subject) for subject in reply.cards if subject.startswith("ask-"))
+    if yes := next((button for card in asking if card for button in card.buttons), None):
+        return Answer(without_ids(reply.plain), undo=yes.line, label=yes.label)
     if re.fullmatch(r"s\d+", reply.about):  # a session speaks for itself, on Now
         return Answer(go=go)
     if any(card.startswith("plan:") for card in reply.cards):  # a plan that waits to be accepted
@@ -29,11 +32,11 @@ def without_ids(text: str) -> str:
 
 
 def run(visit: Visit, line: str, go: str = "") -> Answer:
-    return _answer(commands.run(_request(visit), line), go)
+    return _answer(visit, commands.run(_request(visit), line), go)
 
 
 def call(visit: Visit, name: str, /, go: str = "", **arguments: Any) -> Answer:
-    return _answer(commands.call(_request(visit), name, **arguments), go)
+    return _answer(visit, commands.call(_request(visit), name, **arguments), go)
 
 
 def changed(visit: Visit, name: str) -> dict[str, Any]:

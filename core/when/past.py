@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
 from core.clock import dated, local
@@ -127,18 +127,20 @@ def _is_bare(parts: Parts) -> bool:
     return bool(parts.clocks and parts.clocks[0].bare and not (parts.clocks[0].daypart or parts.dayparts))
 
 
-def _on_day(parts: Parts, day: date, now: float, zone: ZoneInfo) -> Past:
+def _on_day(parts: Parts, day: date, now: float, zone: tzinfo) -> Past:
     seconds = times_of_day(parts.clocks, parts.dayparts)[0] if parts.names_time else 12 * HOUR
     at = instant_of(day, seconds, zone)
     if not parts.clocks:
-        under_way = day == local(now, zone).date() and (not parts.names_time or at - now < 4 * HOUR)
+        under_way = day == datetime.fromtimestamp(now, zone).date() and (
+            not parts.names_time or at - now < 4 * HOUR
+        )
         return Past([min(at, now) if under_way else at], rough=True)
     if at > now and _is_bare(parts):  # "today at 5", said at noon
         at = instant_of(day, seconds % (12 * HOUR), zone)
     return Past([at])
 
 
-def _last_such_time(parts: Parts, words: str, now: float, zone: ZoneInfo) -> Past:
+def _last_such_time(parts: Parts, words: str, now: float, zone: tzinfo) -> Past:
     today = datetime.fromtimestamp(now, zone).date()
 
     def last(seconds: int) -> float:
@@ -149,6 +151,6 @@ def _last_such_time(parts: Parts, words: str, now: float, zone: ZoneInfo) -> Pas
     if not _is_bare(parts):
         return Past([last(seconds)], rough=not parts.clocks)
     # Strix shows a 24-hour clock, so "10:15" is taken as written once the clock has shown it today.
-    if re.search(r"\b1[0-2][:.]\d\d", words) and local(last(seconds), zone).date() == today:
+    if re.search(r"\b1[0-2][:.]\d\d", words) and datetime.fromtimestamp(last(seconds), zone).date() == today:
         return Past([last(seconds)])
     return Past([last(seconds % (12 * HOUR) + half) for half in (0, 12 * HOUR)])

@@ -97,7 +97,7 @@ def told() -> Fields:
 
 def restore(home: Home, number: int, old: Fields | None) -> None:
     now = get(home, number)
-    before = old and home.ledger.record(Entry, "SELECT * FROM record WHERE id = ?", old["row"])
+    before = home.ledger.record(Entry, "SELECT * FROM record WHERE id = ?", old["row"]) if old else None
     back = before or replace(now, status="removed", told_at=clock.now(), told_by="undo")
     _append(home, replace(back, id=_next_id(home), replaces=now.id))
 
@@ -139,6 +139,10 @@ def latest(home: Home, thing: str, count: int, offset: int = 0) -> list[Entry]:
     """Newest first, as corrected."""
     sql = f"{_STANDING} ORDER BY at DESC, entry DESC LIMIT ? OFFSET ?"
     return home.ledger.records(Entry, sql, thing, count, offset)
+
+
+def has_before(home: Home, thing: str, instant: float) -> bool:
+    return home.ledger.one(f"{_STANDING} AND at < ? LIMIT 1", thing, instant) is not None
 
 
 def last(home: Home, thing: str, status: Status) -> Entry | None:

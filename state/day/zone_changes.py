@@ -94,7 +94,8 @@ def restore(home: Home, number: int, old: Fields | None) -> None:
     assert old
     for name in ("trip", "next_trip"):
         home.ledger.put(name, old[name])
-    _set_zone(home, old["zone"])
+    if home.zone().key != old["zone"]:
+        _set_zone(home, old["zone"])
     follow_zone(home)
     home.ledger.wake("Day")
 
@@ -166,8 +167,6 @@ def _end_trip(home: Home) -> None:
 
 
 def _set_zone(home: Home, zone: str) -> None:
-    if home.zone().key == zone:
-        return
     store = blocks.open_blocks(home)
     current = next((block for block in store.all() if block.label == "time_zone"), None)
     if current:

@@ -15,7 +15,7 @@ TIME_NOT_GIVEN = "Time not given."
 
 
 @Hook
-def on_outcome(home: Home, entry: Entry, was: Entry | None) -> None:
+def on_outcome(home: Home, outcome: Entry, was: Entry | None) -> None:
     """A reminder's entry is new, or has been corrected."""
 
 

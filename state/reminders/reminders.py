@@ -158,6 +158,13 @@ def open_repeats(home: Home) -> list[Reminder]:
     return home.ledger.records(Reminder, "SELECT * FROM reminders WHERE status = 'open' AND repeats")
 
 
+def ended(home: Home, words: str, limit: int, offset: int) -> list[Reminder]:
+    """Repeats first, then the newest. Leads are left out, since they come back with their deadline."""
+    sql = f"""SELECT * FROM reminders WHERE status != 'open' AND lead_seconds IS NULL AND instr(lower(text), lower(?))
+              AND coalesce(key, '') NOT LIKE '{SETUP_KEY}%' ORDER BY repeats DESC, id DESC LIMIT ? OFFSET ?"""
+    return home.ledger.records(Reminder, sql, words, limit, offset)
+
+
 def due(home: Home, instant: float, limit: int = -1) -> list[Reminder]:
     """Those that have something to do by then."""
     sql = "SELECT * FROM reminders INDEXED BY reminders_wake WHERE status = 'open' AND wake_at <= ? LIMIT ?"

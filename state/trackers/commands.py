@@ -70,7 +70,7 @@ def track(
         settings.add_stock(home, tracker, add)
     trackers.look_again(home, tracker)
     held = stocks.of(home, tracker)
-    facts = [*wording.of_settings(tracker, held), *([wording.of_stock(home, held)] if held else [])]
+    facts = [*wording.of_settings(home, tracker, held), *([wording.of_stock(home, held)] if held else [])]
     said = f"Tracking {tracker.label}" + (f": {'; '.join(facts)}." if facts else ".")
     return Reply(said + (f" It is a new one, apart from {close.text}." if close else ""), about=tracker.name)
 
@@ -163,7 +163,8 @@ def last(request: Request, name: Name) -> Reply | None:
 
 
 def _how_it_stands(home: Home, tracker: Tracker, held: stocks.Stock | None) -> str:
-    return f"{tracker.text}: {wording.of_last(home, tracker)}. {wording.sentences(wording.standing(home, tracker, held))}"
+    standing = wording.sentences(wording.standing(home, tracker, held))
+    return f"{tracker.text}: {wording.of_last(home, tracker)}. {standing}"
 
 
 def _described(home: Home, tracker: Tracker, held: stocks.Stock | None) -> dict[str, Any]:

@@ -22,7 +22,7 @@ def log(home: Home, tracker: Tracker, at: float, amount: float | None = None, no
     """It is recorded whatever the limits say, since it happened."""
     fields = {"amount": amount or tracker.dose, "note": note}
     reminder, due = _dose_for(home, tracker, at) or (None, None)
-    planned = due and record.due_at(home, tracker.name, due)
+    planned = record.due_at(home, tracker.name, due) if due else None
     if planned:
         entry = record.revise(home, planned, status="logged", at=at, **fields)
     else:

@@ -49,7 +49,7 @@ def _line(home: Home, tracker: Tracker) -> str:
         allowed and f"their own limits allow the next from {dated(allowed, zone)}",
         held and wording.of_stock(home, held),
         refills.is_open(tracker, held) and "REFILL NEEDED",
-        *wording.of_settings(tracker, None),
+        *wording.of_settings(home, tracker, None),
     ]
     return f"{tracker.name} {tracker.text} ({'; '.join(str(fact) for fact in facts if fact)})"
 

@@ -14,7 +14,7 @@ from state.reminders import occurrences
 from state.trackers.amounts import plain
 from state.trackers.corrections import STOCK
 
-COLUMNS = ("id", "at", "status", "amount", "due", "note", "told_at", "told_by")
+COLUMNS: tuple[str, ...] = ("id", "at", "status", "amount", "due", "note", "told_at", "told_by")
 
 
 def entries(home: Home, thing: str) -> list[Entry]:

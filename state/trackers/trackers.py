@@ -63,8 +63,8 @@ def checked(home: Home, name: str) -> str:
     text = " ".join(home.settings.redact(storable(name)).split())
     if not text or len(text) > LONGEST_NAME or any(unicodedata.category(c) == "Cc" for c in text):
         raise BadInput(f"A tracker needs a name of up to {LONGEST_NAME} characters, such as painkiller.")
-    if ids.letter(text) in ("r", "o", "h", "t"):
-        raise BadInput(f"{text} is an id, so it cannot name a tracker. To mark a reminder, use done.")
+    if ids.letter(text) in ("r", "o", "h", "k"):
+        raise BadInput(f"{text} reads as an id, so it cannot name a tracker. Add a word, as in vitamin K2.")
     return text
 
 
@@ -104,12 +104,14 @@ def _by_id(home: Home, number: int) -> Tracker | None:
 
 
 def lookup(home: Home, name: str) -> Tracker | None:
-    """By its name or its id. Case, hyphens and a plural s do not count, and a name such as K2 comes first."""
+    """By its name or its id. Case, hyphens and a plural s do not count."""
+    if ids.letter(name) == "k":
+        return _by_id(home, ids.number(name, "k"))
     known, wanted = every(home), key(name)
     for spelling in (wanted, f"{wanted}s", wanted.removesuffix("s")):
         if found := next((tracker for tracker in known if key(tracker.text) == spelling), None):
             return found
-    return _by_id(home, ids.number(name, "k")) if ids.letter(name) == "k" else None
+    return None
 
 
 def named(home: Home, name: str) -> Tracker:
@@ -128,7 +130,7 @@ def closest(home: Home, name: str) -> Tracker | None:
     partly = (
         other for other in known if words and (words < set(other.split()) or words > set(other.split()))
     )
-    return known.get(nearest(wanted, known, 0.8) or next(partly, ""))
+    return known.get(nearest(wanted, known, 0.75) or next(partly, ""))
 
 
 def key(name: str) -> str:

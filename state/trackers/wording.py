@@ -2,7 +2,9 @@
 
 from core import clock
 from core.clock import friendly, span
+from core.text import one_line
 from state.home import Home
+from state.reminders import reminders
 from state.reminders.ring_cards import at_time
 from state.trackers import limits, trackers
 from state.trackers.amounts import plain
@@ -43,12 +45,20 @@ def standing(home: Home, tracker: Tracker, held: Stock | None) -> list[str]:
     return list(filter(None, (count, of_next(home, tracker), held and of_stock(home, held))))
 
 
-def of_settings(tracker: Tracker, held: Stock | None) -> list[str]:
+def of_limits(tracker: Tracker) -> list[str]:
     facts = [
-        tracker.linked and f"Done on {', '.join(f'r{number}' for number in tracker.linked)} logs it",
         tracker.dose != 1 and f"{plain(tracker.dose)} each time",
-        tracker.gap_seconds and f"{span(tracker.gap_seconds)} apart",
+        tracker.gap_seconds and f"at least {span(tracker.gap_seconds)} apart",
         tracker.most and f"at most {plain(tracker.most)} in 24 hours",
+    ]
+    return [str(fact) for fact in facts if fact]
+
+
+def of_settings(home: Home, tracker: Tracker, held: Stock | None) -> list[str]:
+    linked = [f"“{one_line(reminders.get(home, n).text, 30)}” (r{n})" for n in tracker.linked]
+    facts = [
+        linked and f"Done on {' or '.join(linked)} logs it",
+        *of_limits(tracker),
         held and tracker.refill_seconds is not None and f"a refill {span(tracker.refill_seconds)} ahead",
     ]
     return [str(fact) for fact in facts if fact]

@@ -19,12 +19,14 @@ from core import clock
 from core.errors import BadInput
 from state import commands, kinds
 from state.calendars import calendars
+from state.changes import record
 from state.commands.running import execute
 from state.day import schedules, today, zone_changes
 from state.home import Home
 from state.messaging import attention, cards, items
 from state.runs import conversation
 from state.tasks import deadlines, task_changes
+from state.trackers import refills, stock, trackers
 from state.transfer import backup, restore
 from tests.reminders.conftest import Day
 from tests.support.calendars import ics, timed
@@ -58,6 +60,12 @@ VALUES = {
     "chase": DAYS,
     "from": ["11pm", "tomorrow 10am"],
     "nag": ["2h"],
+    **dict.fromkeys(["amount", "most", "dose", "stock", "add"], ("1", "1,5", "12")),
+    "gap": ["6h", "off"],
+    "start": ["now", "in 2 hours"],
+    "refill": ["2d", "off"],
+    "reminder": ["r1", "r2", "off"],
+    "zone": [*ZONES, "off"],
     "at": ["7:35", "20 min ago", "yesterday 9pm"],
     "expires": ["2h"],
     "length": ["45m", "2d"],
@@ -77,6 +85,8 @@ CHANGING = sorted(
     key=lambda command: (command.name, command.ids),
 )
 MAKING = [command for command in CHANGING if not command.ids]
+PLANNING = [commands.find(name, "r1") for name in ("edit", "pause", "drop", "resume", "travel")]
+TELLING = [commands.find(name, "r1") for name in ("done", "skip", "log", "track", "correct")]
 
 
 def value_of(argument):
@@ -103,6 +113,8 @@ class Life(RuleBasedStateMachine):
         self.identities = {}  # what each id stood for when it was first seen
         self.answered = set()  # the occurrences that had an answer before this step
         self.last_message = 0
+        self.recorded = []  # the record's rows before this step
+        self.said_skip = False  # whether this step was the person's own word for it
 
     def teardown(self):
         self.home.ledger.close()
@@ -117,7 +129,7 @@ class Life(RuleBasedStateMachine):
 
     def ids_with(self, letters):
         tables = {kind.letter: kind.table for kind in kinds.every() if kind.letter and kind.table}
-        tables |= {"o": "occurrences", "e": "events"}
+        tables |= {"o": "occurrences", "e": "events", "h": "(SELECT DISTINCT entry AS id FROM record)"}
         return [
             f"{letter}{row['id']}"
             for letter in letters
@@ -136,6 +148,7 @@ class Life(RuleBasedStateMachine):
                 arguments[argument.name] = data.draw(value_of(argument), argument.name)
             elif known := self.ids_with(command.ids or "rts"):
                 arguments["id"] = data.draw(st.sampled_from(known), "id")
+        self.said_skip |= command.name == "skip" or arguments.get("status") == "skipped"
         with suppress(BadInput):
             return execute(commands.Request(self.home), command, arguments)
         return None
@@ -156,6 +169,7 @@ class Life(RuleBasedStateMachine):
         task_changes.tidy(self.home)
         deadlines.raise_due(self.home)
         schedules.start_due(self.home)
+        refills.raise_due(self.home)
 
     @initialize()
     def begin(self):
@@ -168,6 +182,9 @@ class Life(RuleBasedStateMachine):
             commands.Request(self.home), "remind", when="every day at 9am", text="pills", important=True
         )
         commands.call(commands.Request(self.home), "remind", when="30m before e1", text="leave")
+        commands.call(
+            commands.Request(self.home), "track", name="morning", reminder="r2", gap="6h", stock="9"
+        )
 
     @rule(data=st.data(), command=st.sampled_from(MAKING))
     def make(self, data, command):
@@ -187,14 +204,29 @@ class Life(RuleBasedStateMachine):
             self.day.give(f"undo {reply.undo}")
             assert self.snapshot() == before, reply.text
 
+    @rule(data=st.data(), command=st.sampled_from(PLANNING))
+    def a_change_of_plan_leaves_the_past(self, data, command):
+        self.day.jump(clock.iso(self.day.now + 1)[:19])
+        things = self.ids_with("rk")
+        before = [entry for thing in things for entry in record.of(self.home, thing)]
+        self.day.now -= 1
+        self.give(data, command)
+        assert [record.get(self.home, entry.entry) for entry in before] == before
+
+    @rule(data=st.data(), command=st.sampled_from(TELLING))
+    def tell(self, data, command):
+        self.give(data, command)
+
     @rule(data=st.data())
     def press(self, data):
         """Any button, however old its message."""
         lines = [button.line for card in cards.changed_since(self.home, 0, 12) for button in card.buttons]
         if lines:
             self.day.now += 1
+            line = data.draw(st.sampled_from(lines))
+            self.said_skip |= line.startswith("skip")
             with suppress(BadInput):
-                self.day.give(data.draw(st.sampled_from(lines)), "button")
+                self.day.give(line, "button")
 
     @rule(data=st.data())
     def undo(self, data):
@@ -240,7 +272,7 @@ class Life(RuleBasedStateMachine):
         self.open_home()
         assert self.snapshot()[0].keys() == self.backed_up
         self.archive, self.answered, self.last_message, self.day.seen = None, set(), 0, 0
-        self.identities = {}
+        self.identities, self.recorded = {}, self.rows("SELECT * FROM record ORDER BY id")
 
     @invariant()
     def nothing_open_is_hidden_from_today(self):
@@ -268,6 +300,28 @@ class Life(RuleBasedStateMachine):
                  FROM event_ties t JOIN events e ON e.id = t.event JOIN reminders r ON r.id = t.reminder
                  WHERE e.calendar = 0 AND r.status = 'open'"""
         assert [row for row in self.rows(sql) if row["cancelled"] or row["set_for"] != row["due"]] == []
+
+    @invariant()
+    def the_record_only_grows_and_skips_only_on_their_word(self):
+        rows = self.rows("SELECT * FROM record ORDER BY id")
+        assert rows[: len(self.recorded)] == self.recorded
+        skipped_before = {row["due"] for row in self.recorded if row["status"] == "skipped"}
+        skipped = {row["due"] for row in rows if row["status"] == "skipped"}
+        assert self.said_skip or skipped <= skipped_before  # an undo or a new tracker may repeat one
+        self.recorded, self.said_skip = rows, False
+
+    @invariant()
+    def stock_is_what_was_added_less_what_was_logged(self):
+        for tracker in trackers.every(self.home):
+            rows = self.rows("SELECT * FROM record WHERE thing = ? ORDER BY id", tracker.name)
+            left = None
+            for row in {row["entry"]: row for row in rows}.values():
+                if row["status"] == "counted":
+                    left = row["amount"]
+                elif left is not None and row["status"] in ("added", "logged"):
+                    left += row["amount"] if row["status"] == "added" else -row["amount"]
+            held = stock.of(self.home, tracker)
+            assert (held and held.left) == left
 
     @invariant()
     def no_id_is_given_twice(self):

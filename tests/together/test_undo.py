@@ -27,7 +27,7 @@ def settings():
         lambda day: day.give("quiet daily 19:30-20:30"),
         lambda day: day.give("budget 9"),
         lambda day: calendars.add(day.home, "work", calendars.Address(file="/work.ics")),
-        lambda day: zone_changes.travel(day.home, "Europe/Paris", "", day.now),
+        lambda day: day.give("travel Europe/Paris"),
     ],
     ids=["quiet", "daily quiet", "budget", "calendar", "trip"],
 )

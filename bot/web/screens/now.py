@@ -7,6 +7,7 @@ from aiohttp import web
 
 from bot.web import timeline, web_commands
 from bot.web.rendering import link, page
+from bot.web.screens import trackers
 from bot.web.views import Answer, Visit, view
 from core import clock
 from core.messages import Button, Card
@@ -18,7 +19,7 @@ from state.health import health
 from state.home import Home
 from state.intake import capture as capturing
 from state.messaging import cards, messages
-from state.reminders import open_reminders
+from state.reminders import occurrences, open_reminders, ring_cards
 from state.reminders.open_reminders import Open
 from state.runs import approvals
 from state.sessions import sessions
@@ -64,6 +65,7 @@ def now(visit: Visit) -> web.Response:
         last=last if last and last.made_by == "button" and not (last.undone or last.final) else None,
         without_ids=web_commands.without_ids,
         day=day,
+        tracked=trackers.for_now(home),
         caveats=agenda.caveats(home) if calendars.listing(home) else [],
         planned=planned[:PLANNED],
         can_replan=bool(at_hand or planned or any(stop.done for stop in day.stops)),
@@ -75,6 +77,7 @@ def _waiting(home: Home, item: Open) -> Waiting:
     name = f"o{item.occurrence}"
     plain = (Button("Done", f"done {name}", "primary"), Button("Snooze", f"snooze {name}"))
     card = cards.get(home, name) or Card(name, one_line(item.text), plain)
+    card = ring_cards.still_possible(home, occurrences.get(home, name), card)
     return Waiting(item.text, card.note or clock.friendly(item.at, clock.now(), home.zone()), card)
 
 

@@ -2,23 +2,16 @@
 
 from aiohttp import web
 
-from bot.web import web_commands
+from bot.web import entries, web_commands
 from bot.web.paging import PAGE, paged
 from bot.web.rendering import page
 from bot.web.views import Answer, Visit, view
 from core.clock import span
 from state.changes import history
 from state.reminders import anchors, occurrences, open_reminders, reminders, wording
+from state.trackers import trackers
 
 RECORD = 30
-# Only what is known. Strix cannot tell whether something was done without being marked.
-_OUTCOMES = {
-    "open": "No answer yet",
-    "snoozed": "Snoozed",
-    "skipped": "Skipped",
-    "dropped": "Dropped",
-    "missed": "Strix was not running",
-}
 
 
 @view("GET", "/lists")
@@ -43,8 +36,8 @@ def one(visit: Visit) -> web.Response:
         facts=[anchors.describe(home, reminder.id), *wording.manner_of(reminder)],
         nag=reminder.nag_seconds and span(reminder.nag_seconds),
         live=next(reversed(occurrences.live(home, reminder.id)), None),
-        record=occurrences.latest(home, reminder.id, RECORD) if reminder.repeats else [],
-        outcomes=_OUTCOMES,
+        record=entries.of(visit, reminder.name),
+        trackers=trackers.of_reminder(home, reminder.id),
         story=history.last(home, reminder.name, RECORD)[::-1],
     )
 
@@ -62,3 +55,8 @@ def edit(visit: Visit) -> Answer:
 @view("POST", "/lists/reminder/pause")
 def pause(visit: Visit) -> Answer:
     return web_commands.call(visit, "pause", id=visit.get("id"), until=visit.get("until"))
+
+
+@view("POST", "/lists/reminder/done")
+def done_at(visit: Visit) -> Answer:
+    return web_commands.call(visit, "done", id=visit.get("id"), at=visit.get("at"))

@@ -7,10 +7,9 @@ import subprocess
 from aiohttp import web
 
 from bot.push import checks as push_checks
-from bot.web import store, waiting
+from bot.web import store, waiting, web_commands
 from bot.web.rendering import page
 from bot.web.views import Answer, Visit, view
-from core import clock
 from core.config import FIELDS, variable_of
 from core.errors import BadInput
 from core.launching import STRIX
@@ -20,9 +19,9 @@ from core.text import one_line
 from state import commands
 from state.calendars import calendars
 from state.commands import Origin, Request
+from state.day import zone_changes
 from state.home import Home
 from state.host import setup, trials
-from state.memory.blocks import open_blocks
 from state.messaging import channels
 from state.reminders import open_reminders, reminders
 from state.sources.store import Source
@@ -45,6 +44,7 @@ def steps(visit: Visit) -> web.Response:
         new_topic=push_checks.suggest(),
         who_sees=push_checks.WHO_SEES,
         zone=home.zone().key,
+        trips=zone_changes.describe(home),
         devices=store.devices(home),
     )
 
@@ -161,8 +161,9 @@ def remove_calendar(visit: Visit) -> Answer:
 @view("POST", "/setup/zone")
 def zone(visit: Visit) -> Answer:
     chosen = setup.zone_named(visit.get("zone"))
-    open_blocks(visit.home).set("time_zone", chosen.key)
-    return Answer(f"{chosen.key}, where it is {clock.local(clock.now(), chosen):%H:%M} now.")
+    return web_commands.call(
+        visit, "travel", zone=chosen.key, start=visit.get("start"), until=visit.get("until")
+    )
 
 
 @view("POST", "/setup/quiet")

@@ -5,14 +5,13 @@ from datetime import date
 
 from aiohttp import web
 
-from bot.web import documents, web_commands
+from bot.web import documents, entries, web_commands
 from bot.web.paging import PAGE, paged
 from bot.web.rendering import page
 from bot.web.views import Answer, Visit, view
 from core import clock
 from core.errors import BadInput, StaleWrite, StrixError
 from core.text import counted, one_line
-from state.changes import record
 from state.files.atomic import ABSENT
 from state.home import Home
 from state.sessions import routines
@@ -21,7 +20,6 @@ from state.tasks.tasks import END_OF_DAY, Status, Task
 
 CHOICES = 100  # of tasks that one can come after
 PROJECTS = 8
-ROUNDS = 10
 _SHELVES: dict[str, Status] = {"someday": "someday", "done": "done"}
 
 
@@ -85,7 +83,7 @@ def one(visit: Visit) -> web.Response:
         due=_written(home, task.due).removesuffix(f" {END_OF_DAY}"),
         chase=_written(home, task.chase_at),
         others={other.name: other.text for other in before if other.id != task.id},
-        rounds=record.latest(home, task.name, ROUNDS),
+        record=entries.of(visit, task.name),
     )
 
 

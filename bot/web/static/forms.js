@@ -9,11 +9,11 @@ const texts = (entries) => [...entries].filter(([, value]) => typeof value === "
 const anchor = ([textContent, href]) => Object.assign(document.createElement("a"), { textContent, href, target: "_blank" });
 let toastTimer;
 
-export function toast({ text, undo }) {
+export function toast({ text, undo, label = "Undo" }) {
   clearTimeout(toastTimer);
   toastBox.replaceChildren(...(text ? [text] : []));
   if (undo) {
-    const button = Object.assign(document.createElement("button"), { textContent: "Undo" });
+    const button = Object.assign(document.createElement("button"), { textContent: label });
     const request = { action: "/do", fields: [["command", undo], ["key", newKey()]], at: Date.now() };
     button.onclick = () => send(request).then(toast).then(refresh);
     toastBox.append(button);
@@ -81,7 +81,7 @@ function succeed(form, sent, answer) {
   clear(form, sent.get("text"));
   form.closest("details.adder, details.react")?.removeAttribute("open");
   const verdict = form.querySelector(".verdict"); // for an answer that takes longer to read than a toast stays
-  if (verdict) verdict.replaceChildren(answer.text, ...Object.entries(answer.links).map(anchor));
+  if (verdict && !answer.undo) verdict.replaceChildren(answer.text, ...Object.entries(answer.links).map(anchor));
   else toast(answer);
   form.dispatchEvent(new Event("sent", { bubbles: true }));
   refresh();
@@ -151,6 +151,7 @@ document.addEventListener("click", (event) => {
     event.preventDefault();
     event.stopPropagation();
   }
+  if (event.target.closest("[data-print]")) print();
   if (event.target.closest("[data-discard]")) localStorage.removeItem(draftName(event.target.closest("form")));
 }, true);
 

@@ -1,0 +1,247 @@
+"""Trackers: the last time, the person's own limits, the stock and its refill, routines and trips."""
+
+import csv
+import io
+
+import pytest
+
+from core.errors import BadInput
+from state import commands
+from state.changes import record
+from state.day import today
+from state.reminders import occurrences, rings
+from state.trackers import refills
+from tests.reminders.test_record import do, entries
+from tests.reminders.test_record import rings as rung
+
+pytestmark = pytest.mark.offline
+
+
+def listed(day, index=0):
+    return day.give("trackers").data[index]
+
+
+def refills_today(day):
+    return [(entry.id, entry.important) for entry in today.entries(day.home) if entry.kind == "refill"]
+
+
+def raised(day):
+    refills.raise_due(day.home)
+    return day.said()
+
+
+@pytest.fixture
+def pills(day):
+    """At 08:00, with a dose due each day at 09:00."""
+    do(day, "remind", when="every day at 9am", text="Take your tablets", nudge=False)
+    do(day, "track", name="meds", reminder="r1", gap="20h", stock="10")
+    return day
+
+
+def test_when_did_i_last_needs_no_model(day):
+    do(day, "track", name="painkiller", gap="6h", most="3")
+    assert "Logged painkiller today (Tue) at 08:00" in day.type("took a painkiller")[0]
+    day.jump("10:00")
+    for question in ("when did I last take a painkiller?", "how many painkillers today?"):
+        assert day.type(question) == [
+            "painkiller: last today at 08:00 (2 h ago). 1 today. By your limits, the next is allowed at 14:00."
+        ]
+    assert day.type("took a painkiller?") == [] and day.type("took a walk") == []
+    assert len(entries(day, "k1")) == 1 and day.agent_is_asked()
+
+
+def test_one_too_early_is_recorded_and_said_plainly(day):
+    do(day, "track", name="painkiller", gap="6h", most="3")
+    do(day, "log", name="painkiller", amount="2")
+    day.jump("10:00")
+    said = do(day, "log", name="painkiller", amount="1,5")
+    assert "2 h after the painkiller at 08:00, sooner than your gap of 6 h" in said
+    assert "3.5 in 24 hours, more than your most of 3" in said
+    assert listed(day)["next_ok"] == "2027-03-10T08:00:00+00:00"
+    assert "1 h before the painkiller at 08:00" in do(day, "log", name="painkiller", at="7am")
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"at": "tomorrow 9am"}, "still to come"),
+        ({"at": "yesterday"}, "what time"),
+        ({"amount": "-1"}, "more than 0"),
+        ({"amount": "1,000"}, "1000 or 1"),
+        ({"amount": "nan"}, "is a number"),
+        ({"amount": "9" * 30}, "at the most"),
+        ({"note": "x" * 501}, "500 characters"),
+        ({"name": "medz"}, "Did you mean meds"),
+        ({"name": "k9"}, "reads as an id"),
+        ({"name": " "}, "needs a name"),
+    ],
+)
+def test_bad_input_is_refused_and_changes_nothing(pills, given, cause):
+    before = pills.give("trackers").data
+    with pytest.raises(BadInput, match=cause):
+        do(pills, "log", **{"name": "meds"} | given)
+    assert pills.give("trackers").data == before
+
+
+@pytest.mark.parametrize(("amount", "left"), [("1,5", 8.5), ("1/2", 9.5), ("1½", 8.5), (".25", 9.75), (2, 8)])
+def test_amounts_are_read_as_people_write_them(pills, amount, left):
+    do(pills, "log", name="MEDS", amount=amount)
+    assert listed(pills)["stock"] == left
+
+
+def test_done_logs_one_and_undo_and_corrections_put_the_count_right(pills):
+    pills.live("09:05")
+    pills.press("Done")
+    pills.give("done o1")
+    assert (entries(pills, "k1")[1:], listed(pills)["stock"]) == ([("logged", "09T09:05")], 9)
+    entry = record.last(pills.home, "k1", "logged").name
+    do(pills, "correct", id=entry, amount="2", at="8:40")
+    assert (entries(pills), listed(pills)["stock"]) == ([("done", "09T08:40")], 8)
+    pills.give(f"skip {entry}")
+    assert (entries(pills), listed(pills)["stock"]) == ([("skipped", "09T09:00")], 10)
+    for left in (8, 9, 10):
+        pills.give("undo")
+        assert listed(pills)["stock"] == left
+    assert occurrences.get(pills.home, 1).status == "open"
+
+
+def test_a_log_shortly_before_answers_the_ring_and_its_parked_copy(pills):
+    assert "the one due at 09:00" in do(pills, "log", name="meds", note="with toast")
+    assert rings.coming(pills.home, pills.instant("23:00")) == []
+    assert "You marked this at 08:00" in pills.give(f"done r1@{pills.instant('09:00'):.0f}").text
+    assert listed(pills)["stock"] == 9 and record.last(pills.home, "k1", "logged").note == "with toast"
+    pills.give(f"drop {record.last(pills.home, 'k1', 'logged').name}")
+    assert listed(pills)["stock"] == 10 and rung(pills, "12:00") == ["09:00"]
+
+
+def test_a_ring_tells_of_a_log_that_was_too_early_to_answer_it(pills):
+    do(pills, "log", name="meds", at="4am")
+    ((_, ring),) = pills.live("09:05")
+    assert "meds was last logged at 04:00, and your gap is 20 h" in ring
+    reply = pills.press("Done")
+    assert "sooner than your gap" in reply.text and not reply.shown
+
+
+def test_a_tap_just_after_done_asks_whether_it_was_another(pills):
+    pills.live("09:05")
+    pills.press("Done")
+    assert "Was this another one?" in pills.give("log k1", "button").text and listed(pills)["stock"] == 9
+    assert "sooner than your gap" in pills.press("It was another", "ask-k1").text
+    assert listed(pills)["stock"] == 8
+
+
+def test_a_reminder_for_two_medicines_rings_until_both_are_logged(pills):
+    do(pills, "track", name="iron", reminder="r1", dose="2", stock="10")
+    do(pills, "log", name="meds")
+    assert rung(pills, "09:05") == ["09:00"]
+    pills.press("Done")
+    assert [(row["last"][11:16], row["stock"]) for row in pills.give("trackers").data] == [
+        ("08:00", 9),
+        ("09:05", 8),
+    ]
+
+
+def test_a_new_tracker_knows_its_reminders_past_and_counts_from_now(day):
+    day.remind("every day at 9am", nudge=False)
+    day.live("09:05")
+    day.give("done r1")
+    do(day, "track", name="meds", reminder="r1", stock="10")
+    assert (listed(day)["last"][11:16], listed(day)["stock"]) == ("09:05", 10)
+    day.give("undo")
+    assert day.give("trackers").data == [] and entries(day) == [("done", "09T09:05")]
+
+
+def test_a_refill_is_raised_once_and_stays_until_stock_is_added(pills):
+    assert listed(pills)["runs_out"] == "2027-03-18" and raised(pills) == []
+    for day in ("09", "10", "11"):
+        pills.live(f"2027-03-{day}T09:05")
+        pills.give("done r1")
+    assert raised(pills) == ["📦 Time to refill meds (k1): 7 left, runs out Thu 18 Mar."]
+    pills.give("pause r1 for 30 days")
+    pills.live("2027-03-20T12:00")
+    assert raised(pills) == [] and refills_today(pills) == [("k1", True)]
+    do(pills, "track", name="meds", add="30")
+    assert refills_today(pills) == []
+    pills.give("undo")
+    assert refills_today(pills) == [("k1", True)]
+    assert "The tracker goes on" in pills.give("drop k1").text
+    assert refills_today(pills) == [] and raised(pills) == [] and listed(pills)["stock"] == 7
+
+
+def test_with_no_plan_it_runs_out_by_recent_use_and_a_course_needs_no_refill(day):
+    do(day, "track", name="painkiller", stock="16")
+    for ago in (1, 2, 3):
+        do(day, "log", name="painkiller", at=f"{ago * 24} hours ago", amount="2")
+    do(day, "remind", when="every day at 9am for 5 days", text="antibiotic")
+    do(day, "track", name="antibiotic", reminder="r1", stock="5")
+    assert [row["runs_out"] for row in day.give("trackers").data] == ["2027-03-14", None]
+    assert refills_today(day) == [("k1", True)]
+
+
+@pytest.mark.parametrize(
+    ("step", "logs"),
+    [
+        ("Meds, with water", True),
+        ("Take your meds (1m)", True),
+        ("Kitchen [log: meds]", True),
+        ("Pack meds", False),
+    ],
+)
+def test_a_step_that_names_a_tracker_takes_the_dose(pills, step, logs):
+    (pills.home.workspace / "state/routines").mkdir(exist_ok=True)
+    (pills.home.workspace / "state/routines/morning.md").write_text(f"- {step}\n- Dress\n")
+    for line in ("routine morning", "next", "back s1", "next"):
+        pills.give(line)
+    assert (listed(pills)["stock"], rung(pills, "09:30")) == ((9, []) if logs else (10, ["09:00"]))
+
+
+def test_a_trip_has_a_start_and_can_be_undone(pills):
+    do(pills, "travel", zone="America/New_York", start="tonight at 9", until="Thursday", anyway=True)
+    assert rung(pills, "20:00") == ["09:00"] and pills.home.zone().key == "UTC"
+    pills.jump("21:00")
+    assert [ring.at for ring in rings.coming(pills.home, pills.instant("2027-03-10T23:00"))] == [
+        pills.instant("2027-03-10T14:00")
+    ]
+    pills.give("undo")
+    assert pills.home.zone().key == "UTC" and rung(pills, "2027-03-10T23:00") == ["09:00"]
+
+
+@pytest.mark.parametrize(
+    "trip",
+    [
+        {"zone": "Asia/Tokyo"},
+        {"zone": "Asia/Tokyo", "start": "friday 8pm"},
+        {"zone": "America/Los_Angeles", "until": "Friday"},  # it is the way home that is too short
+    ],
+)
+def test_a_zone_that_brings_two_doses_too_close_asks_first(pills, trip):
+    pills.live("09:05")
+    pills.give("done r1")
+    reply = commands.call(commands.Request(pills.home, by="agent"), "travel", **trip)
+    assert "your gap is 20 h" in reply.text and pills.home.zone().key == "UTC" and not reply.undo
+    assert trip["zone"] in pills.press("Change it anyway", "ask-zone").text
+    assert (pills.home.zone().key == "UTC") == ("start" in trip)
+
+
+def test_the_agent_logs_corrects_and_sees_each_tracker(pills):
+    pills.type("had two ibuprofen at 7")
+    pills.agent(
+        ("log", {"name": "ibuprofen", "when": "7am", "amount": 2}),
+        ("track", {"name": "ibuprofen", "gap": "6h"}),
+    )
+    pills.type("no, it was one")
+    assert "k2 ibuprofen (last h2: 2 at Tue 9 Mar 2027 07:00; 2 today; their own limits allow" in str(
+        pills.prompt()
+    )
+    pills.agent(("log", {"name": "ibuprofen", "fixes": "h2", "amount": 1}))
+    assert listed(pills, 1)["today"] == 1
+    pills.type("in fact none")
+    pills.agent(("update_reminder", {"id": "h2", "action": "drop"}))
+    assert listed(pills, 1)["last"] is None
+
+
+def test_a_note_stays_text_in_a_spreadsheet(day):
+    for note in ("=1+1", "+cmd", "@x", 'a;=2,"b"\nc'):
+        do(day, "log", name="headache", note=note)
+    rows = csv.DictReader(io.StringIO(do(day, "record", name="headache", csv=True)))
+    assert [row["note"] for row in rows] == ["'=1+1", "'+cmd", "'@x", 'a;\'=2,"b" c']
