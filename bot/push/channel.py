@@ -6,15 +6,14 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from bot.push import report, store
+from bot.push import report, scope, store
 from bot.push.topic import Topic
 from core import clock
 from core.errors import BadInput, Unreachable
-from core.messages import LOCAL, Post
+from core.messages import Post
 from state.home import Home
 from state.ledger import storage
 from state.messaging import channels
-from state.messaging.items import Item
 
 if TYPE_CHECKING:
     from bot.push.ntfy import Ntfy
@@ -23,7 +22,7 @@ TOO_LATE_SECONDS = 5  # to withdraw a copy in, so it counts as rung this long be
 
 
 class Push(channels.Channel):
-    name, title = "push", "push"
+    name, title = "push", "ntfy"
 
     def __init__(self, home: Home) -> None:
         super().__init__(home)
@@ -33,13 +32,8 @@ class Push(channels.Channel):
     def address(self) -> str | None:
         return self.name if self.home.settings.ntfy_url else None
 
-    def wants(self, item: Item, stuck: bool) -> bool:
-        if not (item.occurrence or item.important):  # a session's timer is important too
-            return False
-        alone = channels.main(self.home) == LOCAL
-        if self.home.settings.push == "all" or (alone and not self.home.settings.push):
-            return True
-        return item.important and (alone or stuck or item.kind == "nudge")
+    def routes(self) -> list[channels.Route]:
+        return [channels.Route(self.name, self.title, scope.pushed(self.home) == "important")]
 
     def reminders_changed(self) -> None:
         self.home.ledger.wake("Standby")
@@ -56,6 +50,9 @@ class Push(channels.Channel):
 
     def problem(self) -> str | None:
         return store.trouble(self.home) or store.cover(self.home).trouble or None
+
+    def is_down(self) -> bool:
+        return bool(store.trouble(self.home))
 
     def status(self) -> str:
         return report.standby(self.home)
@@ -102,6 +99,7 @@ class Push(channels.Channel):
             client = self._ntfy()
         except Unreachable as error:  # the listener wakes Standby when the setting is corrected
             return await asyncio.to_thread(store.put_cover, self.home, store.Cover(trouble=str(error)))
+        await asyncio.to_thread(scope.ask_once, self.home)
         return await Pass(self.home, client, self._turn).run()
 
     async def listen(self) -> None:

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from bot.push import limits, store, wording
+from bot.push import limits, scope, store, wording
 from bot.push.ntfy import Notification
 from core import clock
 from core.messages import Button
@@ -41,12 +41,14 @@ def buttons(occurrence: str, repeats: bool) -> list[Button]:
 
 def wanted(home: Home) -> list[Copy]:
     """Soonest first. What Strix would hold back, the server must not ring."""
-    if home.settings.standby == "off":
+    which = scope.parked(home)
+    if which == "off":
         return []
-    until, important = clock.now() + limits.FURTHEST_SECONDS, home.settings.standby == "important"
-    coming = rings.coming(
-        home, until, important=important, limit=limits.MOST_RINGS, each=limits.RINGS_EACH + 1
-    )
+    # Each sort is looked up by itself, so that many ordinary rings cannot crowd out an important one.
+    coming = _coming(home, important=True)
+    if which == "all":
+        ordinary = [ring for ring in _coming(home, important=False) if not ring.important]
+        coming = sorted(coming + ordinary, key=lambda ring: ring.at)
     state, seen, copies = attention.current(home), Counter[int](), []
     for ring in coming:
         held = replace(state, now=ring.at, focus=None).hold("reminder", ring.important)
@@ -54,6 +56,11 @@ def wanted(home: Home) -> list[Copy]:
             copies.append(Copy(ring, wording.standby(home, ring), seen[ring.reminder]))
             seen[ring.reminder] += 1
     return copies
+
+
+def _coming(home: Home, important: bool) -> list[rings.Ring]:
+    until = clock.now() + limits.FURTHEST_SECONDS
+    return rings.coming(home, until, important=important, limit=limits.MOST_RINGS, each=limits.RINGS_EACH + 1)
 
 
 def outdated(home: Home, copies: list[Copy]) -> list[str]:

@@ -1,6 +1,6 @@
 """What `strix status` and the Standby workflow say about standby."""
 
-from bot.push import store
+from bot.push import scope, store
 from core import clock
 from core.clock import friendly
 from state.home import Home
@@ -11,16 +11,17 @@ def standby(home: Home) -> str:
     """One line; empty when push is not set up."""
     if not home.settings.ntfy_url:
         return ""
-    if home.settings.standby == "off":
+    parked = scope.parked(home)
+    if parked == "off":
         return "Standby is off."
     cover, now = store.cover(home), clock.now()
-    which = "reminders" if home.settings.standby == "all" else "important reminders"
+    which = "reminders" if parked == "all" else "important reminders"
     if cover.trouble:
         return f"Standby may not cover recent changes. {cover.trouble}"
     if not cover.until or cover.until <= now:
         return "Standby covers nothing ahead" + (f": {cover.limit}." if cover.limit else " until Strix runs.")
     until, limit = cover.until, cover.limit
-    for ring in rings.coming(home, until, important=home.settings.standby != "all"):
+    for ring in rings.coming(home, until, important=parked != "all"):
         if now < ring.at < until and not store.parked_for(
             home, ring.reminder, ring.at
         ):  # set while Strix is off

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from bot.push import checks, copies, limits, store, wording
 from bot.push.copies import Copy
-from bot.push.ntfy import SHORTEST_DELAY, Notification, Ntfy, TooFar
+from bot.push.ntfy import SHORTEST_DELAY, Notification, Ntfy, Quota, TooFar
 from bot.push.store import Cover, Parked
 from core import clock
 from core.errors import Undeliverable, Unreachable
@@ -94,16 +94,17 @@ class Pass:
         """When a limit binds, important reminders go first, and every reminder's next ring before any second."""
         now, parked = clock.now(), {row.sequence: row for row in await self._ledger(store.parked)}
         missing = [c for c in wanted if c.ring.at > now and not self._holds(parked.get(c.sequence), c)]
-        room = limits.room_to_park(await self.client.quota(), len(parked)) if missing else 0
+        quota, added = await self.client.quota() if missing else Quota(0, 0), 0
         pace = limits.PACE_COUNT - sum(now - row.parked_at < limits.PACE_SECONDS for row in parked.values())
         gaps = [
             (wanted[-1].ring.at if len(wanted) >= limits.MOST_RINGS else now + limits.FURTHEST_SECONDS, "")
         ]
         for copy in sorted(missing, key=lambda copy: (not copy.ring.important, copy.rank)):
-            if limit := _limit_on(copy, room, pace) or await self._park_copy(copy):
+            room = limits.room_to_park(quota, len(parked), copy.ring.important) - added
+            if limit := _limit_on(copy, room, pace - added) or await self._park_copy(copy):
                 gaps.append((copy.ring.at, limit))
             else:
-                room, pace = room - 1, pace - 1
+                added += 1
             if limit == _PACED:
                 self.again_at = min(self.again_at, now + limits.PACE_SECONDS)
         until, limit = min(gaps) if self.home.settings.standby != "off" else (None, "")
@@ -168,5 +169,5 @@ def _limit_on(copy: Copy, room: int, pace: int) -> str:
         return f"only {limits.RINGS_EACH} rings of r{copy.ring.reminder} are parked at a time"
     if room <= 0:
         return _FULL
-    # A reminder's next ring may overdraw, since it matters most.
-    return _PACED if pace <= (0 if copy.rank else -limits.PACE_COUNT) else ""
+    may_overdraw = copy.ring.important and copy.rank == 0
+    return _PACED if pace <= (-limits.PACE_COUNT if may_overdraw else 0) else ""

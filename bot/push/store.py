@@ -147,6 +147,14 @@ def report_trouble(home: Home, text: str | None) -> None:
     home.ledger.put("ntfy_trouble", text)
 
 
+def leave(home: Home, topic: str) -> None:
+    with home.ledger.transaction():
+        home.ledger.execute("DELETE FROM push_parked WHERE topic = ?", topic)
+        home.ledger.execute("DELETE FROM push_shown WHERE topic = ?", topic)
+        report_trouble(home, None)
+        put_cover(home, Cover())
+
+
 def prune(home: Home, topic: str) -> None:
     """Also forgets what is on any other topic, whose address is no longer known."""
     before = clock.now() - KEEP_SECONDS

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from zoneinfo import ZoneInfo
 
-from bot.push import store
+from bot.push import scope, store
 from bot.push.ntfy import Action, Notification
 from core.clock import local
 from core.messages import Button
@@ -41,7 +41,7 @@ def down(home: Home, now: float, rings_at: float, covered_until: float | None) -
     zone, night = home.zone(), home.settings.quiet_hours
     text = f"Strix has been off or offline since about {_day_and_time(now, zone)}."
     if covered_until and covered_until > rings_at:
-        which = "Reminders" if home.settings.standby == "all" else "Important reminders"
+        which = "Reminders" if scope.parked(home) == "all" else "Important reminders"
         text += f" {which} still ring here until {local(covered_until, zone):%a %-d %b, %H:%M}."
     priority = QUIET if night and night.ends_after(rings_at, zone) else USUAL
     return Notification(text, "Strix is down", priority, f"{home.id}-down")

@@ -16,13 +16,11 @@ class ChannelSettings:
     voice_model: str = setting("base", "faster-whisper model name or folder")
     ntfy_url: str = setting("", "the full address of an ntfy topic (no push)", secret=True)
     ntfy_token: str = setting("", "that topic's access token", env="NTFY_TOKEN", secret=True)
-    push: str = setting(
-        "", "reminders to push: `important` or `all` (`all` with no Discord)", choices=("important", "all")
-    )
+    push: str = setting("", "reminders to push: `important` or `all` (`all`)", choices=("important", "all"))
     push_words: bool = setting(True, 'false pushes "Something is due" in place of the words')
     standby: str = setting(
-        "important",
-        "reminders that the push server rings while Strix is off: `important`, `all` or `off`",
+        "",
+        "reminders that the push server rings while Strix is off: `important`, `all` or `off` (`all`)",
         choices=("important", "all", "off"),
     )
     standby_seconds: float = setting(

@@ -6,6 +6,7 @@ Every process that sends anything imports those files, so each must import its c
 import functools
 import importlib
 import logging
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -16,6 +17,19 @@ from state.home import Home
 from state.messaging.items import Item
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Route:
+    """A place where a reminder rings although the person has nothing of Strix open."""
+
+    address: str
+    title: str
+    important_only: bool = False
+
+    def takes(self, item: Item) -> bool:
+        """A session's timer counts as important. Conversation and notices stay on the main channel."""
+        return item.important or (bool(item.occurrence) and not self.important_only)
 
 
 class Channel:
@@ -36,9 +50,21 @@ class Channel:
     def is_private(self, address: str) -> bool:
         return True
 
+    def routes(self) -> list[Route]:
+        """Where it rings. A channel that is not the main one gets a copy of each ring for each of its routes."""
+        address = self.address()
+        return [Route(address, self.title)] if address and address == main(self.home) else []
+
     def wants(self, item: Item, stuck: bool) -> bool:
         """Whether it also carries an item of another channel. `stuck` says that it cannot go out there."""
         return False
+
+    def copies_to(self, item: Item, stuck: bool) -> list[str]:
+        """Its addresses that get a copy of an item of another channel."""
+        address = self.address()
+        if address and self.wants(item, stuck):
+            return [address]
+        return [route.address for route in self.routes() if route.takes(item) and self.rank is None]
 
     def reminders_changed(self) -> None:
         """Called in the transaction that changes any reminder."""
@@ -107,6 +133,9 @@ class Local(Channel):
     def address(self) -> str:
         return LOCAL
 
+    def routes(self) -> list[Route]:
+        return []
+
 
 @functools.cache
 def _classes() -> list[type[Channel]]:
@@ -140,6 +169,14 @@ def main(home: Home) -> str:
     """The address that reminders and background messages go to."""
     ranked = [channel for channel in configured(home) if channel.rank is not None]
     return max(ranked, key=lambda channel: channel.rank or 0).address() or LOCAL
+
+
+def routes(home: Home) -> list[Route]:
+    return [route for channel in configured(home) for route in channel.routes()]
+
+
+def title_of(home: Home, address: str) -> str:
+    return next((route.title for route in routes(home) if route.address == address), of(home, address).title)
 
 
 def is_private(home: Home, address: str) -> bool:

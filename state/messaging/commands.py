@@ -1,6 +1,6 @@
 """Undo, and asking for quiet."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from core.errors import BadInput
 from core.quiet import QuietHours
@@ -8,7 +8,7 @@ from core.text import one_line
 from state.changes import history, undo
 from state.commands import Arg, Reply, Request, command
 from state.home import Home
-from state.messaging import attention, cards, messages, outbox, posts
+from state.messaging import attention, cards, messages, outbox, posts, push_consent
 
 LISTED = 3
 
@@ -67,6 +67,16 @@ def quiet(
         if request.by == "word":  # "quiet until the kids are in bed" needs the agent
             return None
         raise
+
+
+@command("standby", final=True, consents=True)
+def agree_to_standby(
+    request: Request, which: Annotated[Literal["all", "important"], Arg("all or important")]
+) -> Reply:
+    """Answer whether all reminders may go to the push server. The `push` and `standby` settings win over it."""
+    said = "All reminders go to ntfy." if which == "all" else "Only important ones ring while Strix is off."
+    push_consent.settle(request.home, which == "all", said)
+    return Reply(said, shown=True)
 
 
 def _quiet_daily(home: Home, windows: str) -> Reply:

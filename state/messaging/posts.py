@@ -71,8 +71,8 @@ def _offer_elsewhere(home: Home, item: Item, stuck: bool) -> int:
     ]
     kept = ("kind", "text", "extras", "important", "run", "occurrence", "due", "held", "trace", "gist")
     made = 0
-    for channel in (channel for channel in others if channel.wants(item, stuck)):
-        where = {"key": f"{item.key}@{channel.name}", "channel": channel.address(), "copy": 1}
+    for address in (address for channel in others for address in channel.copies_to(item, stuck)):
+        where = {"key": f"{item.key}@{address}", "channel": address, "copy": 1}
         if copy := home.ledger.insert("outbox", **where, **{name: getattr(item, name) for name in kept}):
             cards.attach(home, copy, cards.subjects_of(home, item.id))
             made += 1

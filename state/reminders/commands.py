@@ -14,7 +14,7 @@ from core.when.past import nearest_such_time, parse_past
 from state.commands import Arg, Reply, Request, command
 from state.home import Home
 from state.kinds import ids
-from state.messaging import cards, items, paging
+from state.messaging import cards, items, paging, reach
 from state.reminders import (
     actions,
     anchors,
@@ -87,7 +87,8 @@ def remind(
         anchor.attach(home, number)
     if leads:
         editing.set_leads(home, number, leads, request.at)
-    return Reply(receipt(home, number), about=f"r{number}")
+    lines = [receipt(home, number), reach.new_warning(home, important, request.at)]
+    return Reply("\n".join(filter(None, lines)), about=f"r{number}")
 
 
 def receipt(home: Home, number: int) -> str:

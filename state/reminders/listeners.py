@@ -3,7 +3,7 @@
 from core import clock, tracing
 from state.calendars import calendars, own_events
 from state.home import Home
-from state.messaging import channels, deliveries, items, posts
+from state.messaging import channels, deliveries, items, outbox, posts, reach
 from state.messaging.items import Item
 from state.reminders import following, leave_times, nudging, reminders, rules
 
@@ -15,9 +15,9 @@ own_events.on_leave_time.listen(leave_times.set_for)
 @deliveries.on_sent.listen
 def note_sent(home: Home, item: Item) -> None:
     if item.reminder and item.copy:
-        reminders.note(home, item.reminder, f"Sent by {channels.of(home, item.channel).title} too.")
+        reminders.note(home, item.reminder, reach.taken(home, item))
     elif item.occurrence:
-        nudging.mark_sent(home, item.occurrence, item.kind)
+        nudging.mark_sent(home, item.occurrence, item.kind, reach.taken(home, item))
         if item.kind == "reminder":
             rules.note_rung(home, item.reminder or 0)
             tracing.record("strix.reminder.lateness", clock.now() - item.due)
@@ -40,8 +40,10 @@ def note_held(home: Home, item: Item, why: str) -> None:
 @posts.is_needless.listen
 def rang_meanwhile(home: Home, item: Item) -> bool:
     """What the phone has rung by itself, as when the machine was offline, is not presented as new."""
-    note = item.kind == "reminder" and not item.copy and channels.rang(home, item.reminder or 0, item.due)
-    if note and item.occurrence:
+    note = item.kind == "reminder" and channels.rang(home, item.reminder or 0, item.due)
+    if note and item.copy:
+        outbox.withdraw_unposted(home, item.key)
+    elif note and item.occurrence:
         items.withdraw(home, item.occurrence)
         nudging.mark_sent(home, item.occurrence, item.kind, note)
     return bool(note)

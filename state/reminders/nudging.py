@@ -9,11 +9,11 @@ MOST_NAGS = 24  # for one ring
 BACK_OFF_AFTER = 3  # unanswered in a row
 
 
-def mark_sent(home: Home, occurrence: int, kind: str, said: str = "") -> None:
+def mark_sent(home: Home, occurrence: int, kind: str, said: str) -> None:
     """Nudges count from when the person could have seen it."""
     sent = occurrences.get(home, occurrence)
     reminder, now = reminders.get(home, sent.reminder), clock.now()
-    reminders.note(home, reminder.id, said or ("Nudged." if kind == "nudge" else "Sent."))
+    reminders.note(home, reminder.id, said)
     if sent.status == "open":
         fresh = {} if kind == "nudge" else {"sent_at": now, "nudges": 0}
         wait = nudge_wait(home, reminder, sent.nudges if kind == "nudge" else 0)

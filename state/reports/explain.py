@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from core.clock import dated, local
 from core.errors import BadInput
+from core.messages import LOCAL
 from core.text import one_line
 from state.changes import history, record
 from state.home import Home
@@ -117,7 +118,8 @@ def _of_step(home: Home, run: str, step: transcripts.Step) -> list[str]:
 
 def _of_item(home: Home, item: items.Item) -> str:
     post = deliveries.get(home, item.post)
-    fate = _FATES[item.status]
+    only_stored = item.status == "sent" and item.channel == LOCAL and not item.answers
+    fate = "Put in the chat" if only_stored else _FATES[item.status]
     fate += f" at {local(post.sent_at, home.zone()):%H:%M}" if post and post.sent_at else ""
     notes = [item.held and f"held for {item.held}", post and post.error]
     return fate + "".join(f" ({note})" for note in notes if note) + f": {one_line(item.text, 200)}"

@@ -65,7 +65,8 @@ class Played:
                 deliveries.mark_sent(
                     self.home, post, await channels.of(self.home, post.channel).deliver(post)
                 )
-            except Unreachable:
+            except Unreachable as error:
+                deliveries.note_unreachable(self.home, post.id, str(error))
                 posts.fall_over(self.home, post.id)
             except Undeliverable as error:
                 deliveries.mark_undelivered(self.home, post, str(error))

@@ -47,17 +47,13 @@ async def test_without_discord_every_reminder_is_pushed_and_an_answer_elsewhere_
     assert await phone.showing() == [pills]
 
 
-async def test_with_discord_only_an_important_one_escalates_and_a_press_settles_it_there(
-    play, phone, discord
-):
-    strix = play(phone.env | discord.env)
+async def test_a_press_on_the_phone_settles_it_on_discord_too(play, phone, discord):
+    strix = play(phone.env | discord.env | {"STRIX_PUSH": "important"})
     strix.remind("in 1 min", "Bins")
     strix.remind("in 1 min", "Pills", important=True)
     await strix.work(after=61)
-    assert (len(discord.posts()), await phone.rings()) == (1, [])
-    await strix.work(after=31 * 60)
     (ring,) = await phone.rings()
-    assert "Pills" in ring["message"]
+    assert (len(discord.posts()), ring["message"]) == (1, "⏰ Pills (r2)")
     await phone.press(ring, "Done")
     await strix.read_replies()
     await strix.work()
@@ -65,19 +61,14 @@ async def test_with_discord_only_an_important_one_escalates_and_a_press_settles_
     assert await phone.showing() == []
 
 
-async def test_an_important_one_is_pushed_while_discord_is_unreachable(play, phone, discord):
+async def test_push_does_not_wait_for_a_discord_that_is_unreachable(play, phone, discord):
     strix = play(phone.env | discord.env)
-    strix.remind("in 1 min", "Bins")
     strix.remind("in 1 min", "Pills", important=True)
     await strix.work()
     discord.go_down()
     await strix.work(after=61)
-    assert len(await phone.parked()) == 1
-    await strix.work()
-    assert ([ring["message"] for ring in await phone.rings()], await phone.parked()) == (
-        ["⏰ Pills (r2)"],
-        [],
-    )
+    assert [ring["message"] for ring in await phone.rings()] == ["⏰ Pills (r1)"]
+    assert await phone.parked() == []
 
 
 async def test_a_pile_of_reminders_sounds_once_and_leaves_none_out(play, phone):

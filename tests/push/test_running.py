@@ -34,14 +34,16 @@ async def test_the_workflow_parks_and_withdraws_and_a_press_comes_back(strix, ph
     async def nothing_is_left():
         return not [*await phone.parked(), *await phone.showing()]
 
+    async def shown_nudge():
+        return next((ring for ring in await phone.showing() if "Still here" in ring["message"]), None)
+
     strix.configure(STRIX_NUDGE_MINUTES=0.02)
     listening = asyncio.create_task(channels.of(strix.home, "push").listen())
     try:
         reminders.add(strix.home, "Pills", When.at(time.time() + 3600), important=True)
         await until(phone.parked)
         await strix.say("snooze r1 1s")
-        nudge = (await until(phone.rings))[0]
-        assert "Still here" in nudge["message"]
+        nudge = await until(shown_nudge)
         await phone.press(nudge, "Done")
         await until(lambda: "Done" not in discord.controls(discord.posts()[0]["id"]))
         await until(nothing_is_left)

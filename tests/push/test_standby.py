@@ -25,7 +25,7 @@ async def minutes_ahead(phone):
 
 
 async def test_a_copy_follows_its_reminder_through_an_edit_a_move_and_a_drop(play, phone):
-    strix = play(phone.env)
+    strix = play(phone.env | {"STRIX_STANDBY": "important"})
     strix.remind("in 1 hour", "Pills", important=True)
     strix.remind("in 1 hour", "Bins")
     await strix.work()
@@ -49,8 +49,8 @@ async def test_a_copy_follows_its_reminder_through_an_edit_a_move_and_a_drop(pla
     assert (await phone.parked(), await phone.rings()) == ([], [])
 
 
-async def test_all_are_parked_by_a_setting_but_not_what_quiet_would_hold(play, phone):
-    strix = play(phone.env | {"STRIX_STANDBY": "all"})
+async def test_all_are_parked_but_not_what_quiet_would_hold(play, phone):
+    strix = play(phone.env)
     for when in ("in 30 min", "in 2 hours"):
         strix.remind(when, "Bins")
     strix.remind("in 10 min", "Pills", important=True)
@@ -101,9 +101,10 @@ async def test_what_rang_while_the_machine_was_offline_is_not_posted_afterwards(
     await strix.work()
     strix.ahead = 61
     firing.ring_due(strix.home)
-    (waiting,) = deliveries.unsent(strix.home)
+    waiting = deliveries.unsent(strix.home)
     strix.ahead = 600
-    deliveries.dissolve(strix.home, waiting)  # as the outbox does with what has waited
+    for post in waiting:
+        deliveries.dissolve(strix.home, post)  # as the outbox does with what has waited
     posts.compose(strix.home)
     await strix.work()
     assert (discord.posts(), await phone.rings(), len(await phone.parked())) == ([], [], 1)
@@ -197,14 +198,12 @@ async def test_no_copy_is_left_to_ring_after_a_kill_before_or_after_any_request(
         strix.run("snooze r1 in 2 hours")
         assert await work() == [122]
         assert await work(after=7201) == []
-        assert len(await phone.showing()) == (not with_discord)
+        assert len(await phone.showing()) == 1
         strix.run("snooze r1 20m")
         assert (await work(), await phone.showing()) == ([22], [])
         strix.run("done r1")
         assert await work() == []
-        assert (len(await phone.rings()), len(discord.posts()) - posted) == (
-            (0, 1) if with_discord else (1, 0)
-        )
+        assert (len(await phone.rings()), len(discord.posts()) - posted) == (1, with_discord)
         if left[0] > 0:
             break
     assert fatal > 12

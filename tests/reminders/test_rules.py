@@ -97,7 +97,7 @@ def test_the_record_says_when_each_was_sent_and_answered(day):
     day.live("09:07")
     actions.answer(day.home, name, "done")
     record = explain.of_reminders(day.home, "my meds")
-    assert "Tue 9 Mar 2027 09:00  Sent." in record and "Done at Tue 9 Mar 2027 09:07" in record
+    assert "Tue 9 Mar 2027 09:00  Put in the web app" in record and "Done at Tue 9 Mar 2027 09:07" in record
     assert "bins" not in record
     assert "No reminder" in explain.of_reminders(day.home, "100%_'; --")
 
@@ -152,7 +152,9 @@ def test_after_travel_repeats_follow_the_wall_clock_and_one_offs_keep_their_inst
 
 def test_a_receipt_names_the_next_dates_of_a_repeat(day):
     request = commands.Request(day.home, at=day.now)
-    assert commands.call(request, "remind", when="every weekday at 8:30", text="meds").text == (
+    assert commands.call(request, "remind", when="every weekday at 8:30", text="meds").text.partition("\n")[
+        0
+    ] == (
         "Reminder r1 set for today (Tue) at 08:30 (in 30 min), then tomorrow (Wed) at 08:30, Thu 11 Mar at 08:30…: meds"
     )
 

@@ -298,7 +298,7 @@ def test_not_today_skips_a_repeat_and_leaves_a_one_off_to_the_agent(day):
 
 @pytest.mark.parametrize("typed", ["/remind in 20 min tea", "/remind 20m tea", "/remind tea in 20 min"])
 def test_remind_can_be_typed_as_a_slash_command(day, typed):
-    assert day.type(typed) == ["Reminder r1 set for today (Tue) at 08:20 (in 20 min): tea"]
+    assert day.type(typed)[0].startswith("Reminder r1 set for today (Tue) at 08:20 (in 20 min): tea\n")
 
 
 def test_moving_a_daily_one_to_a_later_day_is_not_guessed(day):

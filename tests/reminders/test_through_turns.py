@@ -277,7 +277,7 @@ async def test_a_reminders_timeline_tells_its_story(strix):
     await strix.say("done")
     story = "\n".join(await timeline(strix, "Reminder", "r1"))
     expected = (
-        r"» Set for .*» Sent.*» Snoozed until [^»]*, by button.*» Sent.*» Done at [^»]*, by a typed word"
+        r"» Set for .*» Put in.*» Snoozed until [^»]*, by button.*» Put in.*» Done at [^»]*, by a typed word"
     )
     assert re.search(expected, story, re.S), story
 

@@ -73,7 +73,7 @@ async def test_a_newcomer_sets_everything_up(app, model, discord, phone, tmp_pat
     calendar.write_text(f"BEGIN:VCALENDAR\nBEGIN:VEVENT\n{event}\nEND:VEVENT\nEND:VCALENDAR\n")
     await step(app, "Calendars", "Work has 1 event")
     await app.press("Send a test reminder")
-    await app.shows("sent by Discord", page.locator("#test"))
+    await app.shows("Sent by Discord.\nSent by ntfy.", page.locator("#test"))
     await until(lambda: sum("Hello from Strix" in text for text in discord.texts()) == 1)
     await app.is_accessible()
 

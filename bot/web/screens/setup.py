@@ -7,38 +7,35 @@ import subprocess
 from aiohttp import web
 
 from bot.push import checks as push_checks
-from bot.web import store, waiting, web_commands
+from bot.push import leaving
+from bot.web import store, web_commands
 from bot.web.rendering import page
+from bot.web.screens import ringing
 from bot.web.views import Answer, Visit, view
 from core.config import FIELDS, variable_of
 from core.errors import BadInput
 from core.launching import STRIX
-from core.messages import LOCAL
 from core.settings.servers import server_of
 from core.text import one_line
-from state import commands
 from state.calendars import calendars
-from state.commands import Origin, Request
 from state.day import zone_changes
 from state.home import Home
 from state.host import setup, trials
 from state.messaging import channels
-from state.reminders import open_reminders, reminders
 from state.sources.store import Source
-
-TEST_TEXT = "Hello from Strix. This is what a reminder looks like."
 
 
 @view("GET", "/setup")
 def steps(visit: Visit) -> web.Response:
     home = visit.home
+    server = server_of(home.settings.model)
     return page(
         visit,
         "setup.html",
         settings=home.settings,
         trials=trials,
         trial=trials.verdict(home, home.settings.model),
-        is_other=bool(server_of(home.settings.model)),
+        is_other=bool(server),
         troubles={channel.name: channel.problem() for channel in channels.configured(home)},
         calendars=[(calendar, calendars.staleness(home, calendar)) for calendar in calendars.listing(home)],
         new_topic=push_checks.suggest(),
@@ -46,6 +43,10 @@ def steps(visit: Visit) -> web.Response:
         zone=home.zone().key,
         trips=zone_changes.describe(home),
         devices=store.devices(home),
+        has_key=bool(
+            home.settings.variable(server.key_variable) if server else home.settings.anthropic_api_key
+        ),
+        **ringing.overview(home),
     )
 
 
@@ -103,6 +104,10 @@ def discord(visit: Visit) -> Answer:
     bot = asyncio.run(checks.examine(settings))
     setup.save(visit.home, discord_token=settings.discord_token, owner_id=str(bot.owner_id))
     works = f"The token works. The bot is {bot.name}, and it obeys only {bot.owner_name}."
+    if len(channels.routes(visit.home)) > 1:
+        works += (
+            " Your other notifications go on as before. If one phone now rings twice, see What rings where."
+        )
     if not bot.servers:
         todo = "One step is left: Discord allows direct messages only once it is in a server of yours."
         return Answer(f"{works}\n{todo}", links={"Add it to a server": bot.invite})
@@ -122,8 +127,10 @@ def push(visit: Visit) -> Answer:
     elif push_checks.is_hosted(url):
         raise BadInput("Choose whether to send the words of your reminders through ntfy.sh.")
     verdict = asyncio.run(push_checks.examine(setup.settings_with(visit.home, **values)))
+    before = visit.home.settings
     setup.save(visit.home, **values)
-    return Answer(verdict)
+    left_over = "" if url == before.ntfy_url else asyncio.run(leaving.leave(visit.home, before))
+    return Answer(f"{verdict} {left_over}".strip())
 
 
 @view("POST", "/setup/calendar")
@@ -179,25 +186,3 @@ def budget(visit: Visit) -> Answer:
     usd = setup.settings_with(visit.home, daily_budget_usd=visit.get("usd")).daily_budget_usd
     setup.save(visit.home, daily_budget_usd=f"{usd:g}")
     return Answer(f"The model can spend ${usd:.2f} a day.")
-
-
-@view("POST", "/setup/test")
-def test_reminder(visit: Visit) -> Answer:
-    home = visit.home
-    request = Request(
-        home, key=visit.key, at=visit.at, origin=Origin(key=f"{reminders.SETUP_KEY}{visit.key}")
-    )
-    commands.call(request, "remind", when="in 1 second", text=TEST_TEXT, important=True, nudge=False)
-    where = channels.of(home, channels.main(home))
-    fate = waiting.until(home, lambda: _test_fate(home, visit.at))
-    if fate == "sent":
-        return Answer(
-            "It rang, and is waiting under Now." if where.name == LOCAL else f"It was sent by {where.title}."
-        )
-    why = where.problem() or ("It was refused." if fate else "It is set, and rings as soon as it can.")
-    return Answer(f"It has not arrived by {where.title}. {why} Activity says more.", problem=True)
-
-
-def _test_fate(home: Home, since: float) -> str | None:
-    tests = open_reminders.find(home, "waiting", words=TEST_TEXT, limit=1)
-    return next((t.status for t in tests if t.at >= since and t.status in ("sent", "undelivered")), None)
