@@ -20,6 +20,8 @@ FIELDS: dict[str, dict[str, str]] = {
     "task": {"id": "word", "text": "text", "due": "time", "status": "word", "new": "flag"}
     | {"after": "text", "waiting": "text", "chase": "time", "repeats": "flag"},
     "event": {"text": "text", "due": "time"},
+    "happening": {"thing": "word", "at": "time", "status": "word", "amount": "number"},
+    "tracker": {"text": "text", "stock": "number", "limited": "flag"},
     "job": {"text": "text", "due": "time", "new": "flag"},
     "note": {"path": "text", "text": "text"},
     "call": {"tool": "word", "arguments": "text", "status": "word"},

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from core import clock
 from drill.evaluation.expectations import Fact, Facts
 from state.calendars import events
+from state.changes import record
 from state.files.atomic import read_text
 from state.home import Home
 from state.jobs import jobs
@@ -14,6 +15,7 @@ from state.messaging import messages
 from state.reminders import occurrences, reminders
 from state.runs import approvals, tool_calls
 from state.tasks import tasks
+from state.trackers import stock, trackers
 
 MOST = 1000
 
@@ -46,6 +48,7 @@ def after(home: Home, run: str, earlier: Before) -> Facts:
         "approval": [{"text": approval.action} for approval in approvals.waiting(home)],
         "home": [{"zone": home.zone().key, "quiet_until": _time(home, home.ledger.get("quiet_until"))}],
         **_kept(home, earlier.names),
+        **_recorded(home),
     }
 
 
@@ -76,6 +79,22 @@ def _kept(home: Home, old: set[str]) -> Facts:
         "job": [
             {"text": f"{job.name}: {job.prompt}", "due": _time(home, job.next_at), "new": job.name not in old}
             for job in jobs.open_jobs(home)
+        ],
+    }
+
+
+def _recorded(home: Home) -> Facts:
+    things = [thing.name for thing in (*reminders.with_words(home, "", MOST), *trackers.every(home))]
+    entries = (entry for thing in things for entry in record.of(home, thing))
+    stocks = [(tracker, stock.of(home, tracker)) for tracker in trackers.in_use(home)]
+    return {
+        "happening": [
+            {"thing": e.thing, "at": _time(home, e.at), "status": e.status, "amount": e.amount or 0}
+            for e in entries
+        ],
+        "tracker": [
+            {"text": t.text, "stock": held.left if held else 0, "limited": bool(t.gap_seconds or t.most)}
+            for t, held in stocks
         ],
     }
 

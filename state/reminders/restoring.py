@@ -51,6 +51,9 @@ def restore_occurrence(home: Home, number: int, old: Fields | None) -> None:
 
 def carry_on(home: Home, reminder: Reminder, occurrence: Occurrence) -> None:
     """Time has gone by since it was last open."""
+    if occurrence.is_live and reminder.status == "dropped":
+        occurrences.update(home, occurrence.id, status="dropped", nudge_at=None)
+        return
     if occurrence.status != "open":
         return
     now, rung = clock.now(), occurrences.last_rung(home, reminder.id)

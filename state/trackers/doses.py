@@ -42,10 +42,13 @@ def _dose_for(home: Home, tracker: Tracker, at: float) -> tuple[Reminder, float]
 
 
 def _due_near(home: Home, reminder: Reminder, at: float) -> float | None:
+    if (
+        reminder.after_done_seconds and reminder.next_at
+    ):  # it counts from the last time, however early that was
+        last = occurrences.last_done(home, reminder.id)
+        return None if last and at < (last.answered_at or 0) + 60 else reminder.next_at
     before, after = backdating.around(home, reminder, at)
     due = after.due if after else reminder.next_at
-    if reminder.after_done_seconds and due and not after and not (before and before.is_live):
-        return due  # it counts from the last time, however early that was
     if due and actions.is_early_for(due, before and before.due, at):
         return due if due - at <= SHORTLY else None
     if before and before.status != "dropped" and (before.is_live or at - before.due < LATE):

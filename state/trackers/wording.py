@@ -25,7 +25,7 @@ def of_last(home: Home, tracker: Tracker) -> str:
         return "not logged yet"
     ago = clock.now() - last.at
     since = f" ({span(ago)} ago)" if ago >= 60 else ""
-    return f"last {friendly(last.at, clock.now(), home.zone())}{since}"
+    return f"last logged {friendly(last.at, clock.now(), home.zone())}{since}"
 
 
 def of_next(home: Home, tracker: Tracker) -> str:

@@ -10,6 +10,7 @@ from bot.push import ntfy, report
 from drill.fakes.discord import FakeDiscord
 from drill.ntfy import Phone, PushServer
 from drill.stage import Stage
+from state import commands
 from state.messaging import deliveries, posts
 from state.reminders import firing, occurrences
 
@@ -217,3 +218,14 @@ async def test_forgetting_withdraws_the_words_and_keeps_the_ring_even_with_strix
     async with Stage(strix.root, strix.env) as stage:
         assert "push server" in (await stage.cli("forget", "Quillfeather", "--yes")).stdout
     assert [copy["message"] for copy in await phone.parked()] == ["⏰ Pills. [forgotten] (r1)"]
+
+
+async def test_a_log_shortly_before_takes_the_copy_back(play, phone):
+    strix = play(phone.env)
+    strix.remind("in 1 hour", "Pills", important=True)
+    commands.call(commands.Request(strix.home), "track", name="pills", reminder="r1")
+    await strix.work()
+    assert await minutes_ahead(phone) == [62]
+    strix.run("log pills")
+    await strix.work()
+    assert await phone.parked() == []

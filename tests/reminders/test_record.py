@@ -215,3 +215,10 @@ def test_an_older_home_keeps_only_the_skips_that_its_history_proves(monkeypatch)
             ("skipped", 700),
             ("unanswered", 800),
         ]
+
+
+def test_undoing_a_snooze_does_not_reopen_a_ring_of_a_reminder_that_was_taken_back(dose):
+    snooze = dose.give("snooze o1 2h").undo
+    dose.give("undo u1")
+    dose.give(f"undo {snooze}")
+    assert entries(dose) == [("unanswered", "09T08:00")] and rings(dose, "2027-03-11T09:00") == []

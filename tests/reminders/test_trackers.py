@@ -44,7 +44,8 @@ def test_when_did_i_last_needs_no_model(day):
     day.jump("10:00")
     for question in ("when did I last take a painkiller?", "how many painkillers today?"):
         assert day.type(question) == [
-            "painkiller: last today at 08:00 (2 h ago). 1 today. By your limits, the next is allowed at 14:00."
+            "painkiller: last logged today at 08:00 (2 h ago). 1 today. "
+            "By your limits, the next is allowed at 14:00."
         ]
     assert day.type("took a painkiller?") == [] and day.type("took a walk") == []
     assert len(entries(day, "k1")) == 1 and day.agent_is_asked()
@@ -245,3 +246,12 @@ def test_a_note_stays_text_in_a_spreadsheet(day):
         do(day, "log", name="headache", note=note)
     rows = csv.DictReader(io.StringIO(do(day, "record", name="headache", csv=True)))
     assert [row["note"] for row in rows] == ["'=1+1", "'+cmd", "'@x", 'a;\'=2,"b" c']
+
+
+def test_each_log_starts_again_what_counts_from_the_last_time(day):
+    do(day, "remind", when="5 days after done", text="Change the filter", nudge=False)
+    do(day, "track", name="filter", reminder="r1")
+    for logged in ("2027-03-10T10:00", "2027-03-12T11:00"):
+        day.live(logged)
+        do(day, "log", name="filter")
+    assert rung(day, "2027-03-18T00:00") == ["11:00"] and len(entries(day)) == 2
