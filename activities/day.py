@@ -27,6 +27,7 @@ def _day_duty(home: Home) -> Duty | None:
         ("raise_deadlines", "Raises a deadline at"): deadlines.next_time(home),
         ("raise_refills", "Looks whether a refill is due at"): refills.next_time(home),
         ("change_zone", "Starts or ends a trip at"): zone_changes.next_time(home),
+        ("start_backup", "Starts the daily backup at"): daily.next_time(home),
     }
     return min((Duty(at, *what) for what, at in times.items() if at), key=lambda duty: duty.at, default=None)
 
