@@ -76,7 +76,7 @@ async def main(count: int) -> None:
 
 
 def _children_time() -> float:
-    """Unlike the time on the clock, this hardly grows when the machine is busy."""
+    """Processor time, which a busy machine stretches less than it does the time on the clock."""
     return os.times().children_user + os.times().children_system
 
 

@@ -38,7 +38,7 @@ SECTIONS = {
         "tasks": ("tasks", "List open tasks"),
         "projects": (DECLARED, "List each project with its next action"),
         "plan": (DECLARED, "Show the day's plan, or have it sent each morning"),
-        "replan": ("tasks", "Fit the day's tasks into the time that is left"),
+        "replan": ("replan", "Fit the day's tasks into the time that is left"),
         "review": ("tasks", "Keep or let go of a few old tasks"),
         "focus": ("timed", "Start a focus session"),
         "next": (DECLARED, "Go on to a routine's next step"),

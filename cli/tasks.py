@@ -1,10 +1,7 @@
 """Tasks from the command line. They go straight to the ledger, so Strix need not be running."""
 
-from typing import Any
-
 import click
 
-from cli import declared
 from cli.output import json_option, print_json, print_reply, print_table
 from core.text import one_line, printable
 from state.day import choice, offers
@@ -43,16 +40,6 @@ def now(minutes: str | None, energy: str | None, as_json: bool) -> None:
             [chosen.task.as_json(home.zone()) | {"reason": chosen.reason}] if chosen.task else []
         )
     return click.echo(printable(offers.words(chosen)))
-
-
-@declared.extending("replan")
-@json_option
-def replan(as_json: bool, **given: Any) -> None:
-    reply = declared.give(Home.open(), "replan", **given)
-    if as_json:
-        return print_json(reply.rows)
-    is_offer = reply.cards and not reply.undo
-    return click.echo(printable(reply.text + (" To use this plan, add --yes." if is_offer else "")))
 
 
 @click.command()
