@@ -64,7 +64,7 @@ async def serving(model: str, options: list[str]) -> AsyncIterator[str]:
         await until(lambda: is_ready(server, url), 300, 0.2)
         yield url
     finally:
-        server.terminate()
+        server.kill()  # in the middle of a request it can outlast SIGTERM by minutes
         server.wait()
 
 
