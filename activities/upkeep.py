@@ -7,13 +7,14 @@ from pathlib import Path
 
 from core import clock
 from core.errors import StrixError
+from state.health import clock_jumps
 from state.home import Home
 from state.memory import store
 from state.memory.blocks import uses_letta
 from state.memory.git import remote, tidying, turns
 from state.memory.git.repo import Repo
 from state.memory.recall import background, meaning
-from state.memory.recall.index import Index
+from state.memory.recall.index import Index, with_index
 from state.memory.recall.refresh import refresh
 from state.memory.summaries import condensing
 from state.messaging import notices
@@ -62,7 +63,7 @@ def _push_soon(home: Home) -> None:
 
 
 def _index(home: Home) -> None:
-    if not refresh(Index.of(home), hurried=True):
+    if not with_index(home, lambda index: refresh(index, hurried=True)):
         background.start(home)
 
 
@@ -96,6 +97,8 @@ def _long_range(home: Home) -> None:
 
 
 def _condense_and_prune(home: Home) -> None:
+    if clock_jumps.is_doubtful(home):
+        return
     condensing.advance(home)
     if clock.now() - _pruned.get(home.root, 0) >= 86_400:
         _pruned[home.root] = clock.now()

@@ -9,7 +9,7 @@ from core.messages import MAX_TEXT, Incoming
 from state.commands import Reply
 from state.home import Home
 from state.intake import rescue, shortcuts
-from state.messaging import messages, outbox, posts
+from state.messaging import messages, missed, outbox, posts
 from state.reminders import ignored
 from state.runs import conversation
 
@@ -24,6 +24,9 @@ def receive(home: Home, event: Incoming) -> int:
         if known := messages.with_source(home, event.source_id):
             return known.id
         number = messages.store(home, event) or 0
+        if missed.is_from_before(home, event):
+            missed.set_aside(home, messages.get(home, number))
+            return number
         reply = _read(home, event, number)
         if reply is None:
             rescue.hand_to_agent(home, number)

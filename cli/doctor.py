@@ -18,6 +18,8 @@ CHECKS: dict[str, Check] = {
     "settings": doctor_machine.settings,
     "home": doctor_machine.home_folder,
     "ledger": doctor_machine.ledger,
+    "stores": doctor_machine.stores,
+    "backups": doctor_machine.backups,
     "time zone": doctor_machine.zone,
     "running": doctor_machine.running,
     "ports": doctor_machine.free_ports,

@@ -15,10 +15,12 @@ from state.files.atomic import read_text
 from state.health import health
 from state.home import Home
 from state.host import locks, programs
-from state.ledger import integrity, storage
+from state.ledger import integrity, rewinds, storage
 from state.ledger.formats import format_version, refuse_newer
 from state.reports import status
 from state.sources import store as source_store
+from state.transfer import backups as backup_files
+from state.transfer import daily, repair, restore, resuming
 from workers import ports, service
 
 LEAST_FREE_BYTES = 200 * 2**20
@@ -60,12 +62,48 @@ def ledger(home: Home) -> str | None:
     try:
         home.refuse_lost_ledger()
         refuse_newer(home.ledger.path)
-        if damage := integrity.damage(home.ledger):
+        if damage := repair.ledger_damage(home):
             raise storage.unusable(home.run, "lost", f"damaged ({damage})")
         found = integrity.stored_format(home.ledger)
+        if rewinds.lost_writes(home.ledger):
+            raise StrixError(
+                "It has gone back in time: its newest writes are gone, as when strix.db is copied without its -wal "
+                "file. The next start says what may be missing, and runs nothing twice."
+            )
     except sqlite3.DatabaseError as error:
         raise storage.diagnose(home.run, error) or error from None
     return f"Sound; format {found}{', upgraded at the next start' if found < format_version() else ''}."
+
+
+def stores(home: Home) -> str | None:
+    """The others, each of which a start repairs."""
+    if not home.was_used:
+        return None
+    found = {
+        "The search index": integrity.file_damage(home.run / repair.INDEX),
+        "Temporal's database": integrity.file_damage(home.run / repair.TEMPORAL),
+        "The history of your notes": repair.history_damage(home),
+    }
+    if lines := [f"{name} is damaged ({damage})." for name, damage in found.items() if damage]:
+        raise StrixError(
+            "\n".join([*lines, "That is repaired at the next start. Reminders and tasks are not in it."])
+        )
+    return "The search index, Temporal's database and the history are sound."
+
+
+def backups(home: Home) -> str | None:
+    if not home.was_used:
+        return None
+    folder, found = backup_files.folder(home), restore.candidates(home)
+    failures = remembered(home, daily.FAILURES)
+    if isinstance(failures, int) and failures >= daily.TOLD_AFTER:
+        raise StrixError(f"The last {failures} backups to {folder} failed. `strix backups --now` shows why.")
+    newest = f"The newest is of {clock.dated(found[0].at, resuming.zone_of(home))}" if found else "None yet"
+    if home.settings.backup_dir:
+        return f"{newest}, in {folder}."
+    return (
+        f"{newest}. They are on the home's disk, and do not survive it: see `strix setup --backups FOLDER`."
+    )
 
 
 def zone(home: Home) -> str:

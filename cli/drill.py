@@ -14,7 +14,7 @@ import click
 
 from cli.output import json_option, print_json, print_table
 from core.errors import BadInput, StrixError
-from drill import day, machine_off, store, trouble
+from drill import day, machine_off, setbacks, store, trouble
 from drill.tally import Line
 
 USUAL_FAULTS = sum(trouble.KINDS.values())  # enough for every kind
@@ -52,7 +52,7 @@ def drill(
     stall_seconds: float = day.STALL_SECONDS,
     homes: int = 1,
 ) -> None:
-    """Play a scripted day under kills, hangs, shortages and outages, and count what was lost or doubled.
+    """Play a scripted day under kills, hangs, shortages, outages, damage and a wrong clock, and count what was lost or doubled.
 
     It uses a throw-away home, a fake model and a fake chat service: no key is needed, and your home is not touched.
     """
@@ -77,6 +77,7 @@ def drill(
             ) from error
     if not kills and rounds >= USUAL_FAULTS:
         report.lines.extend(_machine_off(folder))
+        report.lines.extend(_setbacks(folder, seed))
     if as_json:
         print_json([asdict(line) for line in report.lines])
     else:
@@ -103,6 +104,15 @@ def _machine_off(folder: Path) -> list[Line]:
     except StrixError as error:
         click.echo(f"The phase with the machine off was left out. {error}", err=True)
         return []
+
+
+def _setbacks(folder: Path, seed: int) -> list[Line]:
+    try:
+        return asyncio.run(setbacks.run(folder, seed))
+    except (TimeoutError, RuntimeError) as error:
+        raise StrixError(
+            f"Strix did not come back after a setback. Its logs are kept in {folder}."
+        ) from error
 
 
 def _print(report: day.Report) -> None:

@@ -155,9 +155,9 @@ def main() -> None:
         sys.exit(2)
     except (sqlite3.DatabaseError, OSError) as error:
         from state.home import Home
-        from state.ledger import storage
+        from state.transfer import repair
 
-        if (cause := storage.explain(Home().run, error)) is None:
+        if (cause := repair.explain(Home(), error)) is None:
             raise
         click.echo(f"strix: {cause}", err=True)
         sys.exit(1)

@@ -16,7 +16,8 @@ from core.launching import STRIX
 from state.health import alarm, health
 from state.home import Home
 from state.host import locks, pulse
-from state.ledger import integrity, storage
+from state.ledger import storage
+from state.transfer import repair, resuming
 from workers import embedded, ports
 from workers.supervisor import notify_systemd
 
@@ -27,7 +28,9 @@ LEAN = {"MALLOC_ARENA_MAX": "1"}
 @click.command()
 @click.option("--lenient", is_flag=True, help="Start even if a setting is wrong, and say so in chat.")
 @click.option(
-    "--new-ledger", is_flag=True, help="Give a lost ledger up: keep the notes, without the reminders."
+    "--new-ledger",
+    is_flag=True,
+    help="Start even if nothing of a lost ledger can be read, and there is no backup.",
 )
 def run(lenient: bool, new_ledger: bool = False) -> None:
     """Start Temporal, the worker and the bot, and keep them running."""
@@ -39,7 +42,7 @@ def run(lenient: bool, new_ledger: bool = False) -> None:
 @click.command("start")
 @click.pass_context
 def default(ctx: click.Context) -> None:
-    home = Home.open()
+    home = _repaired(lenient=False)
     if health.is_running(home):
         from cli.chat import chat
 
@@ -54,7 +57,7 @@ def worker() -> None:
     from workers.part import run_part
     from workers.worker import serve
 
-    run_part(Home.open(lenient=True), "worker", serve)
+    run_part(_repaired(lenient=True), "worker", serve)
 
 
 @click.command()
@@ -71,7 +74,7 @@ def _open(lenient: bool) -> Home:
     told = False
     while True:
         try:
-            return Home.open(lenient=lenient)
+            return _repaired(lenient)
         except storage.Unusable as cause:
             if not told:
                 asyncio.run(alarm.refusing_to_start(Home(), cause))
@@ -84,19 +87,18 @@ def _open(lenient: bool) -> Home:
             time.sleep(1)
 
 
+def _repaired(lenient: bool) -> Home:
+    for line in repair.all_stores(Home()):
+        click.echo(line)
+    home = Home.open(lenient=lenient)
+    resuming.settle(home)
+    return home
+
+
 def _give_ledger_up(home: Home) -> None:
-    if not home.was_used or not (storage.check_ledger(home.run) or _is_damaged(home)):
+    if not home.was_used or not repair.ledger_damage(home):
         raise BadInput("The ledger is not lost, so it was kept. Start Strix without --new-ledger.")
-    home.run.mkdir(mode=0o700, exist_ok=True)
-    held = [locks.take(home.run, part) for part in locks.PARTS]
-    home.replace_ledger()
-    for lock in held:
-        os.close(lock)
-    click.echo(f"Made a new ledger. What was left of the old one is in {home.run}.")
-
-
-def _is_damaged(home: Home) -> bool:
-    return bool(integrity.damage(home.ledger)) or not integrity.stored_format(home.ledger)
+    click.echo(repair.ledger(home, even_empty=True))
 
 
 def _supervise(home: Home, chat: bool) -> NoReturn:

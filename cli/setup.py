@@ -23,6 +23,7 @@ from state.home import Home
 from state.host import setup as shared
 from state.host import trials
 from state.memory.blocks import open_blocks
+from state.transfer import automatic
 
 KEYS_PAGE = "https://platform.claude.com/settings/keys"
 OTHER_MODELS = (
@@ -39,9 +40,17 @@ OTHER_MODELS = (
 @click.option(
     "--push", is_flag=True, help="Set up push beside Discord. Without Discord it is offered anyway."
 )
-def setup(name: str | None = None, url: str | None = None, push: bool = False) -> None:
+@click.option(
+    "--backups", metavar="FOLDER", help="Only choose where the daily backup goes, such as a synced folder."
+)
+def setup(
+    name: str | None = None, url: str | None = None, push: bool = False, backups: str | None = None
+) -> None:
     """Check the model and the Discord bot, save them in .env, and send a test reminder."""
     home = Home.open()
+    if backups is not None:
+        click.echo(automatic.choose_folder(home, backups and os.path.abspath(os.path.expanduser(backups))))
+        return
     click.echo(f"Setting up {home.root}. Each step is saved, so you can stop and come back.")
     chosen = _choose(home, name, url)
     for title, step in {
@@ -49,6 +58,7 @@ def setup(name: str | None = None, url: str | None = None, push: bool = False) -
         "2. Time zone": _zone,
         "3. Discord": setup_discord.connect,
         "4. Phone (push)": lambda home: _push(home, wanted=push),
+        "5. Backups": _backups,
     }.items():
         click.secho(f"\n{title}", bold=True)
         step(home)
@@ -140,6 +150,14 @@ def _push(home: Home, *, wanted: bool) -> None:
         setup_push.connect(home)
     else:  # they have one way to their phone, and every further question loses some people
         tell("To have reminders ring even while this machine is off, run `strix setup --push`.")
+
+
+def _backups(home: Home) -> None:
+    if home.settings.backup_dir:
+        tell(f"Strix backs itself up each day, in {home.settings.backup_dir}.")
+    else:
+        tell("Strix backs itself up each day, but on the same disk, so the backups do not survive that disk.")
+        tell("To keep them in a synced folder or on another disk, run `strix setup --backups FOLDER`.")
 
 
 def _zone(home: Home) -> None:

@@ -18,7 +18,7 @@ from core.text import printable, storable
 from state.files.atomic import read_text
 from state.home import Home
 from state.host import locks
-from state.transfer import automatic, backups
+from state.transfer import automatic, backups, repair, resuming
 from state.transfer import backup as backing_up
 from state.transfer import restore as restoring
 
@@ -83,6 +83,8 @@ def backup(file: Path) -> None:
     if not Home().exists:
         raise BadInput(f"There is no home at {Home().root}, so nothing to back up. Check STRIX_HOME.")
     file = file.expanduser().absolute()
+    for line in repair.all_stores(Home()):
+        click.echo(line, err=True)
     with progress_bar("Backing up") as progress:
         report = backing_up.backup(Home.open(lenient=True), file, progress)
     size, files = file.stat().st_size / 1e6, _counted(report.files, "file")
@@ -102,7 +104,7 @@ def list_backups(now: bool, as_json: bool) -> None:
     if now:
         automatic.make(Home.open(lenient=True))
     home = Home()  # not opened, since this is asked when the ledger is lost
-    found, zone = restoring.candidates(home), restoring.zone_of(home)
+    found, zone = restoring.candidates(home), resuming.zone_of(home)
     if as_json:
         print_json([{"path": str(one.path), "at": iso(one.at, zone)} for one in found])
         return

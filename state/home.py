@@ -23,12 +23,12 @@ from core.origins import origin_of
 from core.settings import Settings
 from core.settings.host import SHARED_HOSTS, TEMPORAL_HTTP_OFFSET
 from state.files.atomic import locked, read_text, write_atomic
-from state.ledger import integrity, storage
+from state.ledger import integrity, rewinds, storage
 from state.ledger.connection import Ledger
 from state.ledger.formats import format_version, refuse_newer
 
 STARTER = Path(__file__).parent / "starter"
-BACKUP_DUE = "backup_due"  # a key of the ledger
+BACKUP_DUE, CLOCK_SEEN = "backup_due", "clock_seen"  # keys of the ledger
 FIRST_BACKUP_SECONDS = 300
 _FOLDERS = ("people", "research", "drafts", "jobs", "images", "attachments", "logs")
 
@@ -164,16 +164,6 @@ class Home:
         if not integrity.stored_format(self.ledger):
             raise storage.unusable(self.run, "lost", "empty")
 
-    def replace_ledger(self) -> None:
-        """Sets what is left of a lost ledger aside, and makes a new one. Nothing may be running."""
-        self.ledger.close()
-        self.run.mkdir(mode=0o700, exist_ok=True)
-        aside = f"{self.ledger.path}.damaged-{clock.now():.0f}"
-        for suffix in ("", "-wal", "-shm"):
-            with suppress(FileNotFoundError):
-                os.rename(f"{self.ledger.path}{suffix}", f"{aside}{suffix}")
-        self.ledger.migrate()
-
     def _prepare(self) -> None:
         if closed := storage.check_writable(self.run):
             raise closed
@@ -191,6 +181,7 @@ class Home:
             self.ledger.migrate()
             if self.ledger.get("home_id") is None:
                 self._furnish()
+            rewinds.notice_lost_writes(self.ledger)
             if not (self.run / "token").exists():
                 write_atomic(self.run / "token", secrets.token_urlsafe(32), mode=0o600)
 
@@ -222,8 +213,11 @@ class Home:
         for folder in ("skills", *(f"state/{name}" for name in _FOLDERS)):
             (self.workspace / folder).mkdir(parents=True, exist_ok=True)
         self.ledger.put("zone", self.zone().key)
+        self.ledger.put(CLOCK_SEEN, clock.now())
         self.ledger.put(BACKUP_DUE, clock.now() + FIRST_BACKUP_SECONDS)
-        self.ledger.put("home_id", secrets.token_hex(3))
+        with self.ledger.transaction():
+            self.ledger.put("home_id", secrets.token_hex(3))
+        integrity.copy_log_in(self.ledger)
 
 
 def _make_private(folder: Path) -> None:

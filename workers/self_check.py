@@ -1,6 +1,7 @@
 """The worker tries each step that a reminder needs, and marks in its pulse those that succeed."""
 
 import asyncio
+import os
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
@@ -11,11 +12,13 @@ from core import clock
 from core.errors import StrixError
 from state.health import health
 from state.home import Home
-from state.host import pulse
+from state.host import locks, pulse
 from state.host.pulse import Step
 from state.ledger import integrity, storage, wakes
 from state.ledger.connection import Ledger
+from state.transfer import repair
 from workers.driver import RPC_TIMEOUT, Driver
+from workers.supervisor import RELOAD
 from workflows import labels
 from workflows.steps import TASK_TIMEOUT
 
@@ -73,6 +76,7 @@ async def ledger_is_sound(home: Home) -> None:
 def _write(ledger: Ledger) -> None:
     with ledger.unsynced():
         ledger.put("checked_at", clock.now())
+    integrity.copy_log_in(ledger)
 
 
 def _read_all(ledger: Ledger) -> None:
@@ -84,6 +88,7 @@ def _try(home: Home, step: Step, attempt: Callable[[Ledger], None]) -> None:
     """Uses a new connection, since one that is open already answers from its cache, even for a deleted file."""
     writer = pulse.writer(home.run, "worker")
     if storage.check_ledger(home.run):
+        _have_repaired(home)
         return  # any process can see that
     try:
         with closing(Ledger(home.ledger.path)) as ledger:
@@ -92,5 +97,13 @@ def _try(home: Home, step: Step, attempt: Callable[[Ledger], None]) -> None:
         cause = storage.diagnose(home.run, error) or storage.unusable(home.run, "lost", f"failing ({error})")
         if step == "write" or cause.kind == "lost":  # the rest passes, and only the write is tried often
             writer.fail(step, cause)
+        if cause.kind == "lost":
+            _have_repaired(home)
     else:
         writer.mark(step)
+
+
+def _have_repaired(home: Home) -> None:
+    """A repair needs the ledger to itself, so the supervisor starts everything afresh."""
+    if locks.holder(home.run, "run") == os.getppid() and repair.can_help(home):
+        os.kill(os.getppid(), RELOAD)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 from temporalio.client import WorkflowExecutionStatus
 from temporalio.service import RPCError, RPCStatusCode
@@ -11,11 +12,14 @@ from core import clock
 from state.home import Home
 from state.memory import event_log
 from state.reminders import firing, reminders
-from state.runs import runs
+from state.runs import kinds, runs
 from state.runs.runs import Run
 from workers.driver import RPC_TIMEOUT, Driver
 
 OVERDUE_SECONDS = 0.5
+_ROW_FIRST = {kind.workflow for kind in kinds.KINDS.values()} - {
+    "Perch"
+}  # a Schedule starts a tick before its row
 
 
 async def sweep_all(driver: Driver) -> None:
@@ -23,9 +27,9 @@ async def sweep_all(driver: Driver) -> None:
     home = driver.home
     await sweep_runs(driver)
     query = f"TaskQueue = '{home.task_queue}' AND ExecutionStatus = 'Running'"
-    alive = {
-        execution.id async for execution in driver.client.list_workflows(query, rpc_timeout=RPC_TIMEOUT * 6)
-    }
+    listed = driver.client.list_workflows(query, rpc_timeout=RPC_TIMEOUT * 6)
+    alive = {execution.id: execution.workflow_type async for execution in listed}
+    await _end_unknown(driver, [name for name, workflow in alive.items() if workflow in _ROW_FIRST])
     await _wake(
         driver,
         lambda loop: (k for k in loop.unfinished(home) if home.workflow_id(loop.workflow, k) not in alive),
@@ -61,6 +65,14 @@ async def _wake(driver: Driver, keys: Callable[[Loop], Iterable[str]]) -> None:
     found = await asyncio.to_thread(lambda: [(loop.workflow, key) for loop in ordered for key in keys(loop)])
     for which in found:
         await driver.wake(*which)
+
+
+async def _end_unknown(driver: Driver, names: list[str]) -> None:
+    """A ledger that has gone back lacks runs that Temporal still has, and their steps would fail for ever."""
+    for name in names:
+        if await asyncio.to_thread(runs.lookup, driver.home, name) is None:
+            with suppress(RPCError):
+                await driver.client.get_workflow_handle(name).terminate(reason="The ledger has no such run.")
 
 
 async def _revive(driver: Driver, run: Run) -> None:

@@ -18,11 +18,13 @@ from core import clock
 from core.errors import StrixError
 from state.day import zone_changes
 from state.files.atomic import version_of
-from state.health import health
+from state.health import clock_jumps, health
 from state.home import Home
-from state.host import pulse
+from state.host import pulse, temporal_history
+from state.ledger import storage
 from state.messaging import outbox
 from state.runs import retention
+from state.transfer import resuming
 from workers import connection, forgetting, registry, schedule, self_check, sweep
 from workers.dispatcher import dispatch
 from workers.driver import Driver
@@ -38,17 +40,23 @@ async def serve(home: Home) -> None:
     pulse.writer(home.run, "worker").begin(home.settings.stall_seconds)
     await _report(home, ready=False)
     await asyncio.to_thread(runtime.serve, home)
+    await asyncio.to_thread(_resume, home)
     warming = asyncio.create_task(_warm_up(home))
     try:
         client = await connection.connect(home)
         driver = Driver(home, client, await connection.prepare(client, home))
         async with _worker(home, client), asyncio.TaskGroup() as group:
             for name, (chore, pause) in _chores(driver, Watch(driver, group, warming)).items():
-                group.create_task(_forever(name, chore, pause))
+                group.create_task(_forever(home, name, chore, pause))
     finally:
         await durable.ground(home)
         await delivery.close(home)
         await _report(home, ready=False)
+
+
+def _resume(home: Home) -> None:
+    with suppress(StrixError, sqlite3.OperationalError):  # a full disk, which the check of writing names
+        resuming.tell(home)
 
 
 def _chores(driver: Driver, watch: "Watch") -> dict[str, tuple[Chore, float]]:
@@ -59,6 +67,7 @@ def _chores(driver: Driver, watch: "Watch") -> dict[str, tuple[Chore, float]]:
         "dispatcher": (lambda: dispatch(driver), 1),
         "watch": (watch.look, 1),
         "emptying of the history": (lambda: forgetting.empty_history(driver), 2),
+        "check of the clock": (lambda: asyncio.to_thread(_watch_clock, home), 1),
         "upkeep": (lambda: asyncio.to_thread(_keep_house, home), MINUTE),
         "check of workflows": (check.workflows, often),
         "check of the backlog": (check.backlog, often / 2),
@@ -126,10 +135,10 @@ class Watch:
 
     async def _sweep_if_due(self) -> None:
         now = clock.now()
-        if now - self.swept_all > HOUR and (self.rebuilding is None or self.rebuilding.done()):
+        if abs(now - self.swept_all) > HOUR and (self.rebuilding is None or self.rebuilding.done()):
             self.swept_all = self.swept_runs = now
             self.rebuilding = self.group.create_task(self._sweep_all())
-        elif now - self.swept_runs > MINUTE:
+        elif abs(now - self.swept_runs) > MINUTE:
             self.swept_runs = now
             await sweep.sweep_runs(self.driver)
 
@@ -137,10 +146,19 @@ class Watch:
         """A task of its own: rebuilding thousands of reminders takes minutes."""
         try:
             await sweep.sweep_all(self.driver)
-            await asyncio.to_thread(retention.prune, self.home)
+            if not await asyncio.to_thread(clock_jumps.is_doubtful, self.home):
+                await asyncio.to_thread(retention.prune, self.home)
         except Exception as error:
             log.warning("The sweep will be tried again: %s", error)
             self.swept_all = clock.now() - HOUR + 3
+
+
+def _watch_clock(home: Home) -> None:
+    with suppress(StrixError, sqlite3.OperationalError):  # a full disk, which the check of writing names
+        if clock_jumps.look(home) and home.settings.embeds_temporal:
+            temporal_history.ask_supervisor(
+                home
+            )  # Temporal's queues have moved on, and would wait for that future
 
 
 def _keep_house(home: Home) -> None:
@@ -150,7 +168,7 @@ def _keep_house(home: Home) -> None:
     upkeep.every_minute(home)
 
 
-async def _forever(name: str, chore: Chore, pause: float) -> None:
+async def _forever(home: Home, name: str, chore: Chore, pause: float) -> None:
     while True:
         try:
             await chore()
@@ -158,6 +176,8 @@ async def _forever(name: str, chore: Chore, pause: float) -> None:
             log.info("The %s could not reach Temporal: %s", name, error)
             await asyncio.sleep(min(pause, 1))
             continue
-        except Exception:
+        except Exception as error:
             log.exception("The %s failed, and will run again.", name)
+            if (cause := storage.diagnose(home.run, error)) and cause.kind == "lost":
+                await self_check.ledger_is_sound(home)  # a reminder must not wait for the hourly check
         await asyncio.sleep(pause)

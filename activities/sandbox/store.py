@@ -30,11 +30,9 @@ def get(home: Home, run: str) -> BackgroundCommand:
 
 def begin(home: Home, run: str) -> bool:
     """False if it has begun before."""
-    return bool(
-        home.ledger.execute(
-            "UPDATE background_shells SET begun = 1 WHERE run = ? AND NOT begun", run
-        ).rowcount
-    )
+    sql = "UPDATE background_shells SET begun = 1 WHERE run = ? AND NOT begun"
+    with home.ledger.transaction():  # which moves the ledger's mark, so that losing this write is noticed
+        return bool(home.ledger.execute(sql, run).rowcount)
 
 
 def allow_again(home: Home, run: str) -> None:

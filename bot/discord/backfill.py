@@ -14,6 +14,7 @@ from bot.discord.connection import Refused, asking
 from bot.discord.listening import Listener, emoji_name
 from core.messages import DISCORD_DM
 from state.messaging import items
+from state.messaging import missed as missed_messages
 from state.reminders import occurrences
 
 log = logging.getLogger(__name__)
@@ -46,10 +47,13 @@ class Backfill:
             await self.take(message)
         read = {channel.id: channel.last for channel in channels if not await self._is_blind_to(channel.id)}
         await asyncio.to_thread(store.advance_all, self.home, read, _newest(channels))
+        gap = await asyncio.to_thread(store.gap_to_reread, self.home)
         for message in await self._worth_rereading():
             async with self.listener.owning_up(message):
                 await self.listener.edit(message)
-                await self._reactions(message)
+                await self._reactions(message, gap)
+        await asyncio.to_thread(store.note_reread, self.home)
+        await asyncio.to_thread(missed_messages.offer, self.home)
 
     async def take(self, message: discord.Message) -> None:
         """Stores a message, and only then moves its channel's cursor."""
@@ -167,7 +171,8 @@ class Backfill:
             if store.part_in(self.home, message.id) or self.listener.last_text(message.id) is not None
         }
 
-    async def _reactions(self, message: discord.Message) -> None:
+    async def _reactions(self, message: discord.Message, gap: float | None) -> None:
+        """Discord does not date them. Right after a gap in the records, each is taken to be from that gap."""
         known = await asyncio.to_thread(store.reactions, self.home, message.id)
         present = []
         for reaction in message.reactions:
@@ -177,7 +182,7 @@ class Backfill:
         for emoji in known.difference(present):
             await self.listener.reaction_removed(message.id, emoji)
         for emoji in (emoji for emoji in present if emoji not in known):
-            await self.listener.reaction(message, emoji)
+            await self.listener.reaction(message, emoji, gap)
             self.found_reactions.add((message.id, emoji))
 
     async def _is_owners(self, reaction: discord.Reaction) -> bool:

@@ -108,7 +108,7 @@ class Listener:
         stored = messages.with_remote_id(self.home, str(message))
         return stored and stored.text.partition("\n[Strix answered: ")[0]
 
-    async def reaction(self, message: discord.Message, emoji: str) -> None:
+    async def reaction(self, message: discord.Message, emoji: str, at: float | None = None) -> None:
         """The owner has added this reaction."""
         if message.author.id != self.bot and not await self.hears_all_of(message.channel.id):
             return
@@ -119,7 +119,7 @@ class Listener:
             with self.home.ledger.transaction():
                 source_id = f"discord:{message.id}:{emoji}:{store.add_reaction(self.home, message.id, emoji)}"
                 event = Incoming(
-                    source_id, channel, emoji, clock.now(), "reaction", refers_to=str(message.id)
+                    source_id, channel, emoji, at or clock.now(), "reaction", refers_to=str(message.id)
                 )
                 intake.receive(self.home, replace(event, quoted=quoted, untrusted=untrusted))
 

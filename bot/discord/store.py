@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from state.home import Home
+from state.ledger import rewinds
 from state.ledger.records import Record
 
 
@@ -83,6 +84,17 @@ def advance_all(home: Home, cursors: Mapping[int, int], since: int) -> None:
         for channel, message in cursors.items():
             advance(home, channel, message)
         home.ledger.put("discord_since", since)
+
+
+def gap_to_reread(home: Home) -> float | None:
+    """The end of a gap in the records, until Discord has been read once after it."""
+    until = rewinds.heard_until(home.ledger)
+    return until if until != home.ledger.get("discord_reread", 0) else None
+
+
+def note_reread(home: Home) -> None:
+    if until := gap_to_reread(home):
+        home.ledger.put("discord_reread", until)
 
 
 def reactions(home: Home, message: int) -> set[str]:

@@ -38,6 +38,14 @@ class Push(channels.Channel):
     def reminders_changed(self) -> None:
         self.home.ledger.wake("Standby")
 
+    def clock_went_back(self) -> None:
+        """Copies that seemed to have rung are still to come, and are parked again."""
+        for copy in store.parked(self.home):
+            if copy.rings_at > clock.now():
+                store.note_unsure(self.home, copy.sequence)
+        store.set_audit_at(self.home, 0)
+        self.reminders_changed()
+
     def rang(self, reminder: int, at: float) -> float | None:
         copy = store.parked_for(self.home, reminder, at)
         margin = min(TOO_LATE_SECONDS, self.home.settings.standby_seconds / 4)

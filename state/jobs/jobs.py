@@ -199,6 +199,8 @@ def _start_turn(home: Home, job: Job, at: float, now: float) -> None:
     late = f"\n(This was due {due} and is running late.)" if now - at > 300 else ""
     # The offset tells the two readings of a repeated hour apart.
     key = f"{name}-{local(at, home.zone()):%Y%m%d-%H%M%S%z}".replace("+", "p")
+    while runs.lookup(home, home.workflow_id("job", key)):  # it ran early, under a clock that was ahead
+        key += "-again"
     run = runs.start(
         home, "job", key, f"Job {name}", prompt=job.prompt + late, asked=job.asked, source=job.subject
     )

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from core.errors import StrixError
-from state.ledger import formats, records
+from state.ledger import formats, marks, records
 from state.ledger.formats import format_version
 from state.ledger.records import R
 
@@ -61,13 +61,20 @@ class Ledger:
         try:
             if not nested:  # within the `try`: an interruption during the wait is raised once the lock is won
                 self.execute("BEGIN IMMEDIATE")
+            changes = self.db.total_changes
             yield
+            is_marked = (
+                not nested and self.db.total_changes > changes and not hasattr(self._local, "unsynced")
+            )
+            mark = marks.count_commit(self.db) if is_marked else None
             self.execute("RELEASE nested" if nested else "COMMIT")
         except BaseException:
             if self.db.in_transaction:
                 for undo in ("ROLLBACK TO nested", "RELEASE nested") if nested else ("ROLLBACK",):
                     self.db.execute(undo)
             raise
+        if mark:
+            marks.advance(self.path, mark)
         if not nested and self._local.__dict__.pop("woke", False):
             self.ring()
 
@@ -78,9 +85,11 @@ class Ledger:
             yield
             return
         self.db.execute("PRAGMA synchronous = NORMAL")
+        self._local.unsynced = True
         try:
             yield
         finally:
+            self._local.__dict__.pop("unsynced", None)
             self.db.execute("PRAGMA synchronous = FULL")
 
     def execute(self, sql: str, *args: Any) -> sqlite3.Cursor:

@@ -27,11 +27,11 @@ def refuse_newer(path: Path) -> None:
         )
 
 
-def apply(db: sqlite3.Connection) -> None:
+def apply(db: sqlite3.Connection, up_to: int | None = None) -> None:
     """Runs those that the ledger lacks. Call it in a transaction."""
     (current,) = db.execute("PRAGMA user_version").fetchone()
     for number, path in migrations():
-        if number > current:
+        if current < number <= (up_to or number):
             for statement in _statements(path.read_text(encoding="utf-8")):
                 db.execute(statement)
             db.execute(f"PRAGMA user_version = {number}")

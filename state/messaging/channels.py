@@ -69,6 +69,9 @@ class Channel:
     def reminders_changed(self) -> None:
         """Called in the transaction that changes any reminder."""
 
+    def clock_went_back(self) -> None:
+        """It had jumped ahead, and is right again. Called in the transaction that repairs the ledger."""
+
     def rang(self, reminder: int, at: float) -> float | None:
         """When the channel itself rang a reminder that was to ring `at`, if it did. From the ledger alone."""
         return None

@@ -1,9 +1,9 @@
-"""The Undo button under a receipt."""
+"""The Undo button under a receipt, and what becomes of messages when the records go back."""
 
 from core.messages import Button
-from state.changes import undo
+from state.changes import setbacks, undo
 from state.home import Home
-from state.messaging import cards
+from state.messaging import cards, messages, missed
 
 MOST_APART = 3  # when a step makes more changes than this, one button stands for them all
 
@@ -17,3 +17,17 @@ def offer_undo(home: Home, step: list[undo.Change]) -> None:
         for change in earlier[-MOST_APART:]:
             cards.show(home, change.name, change.text)
     cards.show(home, last.name, label, [Button("Undo", f"undo {name}", typed=False)])
+
+
+@setbacks.on_rewind.listen
+def set_aside_unanswered(home: Home, until: float | None, noted: float) -> list[setbacks.InDoubt]:
+    for message in messages.waiting(home):
+        if message.at <= (until or noted):
+            missed.set_aside(home, message)
+    for message in messages.to_rescue(home):
+        if message.at <= (until or noted):
+            messages.mark_rescued(home, message.id)
+    # Damage can take the items of a post that was on its way.
+    is_empty = "NOT EXISTS (SELECT 1 FROM outbox WHERE post = posts.id)"
+    home.ledger.execute(f"DELETE FROM posts WHERE status = 'sending' AND {is_empty}")
+    return []

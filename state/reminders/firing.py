@@ -56,7 +56,7 @@ def duty(home: Home, reminder: Reminder) -> Duty:
 
 def _open_occurrence(home: Home, reminder: Reminder, now: float) -> None:
     """The latest time that is due rings; earlier ones are recorded as missed."""
-    *missed, due = _times_due(home, reminder, now)
+    *missed, due = times_due(home, reminder, now)
     for at in missed:
         rang = channels.rang(home, reminder.id, at)
         occurrences.add(home, reminder.id, at, "unanswered" if rang else "missed", rings=bool(rang))
@@ -70,7 +70,7 @@ def _open_occurrence(home: Home, reminder: Reminder, now: float) -> None:
     _ring(home, reminder, reminders.open_occurrence(home, reminder, due, rings=1), due)
 
 
-def _times_due(home: Home, reminder: Reminder, now: float) -> list[float]:
+def times_due(home: Home, reminder: Reminder, now: float) -> list[float]:
     times = _walk(home, reminder, reminder.next_at, now)
     window = 60.0
     while len(times) == MISSED_ROWS and now - window > times[-1]:

@@ -2,11 +2,14 @@
 
 from core import clock, tracing
 from state.calendars import calendars, own_events
+from state.changes import setbacks
 from state.home import Home
 from state.messaging import channels, deliveries, items, outbox, posts, reach
 from state.messaging.items import Item
-from state.reminders import following, leave_times, nudging, reminders, rules
+from state.reminders import clock_jumps, following, leave_times, nudging, reminders, rewinding, rules
 
+setbacks.on_clock_back.listen(clock_jumps.set_again)
+setbacks.on_rewind.listen(rewinding.pass_over)
 calendars.on_remove.listen(following.let_go)
 own_events.on_change.listen(following.follow_own)
 own_events.on_leave_time.listen(leave_times.set_for)

@@ -70,7 +70,7 @@ def remove(home: Home, number: int) -> None:
 def get(home: Home, name: str | int) -> Occurrence:
     found = home.ledger.record(Occurrence, "SELECT * FROM occurrences WHERE id = ?", ids.number(name, "o"))
     if not found:
-        raise BadInput("That reminder is no longer on record.")
+        raise BadInput("That is no longer on offer: its reminder is not on record.")
     return found
 
 

@@ -1,10 +1,13 @@
-"""How long the person waited for a reply."""
+"""How long the person waited for a reply, and what becomes of runs when the records go back."""
 
 from core import clock, tracing
+from state.changes import setbacks
 from state.home import Home
 from state.messaging import deliveries
 from state.messaging.items import Item
-from state.runs import runs
+from state.runs import rewinding, runs
+
+setbacks.on_rewind.listen(rewinding.stop_unfinished)
 
 
 @deliveries.on_sent.listen

@@ -67,7 +67,8 @@ def of_run(home: Home, run: str) -> list[StoredCall]:
 
 def settle(home: Home, run: str, step: int, position: int, status: Status, result: str | None) -> None:
     sql = f"UPDATE tool_calls SET status = ?, result = ? WHERE {_AT}"
-    home.ledger.execute(sql, status, result, run, step, position)
+    with home.ledger.transaction():  # which moves the ledger's mark, so that losing this write is noticed
+        home.ledger.execute(sql, status, result, run, step, position)
 
 
 def note_withheld(home: Home, run: str, step: int, position: int, why: Withheld) -> None:

@@ -1,9 +1,11 @@
-"""Forgetting reaches the copy of the tasks."""
+"""Forgetting reaches the copy of the tasks, and a clock that comes back brings tasks back."""
 
+from state.changes import setbacks
 from state.home import Home
 from state.memory import copies
-from state.tasks import mirror
+from state.tasks import clock_jumps, mirror
 
+setbacks.on_clock_back.listen(clock_jumps.set_again)
 copies.on_find.listen(mirror.find_to_forget)
 
 

@@ -9,7 +9,7 @@ from state.changes import history, record, undo
 from state.home import Home
 from state.kinds import Fields
 from state.kinds.discovery import Hook
-from state.tasks import chains, deadlines, mirror, pace, repeats, task_cards, tasks
+from state.tasks import chains, clock_jumps, deadlines, mirror, pace, repeats, task_cards, tasks
 from state.tasks.tasks import DAY, Status, Task
 
 Columns = dict[str, Any]
@@ -73,7 +73,8 @@ def tidy(home: Home) -> None:
     with home.ledger.transaction():
         days = home.settings.someday_days
         if days and (retired := tasks.retire(home, clock.now() - days * DAY)):
-            history.note(home, "day", f'Moved {retired} untouched to "someday".')
+            clock_jumps.note_retired(home, retired)
+            history.note(home, "day", f'Moved {len(retired)} untouched to "someday".')
         home.ledger.put("tasks_tidied", clock.now())
         mirror.write(home)
 

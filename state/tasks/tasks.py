@@ -285,8 +285,8 @@ def next_raise(home: Home) -> float | None:
     return min(filter(None, map(home.ledger.value, queries)), default=None)
 
 
-def retire(home: Home, before: float) -> int:
-    """Moves to "someday" what was last touched, planned, due and put off before then. Returns how many.
+def retire(home: Home, before: float) -> list[int]:
+    """Moves to "someday" what was last touched, planned, due and put off before then. Returns their ids.
 
     What is important, repeats or waits for someone stays, and so does a chain of open tasks.
     """
@@ -295,8 +295,8 @@ def retire(home: Home, before: float) -> int:
         AND NOT important AND every = '' AND waiting = ''
         AND NOT EXISTS (SELECT 1 FROM tasks later WHERE later.after_task = tasks.id AND later.status = 'open')
         AND NOT EXISTS (SELECT 1 FROM tasks earlier WHERE earlier.id = tasks.after_task
-          AND (earlier.status = 'open' OR earlier.touched >= ?1))"""
-    return home.ledger.execute(sql, before, _date(before, home.zone())).rowcount
+          AND (earlier.status = 'open' OR earlier.touched >= ?1)) RETURNING id"""
+    return [number for (number,) in home.ledger.all(sql, before, _date(before, home.zone()))]
 
 
 def to_review(home: Home, count: int) -> list[Task]:

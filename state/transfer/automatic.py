@@ -9,14 +9,16 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from core.errors import StrixError
+from core import clock
+from core.errors import BadInput, StrixError
 from state.files import tree
 from state.files.atomic import TEMP_PREFIX, lock_file, write_atomic
 from state.files.redaction import Redactor
 from state.home import Home
+from state.host import setup
 from state.ledger import integrity
 from state.ledger.formats import format_version
-from state.transfer import archives, backup, backups, restore
+from state.transfer import archives, backup, backups, daily, restore
 
 SHARED_BYTES = 64 << 10  # a file of this size or more is kept once for all the backups
 SPARE_BYTES = 20 << 20
@@ -46,7 +48,24 @@ def start_afresh(home: Home) -> None:
         make(home)
 
 
-def check_folder(home: Home, folder: Path) -> None:
+def choose_folder(home: Home, typed: str) -> str:
+    """Saves it only if it takes a file. Empty is the home's own folder. Returns the receipt."""
+    setup.settings_with(home, backup_dir=typed)
+    folder = home.root / Path(typed).expanduser() if typed else backups.own_folder(home)
+    try:
+        _check_folder(home, folder)
+        folder.mkdir(mode=0o700, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise BadInput(f"Cannot write in {folder}: {error.strerror}. Choose another folder.") from None
+    except StrixError as error:
+        raise BadInput(str(error)) from None
+    setup.save(home, backup_dir=typed and str(folder))
+    daily.try_again(home, clock.now())
+    return f"The daily backup now goes to {folder}. It is not encrypted."
+
+
+def _check_folder(home: Home, folder: Path) -> None:
     if folder.resolve().is_relative_to(home.workspace) or folder.resolve().is_relative_to(home.run):
         raise StrixError(f"The folder for backups, {folder}, is inside what is backed up. Choose another.")
     if not folder.parent.is_dir():
@@ -54,7 +73,7 @@ def check_folder(home: Home, folder: Path) -> None:
 
 
 def _prepare(home: Home, folder: Path) -> None:
-    check_folder(home, folder)
+    _check_folder(home, folder)
     folder.mkdir(mode=0o700, exist_ok=True)
     _clear_leftovers(home, folder)
     for place in (folder, home.run):

@@ -10,7 +10,7 @@ DAY, HOUR = 86_400, 3600
 UNUSED_SECONDS = 600  # between looks at a home that holds nothing yet
 TOLD_AFTER = 3  # failures in a row
 KIND = "backup"
-_FAILURES = "backup_failures"
+FAILURES = "backup_failures"
 
 
 def next_time(home: Home) -> float:
@@ -36,15 +36,15 @@ def start_due(home: Home) -> None:
 def succeeded(home: Home, run: str, path: str) -> None:
     with home.ledger.transaction():
         runs.end(home, run, "completed", "backed up", path)
-        home.ledger.put(_FAILURES, 0)
+        home.ledger.put(FAILURES, 0)
 
 
 def failed(home: Home, run: str, cause: str) -> None:
     with home.ledger.transaction():
         runs.end(home, run, "failed", "failed", cause)
         try_again(home, clock.now() + HOUR)
-        failures = home.ledger.get(_FAILURES, 0) + 1
-        home.ledger.put(_FAILURES, failures)
+        failures = home.ledger.get(FAILURES, 0) + 1
+        home.ledger.put(FAILURES, failures)
         if failures == TOLD_AFTER:
             text = f"My daily backup keeps failing. {cause} Reminders work as usual, and I will keep trying."
             outbox.notice(home, f"backup/{run}", text)
@@ -53,7 +53,3 @@ def failed(home: Home, run: str, cause: str) -> None:
 def try_again(home: Home, at: float) -> None:
     home.ledger.put(BACKUP_DUE, at)
     home.ledger.wake("Day")
-
-
-def is_failing(home: Home) -> bool:
-    return home.ledger.get(_FAILURES, 0) >= TOLD_AFTER

@@ -1,6 +1,7 @@
 """Forgetting reaches the automatic backups: they are dropped, and one is made of the home as it then is."""
 
 import gzip
+import shutil
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +11,7 @@ from core.errors import StrixError
 from state.home import Home
 from state.memory import copies
 from state.memory.sentences import Phrase
-from state.transfer import archives, automatic, backups, daily
+from state.transfer import archives, automatic, backups, daily, repair
 
 
 @copies.on_find.listen
@@ -27,6 +28,7 @@ def find_backups(home: Home, phrase: Phrase) -> list[copies.Copy]:
 def replace_backups(home: Home, keep_history: bool) -> list[str]:
     if keep_history:
         return []
+    shutil.rmtree(home.run / repair.DAMAGED_HISTORY, ignore_errors=True)  # it cannot be searched
     remaining = []
     if not (folder := backups.folder(home)).parent.is_dir():
         remaining.append(f"The backups in {folder}, which cannot be reached. Forget it again once they can.")

@@ -3,21 +3,21 @@
 import os
 import tempfile
 import time
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
-from core.clock import host_zone, zone_in
 from core.errors import BadInput, StrixError
 from state import kinds
-from state.changes import undo
-from state.files.atomic import TEMP_PREFIX, naming_full_disk, read_text, write_atomic
+from state.files.atomic import TEMP_PREFIX, naming_full_disk, write_atomic
 from state.files.tree import walk
 from state.home import STARTER, Home
 from state.kinds import rows
+from state.ledger import marks, rewinds
+from state.ledger.connection import Ledger
 from state.ledger.formats import refuse_newer
 from state.memory.git.recovery import FOLDERS
-from state.transfer import archives, backups, store
+from state.transfer import archives, backups, resuming, store
 from state.transfer.archives import CONFIG, LEDGER, REPOSITORY, WORKSPACE
 
 
@@ -36,7 +36,7 @@ def restore(home: Home, archive: Path, *, force: bool = False) -> Restored:
         raise BadInput(f"There is no file {archive}.")
     if home.exists and store.is_readable(home.ledger.path):
         refuse_newer(home.ledger.path)
-    if is_lived_in(home) and not force:
+    if not force and is_lived_in(home):
         raise BadInput(
             f"{home.root} holds a memory already. Set STRIX_HOME to an empty folder, "
             "or add --force to set this one aside."
@@ -49,6 +49,7 @@ def restore(home: Home, archive: Path, *, force: bool = False) -> Restored:
             with tempfile.TemporaryDirectory(prefix=TEMP_PREFIX, dir=home.root) as scratch:
                 manifest = archives.unpack(archive, Path(scratch))
                 lost_files = archives.unpack_shared(manifest, Path(scratch))
+                _note_rewind(home, Path(scratch), manifest.at)
                 _sync(Path(scratch))
                 set_aside = _move_in(home, Path(scratch))
     except OSError as error:
@@ -56,8 +57,7 @@ def restore(home: Home, archive: Path, *, force: bool = False) -> Restored:
     finally:
         if is_new and home.root.is_dir() and not any(home.root.iterdir()):
             home.root.rmdir()
-    home.ledger.migrate()
-    undo.mark_final(home, f"Restored the backup of {manifest.created}.")
+    resuming.settle(home)
     counts = {kind.name: len(rows.open_ids(home, kind)) for kind in kinds.every() if kind.table}
     return Restored(
         manifest.created, {name: count for name, count in counts.items() if count}, set_aside, lost_files
@@ -85,14 +85,6 @@ def candidates(home: Home) -> list[backups.Backup]:
     return backups.listing(home, store.home_id(home)) or backups.listing(home, None)
 
 
-def zone_of(home: Home) -> ZoneInfo:
-    """Also for a home that has no ledger, which asking it would create."""
-    try:
-        return zone_in(read_text(home.workspace / "blocks" / "time_zone.md"))
-    except (OSError, BadInput):
-        return host_zone()
-
-
 def is_lived_in(home: Home) -> bool:
     """A home that was only created, by `strix setup` or a first start, counts as empty."""
     if home.exists and store.is_readable(home.ledger.path) and store.holds_own_things(home.ledger.path):
@@ -102,6 +94,14 @@ def is_lived_in(home: Home) -> bool:
         if not starter.is_file() or starter.read_bytes() != (home.workspace / path).read_bytes():
             return True
     return False
+
+
+def _note_rewind(home: Home, scratch: Path, created: float) -> None:
+    """Before the ledger moves in, so that no crash leaves one that would give an id twice."""
+    with closing(Ledger(scratch / LEDGER)) as ledger:
+        ledger.migrate()
+        news = "I was restored from the backup of {since}. What you set or answered after that is missing."
+        rewinds.note(ledger, news, created, marks.read(home.ledger.path))
 
 
 def _sync(scratch: Path) -> None:

@@ -7,7 +7,8 @@ from pathlib import Path
 from state import kinds
 from state.files.redaction import Redactor
 from state.home import Home
-from state.ledger import scrub, storage
+from state.ledger import marks, scrub, storage
+from state.ledger.connection import Ledger
 
 # True of this machine and this moment only.
 _LOCAL_META = ("ready_worker", "checked_at", "letta_rest_until", "letta_trouble", "push_trouble", "pushed")
@@ -70,7 +71,9 @@ def ready_for_use(copy: Path) -> None:
 
 
 def home_id(home: Home) -> str | None:
-    """Also of a home whose ledger is lost."""
-    with suppress(sqlite3.Error):
-        return None if storage.check_ledger(home.run) else home.ledger.get("home_id")
+    """Also of a home whose ledger is lost. It leaves no connection open."""
+    if mark := marks.read(home.ledger.path):
+        return mark.home
+    with suppress(sqlite3.Error), closing(Ledger(home.ledger.path)) as ledger:
+        return None if storage.check_ledger(home.run) else ledger.get("home_id")
     return None

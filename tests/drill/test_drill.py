@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from core.launching import STRIX
-from drill import tally
+from drill import setbacks, tally
 from drill.tally import Arrival, Asked
 
 
@@ -58,3 +58,8 @@ def test_the_tally_wants_one_alert_for_a_full_disk_and_none_without():
 
     assert alerts([10, 20], 11).holds and alerts([10, 200], 11, 201).holds and alerts([]).holds
     assert alerts([10]).lost and alerts([10], 11, 12).doubled and alerts([], 5).wrong
+
+
+async def test_a_restore_a_lost_log_damage_and_a_clock_jump_cost_nothing(tmp_path):
+    lines = await setbacks.run(tmp_path, seed=1)
+    assert [line for line in lines if not line.holds] == [] and len(lines) == 4

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from core.errors import BadInput
 from core.when import When
 from drill.stage import until
 from state.home import Home
@@ -140,3 +141,11 @@ def test_starting_afresh_leaves_nothing_of_the_old_ones(home):
 @pytest.mark.parametrize("words", [("--latest",), (), ("--latest", "b.tar.gz")])
 def test_a_restore_with_nothing_to_go_on_is_a_clear_error(cli, words):
     assert "backup" in cli("restore", *words, status=2)
+
+
+def test_a_folder_is_chosen_only_if_it_works(home, tmp_path):
+    automatic.choose_folder(home, str(tmp_path / "synced"))
+    for wrong in ("/no/such/disk", "workspace/state", str(home.root / ".env")):
+        with pytest.raises(BadInput):
+            automatic.choose_folder(home, wrong)
+    assert automatic.make(home).parent == tmp_path / "synced"

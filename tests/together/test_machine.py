@@ -22,6 +22,7 @@ from state.calendars import calendars
 from state.changes import record
 from state.commands.running import execute
 from state.day import schedules, today, zone_changes
+from state.health import clock_jumps
 from state.home import Home
 from state.messaging import attention, cards, items
 from state.runs import conversation
@@ -245,6 +246,19 @@ class Life(RuleBasedStateMachine):
         self.day.jump(clock.iso(self.day.now + seconds)[:19])
         self.tick()
 
+    @rule()
+    def the_clock_jumps_a_year_and_back(self):
+        now = self.day.now // 1 + 1
+        plans = "SELECT id, status, next_at FROM reminders UNION ALL SELECT id, status, 0 FROM tasks"
+        seen = []
+        for at in (now, now + 365 * 86_400, now):
+            self.day.now = at
+            clock_jumps.look(self.home)
+            self.day.jump(clock.iso(at)[:19])
+            self.tick()
+            seen.append(self.rows(plans))
+        assert seen[2] == seen[0]
+
     @rule(zone=st.sampled_from(ZONES))
     def travel(self, zone):
         with suppress(BadInput):
@@ -272,7 +286,7 @@ class Life(RuleBasedStateMachine):
         self.open_home()
         assert self.snapshot()[0].keys() == self.backed_up
         self.archive, self.answered, self.last_message, self.day.seen = None, set(), 0, 0
-        self.identities, self.recorded = {}, self.rows("SELECT * FROM record ORDER BY id")
+        self.recorded = self.rows("SELECT * FROM record ORDER BY id")
 
     @invariant()
     def nothing_open_is_hidden_from_today(self):

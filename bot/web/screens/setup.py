@@ -23,6 +23,7 @@ from state.home import Home
 from state.host import setup, trials
 from state.messaging import channels
 from state.sources.store import Source
+from state.transfer import automatic
 
 
 @view("GET", "/setup")
@@ -186,3 +187,8 @@ def budget(visit: Visit) -> Answer:
     usd = setup.settings_with(visit.home, daily_budget_usd=visit.get("usd")).daily_budget_usd
     setup.save(visit.home, daily_budget_usd=f"{usd:g}")
     return Answer(f"The model can spend ${usd:.2f} a day.")
+
+
+@view("POST", "/setup/backups")
+def backups(visit: Visit) -> Answer:
+    return Answer(automatic.choose_folder(visit.home, visit.get("folder")))

@@ -1,0 +1,29 @@
+"""What each feature is asked to do when the records, or the clock, have gone back."""
+
+from dataclasses import dataclass
+
+from state.home import Home
+from state.kinds.discovery import Hook
+
+
+@dataclass(frozen=True)
+class InDoubt:
+    """Something that may have happened already, and so is not done again."""
+
+    text: str
+    card: str = ""  # the subject of its buttons
+    important: bool = False
+
+
+@Hook
+def on_rewind(home: Home, until: float | None, noted: float) -> list[InDoubt]:
+    """The ledger has lost part of what it knew, which Strix found at `noted`. It had worked until `until`, if known.
+
+    A listener moves on past what was due by then, and returns what the person should look at.
+    """
+    return []
+
+
+@Hook
+def on_clock_back(home: Home, left: float) -> None:
+    """The clock jumped ahead at `left`, and is right again. A listener sets again what that used up."""

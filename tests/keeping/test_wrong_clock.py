@@ -1,0 +1,126 @@
+"""After a jump ahead and back, what it used up is set again."""
+
+import pytest
+
+from core.when import When, parse
+from state import commands
+from state.changes import record
+from state.commands import Request
+from state.day import schedules
+from state.health import clock_jumps
+from state.jobs import jobs
+from state.reminders import firing, occurrences, reminders
+from state.runs import runs
+from state.tasks import deadlines, task_changes, tasks
+from tests.keeping.conftest import DAY, notices
+
+HOUR = 3600
+
+
+@pytest.fixture
+def home(wall, make_home):
+    return make_home(STRIX_TIME_ZONE="UTC", STRIX_QUIET_HOURS="off")
+
+
+@pytest.fixture
+def go(wall, home):
+    """Sets the clock, and does what the worker then would. Returns what was said."""
+
+    def going(to, *, looks=True):
+        before, wall.now = len(notices(home)), to
+        if looks:
+            clock_jumps.look(home)
+        firing.ring_due(home)
+        task_changes.tidy(home)
+        deadlines.raise_due(home)
+        schedules.start_due(home)
+        for job in jobs.open_jobs(home):
+            jobs.fire_if_due(home, job.name)
+        for run in runs.running(home):
+            runs.end(home, run.id, "completed")
+        return "\n".join(notices(home)[before:])
+
+    return going
+
+
+def do(home, name, **arguments):
+    return commands.call(Request(home), name, **arguments)
+
+
+def daily(home, wall, text="pills"):
+    return reminders.add(home, text, parse("every day at 8am", wall.now, home.zone()), important=True)
+
+
+@pytest.mark.parametrize(
+    ("ahead", "looks"), [(365 * DAY, True), (365 * DAY, False), (DAY, True), (40 * DAY, True)]
+)
+def test_the_next_dose_is_tomorrows_and_all_else_is_set_again(wall, home, go, ahead, looks):
+    noon, pills = wall.now, daily(home, wall)
+    eight = noon + 20 * HOUR
+    dentist = reminders.add(home, "dentist", When.at(eight + HOUR))
+    jobs.schedule(home, "brief", "Sum up.", parse("every day at 8am", noon, home.zone()))
+    jobs.schedule(home, "once", "Look.", When.at(eight))
+    schedules.put(home, "plan", "", "every day at 8am", noon)
+    for text, due in (("taxes", "in 10 days"), ("shelf", ""), ("novel", "")):
+        do(home, "task", text=text, due=due)
+    tasks.update(home, tasks.get(home, 3), status="someday")
+    timers = tasks.get(home, 1).raise_at
+    assert "pills" in go(noon + ahead, looks=looks)
+    assert "is right again" in go(noon + 5) and go(noon + 10) == ""
+    assert [reminders.get(home, number).next_at for number in (pills, dentist)] == [eight, eight + HOUR]
+    assert [job.next_at for job in jobs.open_jobs(home)] == [eight, eight] == [schedules.next_time(home)] * 2
+    assert [tasks.get(home, n).status for n in (1, 2, 3)] == ["open", "open", "someday"]
+    assert tasks.get(home, 1).raise_at == timers and record.of(home, f"r{pills}") == []
+    assert task_changes.next_tidy(home) <= wall.now + DAY
+    assert "⏰ pills" in go(eight) and len(runs.latest(home, since=eight)) == 2
+
+
+def test_what_was_waiting_or_snoozed_is_so_again(wall, home, go):
+    pills, tea = daily(home, wall), reminders.add(home, "tea", When.at(wall.now + 20 * HOUR))
+    go(eight := wall.now + 20 * HOUR)
+    do(home, "snooze", id=f"r{tea}", when="2h")
+    go(eight + 365 * DAY)
+    go(eight + 5)
+    assert [(o.status, o.due) for o in occurrences.live(home, pills)] == [("open", eight)]
+    assert record.of(home, f"r{pills}") == [] and "tea" not in go(eight + HOUR)
+    assert "tea" in go(eight + 2 * HOUR)
+
+
+def test_a_done_given_meanwhile_counts_as_given_now(wall, home, go):
+    noon, pills = wall.now, daily(home, wall)
+    go(noon + 365 * DAY)
+    do(home, "done", id=f"r{pills}")
+    assert "check their times" in go(noon + 5)
+    assert [(entry.status, entry.at) for entry in record.of(home, f"r{pills}")] == [("done", noon + 5)]
+    assert "⏰ pills" in go(noon + 20 * HOUR)
+
+
+def test_a_dose_that_came_due_while_it_was_wrong_rings_late(wall, home, go):
+    noon, _ = wall.now, daily(home, wall)
+    go(noon + 365 * DAY)
+    assert "pills" in go(noon + 21 * HOUR)
+
+
+def test_a_real_absence_stands_and_delays_only_the_pruning(wall, home, go):
+    noon, pills = wall.now, daily(home, wall)
+    assert "pills" in go(noon + 30 * DAY) and clock_jumps.is_doubtful(home)
+    assert "clock" not in go(wall.now + 2 * HOUR) and not clock_jumps.is_doubtful(home)
+    assert [entry.status for entry in record.of(home, f"r{pills}")] == ["missed"] * 29
+
+
+def test_a_clock_that_is_behind_takes_nothing_back(wall, home, go):
+    noon, pills = wall.now, daily(home, wall)
+    go(noon + 20 * HOUR)
+    do(home, "done", id=f"r{pills}")
+    known = record.of(home, f"r{pills}")
+    assert go(noon - 3650 * DAY) == "" and record.of(home, f"r{pills}") == known
+    assert "pills" not in go(noon + 21 * HOUR)
+
+
+def test_a_clock_that_falls_back_into_last_night_asks_for_no_second_dose(wall, home, go):
+    noon, pills = wall.now, daily(home, wall)
+    go(noon + 20 * HOUR)
+    do(home, "done", id=f"r{pills}")
+    known = record.of(home, f"r{pills}")
+    assert "pills" not in go(noon + 15 * HOUR).partition("These were")[0] + go(noon + 21 * HOUR)
+    assert record.of(home, f"r{pills}") == known
