@@ -52,7 +52,7 @@ def drill(
     stall_seconds: float = day.STALL_SECONDS,
     homes: int = 1,
 ) -> None:
-    """Play a scripted day under kills, hangs, shortages, outages, damage and a wrong clock, and count what was lost or doubled.
+    """Play a scripted day under kills, hangs, outages, damage and a wrong clock, and count what was lost or doubled.
 
     It uses a throw-away home, a fake model and a fake chat service: no key is needed, and your home is not touched.
     """

@@ -46,8 +46,8 @@ class Unusable(StrixError):
     kind: Kind
     text: str
 
-    def __str__(self) -> str:
-        return self.text
+    def __post_init__(self) -> None:
+        super().__init__(self.text)
 
 
 def unusable(run: Path, kind: Kind, how: str = "damaged") -> Unusable:

@@ -71,3 +71,20 @@ def test_a_read_only_home_gets_a_clear_error(stage, words):
     read_only = [programs.find("bwrap"), "--dev-bind", "/", "/", "--ro-bind", root, root]
     done = subprocess.run([*read_only, *stage.command, *words], env=stage.env, capture_output=True, text=True)
     assert done.returncode == 1 and "is read-only" in done.stderr and "Traceback" not in done.stderr
+
+
+async def test_damage_that_blocks_a_ring_is_repaired_while_strix_runs(stage):
+    home = stage.home
+    page = home.ledger.value("SELECT rootpage FROM sqlite_master WHERE name = 'occurrences_reminder'")
+    home.ledger.close()
+    await stage.start()
+    with home.ledger.path.open("r+b") as file:
+        os.pwrite(file.fileno(), bytes(4096), (page - 1) * 4096)
+    await stage.cli("remind", "in 1 second", "tea")
+    await until(lambda: "The ledger was repaired" in stage.output.read_text(), 120)
+    await until(stage.is_healthy, 120)
+
+    async def rings():
+        return [text for text in await stage.said() if "⏰ tea" in text]
+
+    assert len(await until(rings)) == 1
