@@ -50,7 +50,7 @@ class Answer:
 
     text: str = ""  # to show
     undo: str = ""  # the command that takes it back
-    label: str = "Undo"  # of that command's button; under a question, the button says yes instead
+    label: str = ""  # if set, the text is a question, and that command is the button that says yes
     go: str = ""  # the page to open next
     problem: bool = False  # nothing was done, and the form keeps its text
     fields: Mapping[str, str] = field(default_factory=dict)  # new values for a form that was refused

@@ -164,8 +164,14 @@ def due_at(home: Home, thing: str, due: float) -> Entry | None:
 
 
 def total_after(home: Home, thing: str, status: Status, entry: int) -> float:
-    """The amounts of the entries that were added after that one."""
-    sql = f"SELECT total(amount) FROM record WHERE thing = ? AND status = ? AND entry > ? AND {_NEWEST}"
+    """The amounts of the entries that were added after that one.
+
+    It sums all rows and takes off those that were corrected, which is quicker than asking of each if it stands.
+    """
+    chosen = "record.thing = ?1 AND record.status = ?2 AND record.entry > ?3"
+    sql = f"""SELECT (SELECT total(amount) FROM record WHERE {chosen}) - (
+                SELECT total(record.amount) FROM record later INDEXED BY record_replaces
+                CROSS JOIN record ON record.id = later.replaces WHERE later.replaces IS NOT NULL AND {chosen})"""
     return home.ledger.value(sql, thing, status, entry)
 
 

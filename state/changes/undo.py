@@ -55,7 +55,7 @@ _recording: ContextVar[Recording | None] = ContextVar("recording", default=None)
 
 
 @Hook
-def on_change(home: Home, step: list[Change]) -> None:
+def on_recorded(home: Home, step: list[Change]) -> None:
     """A change that can be undone has been made. It is the last of `step`, which has all that share its key."""
 
 
@@ -112,7 +112,7 @@ def describe(home: Home, change: Recording, about: str, text: str) -> str:
     if change.id is None:
         return ""
     home.ledger.update("undos", change.id, about=about, text=one_line(text, 200))
-    on_change(home, same_step(home, change.id))
+    on_recorded(home, same_step(home, change.id))
     return f"u{change.id}"
 
 

@@ -8,7 +8,7 @@ from state.messaging import cards, messages, missed
 MOST_APART = 3  # when a step makes more changes than this, one button stands for them all
 
 
-@undo.on_change.listen
+@undo.on_recorded.listen
 def offer_undo(home: Home, step: list[undo.Change]) -> None:
     *earlier, last = step
     label, name = last.text, last.name

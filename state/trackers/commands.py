@@ -16,7 +16,6 @@ from state.home import Home
 from state.kinds import ids
 from state.messaging import cards
 from state.reminders import occurrences, reminders
-from state.reminders.commands import At
 from state.reminders.outcomes import TIME_NOT_GIVEN
 from state.reminders.ring_cards import at_time
 from state.trackers import amounts, corrections, doses, limits, refills, settings, tables, trackers, wording
@@ -28,6 +27,7 @@ SHOWN = 40  # entries of a record in words; its CSV and its JSON have all
 Name = Annotated[str, Arg("What is tracked, such as painkiller")]
 TrackerId = Annotated[str, Arg("A tracker, such as k2")]
 EntryId = Annotated[str, Arg("An entry of the record, such as h12")]
+At = Annotated[str, Arg("When it happened, such as 7:35, 20 min ago or yesterday 8pm", value="WHEN")]
 Amount = Annotated[str, Arg("How many, such as 2 or 1.5", value="N")]
 _ITS_NAME = r"(?:(?:an?|my|the) )?(?P<name>[^?]+?)"
 _TOOK = rf"(?:log|(?:i )?(?:just )?took) {_ITS_NAME}"

@@ -9,11 +9,11 @@ const texts = (entries) => [...entries].filter(([, value]) => typeof value === "
 const anchor = ([textContent, href]) => Object.assign(document.createElement("a"), { textContent, href, target: "_blank" });
 let toastTimer;
 
-export function toast({ text, undo, label = "Undo" }) {
+export function toast({ text, undo, label }) {
   clearTimeout(toastTimer);
   toastBox.replaceChildren(...(text ? [text] : []));
   if (undo) {
-    const button = Object.assign(document.createElement("button"), { textContent: label });
+    const button = Object.assign(document.createElement("button"), { textContent: label || "Undo" });
     const request = { action: "/do", fields: [["command", undo], ["key", newKey()]], at: Date.now() };
     button.onclick = () => send(request).then(toast).then(refresh);
     toastBox.append(button);
@@ -81,7 +81,7 @@ function succeed(form, sent, answer) {
   clear(form, sent.get("text"));
   form.closest("details.adder, details.react")?.removeAttribute("open");
   const verdict = form.querySelector(".verdict"); // for an answer that takes longer to read than a toast stays
-  if (verdict && !answer.undo) verdict.replaceChildren(answer.text, ...Object.entries(answer.links).map(anchor));
+  if (verdict && !answer.label) verdict.replaceChildren(answer.text, ...Object.entries(answer.links).map(anchor));
   else toast(answer);
   form.dispatchEvent(new Event("sent", { bubbles: true }));
   refresh();
