@@ -92,6 +92,8 @@ def _only_one(home: Home, reminder: Reminder, at: float) -> Occurrence:
 def mark(home: Home, occurrence: Occurrence, status: occurrences.Status, at: float, note: str = "") -> None:
     """Done or skipped, whatever it was before."""
     reminder, zone = reminders.get(home, occurrence.reminder), home.zone()
+    if status == "done":
+        _refuse_time_of_another(home, reminder, occurrence, at)
     closing.close(home, occurrence, status, at, {"told_at": clock.now()} | ({"note": note} if note else {}))
     closing.close_leads(home, reminder, occurrence)
     is_latest = occurrences.latest(home, reminder.id)[0].id == occurrence.id
@@ -100,6 +102,19 @@ def mark(home: Home, occurrence: Occurrence, status: occurrences.Status, at: flo
     what = f"Done at {dated(at, zone)}" if status == "done" else "Marked as skipped"
     reminders.note(home, reminder.id, f"{what} (the one due {dated(occurrence.due, zone)}).")
     reminders.reschedule(home, reminder.id)
+
+
+def _refuse_time_of_another(home: Home, reminder: Reminder, occurrence: Occurrence, at: float) -> None:
+    """With yesterday's time on it, today's dose would count as taken."""
+    if not reminder.when.repeats or occurrence.due - at <= EARLY_SECONDS:
+        return
+    earlier = occurrences.last_before(home, reminder.id, occurrence.due - 1)
+    if earlier and abs(at - earlier.due) < occurrence.due - at:
+        given, due = (dated(instant, home.zone()) for instant in (at, occurrence.due))
+        raise BadInput(
+            f"Nothing was changed: {given} is nearer to an earlier one of {reminder.label} than to this one, "
+            f"due {due}. Mark that one instead."
+        )
 
 
 def unmark(home: Home, occurrence: Occurrence) -> None:

@@ -222,3 +222,11 @@ def test_undoing_a_snooze_does_not_reopen_a_ring_of_a_reminder_that_was_taken_ba
     dose.give("undo u1")
     dose.give(f"undo {snooze}")
     assert entries(dose) == [("unanswered", "09T08:00")] and rings(dose, "2027-03-11T09:00") == []
+
+
+def test_yesterdays_time_cannot_mark_todays_dose(dose):
+    dose.live("2027-03-10T08:05")
+    with pytest.raises(BadInput, match="nearer to an earlier one"):
+        do(dose, "done", id="o2", at="yesterday 8:10")
+    do(dose, "done", id="o1", at="8:10")
+    assert entries(dose) == [("done", "09T08:10")]
