@@ -23,7 +23,7 @@ MOST_TASKS = 200
 _GUARDED = (*blocks.IDENTITY, "limitations", "time_zone")
 # A command is offered only if it is named here. Others, such as capture, job and watch, would let outside
 # words reach Strix's own agent as the person's, or have Strix fetch an address.
-_COMMANDS = {"set_reminder": "remind", "add_task": "task"}
+_COMMANDS = {"set_reminder": "remind", "add_task": "task", "update_list": "list"}
 # These tools change one kind of thing, whose ids have this letter. Each action is a command.
 _UPDATES = {
     "update_reminder": ("r", {"done": "done", "snooze": "snooze", "move": "edit", "drop": "drop"}),

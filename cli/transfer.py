@@ -35,7 +35,14 @@ _LISTED = 40
 @click.option("--letta-agent", default="", metavar="ID", help="Also copy this Letta agent's blocks.")
 @click.option("--json", "as_json", is_flag=True, help="Print the report as one JSON object.")
 def import_(path: Path, dry_run: bool, letta_agent: str, as_json: bool) -> None:
-    """Bring in a home of open-strix or of the original Strix. A second run adds only what is new."""
+    """Bring in another app's to-dos, or a home of open-strix or of the original Strix.
+
+    PATH is a Todoist or TickTick CSV, Google's Tasks.json, an .ics with to-dos, or a home's folder.
+    A second run adds only what is new.
+    """
+    if path.expanduser().is_file():
+        _import_todos(path.expanduser(), dry_run, as_json)
+        return
     from state.memory.recall.index import Index
     from state.memory.recall.refresh import refresh
     from state.transfer.importing import import_home
@@ -49,6 +56,26 @@ def import_(path: Path, dry_run: bool, letta_agent: str, as_json: bool) -> None:
         click.echo(json.dumps(asdict(report) | {"added": dict(report.added)}))
     else:
         _print_report(report, dry_run)
+
+
+def _import_todos(path: Path, dry_run: bool, as_json: bool) -> None:
+    from state.commands import Request
+    from state.transfer.importing import todos
+
+    with path.open("rb") as file:
+        data = file.read(todos.LARGEST_FILE + 1)
+    with _home(to_keep=not dry_run) as home:
+        plan = todos.plan(home, path.name, data)
+        undo = "" if dry_run else todos.store(Request(home), plan).undo
+    report = plan.report
+    if as_json:
+        click.echo(json.dumps(asdict(report) | {"added": dict(report.added), "finished": plan.finished}))
+        return
+    click.echo(plan.summary(is_done=not dry_run))
+    _print_list("Left out", report.left_out)
+    _print_list("To check", report.notes)
+    if undo:
+        click.echo(f"\nTo take it all back: `strix undo {undo}`")
 
 
 @contextmanager

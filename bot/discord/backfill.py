@@ -9,7 +9,7 @@ from datetime import timedelta
 
 import discord
 
-from bot.discord import store
+from bot.discord import guests, store
 from bot.discord.connection import Refused, asking
 from bot.discord.listening import Listener, emoji_name
 from core.messages import DISCORD_DM
@@ -43,6 +43,7 @@ class Backfill:
         channels = await self._channels(since)
         await asyncio.to_thread(self._place_cursors, channels, since)
         missed = [message for channel in channels for message in await self._missed(channel)]
+        missed += await guests.missed(self.home, self.connection, since)
         for message in sorted(missed, key=lambda message: message.id):
             await self.take(message)
         read = {channel.id: channel.last for channel in channels if not await self._is_blind_to(channel.id)}
@@ -59,6 +60,8 @@ class Backfill:
         """Stores a message, and only then moves its channel's cursor."""
         async with self.listener.owning_up(message):
             await self.listener.message(message)
+            if await guests.is_private_word(self.home, self.connection, message):
+                await guests.hear(self.home, self.connection, message)
         if not await self._is_blind_to(message.channel.id):
             # Other people's chatter moves it once a minute at most, to spare the disk.
             step = 0 if message.author.id == self.listener.owner else A_MINUTE

@@ -11,7 +11,7 @@ from functools import partial
 import discord
 from tenacity import RetryCallState, retry, retry_if_exception, wait_exponential
 
-from bot.discord import presses, upkeep
+from bot.discord import guests, presses, upkeep
 from bot.discord.backfill import Backfill
 from bot.discord.connection import BadToken, Connection, asking
 from bot.discord.listening import Listener, emoji_name, will_pass
@@ -82,7 +82,9 @@ class Session(Connection):
     on_raw_reaction_remove = on_raw_reaction_add
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
-        if interaction.type is discord.InteractionType.component:
+        if await guests.is_guest(self.home, self, interaction.user.id):
+            await guests.interact(self.home, interaction)
+        elif interaction.type is discord.InteractionType.component:
             await presses.handle(self.home, self.owner_id, interaction)
         elif interaction.type is discord.InteractionType.application_command:
             await self._slash.handle(interaction)

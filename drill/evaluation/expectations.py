@@ -22,6 +22,7 @@ FIELDS: dict[str, dict[str, str]] = {
     "event": {"text": "text", "due": "time"},
     "happening": {"thing": "word", "at": "time", "status": "word", "amount": "number"},
     "tracker": {"text": "text", "stock": "number", "limited": "flag"},
+    "item": {"list": "text", "text": "text", "status": "word"},
     "job": {"text": "text", "due": "time", "new": "flag"},
     "note": {"path": "text", "text": "text"},
     "call": {"tool": "word", "arguments": "text", "status": "word"},

@@ -11,6 +11,7 @@ from state.changes import record
 from state.files.atomic import read_text
 from state.home import Home
 from state.jobs import jobs
+from state.lists import lists
 from state.messaging import messages
 from state.reminders import occurrences, reminders
 from state.runs import approvals, tool_calls
@@ -76,6 +77,11 @@ def _kept(home: Home, old: set[str]) -> Facts:
             for t in tasks.first(home, MOST)
         ],
         "event": [{"text": e.title, "due": _time(home, e.start)} for e in events.own_after(home, 0)],
+        "item": [
+            {"list": named.title, "text": item.text, "status": item.status}
+            for named in lists.every(home)
+            for item in lists.items(home, named)
+        ],
         "job": [
             {"text": f"{job.name}: {job.prompt}", "due": _time(home, job.next_at), "new": job.name not in old}
             for job in jobs.open_jobs(home)

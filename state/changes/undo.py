@@ -183,6 +183,9 @@ def _restore(home: Home, change: Change) -> list[str]:
         for (name, thing), fields in restored.items()
         if (refit := kinds.named(name).refit)
     ]
+    for name in {name for name, _ in restored}:
+        if after_undo := kinds.named(name).after_undo:
+            after_undo(home)
     return list(filter(None, differences))
 
 

@@ -80,8 +80,8 @@ def another(request: Request) -> Reply:
 def show(request: Request, id: Id) -> Reply:
     """Show a task with its buttons."""
     home, task = request.home, tasks.get(request.home, id)
-    lines = [task_cards.line(home, task), *task_cards.first_step(task)]
-    return Reply("\n".join(lines), (task_cards.show(home, task),))
+    lines = [task_cards.line(home, task), *task_cards.first_step(task), one_line(task.notes, 1000)]
+    return Reply("\n".join(lines).strip(), (task_cards.show(home, task),))
 
 
 @command("skip", ids="t")

@@ -62,6 +62,7 @@ class Kind:
     )
     # After an undo, fits it to the world as it is now, and says what that changed.
     refit: Callable[[Home, int, Then], str] | None = None
+    after_undo: Callable[[Home], None] | None = None  # called once, however many of its things came back
     follow_zone: Callable[[Home, ZoneInfo], None] | None = None  # gets the zone that the person has left
     today: Callable[[Home, float, float], list[Entry]] | None = None  # gets the day's start and end
     prompt: Callable[[Home, str], str] | None = None  # its bounded section, given what the person just said

@@ -22,6 +22,11 @@ def cautions(home: Home, reminder: Reminder, due: float) -> str:
     return ""
 
 
+@Hook
+def enclosures(home: Home, reminder: Reminder) -> tuple[str, str] | None:
+    """What else goes in its message, such as a list: some words, and the subject of a card."""
+
+
 def ring_due(home: Home) -> None:
     if not reminders.due(home, clock.now(), limit=1):
         return
@@ -128,8 +133,12 @@ def _say(
 ) -> None:
     about = {"occurrence": occurrence.id, "important": reminder.important, **columns}
     more = [leads_up_to(home, reminder, occurrence.deadline_at), *cautions(home, reminder, occurrence.due)]
+    subjects = [occurrence.name]
+    for words, subject in filter(None, enclosures(home, reminder)):
+        more.append(words)
+        subjects.append(subject)
     text = " · ".join(filter(None, [reminder.text, *more]))
-    outbox.add(home, key, channels.main(home), kind, text, None, [occurrence.name], **about)
+    outbox.add(home, key, channels.main(home), kind, text, None, subjects, **about)
 
 
 def leads_up_to(home: Home, reminder: Reminder, deadline_at: float | None) -> str:

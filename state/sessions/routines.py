@@ -21,7 +21,11 @@ MAX_STEP_TEXT = 300
 LONGEST_STEP = 8 * 3600
 
 # Compiled when they are first used, since `strix now` imports this file too.
-_BOX = r"(?:\[[ xX]?\]|[☐☑☒✅])"
+_BOX = (
+    r"(?:\\?\[[ xX/>!?*✓✔-]?\\?\]|[☐☑☒✅✓✔✗✘❌⬜⬛🔲🔳□■▢▫▪◻◼◽◾○●◯⚪][\ufe0e\ufe0f]?"
+    r"|(?:TODO|DOING|DONE)(?= )|\{\{\[\[(?:TODO|DONE)\]\]\}\})"
+)
+_CANCELLED = r"\s*\S*\s*\[-\]"
 _MARK = r"(?:[-+]|\*(?=\s)|[•◦‣·–—]|(?i:step )?\(?\d{1,3}(?:[.):](?!\d)| -(?=\s)))"
 _ITEM = rf"\s*(?:{_MARK}\s*{_BOX}?|{_BOX})\s*(.*)"
 _UNIT = r"(?:h(?:ou)?rs?|h|min(?:ute)?s?|m|sec(?:ond)?s?|s)(?![a-z])\.?"
@@ -94,7 +98,8 @@ def from_text(name: str, text: str) -> Routine:
         # Within a step, as in "take the bins out by 7", it is about that step alone.
         if leaving := (re.match if item else re.search)(_LEAVING, words):
             leave_by = _time_of_day(leaving[1], number)
-        if item and re.search(r"[^-*_\s]", words) and not re.fullmatch("~~.*~~", words):
+        is_struck = re.fullmatch("~~.*~~", words) or re.match(_CANCELLED, line)
+        if item and re.search(r"[^-*_\s]", words) and not is_struck:
             steps.append(_step(words, number))
     if not steps:
         raise BadInput('It has no steps. Write each on a line of its own, such as "- Shower (10m)".')

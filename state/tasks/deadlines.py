@@ -128,6 +128,15 @@ def _line(home: Home, task: Task) -> str:
     return f"{task.label} {state}{takes}.{start}{wait}"
 
 
+def next_morning(home: Home) -> float:
+    today = _morning(home, clock.now(), 0)
+    return today if today > clock.now() else _morning(home, today, 1)
+
+
+def is_morning(home: Home, instant: float) -> bool:
+    return instant == _morning(home, instant, 0)
+
+
 def _morning(home: Home, instant: float, days: int) -> float:
     day = clock.local(instant, home.zone()).date() + timedelta(days=days)
     return datetime.combine(day, MORNING, home.zone()).timestamp()

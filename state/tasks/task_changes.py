@@ -91,6 +91,11 @@ def add_one(home: Home, columns: Columns) -> Task:
         repeat = repeats.NO_REPEAT if given.get("every") else {}
         kept = {"text": known.text, "session": known.session}
         return change_one(home, known, reopened(known) | repeat | given | kept)
+    return insert_one(home, given)
+
+
+def insert_one(home: Home, given: Columns) -> Task:
+    """Adds it even if another has the same words. Call `announce` after the last."""
     task = tasks.insert(home, **given | _first_step(given, "") | _implied(home, None, given))
     undo.keep(home, "task", task.id, None)
     return tasks.update(home, task, **deadlines.timers(home, task)) if task.due or task.important else task
@@ -183,4 +188,3 @@ def restore(home: Home, number: int, old: Fields | None) -> None:
         if "status" in old:
             pace.forget(home, f"{task.name}/{old['rounds']}" if "rounds" in old else task.name)
         task_cards.refresh(home, tasks.update(home, task, touched=clock.now(), **old))
-    announce(home)

@@ -17,6 +17,7 @@ from state.tasks.tasks import END_OF_DAY, Energy
 
 MAX_TEXT = 500
 MAX_STEPS = 30
+MAX_NOTES = 20_000
 MAX_MINUTES = 100 * 60
 _CLEARING = ("", "none", "no", "never", "off")
 
@@ -33,6 +34,7 @@ class Fields(TypedDict, total=False):
     first_step: Annotated[str, Arg("The first physical action")]
     steps: Annotated[list[str] | str, Arg("The smaller steps, in order", flag="--step")]
     project: Annotated[str, Arg("What it is part of")]
+    notes: Annotated[str, Arg("Anything else to keep with it")]
     every: Annotated[str, Arg("It repeats and does not ring: saturday, or 5 days after done", value="RULE")]
     at: Annotated[str, Arg("A time slot, such as tomorrow 11:45. It does not ring", value="WHEN")]
     after: Annotated[str, Arg("The task that must be done first, by its id or its words", value="ID")]
@@ -51,6 +53,7 @@ def read(home: Home, given: Mapping[str, Any], now: float) -> dict[str, Any]:
         "minutes": minutes,
         "energy": energy,
         "project": lambda words: line(home, words),
+        "notes": lambda words: _notes(home, words),
         "waiting": lambda who: "" if _clears(who) else line(home, who),
         "important": bool,
         "due": lambda phrase: _deadline(home, phrase, now),
@@ -185,6 +188,12 @@ def _text(home: Home, text: str) -> str:
     if not (text := line(home, text)):
         raise BadInput("A task needs a text: say what is to be done.")
     return text
+
+
+def _notes(home: Home, words: str) -> str:
+    if len(words) > MAX_NOTES:
+        raise BadInput(f"A task's notes can have {MAX_NOTES:,} characters, and these have {len(words):,}.")
+    return home.settings.redact(storable(words)).strip()
 
 
 def _steps(home: Home, steps: list[str] | str) -> str:

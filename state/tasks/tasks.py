@@ -66,6 +66,8 @@ class Task(Record):
     chase_at: float | None
     chased: bool
     important: bool
+    notes: str
+    imported: str
 
     @property
     def name(self) -> str:
@@ -115,6 +117,7 @@ class Task(Record):
             "waiting": self.waiting or None,
             "chase": self.chase_at and clock.iso(self.chase_at, zone),
             "important": self.important,
+            "notes": self.notes or None,
         }
 
 
@@ -157,6 +160,12 @@ def same_as(home: Home, text: str) -> Task | None:
     """A task still to be done that has just these words."""
     sql = "SELECT * FROM tasks WHERE status IN ('open', 'someday') AND text = ? COLLATE NOCASE LIMIT 1"
     return home.ledger.record(Task, sql, text)
+
+
+def import_digests(home: Home) -> set[str]:
+    """Of every task that was imported, whatever has become of it since."""
+    rows = home.ledger.all("SELECT imported FROM tasks WHERE imported != ''")
+    return {digest for (digests,) in rows for digest in digests.split()}
 
 
 def _holding(words: str) -> tuple[str, list[str]]:

@@ -338,6 +338,11 @@ class Life(RuleBasedStateMachine):
             assert (held and held.left) == left
 
     @invariant()
+    def every_item_has_its_list_and_stays_out_of_today(self):
+        assert not self.rows("SELECT * FROM list_items WHERE list NOT IN (SELECT id FROM lists)")
+        assert not [entry for entry in today.entries(self.home) if entry.id[0] in "il"]
+
+    @invariant()
     def no_id_is_given_twice(self):
         for table in {"occurrences", "undos", *(kind.table for kind in kinds.every() if kind.table)}:
             for row in self.rows(f"SELECT * FROM {table}"):

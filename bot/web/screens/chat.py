@@ -1,6 +1,5 @@
 """Chat: the private conversation, from every channel that carries it."""
 
-import re
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from urllib.parse import quote
@@ -48,7 +47,7 @@ def chat(visit: Visit) -> web.Response:
         limit=SHOWN_CHARACTERS,
         reactions=REACTIONS,
         is_picture=_picture_type,
-        name_of=_name_of,
+        name_of=attachments.name_as_sent,
     )
 
 
@@ -131,11 +130,6 @@ def file(visit: Visit) -> web.Response:
     }
     kind = f"image/{picture}" if picture else "application/octet-stream"
     return web.Response(body=redactor(visit.home)(data), content_type=kind, headers=headers)
-
-
-def _name_of(path: str) -> str:
-    """Returns an attachment's name without the date and number that keep attachments apart."""
-    return re.sub(r"^\d{4}-\d\d-\d\d-[0-9a-f]{9,}-", "", PurePosixPath(path).name)
 
 
 def _picture_type(path: str) -> str:

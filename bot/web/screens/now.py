@@ -18,6 +18,8 @@ from state.day import choice
 from state.health import health
 from state.home import Home
 from state.intake import capture as capturing
+from state.lists import bringing_up
+from state.lists.lists import NamedList
 from state.messaging import cards, messages
 from state.reminders import occurrences, open_reminders, ring_cards
 from state.reminders.open_reminders import Open
@@ -36,6 +38,7 @@ class Waiting:
     text: str
     note: str
     card: Card
+    named_list: NamedList | None  # that it brings up
 
 
 @view("GET", "/")
@@ -78,7 +81,8 @@ def _waiting(home: Home, item: Open) -> Waiting:
     plain = (Button("Done", f"done {name}", "primary"), Button("Snooze", f"snooze {name}"))
     card = cards.get(home, name) or Card(name, one_line(item.text), plain)
     card = ring_cards.still_possible(home, occurrences.get(home, name), card)
-    return Waiting(item.text, card.note or clock.friendly(item.at, clock.now(), home.zone()), card)
+    note = card.note or clock.friendly(item.at, clock.now(), home.zone())
+    return Waiting(item.text, note, card, bringing_up.list_of(home, item.text))
 
 
 @view("GET", "/now/ping")

@@ -137,7 +137,7 @@ class FakeDiscord:
         self._do(lambda: self.world.threads.update({thread: parent}))
         return thread
 
-    def command(self, name: str, *, by: int = OWNER, channel: int = DM, **given: Any) -> Interaction:
+    def command(self, name: str, /, *, by: int = OWNER, channel: int = DM, **given: Any) -> Interaction:
         """Uses a slash command that the bot has registered. The answers collect in the result."""
         (command,) = (found for found in self.world.commands if found["name"] == name)
         types = {option["name"]: option["type"] for option in command.get("options", [])}

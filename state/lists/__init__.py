@@ -1,0 +1,1 @@
+"""Named lists, such as for shopping, packing, or questions for the doctor."""
