@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import click
 
-from bot.push import store
+from bot.push import scope, store
 from bot.push.topic import Topic
 from cli.setup_prompts import is_interactive, save, tell
 from core.errors import StrixError
@@ -53,6 +53,8 @@ def _try_out(home: Home, settings: Settings) -> None:
         _show(topic, checks.subscribe_link(settings))
     tell(asyncio.run(checks.examine(settings)))
     save(home, ntfy_url=settings.ntfy_url, ntfy_token=settings.ntfy_token, push_words=words)
+    which = "All reminders" if scope.pushed(home) == "all" else "Only important reminders"
+    tell(f"{which} ring there, with or without Discord. Choose otherwise under Set-up, after `strix open`.")
     if is_interactive():
         tell(f"To send a cue from the phone, POST `cue {store.cue_secret(home)} home` to {topic.replies.url}")
 

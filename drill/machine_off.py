@@ -28,7 +28,8 @@ async def run(folder: Path) -> Line:
                 # Posts keep their order, so once this has come, no second ring is on its way.
                 await stage.cli("remind", "in 1 second", LATER)
                 await until(lambda: any(LATER in text for text in discord.texts()))
-                again = [*(await phone.rings())[1:], *(text for text in discord.texts() if TEXT in text)]
+                pushed = [ring["message"] for ring in (await phone.rings())[1:]]
+                again = [text for text in pushed + discord.texts() if TEXT in text]
                 return Line(WHAT, 1, lost, ["a second ring" for _ in again])
 
 

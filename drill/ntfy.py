@@ -14,6 +14,8 @@ from drill.stage import free_port, until
 from state.host import programs
 
 Json = dict[str, Any]
+FIREBASE_BYTES = 4000
+AUDIBLE = 3  # the lowest priority that sounds
 
 
 def program() -> Path:
@@ -61,10 +63,16 @@ class PushServer:
 
 
 class Phone:
-    """Sees what a subscriber to a new topic would, and presses buttons as the app does."""
+    """A subscriber to a new topic, which follows the rules in the source of ntfy's apps.
+
+    On Android, a sequence id is one notification, which sounds only if it is not showing already
+    (`setOnlyAlertOnce`). A press carries no login, and clears its notification. On an iPhone, each message
+    with buttons overwrites the one set of buttons that all notifications share.
+    """
 
     def __init__(self, server: PushServer, headers: dict[str, str] | None = None) -> None:
         self.url, self.headers = f"{server.url}/strix-{secrets.token_hex(16)}", headers
+        self._cleared: set[str] = set()  # the ids of the messages that a press took away
 
     @property
     def env(self) -> dict[str, str]:
@@ -80,17 +88,43 @@ class Phone:
         return [event for event in await self._events() if event["event"] == "message"]
 
     async def showing(self) -> list[Json]:
-        """Returns the notifications that have not been replaced or taken back."""
-        latest = {event.get("sequence_id", event["id"]): event for event in await self._events()}
-        return [event for event in latest.values() if event["event"] == "message"]
+        """The notifications that have not been replaced, pressed or taken back."""
+        return (await self._played())[0]
+
+    async def sounded(self) -> list[Json]:
+        return (await self._played())[1]
+
+    async def _played(self) -> tuple[list[Json], list[Json]]:
+        tray: dict[str, Json] = {}
+        sounded = []
+        for event in await self._events():
+            name = event.get("sequence_id", event["id"])
+            was_showing = tray.pop(name, None)
+            if event["event"] != "message":
+                continue
+            # Firebase carries the buttons as JSON inside its JSON.
+            carried = event | {"actions": json.dumps(event.get("actions", []), ensure_ascii=False)}
+            if len(json.dumps(carried, ensure_ascii=False).encode()) > FIREBASE_BYTES:
+                raise ValueError("This message is too large to reach an Android phone whole.")
+            if not was_showing and event.get("priority", AUDIBLE) >= AUDIBLE:
+                sounded.append(event)
+            if event["id"] not in self._cleared:
+                tray[name] = event
+        return list(tray.values()), sounded
+
+    async def pressable_on_iphone(self) -> Json | None:
+        return next((ring for ring in reversed(await self.rings()) if ring.get("actions")), None)
 
     async def parked(self) -> list[Json]:
         every = await self._events("&scheduled=1")
         sent = {event["id"] for event in await self._events()}
         return [event for event in every if event["id"] not in sent]
 
-    async def press(self, notification: Json, label: str) -> None:
+    async def press(self, notification: Json, label: str) -> Json:
+        """Returns what the press has published."""
         (action,) = (action for action in notification["actions"] if action["label"] == label)
         request = {"data": action["body"], "headers": action.get("headers"), "raise_for_status": True}
-        async with aiohttp.request(action["method"], action["url"], **request):
-            pass
+        async with aiohttp.request(action["method"], action["url"], **request) as response:
+            if action["clear"]:
+                self._cleared.add(notification["id"])
+            return await response.json()

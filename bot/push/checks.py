@@ -50,7 +50,12 @@ async def examine(settings: Settings, *, send: bool = True) -> str:
         found.append(TOO_OLD)
     if len(topic.name) < GUESSABLE and not topic.token:
         found.append("The topic's name is short, and anyone who guesses it can read your reminders.")
-    if await client.press_headers():
+    rules = await client.press_rules()
+    if not rules.delay:
+        found.append("The server keeps no message for days, so a press is lost if Strix is off for long.")
+    if not rules.can_ring:
+        found.append("The server does not let Snooze ring again while Strix is off.")
+    if rules.headers:
         found.append("Each button carries NTFY_TOKEN, since nobody may write to the reply topic without it.")
     return " ".join(found)
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from bot.push import limits, scope, store, wording
+from bot.push import limits, presses, scope, store, wording
 from bot.push.ntfy import Notification
 from core import clock
 from core.messages import Button
@@ -34,7 +34,7 @@ def buttons(occurrence: str, repeats: bool) -> list[Button]:
     not_today = f"skip {occurrence}" if repeats else f"snooze {occurrence} in 1 day"
     return [
         Button("Done", f"done {occurrence}"),
-        Button("Snooze", f"snooze {occurrence}"),
+        Button(presses.SNOOZE, f"snooze {occurrence}"),
         Button("Not today", not_today),
     ]
 
@@ -64,7 +64,7 @@ def _coming(home: Home, important: bool) -> list[rings.Ring]:
 
 
 def outdated(home: Home, copies: list[Copy]) -> list[str]:
-    """The sequence ids to take back: copies that are not called for, soonest first, then what was answered."""
+    """The sequence ids to take back: copies that are not called for, then what was answered or replaced."""
     called_for = {(copy.sequence, copy.ring.at) for copy in copies}
     shown = [row for row in store.uncleared(home) if row.reminder]
     # One that may have just landed has the copy's sequence id, and would be taken off the phone with it.
@@ -76,7 +76,17 @@ def outdated(home: Home, copies: list[Copy]) -> list[str]:
         and (row.sequence, row.at) not in called_for
         and not ((row.status == "rung" or row.sequence in landing) and _awaits_answer(home, row))
     ]
-    return list(dict.fromkeys([*parked, *(row.sequence for row in shown if not _awaits_answer(home, row))]))
+    answered = [row.sequence for row in shown if not _awaits_answer(home, row)]
+    return list(dict.fromkeys([*parked, *answered, *_replaced(home)]))
+
+
+def _replaced(home: Home) -> list[str]:
+    """What is on the phone from before the last notification of its thread, as a ring is after its nudge."""
+    rung = [(row.rings_at, row.sequence) for row in store.parked(home) if row.status == "rung"]
+    landed = [(row.at, row.sequence) for row in store.uncleared(home) if row.landed]
+    names = [name for _, name in sorted(rung + landed, key=lambda shown: shown[0])]
+    last = {wording.thread_of(name): name for name in names}
+    return [name for name in names if name != last[wording.thread_of(name)]]
 
 
 def unanswered(home: Home, row: store.Parked) -> Copy | None:

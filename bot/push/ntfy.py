@@ -1,13 +1,13 @@
 """The part of ntfy's HTTP API that Strix uses, and its failures in words that name the fix.
 
-Messages that share a sequence id are one notification: a later one replaces the earlier on the phone, and
-cancels it on the server if it is still parked there (published with a delay).
+Messages that share a sequence id are one notification: on Android a later one replaces the earlier without a
+sound, and it cancels it on the server if it is still parked there (published with a delay).
 """
 
 import json
 import math
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +19,8 @@ from core.errors import Undeliverable, Unreachable
 SHORTEST_DELAY = 11  # the server's ten, and one for its rounding
 _REQUEST = aiohttp.ClientTimeout(total=15)
 _STREAM = aiohttp.ClientTimeout(connect=15, sock_read=120)  # the server sends a keep-alive every 45 s
+PRESS_DELAYS = (3 * 86_400 - 60, 86_400 - 60)  # the first is just within a server's usual limit
+PRESS_TAG = "zzz"  # marks delayed presses, so that they can be asked for; the apps show it as an emoji
 _TOO_FAR, _DAILY_LIMIT = 40006, 42908
 
 
@@ -34,6 +36,21 @@ class TooFar(Undeliverable):
 class Action:
     label: str
     token: str  # what a press posts to the reply topic
+    lasting: bool = False  # the press is published with a delay, so that the server keeps it for days
+    publishes: "tuple[Notification, int] | None" = (
+        None  # a press publishes this instead, so many seconds later
+    )
+
+
+@dataclass(frozen=True)
+class PressRules:
+    """What the server demands of a press, and allows it."""
+
+    headers: dict[
+        str, str
+    ]  # the app sends a press without its login, so a button may have to carry the token
+    delay: int  # 0 if the server keeps no delayed message
+    can_ring: bool  # whether a press may publish on the main topic
 
 
 @dataclass(frozen=True)
@@ -71,10 +88,15 @@ class Ntfy:
 
     def __init__(self, topic: Topic) -> None:
         self.topic = topic
-        self._press_headers: dict[str, str] | None = None if topic.token else {}
+        self._press_rules: PressRules | None = None
 
     async def publish(self, notification: Notification, delay: float | None = None) -> Message:
-        body = {
+        data = json.dumps(await self._body(notification, delay), ensure_ascii=False).encode()
+        async with _asking("POST", f"{self.topic.server}/", self.topic.headers, data=data) as response:
+            return _message(json.loads(await response.read()))
+
+    async def _body(self, notification: Notification, delay: float | None) -> dict[str, Any]:
+        return {
             "topic": self.topic.name,
             "message": notification.text,
             "title": notification.title,
@@ -85,9 +107,6 @@ class Ntfy:
             # Not a time of day: the copy must follow this machine's clock, even if that is wrong.
             "delay": "" if delay is None else f"{max(SHORTEST_DELAY, math.ceil(delay))}s",
         }
-        data = json.dumps(body, ensure_ascii=False).encode()
-        async with _asking("POST", f"{self.topic.server}/", self.topic.headers, data=data) as response:
-            return _message(json.loads(await response.read()))
 
     async def delete(self, sequence: str) -> None:
         """Takes it off the phone, and cancels it if it is parked."""
@@ -97,6 +116,12 @@ class Ntfy:
     async def cached(self, *, parked: bool = False) -> list[Message]:
         """What was published in the last hours; with `parked`, also what is yet to be."""
         url = f"{self.topic.url}/json?poll=1&since=all&scheduled={int(parked)}"
+        async with _asking("GET", url, self.topic.headers) as response:
+            return [message async for message in _messages(response)]
+
+    async def delayed_presses(self) -> list[Message]:
+        """A subscription brings none of these until their delay is over. Snoozed rings are among them."""
+        url = f"{self.topic.url},{self.topic.replies.name}/json?poll=1&since=all&scheduled=1&tags={PRESS_TAG}"
         async with _asking("GET", url, self.topic.headers) as response:
             return [message async for message in _messages(response)]
 
@@ -112,19 +137,49 @@ class Ntfy:
             account = json.loads(await response.read())
             return Quota(int(account["limits"]["messages"]), int(account["stats"]["messages_remaining"]))
 
-    async def press_headers(self) -> dict[str, str]:
-        """The app sends a press without its login. A button carries the token only if the server insists."""
-        if self._press_headers is None:
-            try:
-                async with _asking("POST", self.topic.replies.url, {"Cache": "no"}, data=b"check"):
-                    self._press_headers = {}
-            except Denied:
-                self._press_headers = self.topic.headers
-        return self._press_headers
+    async def press_rules(self) -> PressRules:
+        """Found by trying what a phone would, since a button that the server refuses would lose its press."""
+        if self._press_rules is None:
+            is_open = not self.topic.token or await _is_open(self.topic.replies)
+            headers = {} if is_open else self.topic.headers
+            delay = await self._longest_delay(headers)
+            can_ring = bool(delay) and (bool(headers) or not self.topic.token or await _is_open(self.topic))
+            self._press_rules = PressRules(headers, delay, can_ring)
+        return self._press_rules
+
+    async def _longest_delay(self, headers: dict[str, str]) -> int:
+        replies = self.topic.replies
+        for delay in PRESS_DELAYS:
+            trial = headers | {"Delay": f"{delay}s", "X-Sequence-ID": "check"}
+            with suppress(Undeliverable):
+                async with _asking("POST", replies.url, trial, data=b"check") as response:
+                    sent = _message(json.loads(await response.read()))
+                # A server with no cache takes a delayed message, and drops it.
+                kept = await Ntfy(replies).cached(parked=True)
+                return delay if any(message.id == sent.id for message in kept) else 0
+        return 0
 
     async def _button(self, action: Action) -> dict[str, Any]:
-        request = {"url": self.topic.replies.url, "headers": await self.press_headers(), "body": action.token}
-        return {"action": "http", "label": action.label, "method": "POST", "clear": True} | request
+        rules = await self.press_rules()
+        url, headers, body = self.topic.replies.url, rules.headers, action.token
+        if action.publishes and rules.can_ring:
+            ring = await self._body(*action.publishes) | {"tags": [PRESS_TAG]}
+            url, body = f"{self.topic.server}/", json.dumps(ring, ensure_ascii=False, separators=(",", ":"))
+        elif action.lasting and rules.delay:
+            headers, body = headers | {"Delay": f"{rules.delay}s", "Tags": PRESS_TAG}, f"{body}.{rules.delay}"
+        request = {"method": "POST", "url": url, "headers": headers, "body": body}
+        return {"action": "http", "label": action.label, "clear": True} | request
+
+
+async def _is_open(topic: Topic) -> bool:
+    """Whether anyone may write there. The server checks that first, and then refuses the delay, so none is sent."""
+    try:
+        async with _asking("POST", topic.url, {"Delay": "never"}, data=b"check"):
+            return True
+    except Denied:
+        return False
+    except Undeliverable:
+        return True
 
 
 @asynccontextmanager
@@ -171,6 +226,6 @@ async def _messages(response: aiohttp.ClientResponse) -> AsyncIterator[Message]:
 
 
 def _message(event: dict[str, Any]) -> Message:
-    tokens = tuple(action.get("body", "") for action in event.get("actions", ()))
+    tokens = tuple(action.get("body", "").partition(".")[0] for action in event.get("actions", ()))
     sequence, text = event.get("sequence_id", ""), event.get("message", "")
     return Message(event["id"], event["time"], event.get("expires", 0), sequence, text, tokens)

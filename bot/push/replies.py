@@ -2,6 +2,7 @@
 
 Only two things on it count: a button's token, once, and `cue SECRET NAME`. All else is dropped unread.
 Each connection reads all that the server has cached, since handling a message again changes nothing.
+Delayed presses (see presses.py) come with no subscription, so they are polled for.
 """
 
 import asyncio
@@ -12,7 +13,7 @@ from contextlib import suppress
 
 from tenacity import retry, retry_if_not_result, wait_exponential
 
-from bot.push import store
+from bot.push import presses, store
 from bot.push.ntfy import Message, Ntfy
 from bot.push.topic import Topic
 from core import clock
@@ -29,20 +30,35 @@ LOOK_SECONDS = 1.0
 SLEPT_SECONDS = 15.0
 LONGEST_PAUSE = 20.0
 LONGEST_TEXT = 300
+POLL_SECONDS, SLOW_POLL_SECONDS = 10, 30
+EAGER_SECONDS = 300  # for so long after a ring, the faster of those applies
 
 
 def handle(home: Home, message: Message) -> None:
     """It counts at the time when it was sent, which may have been while Strix was off."""
-    key, words = f"push:{message.id}", message.text[:LONGEST_TEXT].split()
-    request = commands.Request(
-        home, at=min(message.time, clock.now()), by="button", channel=channels.main(home)
-    )
-    if len(words) == 1 and (line := store.line_of(home, words[0])):
+    key, words, press = f"push:{message.id}", message.text[:LONGEST_TEXT].split(), presses.read(home, message)
+    at = min(press.at if press else message.time, clock.now())
+    request = commands.Request(home, at=at, by="button", channel=channels.main(home))
+    if press and (press.reminder or store.line_of(home, press.token)):
         with home.ledger.transaction():
-            store.use_token(home, words[0])
-            _run(request, key, line)
+            if line := store.line_of(home, press.token):
+                store.use_token(home, press.token)
+                _run(request, key, line)
+            presses.adopt_ring(home, message, press, counted=bool(line))
     elif len(words) > 2 and words[0].lower() == "cue" and _is_cue_secret(home, words[1]):
         acts.once(home, key, lambda: _run(request, key, f"cue {' '.join(words[2:])}"))
+
+
+async def read_delayed(home: Home, client: Ntfy) -> None:
+    """Handles the presses that wait on the server, in the order in which they were made."""
+    await asyncio.to_thread(_handle_in_order, home, await client.delayed_presses())
+
+
+def _handle_in_order(home: Home, messages: list[Message]) -> None:
+    pressed = [(press, message) for message in messages if (press := presses.read(home, message))]
+    # Within one second Snooze goes first, since it cannot follow a Done.
+    for _, message in sorted(pressed, key=lambda pair: (pair[0].at, not pair[0].reminder)):
+        handle(home, message)
 
 
 def _run(request: commands.Request, key: str, line: str) -> str:
@@ -91,19 +107,44 @@ class Listener:
         """Whether the connection lasted. A server that drops it at once must not be asked in a loop."""
         began = clock.now()
         try:
-            await self._read(Ntfy(Topic.of(settings).replies))
+            await self._read(Topic.of(settings))
         except (StrixError, sqlite3.OperationalError) as error:
             await self._report(str(error))
         except Exception:
             log.exception("Reading the reply topic failed.")
         return clock.now() - began > LONGEST_PAUSE
 
-    async def _read(self, client: Ntfy) -> None:
-        async with client.subscribed() as messages:
+    async def _read(self, topic: Topic) -> None:
+        client = Ntfy(topic)
+        async with Ntfy(topic.replies).subscribed() as messages:
+            await read_delayed(self.home, client)
             await self._report(None)
             await asyncio.to_thread(self._ask_for_audit)
-            async for message in messages:
-                await asyncio.to_thread(handle, self.home, message)
+            polling = asyncio.create_task(self._poll(client))
+            try:
+                async for message in messages:
+                    await asyncio.to_thread(handle, self.home, message)
+            finally:
+                polling.cancel()
+
+    async def _poll(self, client: Ntfy) -> None:
+        while True:
+            await self._until_poll_is_due()
+            try:
+                await read_delayed(self.home, client)
+                await self._report(None)
+            except (StrixError, sqlite3.OperationalError) as error:
+                await self._report(str(error))
+            except Exception:
+                log.exception("Reading the delayed presses failed.")
+
+    async def _until_poll_is_due(self) -> None:
+        """Often just after a ring, when a press is likely. The server allows one request each five seconds."""
+        for _ in range(SLOW_POLL_SECONDS // POLL_SECONDS):
+            await asyncio.sleep(POLL_SECONDS)
+            with suppress(StrixError, sqlite3.OperationalError):  # a busy disk
+                if await asyncio.to_thread(store.has_shown_since, self.home, clock.now() - EAGER_SECONDS):
+                    return
 
     def _ask_for_audit(self) -> None:
         """The server may have restarted, and one with no cache file has then lost all that was parked."""

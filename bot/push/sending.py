@@ -7,13 +7,13 @@ the server before it is sent again.
 import asyncio
 from dataclasses import dataclass, replace
 
-from bot.push import copies, limits, store, wording
+from bot import alerts
+from bot.push import copies, limits, presses, store, wording
 from bot.push.ntfy import Message, Notification, Ntfy
-from core import clock, digest
+from core import clock
 from core.errors import Undeliverable
 from core.messages import Button, Post
 from state.home import Home
-from state.messaging import cards, items
 from state.messaging.items import Item
 from state.reminders import occurrences, reminders
 
@@ -68,7 +68,7 @@ async def _copy_has_rung(home: Home, client: Ntfy, part: Part) -> bool:
 
 def _note_attempt(home: Home, client: Ntfy, post: Post, part: Part) -> Notification:
     with home.ledger.transaction():
-        ready = wording.with_buttons(home, part.notification, part.buttons)
+        ready = presses.with_buttons(home, part.notification, part.buttons, lasting=bool(part.reminder))
         token, topic = ready.actions[0].token if ready.actions else "", client.topic.fingerprint
         attempt = store.Shown(post.id, ready.sequence, topic, part.reminder, part.due, token, clock.now())
         store.note_attempt(home, attempt)
@@ -76,33 +76,22 @@ def _note_attempt(home: Home, client: Ntfy, post: Post, part: Part) -> Notificat
 
 
 def _plan(home: Home, post: Post) -> list[Part]:
-    """The most important comes first, and only it makes a sound."""
-    ordered = sorted(
-        items.of_post(home, post.id), key=lambda item: (not item.important, item.kind == "nudge")
+    return [_part(home, alert) for alert in alerts.of_post(home, post, MOST_NOTIFICATIONS)]
+
+
+def _part(home: Home, alert: alerts.Alert) -> Part:
+    item, loud = alert.item, wording.URGENT if alert.item.important else wording.HIGH
+    bare = wording.notification(
+        home.settings, "", alert.text, loud if alert.sounds else wording.QUIET, alert.page
     )
-    single, rest = ordered[:MOST_NOTIFICATIONS], ordered[MOST_NOTIFICATIONS:]
-    parts = [_part(home, post, item) for item in single if item.status != "withdrawn"]
-    if rest:
-        name, text = f"{home.id}-{post.id}", _words(home, post, rest)
-        parts.append(Part(wording.notification(home.settings, name, text, wording.QUIET), [], rest[0]))
-    hushed = [replace(p, notification=replace(p.notification, priority=wording.QUIET)) for p in parts[1:]]
-    return parts[:1] + hushed
-
-
-def _part(home: Home, post: Post, item: Item) -> Part:
-    usual = wording.HIGH if item.kind == "reminder" else wording.USUAL
-    text, priority = _words(home, post, [item]), wording.URGENT if item.important else usual
-    if item.occurrence is None:  # a session's timer; each takes the place of the one before
-        own = [card for card in post.cards if card.subject in cards.subjects_of(home, item.id)]
-        buttons = [button for card in own for button in card.buttons if button.style != "more"]
-        name = f"{home.id}-{own[0].subject if buttons else item.id}"
-        return Part(wording.notification(home.settings, name, text, priority), buttons, item)
+    if not (item.occurrence and alert.subject):  # a session's timer, or what several things share
+        thread = alert.subject if alert.subject.isalnum() else f"i{item.id}"
+        return Part(replace(bare, sequence=f"{home.id}-{thread}_{item.id}"), list(alert.buttons), item)
     occurrence = occurrences.get(home, item.occurrence)
     reminder, due = reminders.get(home, occurrence.reminder), occurrence.due
-    bare = wording.notification(home.settings, wording.sequence(home, reminder.id, due), text, priority)
-    return Part(bare, copies.buttons(occurrence.name, reminder.repeats), item, reminder.id, due)
-
-
-def _words(home: Home, post: Post, some: list[Item]) -> str:
-    lines = [digest.Item(i.kind, i.text, i.due, i.reminder, bool(i.held)) for i in some]
-    return digest.word(lines, post.created, home.zone(), home.settings.late_seconds)
+    if item.kind == "nudge":
+        name = f"{wording.thread(home, reminder.id, due)}_n{item.id}"
+    else:
+        name = wording.sequence(home, reminder.id, due, item.due)
+    buttons = copies.buttons(occurrence.name, reminder.repeats)
+    return Part(replace(bare, sequence=name), buttons, item, reminder.id, due)

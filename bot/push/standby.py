@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
-from bot.push import checks, copies, limits, store, wording
+from bot.push import checks, copies, limits, presses, store, wording
 from bot.push.copies import Copy
 from bot.push.ntfy import SHORTEST_DELAY, Notification, Ntfy, Quota, TooFar
 from bot.push.store import Cover, Parked
@@ -22,6 +22,7 @@ from state.home import Home
 T = TypeVar("T")
 
 AUDIT_SECONDS = 3600
+IMPORTANT_LAST_SECONDS = 2  # on an iPhone, only the buttons of the last notification work
 _FULL = "the push server's limit of messages for today leaves no room for more"
 _FAR = "the push server parks nothing further ahead"
 _PACED = "more are being parked, slowly enough for the push server"
@@ -79,7 +80,7 @@ class Pass:
     async def _replace_lost(self, row: Parked) -> None:
         """Nothing else will ring one that Strix has already counted as rung, so it goes out now."""
         if row.status == "rung" and (copy := await self._ledger(copies.unanswered, row)):
-            ready = await self._ledger(wording.with_buttons, copy.notification, copy.buttons)
+            ready = await self._ledger(presses.with_buttons, copy.notification, copy.buttons, True)
             sent = await self.client.publish(ready)
             await self._ledger(store.put_parked, replace(row, message=sent.id, expires=sent.expires))
         else:
@@ -120,6 +121,7 @@ class Pass:
     async def _park_copy(self, copy: Copy) -> str:
         """The limit that kept it from being parked, if one did."""
         ring, grace = copy.ring, self.home.settings.standby_seconds
+        grace += IMPORTANT_LAST_SECONDS if ring.important else 0
         about = (ring.reminder, ring.due, ring.at, ring.at + grace, self._content(copy))
         async with self.lock:
             if ring.at <= clock.now():  # Strix may have rung it while this pass was under way
@@ -134,7 +136,7 @@ class Pass:
             return False
         replaces = any(old.sequence == row.sequence for old in await self._ledger(store.parked))
         await self._ledger(store.put_parked, row)
-        ready = await self._ledger(wording.with_buttons, bare, buttons)
+        ready = await self._ledger(presses.with_buttons, bare, buttons, True)
         try:
             sent = await self.client.publish(ready, delay)
         except TooFar:

@@ -87,6 +87,10 @@ def uncleared(home: Home) -> list[Shown]:
     return home.ledger.records(Shown, "SELECT * FROM push_shown WHERE NOT cleared")
 
 
+def has_shown_since(home: Home, instant: float) -> bool:
+    return bool(home.ledger.value("SELECT 1 FROM push_shown WHERE NOT cleared AND at > ?", instant))
+
+
 def note_attempt(home: Home, attempt: Shown) -> None:
     home.ledger.execute("REPLACE INTO push_shown VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *astuple(attempt))
 

@@ -3,38 +3,50 @@
 from dataclasses import replace
 from zoneinfo import ZoneInfo
 
-from bot.push import scope, store
-from bot.push.ntfy import Action, Notification
+from bot import alerts
+from bot.push import scope
+from bot.push.ntfy import Notification
 from core.clock import local
-from core.messages import Button
 from core.settings import Settings
 from state.home import Home
 from state.reminders.rings import Ring
 
 PRIVATE = "Something is due"
-QUIET, USUAL, HIGH, URGENT = 2, 3, 4, 5  # ntfy's priorities
-TEXT_BYTES = 2500  # Android's delivery takes 4,000 for all of a message, buttons included
-MOST_BUTTONS = 3
+QUIET, USUAL, HIGH, URGENT = 2, 3, 4, 5  # ntfy's priorities; below 4, a dozing Android phone gets it late
+TEXT_BYTES, SNOOZED_BYTES = 1000, 200  # Android's delivery takes 4,000 for all of a message, buttons included
 
 
-def sequence(home: Home, reminder: int, due: float) -> str:
-    """An occurrence's standby copy, ring and nudges are one notification."""
+def thread(home: Home, reminder: int, due: float) -> str:
+    """The start of the sequence ids of one occurrence. A later one of a thread takes the earlier off the phone."""
     return f"{home.id}-r{reminder}-{int(due)}"
 
 
-def notification(settings: Settings, name: str, text: str, priority: int) -> Notification:
-    words = text if settings.push_words else PRIVATE
-    if len(data := words.encode()) > TEXT_BYTES:
-        words = data[:TEXT_BYTES].decode(errors="ignore") + "…"
-    return Notification(words, "Strix", priority, name, click=settings.public_url)
+def thread_of(sequence: str) -> str:
+    return sequence.partition("_")[0]
+
+
+def sequence(home: Home, reminder: int, due: float, at: float) -> str:
+    """A ring shares its id with its standby copy and nothing else, since Android sounds once for each id."""
+    first = thread(home, reminder, due)
+    return first if int(at) == int(due) else f"{first}_{int(at)}"
+
+
+def notification(settings: Settings, name: str, text: str, priority: int, page: str) -> Notification:
+    words = alerts.clipped(text, TEXT_BYTES) if settings.push_words else PRIVATE
+    click = settings.public_url and settings.public_url.rstrip("/") + page
+    return Notification(words, "Strix", priority, name, click=click)
 
 
 def standby(home: Home, ring: Ring) -> Notification:
-    name, priority = sequence(home, ring.reminder, ring.due), URGENT if ring.important else HIGH
-    bare = notification(home.settings, name, f"⏰ {ring.text} (r{ring.reminder})", priority)
-    return replace(
-        bare, title=f"Due {_day_and_time(ring.at, home.zone())}. Strix is off, so a snooze may come late"
-    )
+    name, priority = sequence(home, ring.reminder, ring.due, ring.at), URGENT if ring.important else HIGH
+    text, page = f"⏰ {ring.text} (r{ring.reminder})", alerts.page_of(ring.reminder)
+    bare = notification(home.settings, name, text, priority, page)
+    return replace(bare, title=f"Due {_day_and_time(ring.at, home.zone())}. Strix is off")
+
+
+def snoozed(first: Notification) -> Notification:
+    text = alerts.clipped(first.text, SNOOZED_BYTES)
+    return replace(first, text=text, title="Snoozed. Strix is off", priority=max(first.priority, HIGH))
 
 
 def down(home: Home, now: float, rings_at: float, covered_until: float | None) -> Notification:
@@ -45,13 +57,6 @@ def down(home: Home, now: float, rings_at: float, covered_until: float | None) -
         text += f" {which} still ring here until {local(covered_until, zone):%a %-d %b, %H:%M}."
     priority = QUIET if night and night.ends_after(rings_at, zone) else USUAL
     return Notification(text, "Strix is down", priority, f"{home.id}-down")
-
-
-def with_buttons(home: Home, bare: Notification, buttons: list[Button]) -> Notification:
-    """Stores a new token for each button."""
-    with home.ledger.transaction():
-        actions = [Action(b.label, store.new_token(home, b.line)) for b in buttons[:MOST_BUTTONS]]
-    return replace(bare, actions=tuple(actions))
 
 
 def _day_and_time(instant: float, zone: ZoneInfo) -> str:

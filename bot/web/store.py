@@ -39,8 +39,11 @@ def redeem(home: Home, code: str, name: str, replacing: int = 0) -> str | None:
         if not is_unused(home, code):
             return None
         home.ledger.execute("DELETE FROM web_links WHERE hash = ?", _hash(code))
-        home.ledger.execute("DELETE FROM web_devices WHERE id = ?", replacing)
-        home.ledger.insert("web_devices", hash=_hash(cookie), name=name, created=clock.now())
+        signed_in = {"hash": _hash(cookie), "name": name, "created": clock.now()}
+        if is_signed_in(home, replacing):  # it stays the same device, and so keeps its notifications
+            home.ledger.update("web_devices", replacing, **signed_in)
+        else:
+            home.ledger.insert("web_devices", **signed_in)
     return cookie
 
 

@@ -11,6 +11,7 @@ from aiohttp import web
 
 from bot.web import assets, guard, store
 from bot.web.views import Visit
+from bot.webpush import store as subscriptions
 from core.text import clip
 from state.home import Home
 from state.messaging import messages
@@ -43,7 +44,12 @@ class _Follower:
         return {"changed": True, "after": self.message, "rings": [self._ring(s) for s in said if _rings(s)]}
 
     def _ring(self, shown: Shown) -> dict[str, object]:
-        return {"id": shown.message.id, "text": clip(self.home.settings.redact(shown.text), 300)}
+        text = clip(self.home.settings.redact(shown.text), 300)
+        return {
+            "id": shown.message.id,
+            "text": text,
+            "pushed": bool(subscriptions.of_device(self.home, self.device)),
+        }
 
 
 def _rings(shown: Shown) -> bool:

@@ -13,8 +13,8 @@ from state.ledger.connection import Ledger
 # True of this machine and this moment only.
 _LOCAL_META = ("ready_worker", "checked_at", "letta_rest_until", "letta_trouble", "push_trouble", "pushed")
 # These let a browser or a phone act as the owner, also one that was signed out after the backup.
-_SECRET_META = ("ntfy_cue_secret",)
-_SIGN_INS = ("web_links", "web_devices", "push_buttons")
+_SECRET_META = ("ntfy_cue_secret", "webpush_key")
+_SIGN_INS = ("web_links", "web_devices", "webpush_subscriptions", "push_buttons")
 
 
 def imported_digest(home: Home, key: str) -> str | None:

@@ -78,6 +78,7 @@ class Played:
         await self.push.stand_by()
 
     async def read_replies(self):
+        await replies.read_delayed(self.home, Ntfy(Topic.of(self.home.settings)))
         for message in await Ntfy(Topic.of(self.home.settings).replies).cached():
             replies.handle(self.home, message)
 

@@ -67,7 +67,7 @@ async def test_a_button_carries_the_token_only_to_a_server_that_insists(play, tm
 async def test_doctor_sends_nothing_and_says_what_standby_covers(play, phone):
     strix = play(phone.env)
     await strix.work()
-    assert re.search(r"server answers.*Standby covers important reminders until", await strix.push.examine())
+    assert re.search(r"server answers.*Standby covers reminders until", await strix.push.examine())
     assert await phone.rings() == []
 
 

@@ -76,7 +76,7 @@ async def test_a_pile_of_reminders_sounds_once_and_leaves_none_out(play, phone):
     for number in range(12):
         strix.remind("in 1 min", f"Thing {number}. " + "🦉" * 1400 * (number == 3), important=number == 11)
     await strix.work(after=61)
-    rings = sorted(await phone.rings(), key=lambda ring: -ring["priority"])
+    rings = sorted(await phone.showing(), key=lambda ring: -ring["priority"])
     assert [ring["priority"] for ring in rings] == [5] + [2] * 8
     assert "Thing 11." in rings[0]["message"]
     assert all(f"Thing {number}." in "".join(ring["message"] for ring in rings) for number in range(12))
@@ -142,7 +142,7 @@ async def test_a_forged_or_replayed_press_changes_nothing(play, phone):
     strix.run("undo")
     run = runs.get(strix.home, runs.start(strix.home, "exec", "1", "Fetch"))
     approvals.ask(strix.home, "key", run, "bash", {}, "Run with network")
-    used, unused = (action["body"] for action in ring["actions"][:2])
+    used, unused = (action["body"].partition(".")[0] for action in ring["actions"][::2])
     for text in (
         used,
         unused[:-1],
@@ -173,12 +173,15 @@ async def test_no_button_gives_consent(play, phone):
     assert approvals.get(strix.home, "a1").status == "open"
 
 
-async def test_a_sessions_timers_share_one_notification_that_goes_with_the_session(play, phone):
+async def test_a_sessions_timers_each_sound_and_leave_one_notification_that_goes_with_the_session(
+    play, phone
+):
     strix = play(phone.env)
     cards.show(strix.home, "s1", "Morning", [Button("Next", "next s1")])
     for step in ("Shower", "Dress"):
         outbox.send(strix.home, step, "local", "asked", step, cards=["s1"], important=True)
         await strix.work()
+    assert len(await phone.sounded()) == 2
     assert [(ring["message"], labels(ring)) for ring in await phone.showing()] == [("Dress", ["Next"])]
     cards.show(strix.home, "s1", "Morning", note="Finished.")
     for changed in deliveries.stale(strix.home, "push"):

@@ -32,7 +32,7 @@ async def test_set_up_shows_what_rings_where_and_takes_a_choice(owner, home, pho
     assert (await ringing(owner)).startswith("Discord All reminders ntfy All reminders")
     assert (await owner.post("/setup/ntfy-choice", push="some", standby="off"))["problem"]
     await owner.post("/setup/ntfy-choice", push="important", standby="off")
-    assert "ntfy Important reminders only While Strix's machine is off Nothing rings" in await ringing(owner)
+    assert re.search("ntfy Important reminders only .* machine is off Nothing rings", await ringing(owner))
 
 
 async def test_the_topic_is_shown_to_a_new_phone_only_on_request(owner, phone):

@@ -89,7 +89,8 @@ def service_worker(visit: Visit) -> web.Response:
     """It must be served from the root to cover every page."""
     kept = json.dumps(["/offline", *assets.urls(".css", ".js", ".svg")])
     script = (
-        f'const VERSION = "{assets.VERSION}", KEPT = {kept};\nimportScripts("{assets.url("worker.js")}");\n'
+        f'const VERSION = "{assets.VERSION}", KEPT = {kept}, ICON = "{assets.url("icon-192.png")}";\n'
+        f'importScripts("{assets.url("pushes.js")}", "{assets.url("worker.js")}");\n'
     )
     return web.Response(text=script, content_type="text/javascript")
 

@@ -12,6 +12,7 @@ from bot.push.topic import Topic
 from bot.web import waiting
 from bot.web.rendering import page
 from bot.web.views import Answer, Visit, view
+from bot.webpush import store as subscriptions
 from core.config import variable_of
 from core.errors import BadInput
 from core.settings.servers import server_of
@@ -26,10 +27,11 @@ TEST_TEXT = "Hello from Strix. This is what a reminder looks like."
 NAME_PIECE = 8  # characters of a topic's name that are shown together
 
 
-def overview(home: Home) -> dict[str, Any]:
+def overview(home: Home, device: int) -> dict[str, Any]:
     """What ringing.html shows."""
     return {
         "routes": channels.routes(home),
+        "is_subscribed": bool(subscriptions.of_device(home, device)),
         "pushed": scope.pushed(home),
         "parked": scope.parked(home),
     }

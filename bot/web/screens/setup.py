@@ -47,7 +47,7 @@ def steps(visit: Visit) -> web.Response:
         has_key=bool(
             home.settings.variable(server.key_variable) if server else home.settings.anthropic_api_key
         ),
-        **ringing.overview(home),
+        **ringing.overview(home, visit.device),
     )
 
 

@@ -1,12 +1,12 @@
 // The service worker. It keeps the app's own files and a page for when Strix is away, and nothing of the person's.
-// VERSION and KEPT come from the script that imports this one.
+// VERSION and KEPT come from the script that imports this one, and PRESSES from pushes.js.
 
 addEventListener("install", (event) => {
   event.waitUntil(caches.open(VERSION).then((cache) => cache.addAll(KEPT)).then(() => skipWaiting()));
 });
 
 addEventListener("activate", (event) => {
-  const dropOld = (names) => Promise.all(names.filter((name) => name !== VERSION).map((name) => caches.delete(name)));
+  const dropOld = (names) => Promise.all(names.filter((name) => ![VERSION, PRESSES].includes(name)).map((name) => caches.delete(name)));
   event.waitUntil(caches.keys().then(dropOld).then(() => clients.claim()));
 });
 
@@ -19,10 +19,4 @@ addEventListener("fetch", (event) => {
   } else if (path.startsWith("/static/")) {
     event.respondWith(caches.match(path).then((kept) => kept ?? fetch(request)));
   }
-});
-
-addEventListener("notificationclick", (event) => {
-  event.notification.close();
-  const open = async ([tab]) => (tab ? (await tab.focus()).navigate("/") : clients.openWindow("/"));
-  event.waitUntil(clients.matchAll({ type: "window" }).then(open));
 });
