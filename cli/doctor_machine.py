@@ -65,6 +65,8 @@ def ledger(home: Home) -> str | None:
         if damage := repair.ledger_damage(home):
             raise storage.unusable(home.run, "lost", f"damaged ({damage})")
         found = integrity.stored_format(home.ledger)
+        if untold := resuming.untold(home):
+            raise Advice(f"It is sound now, but has gone back in time. The next start says: {untold[0]}")
         if rewinds.lost_writes(home.ledger):
             raise StrixError(
                 "It has gone back in time: its newest writes are gone, as when strix.db is copied without its -wal "

@@ -53,9 +53,14 @@ def note(ledger: Ledger, news: str, since: float, mark: Mark | None) -> None:
         marks.count_commit(ledger.db, after=mark.commits if mark else 0)
 
 
+def pending(ledger: Ledger) -> list[Rewind]:
+    """Those that nothing has been done about yet."""
+    return [Rewind(**stored) for stored in ledger.get(_PENDING, [])]
+
+
 def take(ledger: Ledger) -> list[Rewind]:
-    """Those that nothing has been done about yet. Call it in the transaction that does."""
-    found = [Rewind(**stored) for stored in ledger.get(_PENDING, [])]
+    """Call it in the transaction that deals with them."""
+    found = pending(ledger)
     if found:
         ledger.put(_PENDING, [])
     return found

@@ -114,7 +114,7 @@ def ledger(home: Home, *, even_empty: bool = False) -> str:
             raise storage.check_ledger(home.run) or storage.unusable(
                 home.run, "lost", "damaged beyond reading"
             )
-        since = opened[0].at if found.is_filled else 0
+        since = opened[0].at if found.is_filled else clock.now()
         with closing(Ledger(new)) as repaired:
             _note_loss(repaired, found, since, mark)
         aside = _replace_ledger(home, new)

@@ -50,6 +50,11 @@ def tell(home: Home) -> None:
         missed.offer(home)
 
 
+def untold(home: Home) -> list[str]:
+    unsettled = [worded(home, rewind.news, rewind.since) for rewind in rewinds.pending(home.ledger)]
+    return unsettled + [notice["text"] for notice in home.ledger.get(_TO_TELL, [])]
+
+
 def worded(home: Home, news: str, since: float) -> str:
     return news.replace("{since}", clock.dated(since, zone_of(home)))
 

@@ -125,10 +125,12 @@ def test_one_page_and_no_backup_cost_no_reminder(home, name):
     shutil.rmtree(home.root / "backups")
     home_id = home.id
     home.ledger.close()
+    if name == "spend":  # as in a home that an older Strix ran
+        (home.run / "mark.json").unlink()
     overwrite(home.ledger.path, 1 if name == "sqlite_master" else root_of(home, name))
     home = start(home)
     assert len(open_reminders.listing(home)) == 120 and home.id == home_id
-    assert list(home.run.glob("strix.db.damaged-*"))
+    assert list(home.run.glob("strix.db.damaged-*")) and 120 < reminders.add(home, "new", When.at(4e9)) < 2000
     assert bool(notices(home)) == (name not in ("reminders_wake", "sqlite_master"))
 
 

@@ -1,13 +1,18 @@
 """After a restore or a lost -wal file, no id is given twice and nothing runs twice."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 from bot import intake
-from core.errors import BadInput
+from cli import doctor_machine
+from core.errors import Advice, BadInput, StrixError
 from core.messages import DISCORD_DM, Incoming
 from core.when import When, parse
+from drill.fakes.anthropic import hang
+from drill.stage import until
 from state import commands
 from state.commands import Request
 from state.home import Home
@@ -130,3 +135,37 @@ def test_a_copy_of_the_whole_home_is_no_loss(home, tmp_path):
     reminders.add(home, "pills", When.at(4e9))
     copy = Home(shutil.copytree(home.root, tmp_path / "copy"), {})
     assert notices(start(copy)) == []
+
+
+def test_doctor_does_not_call_a_ledger_that_went_back_sound(home):
+    home.ledger.close()
+    main_file = home.ledger.path.read_bytes()
+    reminders.add(home, "pills", When.at(4e9))
+    home.ledger.close()
+    home.ledger.path.write_bytes(main_file)
+    with pytest.raises(StrixError, match="gone back in time"):
+        doctor_machine.ledger(home)
+    Home.open(home.root, {}).ledger.close()  # as any command does
+    with pytest.raises(Advice, match="gone back in time"):
+        doctor_machine.ledger(home)
+    assert "Sound" in doctor_machine.ledger(start(home))
+
+
+async def test_a_turn_that_only_temporal_remembers_is_ended(strix, model, tmp_path):
+    home, older = strix.home, tmp_path / "older.db"
+    home.ledger.execute("VACUUM INTO ?", str(older))
+    model.script(hang())
+    strix.send("send the invoices")
+    await until(lambda: model.requests)
+    turn = (await strix.client()).get_workflow_handle(runs.running(home)[0].id)
+    await strix.stop()
+    with closing(sqlite3.connect(older)) as source:
+        source.backup(home.ledger.db)
+    strix.home = Home.open(home.root, strix.env)
+    await strix.start()
+
+    async def has_ended():
+        return (await turn.describe()).close_time
+
+    await until(has_ended)
+    assert len(model.requests) == 1 and "records is gone" in strix.said()[0]
