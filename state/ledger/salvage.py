@@ -19,6 +19,7 @@ _POINTS_TO = {
     "calendar": "sources",
     "session": "day_sessions",
     "item": "outbox",
+    "source": "",  # of a run: a job or another run
     "message": "",  # often an id of Discord, and no code relies on finding the message
 }
 _TYPES = {"TEXT": str, "INTEGER": int | float, "REAL": int | float}
@@ -185,14 +186,17 @@ def _fill(db: sqlite3.Connection, older: Path, version: int, gaps: dict[str, lis
 
 
 def _mend_links(db: sqlite3.Connection, tables: list[Table], damaged: set[str]) -> None:
-    """Code follows a link without asking, so one to a lost row is cut. A row that is nothing without it goes."""
+    """Code follows a link without asking, so one to a lost row is cut. A row that is nothing without it goes.
+
+    Like null, 0 stands for no row, as in an event that is of no calendar.
+    """
     with_ids = {table.name for table in tables if any(column.name == "id" for column in table.columns)}
     for table in tables:
         for column in table.columns:
             word = column.name.rpartition("_")[2]
             if (target := _POINTS_TO.get(word, f"{word}s")) not in damaged & with_ids:
                 continue
-            dangling = f'"{column.name}" NOT IN (SELECT id FROM "{target}") AND "{column.name}" IS NOT NULL'
+            dangling = f'"{column.name}" NOT IN (SELECT id FROM "{target}") AND "{column.name}" != 0'
             with suppress(sqlite3.IntegrityError):  # a trigger says that these rows never change
                 if not (column.is_required or column.key_place):
                     db.execute(f'UPDATE "{table.name}" SET "{column.name}" = NULL WHERE {dangling}')

@@ -171,6 +171,14 @@ def test_a_lead_whose_deadline_is_lost_stops_no_ring(wall, home):
     assert f"leave now (r{lead}" in notices(home)[-1]
 
 
+def test_an_appointment_of_no_calendar_outlives_the_table_of_calendars(home):
+    columns = {"uid": "a", "instance": "", "all_day": 0, "place": "", "busy": 1, "start": 4e9, "end": 4e9}
+    home.ledger.insert("events", calendar=0, title="Dentist", **columns)
+    home.ledger.close()
+    overwrite(home.ledger.path, root_of(home, "sources"))
+    assert start(home).ledger.value("SELECT title FROM events") == "Dentist"
+
+
 def test_doctor_blames_the_store_that_is_damaged_and_backup_does_not_refuse(home, cli, tmp_path):
     overwrite(home.run / "recall.db", 2)
     report = cli("doctor", status=1, ANTHROPIC_API_KEY="")
