@@ -173,6 +173,11 @@ def test_bad_rows_are_reported_by_number_and_the_rest_come_in(me):
     assert list(kept(me)) == ["Fine", "Unclear"] and "either way round" in report.notes[0]
 
 
+def test_todoists_third_friday_is_that_of_the_month(me):
+    bring(me, "TYPE,CONTENT,DATE\ntask,Book club,ev 3rd friday")
+    has(kept(me)["Book club"], every="every 3rd friday of the month", on="2027-03-19")
+
+
 def test_nothing_rings_in_a_flood(me):
     dates = [f"2027-03-{day:02} {hour}:00" for day in range(1, 12) for hour in range(10, 20)]
     bring(me, "\n".join(["TYPE,CONTENT,PRIORITY,DATE", *(f"task,By {at},1,{at}" for at in dates)]))

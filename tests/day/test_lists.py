@@ -8,6 +8,8 @@ from core.errors import BadInput
 from state import commands, kinds
 from state.day import today
 from state.lists import guests, lists
+from state.memory import forget
+from state.memory.sentences import Phrase
 from state.messaging import cards
 from state.reminders import reminders
 from state.runs import runs
@@ -121,6 +123,14 @@ async def test_a_guests_item_marks_the_turn_that_reads_it(me):
     assert runs.get(me.home, run).untrusted
     with pytest.raises(NeedsApproval):
         await update_list.run(Call(me.home, run, 1, 0), {"name": "Shopping", "delete": True})
+
+
+def test_forgetting_reaches_items_and_their_buttons(me):
+    me.do("list", name="Questions", add=["the rash", "the dose"])
+    (card,) = me.do("list", name="Questions").cards
+    forget.forget(me.home, Phrase("rash"))
+    assert "rash" not in f"{me.card(card)} {left(me, 'Questions')}"
+    assert "the dose" in left(me, "Questions")
 
 
 def test_the_prompt_has_a_few_names_and_no_items(me):

@@ -20,6 +20,7 @@ COLUMNS = {"type", "content"}
 _REPEATS = re.compile(r"(?i)(?:ev(?:ery)?\b|everyday|after \d|(?:dai|week|month|quarter|year|hour)ly\b)")
 _FROM_COMPLETION = re.compile(r"(?i)(?:ev(?:ery)?!|after) ?(\d+ )?((?:hour|day|week|month|year)s?)")
 _NAMES_NO_DAY = re.compile(r"(?i)(?:every (?:\d+ |other )?)?(?:week|month|quarter|year)(?:s|ly)?")
+_NTH_WEEKDAY = r"(?i)^every \d(?:st|nd|rd|th) (?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\b(?! of)"
 _FILE = re.compile(r'\[\[file ?\{.*?"file_url": ?"([^"]*)".*?\]\]', re.S)
 
 
@@ -79,7 +80,8 @@ def _todo(place: str, row: Row, zone: ZoneInfo, day_first: bool | None) -> Todo:
 def _repeat(words: str) -> str:
     if found := _FROM_COMPLETION.fullmatch(words):
         return f"{found[1] or '1 '}{found[2]} after done"
-    return re.sub(r"(?i)^ev(?:ery)?\b!?", "every", words)
+    words = re.sub(r"(?i)^ev(?:ery)?\b!?", "every", words)
+    return re.sub(_NTH_WEEKDAY, r"\g<0> of the month", words)
 
 
 def _moment(words: str, language: str, zone: ZoneInfo, day_first: bool | None) -> Moment:
