@@ -6,7 +6,7 @@ import logging
 
 from temporalio import activity
 
-from activities import durable, runtime, upkeep
+from activities import durable, runtime, upkeep, work_report
 from activities.tools import talk
 from core.payloads import Ending, Outcome, RunInput
 from core.text import one_line
@@ -43,8 +43,13 @@ def _finish(home: Home, ending: Ending) -> Outcome:
     outcome = {"failed": "failed", "cancelled": "stopped"}.get(ending.status, usual)
     topics = _topics(home, run)
     if run.status == "running":
+        report = work_report.prepare(home, run, outcome, cause) if run.kind == "work" else None
+        if report:
+            said, outcome = [*said, report.text], "halted" if cause else "replied"
         _write_down(home, run, outcome, cause, said)
         with home.ledger.transaction():
+            if run.kind == "work":
+                work_report.send(home, run, outcome, report)
             _tell(home, run, outcome, cause)
             _close(home, run, ending.status, outcome, cause)
     previews = [one_line(text, 500) for text in said]
@@ -91,7 +96,7 @@ def _tell(home: Home, run: Run, outcome: str, cause: str) -> None:
     what = "that" if chatting else f"“{run.title}”"
     if outcome == "failed":
         text = f"I could not finish {what}. {cause} Nothing is lost: send `retry {name}` and I carry on from there."
-    elif outcome == "halted":
+    elif outcome == "halted" and run.kind != "work":  # its report says so
         text = f"I stopped working on {what}, because {cause}. What I did so far is kept."
     elif outcome == "silent" and chatting and _reply_broke(home, run):
         text = f"I had an answer but could not send it. `why {name}` shows what happened."

@@ -13,7 +13,7 @@ from state.home import Home
 from state.messaging import messages
 from state.messaging.messages import Message
 from state.reminders import reminders, wording
-from state.runs import conversation, runs, tool_calls, transcripts
+from state.runs import conversation, runs, spend, tool_calls, transcripts
 from state.runs.runs import Run
 from state.runs.tool_calls import StoredCall
 
@@ -66,7 +66,7 @@ def _opening(home: Home, run: Run, step: int, paused: bool) -> list[Block]:
     ]
     if not calls and not paused:  # only `plain_text.left_unanswered` leads on from such a step
         blocks.append(text_block(NOTHING_SEEN))
-    last = step == home.settings.max_steps - 1 and not paused
+    last = not paused and (step == home.settings.max_steps - 1 or spend.is_near_limit(home, run))
     return [*blocks, text_block(LAST_STEP)] if last else blocks
 
 

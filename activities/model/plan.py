@@ -9,7 +9,7 @@ from activities.model.transcript import Block
 from activities.tools import registry, talk
 from core.payloads import StepResult, ToolCall
 from state.home import Home
-from state.runs import tool_calls
+from state.runs import runs, spend, tool_calls
 from state.runs.runs import Run
 
 MAX_CALLS = 60
@@ -76,6 +76,8 @@ def _planned(home: Home, run: Run, step: int, position: int, use: Use) -> ToolCa
 def reason_to_halt(home: Home, run: str, step: int) -> str:
     if step >= home.settings.max_steps:
         return f"it reached the limit of {home.settings.max_steps} steps"
+    if runs.get(home, run).kind == "work" and spend.of_run(home, run) >= home.settings.work_usd:
+        return f"it reached the limit of ${home.settings.work_usd:.2f} for one piece of work"
     if tool_calls.most_repeats(home, run) > MAX_REPEATS or talk.refused(home, run) >= MAX_REFUSED_REPLIES:
         return "it kept repeating itself"
     return ""

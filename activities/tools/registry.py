@@ -10,7 +10,7 @@ from activities import tools
 from activities.tools.base import Tool
 from state.home import Home
 
-QUICK_FAMILIES = ("files", "memory", "skills", "talk", "timers", "trackers")
+QUICK_FAMILIES = ("files", "memory", "skills", "talk", "timers", "trackers", "work")
 
 
 @functools.cache

@@ -24,6 +24,10 @@ async def bash(call: Call, command: str, network: bool = False, background: bool
     command = storable(command)
     if not command.strip() or "\0" in command or len(command.encode()) > LONGEST_COMMAND:
         raise BadInput("A command has 1 to 100,000 bytes and no NUL. Put a long script in a file.")
+    if background and (await asyncio.to_thread(lambda: call.turn)).kind == "work":
+        raise BadInput(
+            "This work is in the background already, and must end with its report. Run it plainly."
+        )
     unconfined = await asyncio.to_thread(bubblewrap.problem) is not None
     how = " in the background" if background else ""
     if unconfined and (network or call.home.settings.sandbox != "trust"):

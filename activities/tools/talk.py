@@ -28,6 +28,7 @@ HELD_UP_SECONDS = 1800
 NEWER = "Not sent: they wrote more meanwhile, which follows. Answer all of it in one reply."
 STORED = "It is stored and will go out by itself; do not send it again."
 REPEATED = "Not sent: you have said this, or enough, in this turn already. End the turn."
+KEPT = "Kept as your report, which is sent when this turn ends. A later message would replace it."
 
 
 @tool("keyed", replies=True)
@@ -35,6 +36,8 @@ async def send_message(call: Call, text: str, done: bool = False) -> str:
     """Send them a message. With done, it goes last in this step and ends the turn."""
     if not text.strip():
         raise BadInput("The message is empty. To say nothing, just end the turn.")
+    if (await asyncio.to_thread(lambda: call.turn)).kind == "work":
+        return KEPT  # activities/work_report.py reads it from the stored call
     return await reply(call, text)
 
 
@@ -91,13 +94,15 @@ def _store(call: Call, key: str, text: str, extras: dict[str, Any]) -> str:
         else:
             if run.chatting and "emoji" not in extras:
                 ignored.offer(home, run.channel)
-            outbox.send(home, key, run.channel, _kind(home, run), text, extras, run=call.run, step=call.step)
+            outbox.send(
+                home, key, run.channel, kind_of_message(home, run), text, extras, run=call.run, step=call.step
+            )
     if why:
         raise Withheld(NEWER if why == "newer" else REPEATED)
     return _fate(home, key)
 
 
-def _kind(home: Home, run: Run) -> Kind:
+def kind_of_message(home: Home, run: Run) -> Kind:
     if run.chatting:
         return "reply"
     if not run.asked:

@@ -34,6 +34,7 @@ class ModelSettings:
     model_call_seconds: float = setting(600.0, "limit on one whole model call", low=0.1)
     cache_ttl: str = setting("1h", "prompt cache lifetime", choices=("5m", "1h"))
     daily_budget_usd: float = setting(5.0, "spending cap per local day", low=0)
+    work_usd: float = setting(1.0, "spending cap for one piece of work that you ask for", low=0.01)
     prices: Mapping[str, Any] = table("`[prices.MODEL]` with `input`, `output`, `cache_read` in $/MTok")
     # Not a setting: the environment laid over .env. The keys of most providers are found only here.
     environ: Mapping[str, str] = field(default_factory=dict, repr=False)

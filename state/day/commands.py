@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from dataclasses import replace
 from typing import Annotated, Any, TypedDict, Unpack
 
 from core import clock
@@ -48,7 +49,8 @@ def show_today(request: Request, page: paging.Page = 1) -> Reply:
     if page == 1 and notes and notes != read_text(STARTER / "workspace/state/today.md").strip():
         lines.append(f"\n{clip(notes, 600)}")
     data = today.as_json(home, shown)
-    return paging.paged(home, "today", page, lines, data, len(entries), "Nothing is set for today.")
+    reply = paging.paged(home, "today", page, lines, data, len(entries), "Nothing is set for today.")
+    return replace(reply, cards=(*reply.cards, *(entry.card for entry in shown if entry.card)))
 
 
 def _line(entry: Entry) -> str:

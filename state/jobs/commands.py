@@ -1,11 +1,13 @@
-"""Setting and removing jobs."""
+"""Setting and removing jobs, and starting and stopping work."""
 
 from typing import Annotated
 
+from core.errors import BadInput
 from core.text import one_line
 from core.when import parse
+from state.changes import undo
 from state.commands import Arg, Reply, Request, command
-from state.jobs import jobs
+from state.jobs import jobs, work
 from state.runs import runs
 
 Name = Annotated[str, Arg("The job's name: letters, digits and hyphens")]
@@ -33,6 +35,26 @@ def job(
     return Reply(said, about=jobs.get(home, name).subject)
 
 
+@command("start-work")
+def start_work(request: Request, goal: Annotated[str, Arg("What to find out, draft or compare")]) -> Reply:
+    """Have the agent work on something now, in the background, and report once."""
+    home = request.home
+    is_next = bool(work.under_way(home))
+    started = work.start(home, goal, request.channel, request.origin.run)
+    said = "Next, after the work under way" if is_next else "Working on it"
+    text = f"{said}: {started.goal} ({started.name}). I will send you one report."
+    return Reply(text, (started.name,), about=started.name)
+
+
+@command("stop", ids="j", final=True)
+def stop(request: Request, id: Annotated[str, Arg("Such as j2")]) -> Reply:
+    """Stop one piece of work."""
+    job = jobs.by_id(request.home, id)
+    if not (found := work.of_job(request.home, job)):
+        raise BadInput(f"The job {job.name} runs at set times.", hint=f"`drop j{job.id}` removes it.")
+    return Reply(work.stop(request.home, found))
+
+
 @command("drop", ids="j")
 def drop(request: Request, id: Annotated[str, Arg("Such as j2")]) -> Reply:
     return unschedule(request, jobs.by_id(request.home, id).name)
@@ -42,5 +64,8 @@ def drop(request: Request, id: Annotated[str, Arg("Such as j2")]) -> Reply:
 def unschedule(request: Request, name: Name) -> Reply:
     """Remove a job. Strix will not add it again on its own."""
     home, run = request.home, request.origin.run
+    if (found := work.of_job(home, jobs.get(home, name))) and found.is_under_way:
+        undo.mark_final(home, said := work.stop(home, found))
+        return Reply(said, about=found.name)
     said = jobs.remove(home, name, by_owner=run is None or runs.get(home, run).chatting)
     return Reply(said, about=jobs.get(home, name).subject)

@@ -6,10 +6,26 @@ from core import clock
 from core.text import titled
 from state import kinds
 from state.home import Home
-from state.jobs import jobs
+from state.jobs import jobs, work
 from state.jobs.jobs import Job
 
 LISTED = 8
+
+
+def _restore(home: Home, number: int, old: kinds.Fields | None) -> None:
+    jobs.restore(home, number, old)
+    if old is None and (started := work.of_job(home, jobs.by_id(home, number))):
+        work.stop(home, started)
+
+
+def _today(home: Home, start: float, end: float) -> list[kinds.Entry]:
+    return [_entry(each) for each in work.under_way(home)]
+
+
+def _entry(each: work.Work) -> kinds.Entry:
+    return kinds.Entry(
+        "work", each.name, each.job.prompt, None, each.progress, facts=lambda: each.progress, card=each.name
+    )
 
 
 def _refit(home: Home, number: int, then: kinds.Then) -> str:
@@ -31,7 +47,12 @@ def _onto_new_clock(home: Home, job: Job, old: ZoneInfo) -> None:
 def _prompt(home: Home, said: str) -> str:
     scheduled = jobs.open_jobs(home)
     lines = [f"{job.name}: {clock.dated(job.next_at or 0, home.zone())}" for job in scheduled[:LISTED]]
-    return titled("Next jobs", lines, len(scheduled) - LISTED, "why")
+    working = [f"{each.job.name}: {each.goal} ({each.progress})" for each in work.under_way(home)]
+    parts = [
+        titled("Next jobs", lines, len(scheduled) - LISTED, "why"),
+        titled("Work that you started (it reports by itself; remove_job stops it)", working),
+    ]
+    return "\n\n".join(filter(None, parts))
 
 
 kinds.register(
@@ -42,7 +63,8 @@ kinds.register(
         table="jobs",
         text=("prompt",),
         status="status",
-        restore=jobs.restore,
+        restore=_restore,
+        today=_today,
         refit=_refit,
         follow_zone=_follow_zone,
         prompt=_prompt,

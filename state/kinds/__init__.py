@@ -34,6 +34,7 @@ class Entry:
     important: bool = False
     waiting: bool = False  # it came due and has no answer
     facts: Callable[[], str] = str  # said after its text in chat; worked out only for the page that is shown
+    card: str = ""  # the subject of a card whose buttons go with the list
 
 
 @dataclass(frozen=True)

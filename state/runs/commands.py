@@ -21,7 +21,10 @@ def stop(request: Request) -> Reply:
         runs.stop(home, run)
     if not busy:
         return Reply("Nothing is running.")
-    return Reply("Stopped.").hinting(f"`retry {runs.short(home, busy[0].id)}` picks it up again.")
+    names = ", ".join(f"“{run.title}”" for run in busy if not run.chatting)
+    return Reply(f"Stopped {names}." if names else "Stopped.").hinting(
+        f"`retry {runs.short(home, busy[0].id)}` picks it up again."
+    )
 
 
 @command(

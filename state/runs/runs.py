@@ -192,13 +192,20 @@ def take_lane(home: Home, run: Run) -> bool:
         return True
     with home.ledger.unsynced(), home.ledger.transaction():
         queue = [other for other in running(home, run.lane) if other.waiting == "queued"]
-        if home.ledger.value(holder, run.lane) or any(other.started < run.started for other in queue):
+        held_by = lookup(home, home.ledger.value(holder, run.lane) or "")
+        gives_way = held_by is None or (run.rules.goes_first and not held_by.rules.goes_first)
+        if not gives_way or any(_place(other) < _place(run) for other in queue):
             note_wait(home, run.id, QUEUED, "queued")
             return False
+        home.ledger.execute("DELETE FROM leases WHERE lane = ?", run.lane)
         home.ledger.insert("leases", lane=run.lane, run=run.id)
         if run.waiting == "queued":
             note_wait(home, run.id, "")
     return True
+
+
+def _place(run: Run) -> tuple[bool, float]:
+    return not run.rules.goes_first, run.started
 
 
 def leave_lane(home: Home, run: str) -> None:

@@ -52,6 +52,14 @@ def of_run(home: Home, run: str) -> float:
     return home.ledger.value("SELECT total(usd) FROM spend WHERE run = ?", run)
 
 
+def is_near_limit(home: Home, run: Run) -> bool:
+    """Whether work that was asked for can afford only about one more call after this one."""
+    if run.kind != "work":
+        return False
+    dearest = home.ledger.value("SELECT max(usd) FROM spend WHERE run = ?", run.id) or 0
+    return of_run(home, run.id) + 2 * dearest >= home.settings.work_usd
+
+
 def of_day(home: Home, day: date) -> list[Usage]:
     sql = """SELECT kind, count(*) AS calls, total(usd) AS usd, sum(input_tokens) AS input_tokens,
                     sum(output_tokens) AS output_tokens, sum(cache_read_tokens) AS cache_read_tokens,

@@ -20,6 +20,7 @@ from state.home import Home
 from state.intake import capture as capturing
 from state.lists import bringing_up
 from state.lists.lists import NamedList
+from state.jobs import work
 from state.messaging import cards, messages
 from state.reminders import occurrences, open_reminders, ring_cards
 from state.reminders.open_reminders import Open
@@ -68,6 +69,7 @@ def now(visit: Visit) -> web.Response:
         last=last if last and last.made_by == "button" and not (last.undone or last.final) else None,
         without_ids=web_commands.without_ids,
         day=day,
+        working=work.under_way(home),
         tracked=trackers.for_now(home),
         caveats=agenda.caveats(home) if calendars.listing(home) else [],
         planned=planned[:PLANNED],
