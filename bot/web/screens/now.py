@@ -18,9 +18,9 @@ from state.day import choice
 from state.health import health
 from state.home import Home
 from state.intake import capture as capturing
+from state.jobs import work
 from state.lists import bringing_up
 from state.lists.lists import NamedList
-from state.jobs import work
 from state.messaging import cards, messages
 from state.reminders import occurrences, open_reminders, ring_cards
 from state.reminders.open_reminders import Open
