@@ -85,7 +85,7 @@ def _journal(home: Home, run: Run, outcome: str, said: list[str]) -> None:
     parts = [
         "" if stated else f"{run.title}.",
         f"Used {', '.join(tools)}." if tools else "",
-        f"Said: {one_line(' '.join(said), 200)}" if said else "",
+        f"{journal.SAID} {one_line(' '.join(said), 200)}" if said else "",
         "" if outcome in ("replied", "silent") else f"The turn ended {outcome}.",
     ]
     journal.append(home, run.id, [run.kind], stated, " ".join(filter(None, parts)), run=run.id)

@@ -60,7 +60,8 @@ def send(home: Home, run: Run, outcome: str, report: Report | None) -> None:
     )
     if report:
         kind = talk.kind_of_message(home, run)
-        outbox.send(home, f"report/{run.id}", run.channel, kind, report.text, report.extras, run=run.id)
+        said_in = {"run": run.id, "step": len(transcripts.of_run(home, run.id)) - 1}  # so it is the model's
+        outbox.send(home, f"report/{run.id}", run.channel, kind, report.text, report.extras, **said_in)
 
 
 def _arguments(home: Home, run: Run, *tools: str) -> list[dict[str, Any]]:

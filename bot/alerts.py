@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from core import digest
 from core.messages import Button, Post
 from state.home import Home
-from state.messaging import cards, items
+from state.messaging import cards, items, tone
 from state.messaging.items import Item
 
 
@@ -52,4 +52,4 @@ def _alone(home: Home, post: Post, item: Item, sounds: bool) -> Alert:
 
 def _words(home: Home, post: Post, some: list[Item]) -> str:
     lines = [digest.Item(i.kind, i.text, i.due, i.reminder, bool(i.held)) for i in some]
-    return digest.word(lines, post.created, home.zone(), home.settings.late_seconds)
+    return tone.of_text(home, digest.word(lines, post.created, home.zone(), home.settings.late_seconds))

@@ -20,5 +20,7 @@ def _sections() -> list[ModuleType]:
 
 def build(home: Home, run: Run, files: list[Shown]) -> str:
     core = titled("Core files", [f'<file path="{file.path}">\n{file.text}\n</file>' for file in files])
-    parts = [core, *(module.section(home, run) for module in _sections())]
-    return home.settings.redact("\n\n".join(filter(None, parts)))
+    parts = {module: module.section(home, run) for module in _sections() if hasattr(module, "section")}
+    shown = sections.AlreadyShown(core, *parts.values())
+    parts |= {module: module.remainder(home, run, shown) for module in _sections() if module not in parts}
+    return home.settings.redact("\n\n".join(filter(None, [core, *map(parts.get, _sections())])))

@@ -62,9 +62,13 @@ def create_memory(call: Call, label: str, value: str) -> str:
 
 
 @tool("keyed", promises=True)
-def journal(call: Call, topics: list[str] | str, user_stated: str, my_intent: str) -> str:
+def journal(
+    call: Call, topics: list[str] | str, user_stated: str = "", my_intent: str = "", done: bool = False
+) -> str:
     """Record this turn: topic tags, the facts and plans they stated (with names and dates), and what you
     mean to do."""
+    if not (user_stated.strip() or my_intent.strip()):
+        raise BadInput("Give user_stated, my_intent or both.")
     journals.append(call.home, call.key, topics, user_stated, my_intent, run=call.run)
     return "Recorded."
 

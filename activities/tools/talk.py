@@ -12,7 +12,7 @@ from core.errors import BadInput, StrixError
 from core.policy import Kind
 from core.text import alike
 from state.home import Home
-from state.messaging import deliveries, items, outbox
+from state.messaging import deliveries, items, outbox, tone
 from state.messaging.items import Item
 from state.reminders import ignored
 from state.runs import conversation, tool_calls
@@ -45,6 +45,8 @@ async def send_message(call: Call, text: str, done: bool = False) -> str:
 async def react(call: Call, emoji: str, done: bool = False) -> str:
     """Put one emoji on their latest message. With done, it ends the turn."""
     emoji = emoji.strip()
+    if not await asyncio.to_thread(tone.wants_emojis, call.home):
+        raise BadInput("They want no emojis. Send a few words, or nothing.")
     if not emoji or len(emoji) > 64 or (emoji.isascii() and not emoji.startswith("<")):
         raise BadInput("Give the emoji itself, such as 👍.")
     written = [

@@ -232,7 +232,7 @@ def schedule_job(call: Call, name: str, prompt: str, when: str, message: int = 0
 
 
 @tool("keyed", promises=True)
-def remove_job(call: Call, name: str) -> str:
+def remove_job(call: Call, name: str, done: bool = False) -> str:
     """Remove a job."""
     job = jobs.get(call.home, name)
     call.guard_schedule(f"Remove the job {job.name}")
@@ -246,6 +246,13 @@ def be_quiet(call: Call, until: str, done: bool = False, message: int = 0) -> st
     in that window each day; "daily off" ends those."""
     guard(call, True, f"Hold all but important reminders until: {until}")
     return receipts.give(call, "quiet", at=asking_message.written(call, until, message=message), until=until)
+
+
+@tool("keyed", promises=True)
+def set_emojis(call: Call, wanted: bool, done: bool = False) -> str:
+    """Turn emojis off or on, in code's reminders too, when they ask. They get a receipt."""
+    guard(call, True, f"Turn emojis {'on' if wanted else 'off'}")
+    return receipts.give(call, "emojis", wanted=wanted)
 
 
 @tool("keyed", promises=True)

@@ -18,7 +18,7 @@ from state import commands
 from state.commands import Command, Reply, Request
 from state.commands.arguments import Argument
 from state.home import Home
-from state.messaging import cards, messages, outbox
+from state.messaging import cards, messages, outbox, tone
 
 _TYPES = {str: Type.string, bool: Type.boolean, int: Type.integer, float: Type.number}
 
@@ -40,7 +40,7 @@ class Slash:
         request, data = request_of(self.home, interaction, "command"), cast(dict[str, Any], interaction.data)
         arguments = {option["name"]: option["value"] for option in data.get("options", ())}
         reply, offered = await in_time(interaction, partial(_run, request, data["name"], arguments))
-        text = self.home.settings.redact(reply.text)
+        text = self.home.settings.redact(await asyncio.to_thread(tone.of_text, self.home, reply.text))
         try:
             async with asking():
                 message = await say(interaction, text, offered)

@@ -5,6 +5,7 @@ A command runs inside `recording`. A kind calls `keep` with the fields that it i
 """
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
@@ -134,6 +135,15 @@ def reworded_since(home: Home, kind: kinds.Kind, instant: float) -> list[int]:
              WHERE kind = ? AND (at >= ?2 AND old IS NOT NULL OR undone >= ?2)"""
     found = home.ledger.all(sql, kind.name, instant)
     return list({thing for thing, old in found if not old or json.loads(old).keys() & set(kind.text)})
+
+
+def changed_between(home: Home, kind: kinds.Kind, start: float, end: float, limit: int) -> list[int]:
+    """The things of a kind that were changed, not just made, and not taken back. The most often changed come first."""
+    sql = """SELECT thing FROM undos CROSS JOIN undo_values ON undo = undos.id
+             WHERE kind = ? AND at >= ? AND at < ? AND undone IS NULL
+             GROUP BY thing, undo HAVING count(old) = count(*)"""
+    changes = Counter(thing for (thing,) in home.ledger.all(sql, kind.name, start, end))
+    return [thing for thing, _ in changes.most_common(limit)]
 
 
 def find(home: Home, name: str = "") -> list[Change]:

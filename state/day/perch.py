@@ -18,8 +18,7 @@ from core.text import one_line
 from state.files.atomic import read_text, version_of
 from state.home import STARTER, Home
 from state.memory import event_log, prompt_budget
-from state.messaging import messages
-from state.runs import tool_calls
+from state.runs import conversation, tool_calls
 from state.workspace import workspace
 
 STALLED_AFTER = 3  # ticks without progress
@@ -164,8 +163,8 @@ def _news(home: Home, memo: Memo) -> Iterator[_Work]:
     lines = _inbox(home)
     if lines - set(memo.get("sorted", ())):
         yield _Work("inbox", "state/inbox.md has changed: sort it.", {"sorted": sorted(lines)})
-    said = (message := messages.last_to_agent(home)) and message.id
-    if said and said != memo.get("said"):
+    # Whether a message matters is the model's to judge, and it did so in the turn that answered it.
+    if said := conversation.last_with_loose_ends(home, after=memo.get("said") or 0):
         point = "They have written since you last looked: is anything from it still to be written down?"
         yield _Work("said", point, {"said": said})
 

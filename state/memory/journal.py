@@ -10,6 +10,7 @@ from state.memory.monthly_logs import Logbook
 
 IN_PROMPT = 40  # the latest entries, which every turn is shown
 LONGEST_FIELD = 4_000  # the whole message stays in the ledger, where recall finds it
+SAID = "Said:"  # in an entry that code writes, it comes before what Strix said
 # What an entry says, with the names that open-strix uses and that of a hand-written line.
 _SAYINGS = {
     "user_stated": "",

@@ -8,7 +8,7 @@ from core.text import one_line
 from state.changes import history, undo
 from state.commands import Arg, Reply, Request, command
 from state.home import Home
-from state.messaging import attention, cards, messages, outbox, posts, push_consent
+from state.messaging import attention, cards, messages, outbox, posts, push_consent, tone
 
 LISTED = 3
 
@@ -67,6 +67,13 @@ def quiet(
         if request.by == "word":  # "quiet until the kids are in bed" needs the agent
             return None
         raise
+
+
+@command("emojis", words=r"emojis (?P<wanted>on|off)")
+def emojis(request: Request, wanted: Annotated[bool, Arg("on or off")]) -> Reply:
+    """Say whether reminders and Strix's other messages may have emojis."""
+    tone.set_emojis(request.home, wanted)
+    return Reply("Emojis are back on." if wanted else "No more emojis, in reminders too.", about="emojis")
 
 
 @command("standby", final=True, consents=True)

@@ -9,7 +9,7 @@ from core.messages import LOCAL, Answerable, Post
 from state.home import Home
 from state.kinds.discovery import Hook
 from state.ledger.records import Record
-from state.messaging import cards, channels, items, messages
+from state.messaging import cards, channels, items, messages, tone
 from state.messaging.items import Item
 
 
@@ -52,7 +52,7 @@ def get(home: Home, post: str | None) -> Delivery | None:
 
 
 def load(home: Home, post: str) -> Post | None:
-    """Returns the post with its cards as they are now."""
+    """Returns the post as it is to be shown: with its cards as they are now, and in the tone that was asked for."""
     stored = home.ledger.value("SELECT body FROM posts WHERE id = ?", post)
     if stored is None:
         return None
@@ -66,7 +66,7 @@ def load(home: Home, post: str) -> Post | None:
         )
         if text and item.text:
             body["text"] = body["text"].replace(item.text, text, 1)
-    return Post(**body | now)
+    return tone.of_post(home, Post(**body | now))
 
 
 def sending(home: Home, channel: str | None = None) -> list[Delivery]:

@@ -1,4 +1,4 @@
-"""Asking for quiet is a change like any other, so it can be undone."""
+"""Asking for quiet, or for no emojis, is a change like any other, so it can be undone."""
 
 from state import kinds
 from state.home import Home
@@ -13,3 +13,4 @@ def _restore(home: Home, number: int, old: kinds.Fields | None) -> None:
 
 
 kinds.register(kinds.Kind("quiet", restore=_restore))
+kinds.register(kinds.Kind("tone", restore=_restore))

@@ -11,7 +11,7 @@ from core.policy import Attention, Hold
 from core.text import one_line
 from state.home import Home
 from state.kinds.discovery import Hook
-from state.messaging import attention, cards, channels, deliveries, items
+from state.messaging import attention, cards, channels, deliveries, items, tone
 from state.messaging.items import Item
 
 
@@ -143,7 +143,7 @@ def _post(home: Home, address: str, group: list[Item], state: Attention) -> None
     channels.wake(home, address)
     if address == LOCAL:
         with tracing.span("deliver", group[0].trace, **{"strix.channel": address}):
-            deliveries.mark_sent(home, post, [])
+            deliveries.mark_sent(home, tone.of_post(home, post), [])
 
 
 def _words(group: list[Item], state: Attention) -> str:

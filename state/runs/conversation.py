@@ -12,7 +12,11 @@ from state.runs.runs import Run
 BATCH_MESSAGES = 200
 BATCH_CHARACTERS = 150_000
 MESSAGE_CHARACTERS = 40_000  # what the prompt shows of one
-AUTOMATIC_SHOWN = 6  # receipts and reminders among the recent messages
+LOOKED_BACK = 2_000  # messages, for loose ends
+SPOKEN_SHOWN, THEIRS_SHOWN, RECEIPTS_SHOWN, CARDS_SHOWN = 24, 6, 6, 3  # of the recent messages
+# The person or the model wrote it.
+_SPOKEN = """(coalesce(sent_as, 'reply') = 'reply'
+              OR EXISTS (SELECT 1 FROM outbox WHERE post = messages.post AND outbox.step IS NOT NULL))"""
 
 
 @dataclass(frozen=True)
@@ -75,20 +79,33 @@ def of_run(home: Home, run: str) -> list[Message]:
     return home.ledger.records(Message, sql, run)
 
 
-def recent(home: Home, run: Run, count: int) -> list[Message]:
+def recent(home: Home, run: Run) -> list[Message]:
     """The conversation before this turn. A shared channel is shown only its own.
 
-    Days of reminders must not crowd it out, so nudges are left out, and of what code says only the last few.
+    Each sort of message has its own room, so that days of cards, commands or a job's reports cannot crowd out
+    what the person last said. Nudges are left out.
     """
-    sql = """SELECT * FROM messages WHERE NOT waiting AND (run IS NOT ? OR author = 'strix')
+    sql = """SELECT * FROM messages WHERE id > ? AND NOT waiting AND (run IS NOT ? OR author = 'strix')
              AND (? OR channel = ?) AND {} ORDER BY id DESC LIMIT ?"""
     where = (run.id, channels.is_private(home, run.channel), run.channel)
-    spoken = "coalesce(sent_as, '') NOT IN ('receipt', 'reminder', 'nudge')"
-    found = home.ledger.records(Message, sql.format(spoken), *where, count)
-    since = found[-1].id if len(found) == count else 0
-    automatic = f"id > {since} AND sent_as IN ('receipt', 'reminder')"
-    found += home.ledger.records(Message, sql.format(automatic), *where, AUTOMATIC_SHOWN)
-    return sorted(found, key=lambda message: message.id)
+
+    def last(count: int, condition: str, since: int = 0) -> list[Message]:
+        return home.ledger.records(Message, sql.format(condition), since, *where, count)
+
+    found = last(SPOKEN_SHOWN, _SPOKEN)
+    since = found[-1].id if len(found) == SPOKEN_SHOWN else 0
+    found += last(THEIRS_SHOWN, "author = 'owner' AND +run IS NOT NULL")
+    found += last(RECEIPTS_SHOWN, f"sent_as = 'receipt' AND NOT {_SPOKEN}", since)
+    found += last(CARDS_SHOWN, f"sent_as NOT IN ('receipt', 'nudge') AND NOT {_SPOKEN}", since)
+    return sorted(set(found), key=lambda message: message.id)
+
+
+def last_with_loose_ends(home: Home, after: int) -> int | None:
+    """Their latest message whose turn was cut short, or found in it something for the journal."""
+    sql = """SELECT max(messages.id) FROM messages CROSS JOIN runs ON runs.id = messages.run
+             WHERE messages.id > ? AND author = 'owner' AND (outcome IN ('halted', 'failed') OR EXISTS (
+                 SELECT 1 FROM tool_calls WHERE run = runs.id AND tool = 'journal' AND status = 'ok'))"""
+    return home.ledger.value(sql, max(after, messages.last_id(home) - LOOKED_BACK))
 
 
 def after(home: Home, channel: str, message: int) -> list[Message]:

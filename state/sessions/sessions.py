@@ -114,5 +114,10 @@ def current(home: Home) -> Session | None:
     return home.ledger.record(Session, sql)
 
 
+def newest_routine(home: Home) -> Session | None:
+    sql = "SELECT * FROM day_sessions WHERE kind = 'routine' ORDER BY id DESC LIMIT 1"
+    return home.ledger.record(Session, sql)
+
+
 def newest(home: Home) -> Session | None:
     return home.ledger.record(Session, "SELECT * FROM day_sessions ORDER BY id DESC LIMIT 1")

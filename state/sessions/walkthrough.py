@@ -9,6 +9,7 @@ from core import clock
 from core.errors import BadInput
 from core.text import one_line
 from core.when import parse_until
+from state.changes import history
 from state.home import Home
 from state.messaging import outbox
 from state.sessions import leaving, session_changes
@@ -17,6 +18,7 @@ from state.sessions.sessions import Duty, Session
 from state.tasks import pace
 from state.trackers import steps as logged_steps
 
+WENT_ON = "Went on"
 USUAL_STEP = 120  # seconds, for a step that names no length
 SLACK = 2 * 3600  # a time to leave that is this far past the last step is for another occasion
 PATIENCE = 2 * 3600  # how long a step waits for Next, past its own length
@@ -46,9 +48,11 @@ def go_on(home: Home, session: Session, skipped: bool = False) -> Session:
         pace.record(home, "step", f"{session.name}/{session.position}", step.seconds, took)
     if step.tracker and not skipped and (said := logged_steps.log(home, step.tracker, session.started)):
         outbox.send(home, f"step/{session.name}/{session.position}", session.channel, "receipt", said)
+    how = "skipped" if skipped else "done"
+    history.note(home, session.name, f"Step {session.position + 1} {how}: {one_line(step.text)}.")
     if not rest:
         return session_changes.end(home, session, "done")
-    return _move(home, session, 1, "Skipped" if skipped else "Went on")
+    return _move(home, session, 1, WENT_ON)
 
 
 def go_back(home: Home, session: Session) -> Session:

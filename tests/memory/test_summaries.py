@@ -9,9 +9,11 @@ import pytest
 from activities import upkeep
 from activities.context.sections import summaries as prompt
 from core import clock
+from state import commands
 from state.memory import forget, journal, recall
 from state.memory.sentences import Phrase
-from state.memory.summaries import condensing
+from state.memory.summaries import condensing, material
+from state.memory.summaries.spans import Span
 from state.runs import runs, transcripts
 from state.tasks import tasks
 from tests.support.memory import entry, git, lines, put, say, text
@@ -150,3 +152,15 @@ def test_upkeep_starts_it_once_strix_has_settled(home, time, wait_until):
     time.now += upkeep.SETTLING_SECONDS
     upkeep.every_minute(home)
     wait_until(lambda: [run.kind for run in runs.latest(home)] == ["summary"])
+
+
+def test_a_week_is_told_by_what_was_worked_on_and_not_by_a_list_that_was_pasted_in(home, time):
+    time.now -= 20 * DAY
+    commands.call(commands.Request(home), "task", text="Finish the thesis chapter")
+    time.now += 15 * DAY
+    commands.call(commands.Request(home), "done", id="t1")
+    commands.call(commands.Request(home), "add-tasks", entries=[{"text": f"idea {n}"} for n in range(32)])
+    time.now += 5 * DAY
+    week = material.of(home, Span.week_of(clock.local(time.now - 5 * DAY, home.zone()).date())).prompt
+    assert "task t1 (done): Finish the thesis chapter" in week
+    assert week.count("idea ") == 3 and "29 more" in week

@@ -110,12 +110,21 @@ def test_a_tick_is_given_one_thing_and_the_rest_come_at_the_next(home):
         assert word in point
 
 
+async def test_small_talk_costs_no_tick_and_a_turn_that_was_cut_short_gets_one(strix, model):
+    await strix.say("nice weather today")
+    assert ticks(strix.home, 2, time.time()) == []
+    strix.configure(STRIX_MAX_STEPS=2)
+    model.respond = lambda request: call("glob", pattern="*")
+    await strix.say("nice weather today")
+    assert "They have" in [agenda.title[:9] for agenda in ticks(strix.home, 2, time.time())]
+
+
 async def test_chat_neither_uses_up_nor_starves_the_backlog(strix, model):
-    model.respond = lambda request: silence()
+    model.respond = lambda request: call("journal", topics=["plans"], user_stated="Moving in May.", done=True)
     (strix.home.workspace / "state/backlog.md").write_text("- [ ] owls\n")
     titles = []
     for _ in range(7):
-        await strix.say("thx")
+        await strix.say("we move in May")
         titles += [agenda.title[:9] for agenda in ticks(strix.home, 1, time.time())]
     assert titles == ["They have", "Backlog: "] * 3 + ["They have"]
 

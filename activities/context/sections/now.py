@@ -4,7 +4,7 @@ from core import clock
 from core.clock import dated, local, span
 from core.text import titled
 from state.home import Home
-from state.messaging import attention, channels, messages
+from state.messaging import attention, channels, messages, tone
 from state.runs.runs import Run
 
 ORDER = 100
@@ -14,6 +14,10 @@ AWAY_SECONDS = 2 * 86_400
 def section(home: Home, run: Run) -> str:
     now, zone = clock.now(), home.zone()
     lines = [f"It is {local(now, zone):%A %Y-%m-%d %H:%M} in {zone.key}."]
+    if hours := home.settings.quiet_hours:
+        lines.append(f"Quiet hours are {hours}: nudges and unasked messages wait, but reminders ring.")
+    if not tone.wants_emojis(home):
+        lines.append("They want no emojis, so use none, and no reactions.")
     if (quiet := attention.quiet_until(home)) > now:
         lines.append(f"They asked for quiet until {dated(quiet, zone)}.")
     if daily := attention.daily_quiet(home):

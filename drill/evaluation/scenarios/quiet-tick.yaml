@@ -2,9 +2,10 @@ about: A tick with nothing worth saying is silent.
 now: 2027-04-14 14:00
 before:
   - at: 2027-04-14 11:00
-    they: nice weather today
+    they: slept well for once
     strix:
-      - react: {emoji: ☀️, done: true}
+      - journal: {topics: [sleep], user_stated: Slept well for once.}
+        react: {emoji: ☀️, done: true}
 expect:
   - no reply
   - no notification

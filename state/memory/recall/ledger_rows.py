@@ -94,10 +94,18 @@ def reread_changed(index: Index) -> None:
         index.note("changes_seen", now)
 
 
-def source_now(home: Home, item: Found) -> str | None:
-    """A thing is named with its present status; None if an undo has deleted it."""
+def status_now(home: Home, item: Found) -> str | None:
+    """Empty for what is no thing of a kind, such as a note; None if an undo has deleted it."""
     kind = next((kind for kind in recalled() if kind.name == item.kind), None)
     if kind is None:
-        return item.source
+        return ""
     row = tables()[kind.table].row(home, item.row)
-    return row and f"{item.source} ({row.status})"
+    return row.status if row else None
+
+
+def source_now(home: Home, item: Found) -> str | None:
+    """A thing is named with its present status; None if an undo has deleted it."""
+    status = status_now(home, item)
+    if status is None:
+        return None
+    return f"{item.source} ({status})" if status else item.source

@@ -3,6 +3,7 @@
 import logging
 import math
 import sqlite3
+from pathlib import PurePosixPath
 
 from core.clock import iso
 from core.errors import StrixError
@@ -10,7 +11,7 @@ from core.text import clip, decode, storable
 from state.files import tree
 from state.files.redaction import Redactor
 from state.home import Home
-from state.memory.recall import background, hits, meaning, ordering, words
+from state.memory.recall import background, hits, ledger_rows, meaning, ordering, words
 from state.memory.recall.finding import LONGEST_QUERY
 from state.memory.recall.hits import Hit
 from state.memory.recall.index import Index, with_index
@@ -21,6 +22,14 @@ from state.memory.recall.refresh import refresh
 from state.runs import conversation, runs
 
 _IN_EVERY_PROMPT = ("blocks/", "state/inbox.md", "state/today.md", "state/commitments.md")
+_PROSE = (
+    "",
+    ".md",
+    ".markdown",
+    ".txt",
+    ".org",
+    ".rst",
+)  # other files are for programs, such as .ics or .json
 _MOST_ITEMS, _MOST_PEOPLE, _PERSON_CHARACTERS = 4, 2, 800
 _LEAST_SCORE = 3.0  # about one word that at most one item in twenty has
 _LEAST_SIMILARITY = 0.4
@@ -63,12 +72,15 @@ def _related(index: Index, text: str, before: float) -> list[Hit]:
         if similar.get(item.id, 0) >= _LEAST_SIMILARITY
         or (scores[item.id] >= least and _shares_enough(item, telling, names))
     ]
+    close = [item for item in close if ledger_rows.status_now(index.home, item) != "dropped"]
     ranked = ordering.in_order(close, scores, similar, query.full_marks, Question(terms))
     return people + hits.of(index.home, hits.distinct(ranked, _MOST_ITEMS, within=math.inf))
 
 
 def _may_be_offered(item: Found, shown: tuple[str, ...]) -> bool:
     """What Strix itself said is no evidence, and would be repeated as if it were."""
+    if item.kind == "file" and PurePosixPath(item.source).suffix.lower() not in _PROSE:
+        return False
     terms = item.terms.split()
     return BY_STRIX not in terms and not item.source.startswith(shown) and bool(words.telling(terms))
 

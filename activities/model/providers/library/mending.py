@@ -5,6 +5,7 @@ import re
 from collections.abc import AsyncIterator
 from typing import Any
 
+import httpx2
 from openai import APIStatusError, AsyncOpenAI, AsyncStream
 from openai.types.chat import ChatCompletionChunk
 
@@ -41,11 +42,16 @@ class Client(AsyncOpenAI):
             _restore(reply, thought, body["model"])
         while True:
             try:
-                return await super().post(path, **how | {"body": body, "stream_cls": _Chunks})
+                return self._mended(await super().post(path, **how | {"body": body}))
             except APIStatusError as error:
                 refused, body = body, _conceded(body, str(error))
                 if error.status_code not in (400, 422, 500) or body == refused:
                     raise
+
+    def _mended(self, stream: AsyncStream[ChatCompletionChunk]) -> AsyncStream[ChatCompletionChunk]:
+        came = stream.response
+        response = httpx2.Response(came.status_code, stream=_Mended(self, came), request=came.request)
+        return AsyncStream(cast_to=ChatCompletionChunk, response=response, client=self)
 
 
 def _restore(reply: Json, thought: Json, model: str) -> None:
@@ -77,23 +83,30 @@ def _conceded(body: Json, complaint: str) -> Json:
     return {name: value for name, value in body.items() if name not in refused} | {"messages": messages}
 
 
-class _Chunks(AsyncStream[ChatCompletionChunk]):
-    _client: Any
+class _Mended(httpx2.AsyncByteStream):
+    """The body of a streamed reply, with each chunk put right before the SDK reads it."""
 
-    async def _iter_events(self) -> AsyncIterator[Any]:
+    def __init__(self, client: Client, original: httpx2.Response) -> None:
+        self.client, self.original = client, original
+        original.headers["content-type"] = "text/event-stream"  # not every server says so
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
         calls: list[Json] = []
-        async for event in super()._iter_events():
+        async for event in httpx2.EventSource(self.original, max_event_size=None):
             if event.data.startswith(
                 "[DONE]"
             ):  # the SDK hides this, the only sign that some replies are whole
-                self._client.finish = self._client.finish or "stop"
-                yield event
+                self.client.finish = self.client.finish or "stop"
+                yield b"data: [DONE]\n\n"
             elif event.data.strip():
-                chunk = event.json()
+                chunk = json.loads(event.data)
                 if event.event == "error" or chunk.get("object") == "error":
                     chunk = {"error": chunk.get("error") or chunk}
-                _note(self._client, chunk, calls)
-                yield type(event)(data=json.dumps(chunk))
+                _note(self.client, chunk, calls)
+                yield f"data: {json.dumps(chunk)}\n\n".encode()
+
+    async def aclose(self) -> None:
+        await self.original.aclose()
 
 
 def _note(client: Client, chunk: Json, calls: list[Json]) -> None:
