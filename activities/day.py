@@ -6,7 +6,7 @@ from activities import loops, runtime, stories
 from activities.durable import threaded_activity
 from core import clock
 from core.payloads import NextWake, Subject
-from state.day import schedules, zone_changes
+from state.day import duties, matters, schedules, zone_changes
 from state.home import Home
 from state.sessions import focus, session_changes, sessions, walkthrough
 from state.sessions.sessions import Duty, Session
@@ -22,10 +22,10 @@ def _session_duty(home: Home, session: Session) -> Duty:
 def _day_duty(home: Home) -> Duty | None:
     times = {
         ("tidy_tasks", "Lets untouched tasks rest at"): task_changes.next_tidy(home),
-        # At the same time, the plan goes first, since it spares the message about a deadline that it names.
         ("start_scheduled", "Starts a plan, review or routine at"): schedules.next_time(home),
         ("raise_deadlines", "Raises a deadline at"): deadlines.next_time(home),
         ("raise_refills", "Looks whether a refill is due at"): refills.next_time(home),
+        ("mention_what_matters", "Looks for what matters and has no answer at"): matters.next_time(home),
         ("change_zone", "Starts or ends a trip at"): zone_changes.next_time(home),
         ("start_backup", "Starts the daily backup at"): daily.next_time(home),
     }
@@ -114,24 +114,30 @@ def tidy_tasks(subject: Subject) -> None:
     task_changes.tidy(runtime.home())
 
 
+# The same work under the names that the timeline should show: one pass says all that is due.
 @threaded_activity
 def raise_deadlines(subject: Subject) -> None:
-    deadlines.raise_due(runtime.home())
+    duties.do_due(runtime.home())
 
 
 @threaded_activity
 def start_scheduled(subject: Subject) -> None:
-    schedules.start_due(runtime.home())
+    duties.do_due(runtime.home())
+
+
+@threaded_activity
+def raise_refills(subject: Subject) -> None:
+    duties.do_due(runtime.home())
+
+
+@threaded_activity
+def mention_what_matters(subject: Subject) -> None:
+    duties.do_due(runtime.home())
 
 
 @threaded_activity
 def start_backup(subject: Subject) -> None:
     daily.start_due(runtime.home())
-
-
-@threaded_activity
-def raise_refills(subject: Subject) -> None:
-    refills.raise_due(runtime.home())
 
 
 @threaded_activity

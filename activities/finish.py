@@ -10,12 +10,11 @@ from activities import durable, runtime, upkeep, work_report
 from activities.tools import talk
 from core.payloads import Ending, Outcome, RunInput
 from core.text import one_line
-from state.day import perch, zone_changes
+from state.day import perch, welcome, zone_changes
 from state.home import Home
 from state.intake import outage, rescue
 from state.memory import event_log, journal
 from state.messaging import messages, outbox
-from state.reminders import ignored
 from state.runs import conversation, retention, runs, spend, tool_calls
 from state.runs.runs import Run
 
@@ -128,7 +127,7 @@ def _close(home: Home, run: Run, status: runs.Status, outcome: str, cause: str) 
 def _release_receipts(home: Home, run: Run) -> None:
     """If the person has written again, the receipts wait for the next turn, which may change what they say."""
     if run.chatting and outbox.has_receipts(home, run.channel):
-        ignored.offer(home, run.channel)
+        welcome.before_reply(home, run.channel)
     if not (run.chatting and messages.waiting(home, run.channel, 1)):
         outbox.release_receipts(home, run.channel, None if run.chatting else run.id)
 

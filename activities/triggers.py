@@ -10,6 +10,7 @@ from core import tracing
 from core.payloads import RunInput, Subject, Tick
 from state.day import perch
 from state.home import Home
+from state.messaging import presence
 from state.runs import conversation, runs, spend
 
 TICK_PROMPT = "Load the perch-time skill, then do this one thing:\n"
@@ -48,6 +49,8 @@ def _decide(home: Home, run: str) -> None:
 def _obstacle(home: Home, run: str) -> str:
     if not home.settings.has_model:
         return "There is no model key."
+    if presence.is_lapsed(home):
+        return "They have been away for some days, so no model was called."
     if not spend.allows(home, background=True):
         return f"The budget for background work is spent. {spend.summary(home)}"
     if any(other.kind == "perch" and other.prompt for other in runs.running(home) if other.id != run):

@@ -7,10 +7,10 @@ from core import tracing
 from core.errors import BadInput, StrixError
 from core.messages import MAX_TEXT, Incoming
 from state.commands import Reply
+from state.day import welcome
 from state.home import Home
 from state.intake import rescue, shortcuts
-from state.messaging import messages, missed, outbox, posts
-from state.reminders import ignored
+from state.messaging import messages, missed, outbox, posts, presence
 from state.runs import conversation
 
 FAILED = "That command failed inside Strix, and changed nothing. Your message is stored."
@@ -27,6 +27,7 @@ def receive(home: Home, event: Incoming) -> int:
         if missed.is_from_before(home, event):
             missed.set_aside(home, messages.get(home, number))
             return number
+        presence.note(home)
         reply = _read(home, event, number)
         if reply is None:
             rescue.hand_to_agent(home, number)
@@ -56,6 +57,6 @@ def _answer(home: Home, event: Incoming, key: str, reply: Reply) -> None:
         extras = {"emoji": reply.react, "react_to": event.remote_id}
         outbox.add(home, f"{key}/reaction", event.channel, "receipt", reply.react, extras, about=reply.about)
     elif reply.text:
-        ignored.offer(home, event.channel)
+        welcome.before_reply(home, event.channel)
         outbox.add(home, key, event.channel, "receipt", reply.text, cards=reply.cards, about=reply.about)
     posts.compose(home)

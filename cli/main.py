@@ -43,6 +43,7 @@ SECTIONS = {
         "unshare": (DECLARED, "Close a shared list to its guests"),
         "plan": (DECLARED, "Show the day's plan, or have it sent each morning"),
         "replan": ("replan", "Fit the day's tasks into the time that is left"),
+        "fresh-start": (DECLARED, "Set old reminders and plans aside, after a lapse"),
         "review": ("tasks", "Keep or let go of a few old tasks"),
         "focus": ("timed", "Start a focus session"),
         "next": (DECLARED, "Go on to a routine's next step"),

@@ -10,6 +10,7 @@ from core.errors import StrixError
 from core.text import one_line, printable
 from state.health import health
 from state.home import Home
+from state.messaging import presence
 from state.runs import runs as stored
 
 SHOWN = 30
@@ -56,6 +57,7 @@ def perch() -> None:
     home = Home.open()
     if not health.is_running(home):
         raise StrixError("Strix is not running. Start it with `strix run`.")
+    presence.note(home)  # in a lapse, the tick would do nothing
     key = f"{time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime())}-{secrets.token_hex(2)}"
     _follow(home, stored.start(home, "perch", key, "Perch tick", asked=False))
 

@@ -24,6 +24,8 @@ def word(items: list[Item], now: float, zone: ZoneInfo, late_seconds: float) -> 
     if len(items) == 1:
         return lines[0]
     waited = any(now - item.due > late_seconds for item in items)
+    if any("\n" in line for line, item in zip(lines, items, strict=True) if item.reminder is None):
+        return "\n\n".join(lines)  # a plan or a list has a heading and bullets of its own
     return "\n".join(["These waited for you:" if waited else "For now:", *(f"- {line}" for line in lines)])
 
 
@@ -40,7 +42,7 @@ def _line(item: Item, now: float, zone: ZoneInfo, late_seconds: float) -> str:
     late = now - item.due > late_seconds
     when = friendly(item.due, now, zone)
     if item.kind == "nudge":
-        return f"🔔 Still here if you want it: {item.text} (r{item.reminder})"
+        return f"🔔 When you are ready: {item.text} (r{item.reminder})"
     if item.reminder is not None:
         label = f", {'held' if item.held else 'late'}: it was due {when}" if late else ""
         return f"⏰ {item.text} (r{item.reminder}{label})"

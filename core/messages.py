@@ -50,6 +50,8 @@ class Card:
     note: str = ""  # shown under the post, such as "Done at 08:04"
     text: str = ""  # if set, it takes the place of the post's words
     until: float | None = None  # the end of a countdown
+    # Its post is about other things too, so its label must stand with its buttons.
+    apart: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)

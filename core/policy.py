@@ -32,10 +32,15 @@ class Attention:
     daily_quiet: QuietHours | None = None  # windows that they named in chat
     focus: Hold | None = None  # like quiet, but asked for by a feature, such as a focus session
     meeting_until: float = 0
+    lapsed: bool = False  # they have been silent for days
 
-    def hold(self, kind: str, important: bool = False, insistent: bool = False) -> Hold | None:
+    def hold(
+        self, kind: str, important: bool = False, insistent: bool = False, wanted: bool = False
+    ) -> Hold | None:
         if kind in ("reply", "receipt"):
             return None
+        if self.lapsed and kind in ("notice", "unasked") and not wanted:
+            return Hold(self._midnight(), "it waits for the day's one message")
         if self.quiet_until > self.now and not important:
             return self._hold(self.quiet_until, "quiet was asked for")
         if self.focus and not important:
@@ -45,15 +50,17 @@ class Attention:
         if kind == "nudge" and self.meeting_until > self.now:
             return self._hold(self.meeting_until, "an appointment")
         if kind == "unasked" and self.unasked_today >= self.settings.unasked_per_day:
-            tomorrow = start_of(local(self.now, self.zone).date() + timedelta(days=1), self.zone)
             return self._hold(
-                tomorrow, f"the limit of {self.settings.unasked_per_day} unasked messages a day"
+                self._midnight(), f"the limit of {self.settings.unasked_per_day} unasked messages a day"
             )
         return None
 
     def quiet_hours_end(self) -> float | None:
         windows = filter(None, (self.settings.quiet_hours, self.daily_quiet))
         return max(filter(None, (hours.ends_after(self.now, self.zone) for hours in windows)), default=None)
+
+    def _midnight(self) -> float:
+        return start_of(local(self.now, self.zone).date() + timedelta(days=1), self.zone)
 
     def _hold(self, until: float, cause: str) -> Hold:
         return Hold(until, f"{cause}, until {friendly(until, self.now, self.zone)}")

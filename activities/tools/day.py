@@ -102,6 +102,16 @@ def replan(
 
 
 @tool("keyed", promises=True)
+def fresh_start(call: Call, done: bool = False) -> str:
+    """When they ask to start over: sets aside all unanswered rings and old plans at once. What is important,
+    repeating or ahead stays. They get a receipt with Undo and what matters now.
+    """
+    _refuse_unasked(call)
+    call.guard_schedule("Set aside unanswered reminders and old plans")
+    return receipts.give(call, "fresh-start")
+
+
+@tool("keyed", promises=True)
 def start_focus(call: Call, minutes: float, text: str, check: bool = False, done: bool = False) -> str:
     """Sit with them: a timer that code runs. text may be a task id. check: at halfway."""
     _refuse_unasked(call)

@@ -14,7 +14,7 @@ from core.text import alike
 from state.home import Home
 from state.messaging import deliveries, items, outbox, tone
 from state.messaging.items import Item
-from state.reminders import ignored
+from state.day import welcome
 from state.runs import conversation, tool_calls
 from state.runs.runs import Run
 from state.workspace import workspace
@@ -95,7 +95,7 @@ def _store(call: Call, key: str, text: str, extras: dict[str, Any]) -> str:
             tool_calls.note_withheld(home, call.run, call.step, call.position, why)
         else:
             if run.chatting and "emoji" not in extras:
-                ignored.offer(home, run.channel)
+                welcome.before_reply(home, run.channel)
             outbox.send(
                 home, key, run.channel, kind_of_message(home, run), text, extras, run=call.run, step=call.step
             )

@@ -15,7 +15,8 @@ from core.messages import Button, Card
 
 MENU_SIZE, ROW_SIZE, MOST_ROWS = 25, 5, 5
 VALUE_LIMIT = 94  # an id has 100, and starts with _BUTTON
-_BUTTON, _MENU = "press:", "menu:"
+NAME_LIMIT = 40
+_BUTTON, _MENU, _NAME = "press:", "menu:", "name:"
 FIRST_RELEASE = re.compile(r"strix:(done|snooze|drop|approve|deny):(\w*)")
 Offer = tuple[Card, Button]
 
@@ -27,12 +28,14 @@ class Press:
 
 
 def draw(cards: Sequence[Card], *, as_menus: bool = False) -> ui.View | None:
-    """Buttons where their labels say enough. Where cards share a label, a menu for each label lists them."""
+    """A row of buttons for each card. Where those would not fit or be clear, a menu for each label lists them."""
     unique = {button.line: (card, button) for card in cards for button in card.buttons}
     offers = list(unique.values())
-    labels = [button.label for _, button in offers]
+    labels = [button.label for card, button in offers if not card.apart]
     crowded = len({card.subject for card, _ in offers}) > MOST_ROWS - 1
-    rows = _menus(offers) if as_menus or crowded or len(set(labels)) < len(labels) else _buttons(offers)
+    rows = list(_buttons(offers))
+    if as_menus or crowded or len(rows) > MOST_ROWS or len(set(labels)) < len(labels):
+        rows = list(_menus(offers))
     view = ui.View(timeout=None)
     for number, row in zip(range(MOST_ROWS), rows, strict=False):
         for item in row:
@@ -102,11 +105,25 @@ def _buttons(offers: list[Offer]) -> Iterator[list[ui.Item[ui.View]]]:
     for card, button in (offer for offer in offers if offer[1].style != "more"):
         style = ButtonStyle.primary if button.style == "primary" else ButtonStyle.secondary
         name = _BUTTON + _value(card, button)
+        if card.apart and not by_card[card.subject]:
+            by_card[card.subject].append(_name_tag(card))
         by_card[card.subject].append(ui.Button(label=head(button.label, 80), style=style, custom_id=name))
     for row in by_card.values():
         yield from (row[start : start + ROW_SIZE] for start in range(0, len(row), ROW_SIZE))
-    if more := [(button.label, _value(card, button)) for card, button in offers if button.style == "more"]:
+    more = [
+        (f"{button.label}: {card.label}" if card.apart else button.label, _value(card, button))
+        for card, button in offers
+        if button.style == "more"
+    ]
+    if more:
         yield [_menu(0, "More…", more, several=False)]
+
+
+def _name_tag(card: Card) -> ui.Button[ui.View]:
+    """Discord puts all controls under all the words, so a row starts with a button that only names its thing."""
+    return ui.Button(
+        label=head(card.label, NAME_LIMIT) or "…", disabled=True, custom_id=_NAME + mark(card.subject)
+    )
 
 
 def _menus(offers: list[Offer]) -> Iterator[list[ui.Item[ui.View]]]:

@@ -12,12 +12,18 @@ from state.changes import acts, undo
 from state.commands.arguments import Argument, checked
 from state.commands.base import COMMANDS, Command, Reply, Request
 from state.kinds import discovery, ids
+from state.kinds.discovery import Hook
 
 _DECLARING: tuple[discovery.Module, ...] = ("commands", "kind")
 
 
 class NotMine(BadInput):
     """The command leaves these words to whatever comes next."""
+
+
+@Hook
+def on_given(request: Request) -> None:
+    """The person has given a command themselves, and it has acted."""
 
 
 def every() -> list[Command]:
@@ -87,6 +93,10 @@ def execute(request: Request, command: Command, arguments: dict[str, Any]) -> Re
         return recorded(request, act, str(given.get("id", "")).strip().lower(), final=command.final)
 
     if command.reads:
+        if (
+            request.key and request.by != "agent"
+        ):  # a press has a key, and a script that polls a list has none
+            on_given(request)
         return act()
     if request.key is None or undo.made_by():
         return change()
@@ -108,4 +118,6 @@ def recorded(request: Request, act: Callable[[], Reply], id: str = "", *, final:
         if final and home.ledger.db.total_changes > writes:
             undo.mark_final(home, reply.text)
         name = undo.describe(home, change, reply.about, reply.text)
+        if request.by != "agent":
+            on_given(request)
     return replace(reply, cards=(*reply.cards, name), undo=name) if name else reply

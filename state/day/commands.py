@@ -11,13 +11,24 @@ from core.messages import LOCAL, Button, Incoming
 from core.text import clip, one_line
 from core.when import parse_until
 from state.commands import Arg, Reply, Request, command
-from state.day import briefings, offers, plan_cards, plan_window, replanning, schedules, today, zone_changes
+from state.day import (
+    briefings,
+    fresh_start,
+    offers,
+    plan_cards,
+    plan_window,
+    replanning,
+    schedules,
+    today,
+    welcome,
+    zone_changes,
+)
 from state.files.atomic import read_text
 from state.home import STARTER, Home
 from state.intake import rescue
 from state.kinds import Entry
 from state.memory import prompt_budget
-from state.messaging import cards, messages, paging
+from state.messaging import cards, messages, paging, presence
 from state.sessions import routines, sessions, walkthrough
 from state.sessions.commands import as_it_stands, started
 from state.tasks import task_cards, task_changes, task_fields, tasks
@@ -186,6 +197,23 @@ def _plan_rows(home: Home, plan: replanning.Plan) -> list[dict[str, Any]]:
     return [
         {"id": task.name, "text": task.text, "on": on, "at": at, "end": end} for task, on, at, end in rows
     ]
+
+
+@command("fresh-start", about="Set old reminders and plans aside", words="fresh start|start fresh")
+def start_fresh(request: Request) -> Reply:
+    """Set aside the rings that wait for an answer, and the plans of past days.
+
+    What is important, repeating or still ahead stays. Nothing is deleted, and one undo brings it all back.
+    """
+    home, is_on_card = request.home, bool(fresh_start.open_offer(request.home))
+    if request.by != "agent":
+        presence.note(home)
+    presence.take_welcome(home)  # this answer is the welcome
+    said = "A fresh start. Old reminders and plans are set aside, and nothing is deleted."
+    if not fresh_start.clear(home):
+        said = "All clear: there is nothing old to set aside."
+    text = "\n".join([said, *welcome.what_matters(home)])
+    return Reply(text, shown=is_on_card, about=fresh_start.NAME)
 
 
 @command("review", about="Keep or let go of a few old tasks")

@@ -2,7 +2,7 @@
 
 from core.text import one_line, titled
 from state import kinds
-from state.day import schedules, zone_changes
+from state.day import fresh_start, schedules, zone_changes
 from state.home import Home
 
 
@@ -29,3 +29,4 @@ kinds.register(
         place=28,
     )
 )
+kinds.register(kinds.Kind("fresh start", restore=fresh_start.restore))

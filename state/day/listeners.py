@@ -1,8 +1,10 @@
-"""The offer that answers "what now?" follows its task, and what starts by itself does not start twice."""
+"""How the day follows its tasks, joins a ring, welcomes a return, and starts nothing twice."""
 
 from state.changes import setbacks
 from state.day import offers
 from state.home import Home
+from state.messaging import presence
+from state.reminders import firing
 from state.tasks import task_cards
 
 task_cards.on_change.listen(offers.refresh)
@@ -12,3 +14,17 @@ task_cards.on_change.listen(offers.refresh)
 def pass_over(home: Home, until: float | None, noted: float) -> list[setbacks.InDoubt]:
     home.ledger.execute("UPDATE day_schedules SET since = max(since, ?)", until or 0)
     return []
+
+
+@firing.on_ring.listen
+def join_ring(home: Home) -> None:
+    from state.day import duties  # late, so that a command that changes a task stays quick
+
+    duties.join_ring(home)
+
+
+@presence.on_back_by_command.listen
+def welcome_back(home: Home) -> None:
+    from state.day import welcome
+
+    welcome.send(home)

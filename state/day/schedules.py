@@ -12,7 +12,7 @@ from state.day import briefings
 from state.home import Home
 from state.kinds import Fields
 from state.ledger.records import Record
-from state.messaging import attention, cards, channels, outbox
+from state.messaging import attention, cards, channels, outbox, presence
 from state.sessions import routines, session_cards, sessions, walkthrough
 
 Kind = Literal["plan", "review", "routine"]
@@ -91,6 +91,9 @@ def start_due(home: Home) -> None:
         now = clock.now()
         for schedule in (schedule for schedule in listing(home) if (schedule.next_at(home) or 0) <= now):
             home.ledger.update("day_schedules", schedule.id, since=now)
+            if presence.is_lapsed(home):
+                history.note(home, "day", f"{schedule.title} was left out, since they are away.")
+                continue
             lately = replace(schedule, since=max(schedule.since, now - _LATEST[schedule.kind])).next_at(home)
             briefing = _briefing(home, schedule) if lately and lately <= now else None
             if briefing:

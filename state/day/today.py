@@ -10,12 +10,17 @@ from state.kinds import Entry
 from state.messaging.paging import PAGE
 
 
-def entries(home: Home) -> list[Entry]:
-    """In order of time. On a day that is longer than a page, what is important comes first, so that it is seen."""
+def entries(home: Home, since: float | None = None) -> list[Entry]:
+    """In order of time. On a day that is longer than a page, what is important comes first, so that it is seen.
+
+    With `since`, it also has the deadlines that are near or have passed from then on.
+    """
     start, end = clock.day_around(clock.now(), home.zone())
-    found = sorted(
-        (e for kind in kinds.of_today() if kind.today for e in kind.today(home, start, end)), key=_place
-    )
+    found = [e for kind in kinds.of_today() if kind.today for e in kind.today(home, start, end)]
+    if since:
+        due = [e for kind in kinds.every() if kind.deadlines for e in kind.deadlines(home, since, end)]
+        found = list({entry.id: entry for entry in found + due}.values())
+    found.sort(key=_place)
     return sorted(found, key=lambda entry: not entry.important) if len(found) > PAGE else found
 
 

@@ -35,6 +35,10 @@ class Entry:
     waiting: bool = False  # it came due and has no answer
     facts: Callable[[], str] = str  # said after its text in chat; worked out only for the page that is shown
     card: str = ""  # the subject of a card whose buttons go with the list
+    deadline: bool = False  # it is listed for its deadline
+    again: float | None = None  # when it next rings or nudges by itself
+    rest_days: int = 0  # if set, nothing else brings it back, so it is mentioned after this many silent days
+    draw: Callable[[], str] = str  # draws the card that answers it, and returns the subject
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,9 @@ class Kind:
     after_undo: Callable[[Home], None] | None = None  # called once, however many of its things came back
     follow_zone: Callable[[Home, ZoneInfo], None] | None = None  # gets the zone that the person has left
     today: Callable[[Home, float, float], list[Entry]] | None = None  # gets the day's start and end
+    deadlines: Callable[[Home, float, float], list[Entry]] | None = None  # those due or near in that span
+    stale: Callable[[Home], list[int]] | None = None  # what a fresh start clears
+    set_aside: Callable[[Home, list[int]], None] | None = None  # clears those, and deletes nothing
     prompt: Callable[[Home, str], str] | None = None  # its bounded section, given what the person just said
     place: int = 50  # of that section; lower comes first
 

@@ -7,6 +7,7 @@ from core.quiet import QuietHours
 from state.changes import undo
 from state.home import Home
 from state.kinds.discovery import Hook
+from state.messaging import presence
 
 _UNASKED = "SELECT count(DISTINCT post) FROM outbox WHERE kind = 'unasked' AND claimed_at >= ? AND NOT copy"
 
@@ -29,6 +30,7 @@ def current(home: Home) -> Attention:
         daily_quiet(home),
         max(holds, key=lambda hold: hold.until, default=None),
         max(filter(None, busy_until(home, now)), default=0),
+        presence.is_lapsed(home),
     )
 
 

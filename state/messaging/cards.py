@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from core import clock
 from core.messages import LOCAL, Button, Card
@@ -13,6 +13,7 @@ from state.messaging import channels
 
 _CARRYING = """SELECT DISTINCT post, channel FROM outbox_cards JOIN outbox ON outbox.id = item
                WHERE subject = ? AND post IS NOT NULL AND channel != ?"""
+_PARTS = "SELECT count(*) FROM outbox WHERE post = ? AND step IS NULL AND text != ''"  # those that code wrote
 
 
 def show(
@@ -53,7 +54,11 @@ def attach(home: Home, item: int, subjects: Sequence[str]) -> None:
 def of_post(home: Home, post: str) -> list[Card]:
     sql = """SELECT cards.* FROM outbox JOIN outbox_cards ON item = outbox.id JOIN cards USING (subject)
              WHERE post = ? GROUP BY subject ORDER BY min(outbox_cards.rowid)"""
-    return [_card(row) for row in home.ledger.all(sql, post)]
+    found = [_card(row) for row in home.ledger.all(sql, post)]
+    things = [card for card in found if not card.subject.startswith("u")]  # an Undo belongs to its receipt
+    if found and (len(things) > 1 or home.ledger.value(_PARTS, post) > 1):
+        return [replace(card, apart=True) for card in found]
+    return found
 
 
 def subjects_of(home: Home, item: int) -> list[str]:

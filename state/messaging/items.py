@@ -34,6 +34,7 @@ class Item(Record):
     joins_until: float | None  # a receipt waits this long for the reply that it belongs with
     about: str
     gist: str
+    wanted: bool  # a notice that goes out in a lapse too
     reminder: int | None  # of its occurrence
 
     @property
@@ -52,6 +53,16 @@ def get(home: Home, key: str) -> Item | None:
 
 def pending(home: Home) -> list[Item]:
     return home.ledger.records(Item, f"{_ITEMS} WHERE outbox.status = 'pending' ORDER BY channel, outbox.id")
+
+
+def lately_posted(home: Home, count: int = 2000) -> list[Item]:
+    sql = f"{_ITEMS} WHERE outbox.status IN ('claimed', 'sent') ORDER BY outbox.id DESC LIMIT ?"
+    return home.ledger.records(Item, sql, count)
+
+
+def let_through(home: Home) -> None:
+    """Whatever a lapse has held so far may now go."""
+    home.ledger.execute("UPDATE outbox SET wanted = 1 WHERE status = 'pending'")
 
 
 def of_post(home: Home, post: str) -> list[Item]:

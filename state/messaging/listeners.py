@@ -1,9 +1,10 @@
-"""The Undo button under a receipt, and what becomes of messages when the records go back."""
+"""The Undo button under a receipt, signs of life, and what becomes of messages when the records go back."""
 
 from core.messages import Button
 from state.changes import setbacks, undo
+from state.commands import Request, running
 from state.home import Home
-from state.messaging import cards, messages, missed
+from state.messaging import cards, messages, missed, presence
 
 MOST_APART = 3  # when a step makes more changes than this, one button stands for them all
 
@@ -31,3 +32,17 @@ def set_aside_unanswered(home: Home, until: float | None, noted: float) -> list[
     is_empty = "NOT EXISTS (SELECT 1 FROM outbox WHERE post = posts.id)"
     home.ledger.execute(f"DELETE FROM posts WHERE status = 'sending' AND {is_empty}")
     return []
+
+
+@setbacks.on_rewind.listen
+def count_silence_afresh(home: Home, until: float | None, noted: float) -> list[setbacks.InDoubt]:
+    """An old backup does not know when they were last here, and must not pass for a lapse."""
+    presence.start_counting(home)
+    return []
+
+
+@running.on_given.listen
+def note_presence(request: Request) -> None:
+    with request.home.ledger.transaction():
+        if presence.note(request.home):
+            presence.on_back_by_command(request.home)

@@ -69,9 +69,9 @@ def note_shown(
     return post
 
 
-def notice(home: Home, key: str, text: str, cards: Sequence[str] = ()) -> None:
+def notice(home: Home, key: str, text: str, cards: Sequence[str] = (), **columns: Any) -> None:
     """Tells the person something that code noticed, once."""
-    send(home, f"notice/{key}", channels.main(home), "notice", text, cards=cards)
+    send(home, f"notice/{key}", channels.main(home), "notice", text, cards=cards, **columns)
 
 
 def add_receipt(

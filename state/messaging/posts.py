@@ -2,6 +2,9 @@
 
 import json
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import asdict
 from itertools import groupby
 
@@ -13,6 +16,8 @@ from state.home import Home
 from state.kinds.discovery import Hook
 from state.messaging import attention, cards, channels, deliveries, items, tone
 from state.messaging.items import Item
+
+_gathering: ContextVar[bool] = ContextVar("gathering", default=False)
 
 
 @Hook
@@ -26,8 +31,22 @@ def on_held(home: Home, item: Item, why: str) -> None:
     """An item has to wait, and the reason is a new one."""
 
 
+@contextmanager
+def together(home: Home) -> Iterator[None]:
+    """One transaction, in which all that is sent waits for the end, so that it shares a post."""
+    with home.ledger.transaction():
+        token = _gathering.set(True)
+        try:
+            yield
+        finally:
+            _gathering.reset(token)
+        compose(home)
+
+
 def compose(home: Home, *, wake: bool = True) -> float | None:
     """Posts all that policy allows now. Returns when a held item is next to be looked at."""
+    if _gathering.get():
+        return None
     with home.ledger.transaction():
         pending = [item for item in items.pending(home) if not any(is_needless(home, item))]
         if not pending:
@@ -36,7 +55,7 @@ def compose(home: Home, *, wake: bool = True) -> float | None:
         holds = {
             i.id: hold
             for i in pending
-            if not i.copy and (hold := state.hold(i.kind, i.important, i.insistent))
+            if not i.copy and (hold := state.hold(i.kind, i.important, i.insistent, i.wanted))
         }
         newly_held = [_note_hold(home, item, holds[item.id]) for item in pending if item.id in holds]
         free = [item for item in pending if item.id not in holds]
@@ -98,7 +117,7 @@ def _post_all(home: Home, free: list[Item], state: Attention) -> list[Item]:
 
 
 def _grouped(free: list[Item], size: int, state: Attention) -> list[list[Item]]:
-    """Reminders that are due together, and whatever else had to wait, share a digest. Receipts join their reply."""
+    """What code has to say at one moment, and whatever had to wait, share a digest. Receipts join their reply."""
     together = [item for item in free if _fits_digest(item, state)]
     rest = [item for item in free if not _fits_digest(item, state)]
     groups = [[item] for item in rest if not item.joins_until]
@@ -121,7 +140,8 @@ def _fits_digest(item: Item, state: Attention) -> bool:
     if item.answers or item.options.keys() - {"previews", "approval"}:
         return False
     waited = state.now - (item.joins_until or item.due) > state.settings.late_seconds
-    return bool(item.occurrence or item.held) or waited
+    is_from_code = item.run is None and item.joins_until is None
+    return is_from_code or bool(item.occurrence or item.held) or waited
 
 
 def _post(home: Home, address: str, group: list[Item], state: Attention) -> None:

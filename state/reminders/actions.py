@@ -236,10 +236,15 @@ def _ask_if_expired_by(home: Home, reminder: Reminder, occurrence: Occurrence, u
 
 
 def _ask_agent_to_help(home: Home, reminder: Reminder, occurrence: Occurrence) -> None:
+    ways = (
+        "or another time. It is important: do not offer to drop it"
+        if reminder.important
+        else "another day, or dropping it"
+    )
     prompt = (
         f"They have snoozed reminder {reminder.name} several times: {reminder.text}\n"
         "Something is in the way. In one short message, without counting the snoozes, offer a smaller "
-        "first step, another day, or dropping it."
+        f"first step, {ways}."
     )
     runs.start(
         home,

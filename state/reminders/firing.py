@@ -27,13 +27,18 @@ def enclosures(home: Home, reminder: Reminder) -> tuple[str, str] | None:
     """What else goes in its message, such as a list: some words, and the subject of a card."""
 
 
+@Hook
+def on_ring(home: Home) -> None:
+    """Reminders are about to be posted. What a listener sends shares their message."""
+
+
 def ring_due(home: Home) -> None:
     if not reminders.due(home, clock.now(), limit=1):
         return
-    with home.ledger.transaction():
+    with posts.together(home):
         for reminder in reminders.due(home, clock.now()):
             catch_up(home, reminder)
-        posts.compose(home)
+        on_ring(home)
 
 
 def catch_up(home: Home, reminder: Reminder) -> None:

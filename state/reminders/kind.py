@@ -2,10 +2,25 @@
 
 from functools import partial
 
+from core import clock
 from state import kinds
 from state.home import Home
 from state.kinds import Entry, Kind
-from state.reminders import cues, open_reminders, prompt, reminders, restoring, rules, ties, wording
+from state.reminders import (
+    closing,
+    cues,
+    occurrences,
+    open_reminders,
+    prompt,
+    reminders,
+    restoring,
+    rules,
+    ties,
+    wording,
+)
+from state.reminders.open_reminders import Open
+
+SHORTEST_REST, LONGEST_REST = 2, 7  # days
 
 
 def _today(home: Home, start: float, end: float) -> list[Entry]:
@@ -19,9 +34,41 @@ def _today(home: Home, start: float, end: float) -> list[Entry]:
             item.important,
             item.is_waiting,
             partial(wording.facts, home, item),
+            again=min(filter(None, (item.nudge_at, item.next_at)), default=None),
+            rest_days=_rest_days(item),
+            card=partial(_card, item),
         )
         for item in open_reminders.find(home, until=end)
     ]
+
+
+def _rest_days(item: Open) -> int:
+    """One that counts from Done has no next time until it is answered."""
+    if not (item.is_waiting and item.after_done_seconds):
+        return 0
+    return min(LONGEST_REST, max(SHORTEST_REST, round(item.after_done_seconds / 86_400)))
+
+
+def _card(item: Open) -> str:
+    return f"o{item.occurrence}" if item.occurrence else ""
+
+
+def _stale(home: Home) -> list[int]:
+    """The rings that wait. A lead to something ahead stays, and so does a repeat that needs its answer to go on."""
+    return [
+        item.occurrence
+        for item in open_reminders.find(home, "waiting")
+        if item.occurrence and not (item.important or item.after_done_seconds)
+        if (item.leads_to or 0) <= clock.now()
+    ]
+
+
+def _set_aside(home: Home, numbers: list[int]) -> None:
+    """The record says "passed", since nobody said that they were done or skipped."""
+    for occurrence in (occurrences.get(home, number) for number in numbers):
+        closing.close(home, occurrence, "passed", None)
+        reminders.note(home, occurrence.reminder, "Set aside for a fresh start.")
+        reminders.reschedule(home, occurrence.reminder)
 
 
 kinds.register(
@@ -38,6 +85,8 @@ kinds.register(
         refit=restoring.refit,
         follow_zone=restoring.follow_zone,
         today=_today,
+        stale=_stale,
+        set_aside=_set_aside,
         prompt=prompt.of_reminders,
         place=20,
     )

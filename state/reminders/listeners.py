@@ -4,9 +4,18 @@ from core import clock, tracing
 from state.calendars import calendars, own_events
 from state.changes import setbacks
 from state.home import Home
-from state.messaging import channels, deliveries, items, outbox, posts, reach
+from state.messaging import channels, deliveries, items, outbox, posts, presence, reach
 from state.messaging.items import Item
-from state.reminders import clock_jumps, following, leave_times, nudging, reminders, rewinding, rules
+from state.reminders import (
+    clock_jumps,
+    following,
+    leave_times,
+    nudging,
+    occurrences,
+    reminders,
+    rewinding,
+    rules,
+)
 
 setbacks.on_clock_back.listen(clock_jumps.set_again)
 setbacks.on_rewind.listen(rewinding.pass_over)
@@ -50,3 +59,15 @@ def rang_meanwhile(home: Home, item: Item) -> bool:
         items.withdraw(home, item.occurrence)
         nudging.mark_sent(home, item.occurrence, item.kind, note)
     return bool(note)
+
+
+@posts.is_needless.listen
+def lapsed_meanwhile(home: Home, item: Item) -> bool:
+    """A nudge may have been timed, or held, before the lapse began."""
+    if not (item.kind == "nudge" and item.occurrence and presence.is_lapsed(home)):
+        return False
+    occurrence = occurrences.get(home, item.occurrence)
+    is_too_many = occurrence.nudges > nudging.most_in_a_lapse(reminders.get(home, occurrence.reminder))
+    if is_too_many:
+        outbox.withdraw_unposted(home, item.key)
+    return is_too_many

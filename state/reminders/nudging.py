@@ -2,10 +2,12 @@
 
 from core import clock
 from state.home import Home
+from state.messaging import presence
 from state.reminders import occurrences, reminders
 from state.reminders.reminders import Reminder
 
 MOST_NAGS = 24  # for one ring
+NAGS_IN_A_LAPSE = 2  # after the ring itself
 BACK_OFF_AFTER = 3  # unanswered in a row
 
 
@@ -30,4 +32,11 @@ def nudge_wait(home: Home, reminder: Reminder, nudges: int) -> float | None:
         waits = [] if not reminder.nudge else [wait / 2, wait] if reminder.important else [wait]
     if waits and occurrences.ignored_in_a_row(home, reminder.id, BACK_OFF_AFTER) == BACK_OFF_AFTER:
         waits = waits[: 1 if reminder.important or reminder.nag_seconds else 0]
+    if presence.is_lapsed(home):
+        waits = waits[: most_in_a_lapse(reminder)]
     return waits[nudges] if nudges < len(waits) else None
+
+
+def most_in_a_lapse(reminder: Reminder) -> int:
+    """A nag is something that they set. Any other nudge is Strix's own addition."""
+    return NAGS_IN_A_LAPSE if reminder.nag_seconds else 0

@@ -129,9 +129,9 @@ def done_between(home: Home, start: float, end: float, limit: int) -> list[Occur
     return home.ledger.records(Occurrence, sql, start, end, limit)
 
 
-def ignored_in_a_row(home: Home, reminder: int, most: int) -> int:
+def ignored_in_a_row(home: Home, reminder: int, most: int, since: float = 0) -> int:
     """How many of the latest that rang and are over got no answer, not even a snooze."""
-    sql = f"{_OF} AND rings AND NOT {LIVE} AND status != 'moved' ORDER BY due DESC LIMIT ?"
-    over = home.ledger.records(Occurrence, sql, reminder, most)
+    sql = f"{_OF} AND rings AND due >= ? AND NOT {LIVE} AND status != 'moved' ORDER BY due DESC LIMIT ?"
+    over = home.ledger.records(Occurrence, sql, reminder, since, most)
     answered = (n for n, o in enumerate(over) if o.status not in ("unanswered", "passed") or o.snoozes)
     return next(answered, len(over))

@@ -67,7 +67,7 @@ def at_time(home: Home, instant: float) -> str:
 def _buttons(reminder: Reminder, occurrence: Occurrence) -> list[Button]:
     name = occurrence.name
     done, undo = Button("Done", f"done {name}", "primary"), Button("Undo", f"undo {name}", typed=False)
-    drop = Button("Drop", f"drop {name}", "more" if reminder.repeats else "plain")
+    drop = Button("Drop", f"drop {name}", "more" if reminder.repeats or reminder.important else "plain")
     let_go = [Button("Not today", f"skip {name}"), drop] if reminder.repeats else [drop]
     match occurrence.status:
         case "open":

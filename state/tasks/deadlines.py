@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 from core import clock
 from state.changes import history
 from state.home import Home
-from state.messaging import attention, outbox
+from state.messaging import attention, outbox, presence
 from state.tasks import chains, pace, task_cards, tasks
 from state.tasks.tasks import DAY, Task
 
@@ -58,7 +58,7 @@ def _next_mention(home: Home, task: Task) -> float:
 def next_time(home: Home) -> float | None:
     """It waits here and not in the outbox, so that it is worded when it is read, and not sent once done."""
     at = tasks.next_raise(home)
-    hold = attention.current(home).hold("notice") if at and at <= clock.now() else None
+    hold = attention.current(home).hold("notice", wanted=True) if at and at <= clock.now() else None
     return hold.until if hold else at
 
 
@@ -70,11 +70,17 @@ def raise_due(home: Home) -> None:
         raised += [tasks.update(home, task, chased=True) for task in tasks.to_chase(home, now)]
         found = [tasks.get(home, number) for number in dict.fromkeys(task.id for task in raised)]
         found.sort(key=lambda task: (not task.important, (task.due or 0) <= now))
-        if not found:
+        if not found or presence.is_lapsed(home):  # the day's one message then has the deadlines
             return
         to_answer = [task if _has_passed(task) else chains.next_action(home, task) for task in found]
         shown = list(dict.fromkeys(task_cards.show(home, task) for task in to_answer[:WITH_BUTTONS]))
-        outbox.notice(home, f"deadline/{found[0].name}/{now}", _words(home, found), shown)
+        outbox.notice(
+            home,
+            f"deadline/{found[0].name}/{now}",
+            _words(home, found),
+            shown,
+            important=any(task.important for task in found),
+        )
         history.note(home, "day", f"Brought up {', '.join(task.name for task in found[:LISTED])}.")
 
 

@@ -1,5 +1,6 @@
 """The task as a kind."""
 
+from dataclasses import replace
 from functools import partial
 
 from core import clock
@@ -19,7 +20,29 @@ def _entry(home: Home, task: Task, start: float, end: float) -> Entry:
     at = next((at for at in (task.slot, task.due, task.chase_at) if at and start <= at < end), None)
     is_unanswered = task.important and bool(task.due and task.due <= clock.now())
     facts = partial(_facts, home, task, at)
-    return Entry("task", task.name, task.text, at, task.status, task.important, is_unanswered, facts)
+    card = partial(task_cards.show, home, task)
+    return Entry(
+        "task", task.name, task.text, at, task.status, task.important, is_unanswered, facts, card=card
+    )
+
+
+def _deadlines(home: Home, start: float, end: float) -> list[Entry]:
+    return [
+        replace(
+            _entry(home, task, start, end),
+            at=task.due,
+            deadline=True,
+            facts=partial(_facts, home, task, task.due),
+        )
+        for task in tasks.with_deadlines(home, start, end)
+    ]
+
+
+def _unplan(home: Home, numbers: list[int]) -> None:
+    """They stay on the list, with any deadline."""
+    for number in numbers:
+        task_changes.change_one(home, tasks.get(home, number), {"planned": None})
+    task_changes.announce(home)
 
 
 def _facts(home: Home, task: Task, at: float | None) -> str:
@@ -46,6 +69,9 @@ kinds.register(
         restore=task_changes.restore,
         after_undo=task_changes.announce,
         today=_today,
+        deadlines=_deadlines,
+        stale=lambda home: [task.id for task in tasks.rolled_over(home)],
+        set_aside=_unplan,
         prompt=prompt.section,
         place=25,
     )

@@ -234,6 +234,20 @@ def for_today(home: Home) -> list[Task]:
     return home.ledger.records(Task, sql, start, end, _date(now, zone))
 
 
+def with_deadlines(home: Home, start: float, end: float) -> list[Task]:
+    """Those that are due from `start` on, and pressing before `end`. One that was put off waits for its time."""
+    sql = """SELECT * FROM tasks WHERE status IN ('open', 'someday') AND due >= ?1 AND pressing_at < ?2
+        AND coalesce(hidden_until, 0) < ?2 AND coalesce(round_at, 0) < ?2 AND (status = 'open' OR touched < due)
+        ORDER BY due, id"""
+    return home.ledger.records(Task, sql, start, end)
+
+
+def rolled_over(home: Home) -> list[Task]:
+    """Those that were planned for a day that has passed, and neither are important, repeat nor wait for someone."""
+    sql = "SELECT * FROM tasks WHERE status = 'open' AND planned < ? AND NOT important AND every = '' AND waiting = ''"
+    return home.ledger.records(Task, sql, _date(clock.now(), home.zone()))
+
+
 def for_day(home: Home, start: float, end: float) -> list[Task]:
     """Those that are due on a day to come, or planned for it."""
     sql = "SELECT * FROM tasks WHERE status = 'open' AND (planned = ? OR due >= ? AND due < ?) ORDER BY id"

@@ -56,7 +56,7 @@ def raise_due(home: Home) -> None:
         if not raised:
             return
         lines = [f"📦 Time to refill {t.label}: {wording.of_stock(home, held)}." for t, held in raised]
-        shown = [_show(home, tracker) for tracker, _ in raised]
+        shown = [show(home, tracker) for tracker, _ in raised]
         outbox.notice(home, f"refill/{raised[0][0].name}/{now}", "\n".join(lines), shown)
         history.note(home, "day", f"Raised a refill of {', '.join(tracker.name for tracker, _ in raised)}.")
 
@@ -86,8 +86,8 @@ def _subject(tracker: Tracker) -> str:
     return f"refill-{tracker.name}"
 
 
-def _show(home: Home, tracker: Tracker) -> str:
-    buttons = [Button("Drop", f"refill {tracker.name} drop")]
+def show(home: Home, tracker: Tracker) -> str:
+    buttons = [Button("Drop", f"refill {tracker.name} drop", "more")]
     if usual := record.last_added(home, tracker.name, "added"):
         amount = plain(usual.amount)
         buttons.insert(0, Button(f"Got {amount} more", f"refill {tracker.name} {amount}", "primary"))

@@ -80,7 +80,7 @@ def _tell(home: Home, watch: Watch, change: str, is_feed: bool, ending: str) -> 
     opening = f"New in <{watch.url}>" if is_feed else f"<{watch.url}> changed"
     text = f"{opening} ({watch.name}):\n{block}\n{ending}".strip()
     offer = [] if watch.once and not watch.condition else [watches.offer_to_stop(home, watch)]
-    outbox.notice(home, f"watch/{watch.id}/{watch.reports}", text, offer)
+    outbox.notice(home, f"watch/{watch.id}/{watch.reports}", text, offer, wanted=True)
     watches.count_report(home, watch, MESSAGE_COST)
 
 

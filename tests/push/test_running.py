@@ -35,7 +35,7 @@ async def test_the_workflow_parks_and_withdraws_and_a_press_comes_back(strix, ph
         return not [*await phone.parked(), *await phone.showing()]
 
     async def shown_nudge():
-        return next((ring for ring in await phone.showing() if "Still here" in ring["message"]), None)
+        return next((ring for ring in await phone.showing() if "When you are ready" in ring["message"]), None)
 
     strix.configure(STRIX_NUDGE_MINUTES=0.02)
     listening = asyncio.create_task(channels.of(strix.home, "push").listen())

@@ -93,7 +93,7 @@ async def test_what_rang_while_strix_was_off_is_not_presented_as_new(play, phone
     assert (discord.posts(), await phone.rings()) == ([], [])
     assert [o.status for o in occurrences.latest(strix.home, 1, 9)] == ["open", "unanswered"]
     await strix.work(after=16 * 60)
-    assert ["Still here" in text for text in discord.texts()] == [True]
+    assert ["When you are ready" in text for text in discord.texts()] == [True]
 
 
 async def test_what_rang_while_the_machine_was_offline_is_not_posted_afterwards(play, phone, discord):

@@ -13,12 +13,14 @@ from core import clock
 from core.payloads import Ending
 from core.when import parse
 from state import commands
-from state.day import zone_changes
+from state.day import duties, matters, schedules, zone_changes
 from state.intake import rescue
 from state.jobs import jobs
 from state.messaging import cards, messages, posts
 from state.reminders import firing, reminders
 from state.runs import conversation, runs, tool_calls
+from state.tasks import deadlines
+from state.trackers import refills
 
 
 class Day:
@@ -46,6 +48,19 @@ class Day:
             timers = [reminders.earliest_wake(self.home), rescue.when_slow(self.home)]
             self.now = max(self.now, min(filter(None, [*timers, posts.compose(self.home), end])))
             said += [(time.strftime("%H:%M", time.gmtime(self.now)), text) for text in self._tick()]
+            if self.now >= end:
+                return said
+
+    def live_with_day(self, until):
+        """As `live`, with all that the Day workflow says too. Each time has its date."""
+        end, said = self.instant(until), []
+        while True:
+            timers = [part.next_time(self.home) for part in (schedules, deadlines, refills, matters)]
+            timers += [reminders.earliest_wake(self.home), posts.compose(self.home), end]
+            self.now = max(self.now, min(filter(None, timers)))
+            texts = self._tick()
+            duties.do_due(self.home)
+            said += [(clock.iso(self.now)[:16], text) for text in texts + self.said()]
             if self.now >= end:
                 return said
 

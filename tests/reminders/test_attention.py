@@ -31,7 +31,7 @@ def test_at_night_a_reminder_arrives_while_nudges_and_unasked_messages_wait_for_
     assert day.said() == ["Your report", "An answer"]
     ((at, digest),) = day.live("2027-03-10T12:00")
     assert at == "08:00"
-    assert "Still here if you want it: meds" in digest and "A find (from yesterday at 23:45)" in digest
+    assert "When you are ready: meds" in digest and "A find (from yesterday at 23:45)" in digest
     assert "Held a nudge: quiet hours" in explain.tell(day.home, "r1")
 
 

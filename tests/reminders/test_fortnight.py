@@ -46,8 +46,8 @@ def test_five_days_here_and_nine_away(day):
     assert len(runs.latest(day.home)) == 1  # no press, and no "today", woke the agent
 
     away = day.live("2027-03-22T18:00")  # nine days, six of them weekdays
-    # Meds nudges twice for three days, then once. Lunch and the pick-up nudge for three days, then not at all.
-    assert counted(away) == {"ring": 9 + 9 + 6 * 3, "nudge": (3 * 2 + 6) + 3 + 3}
+    # Each nudges for three days, meds twice. Then it is a lapse, and they only ring.
+    assert counted(away) == {"ring": 9 + 9 + 6 * 3, "nudge": 3 * 2 + 3 + 2}
     assert [entry.text for entry in today.entries(day.home)] == ["meds"]
 
     day.type("hi")
@@ -56,8 +56,8 @@ def test_five_days_here_and_nine_away(day):
     assert "All three are set." in chat and "🔔" not in chat and chat.count("⏰") <= 6
     day.agent(("send_message", {"text": "Hi. Today's meds are the one thing that matters."}))
     (welcome,) = day.said()
-    assert welcome.count("let go of any of these") == 1 and len(day.cards()) == 3
-    day.press("Drop", "r2")
+    assert "Welcome back" in welcome and "let go" not in welcome
+    day.give("drop r2")
     day.type("thanks")
     day.agent(("send_message", {"text": "Any time."}))
     assert day.said() == ["Any time."]

@@ -31,7 +31,9 @@ async def test_it_is_set_confirmed_delivered_nudged_and_closed_with_one_model_ca
     await until(lambda: len(strix.said()) == 3)
     receipt, reminder, nudge = strix.said()
     assert (
-        receipt.startswith("Reminder r1 set for") and reminder.startswith("⏰ tea") and "Still here" in nudge
+        receipt.startswith("Reminder r1 set for")
+        and reminder.startswith("⏰ tea")
+        and "When you are ready" in nudge
     )
     assert await strix.say("done") == ["Done: tea (r1)."]
     handle = (await strix.client()).get_workflow_handle(strix.home.workflow_id("Reminder", "r1"))

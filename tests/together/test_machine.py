@@ -2,6 +2,7 @@
 is tried here without an edit. A feature adds only the rules and invariants that are particular to it."""
 
 import asyncio
+import re
 import shutil
 import tempfile
 from contextlib import ExitStack, suppress
@@ -21,12 +22,12 @@ from state import commands, kinds
 from state.calendars import calendars
 from state.changes import record
 from state.commands.running import execute
-from state.day import schedules, today, zone_changes
+from state.day import duties, today, zone_changes
 from state.health import clock_jumps
 from state.home import Home
 from state.messaging import attention, cards, items
 from state.runs import conversation
-from state.tasks import deadlines, task_changes
+from state.tasks import task_changes
 from state.trackers import refills, stock, trackers
 from state.transfer import backup, restore
 from tests.reminders.conftest import Day
@@ -114,6 +115,7 @@ class Life(RuleBasedStateMachine):
         self.identities = {}  # what each id stood for when it was first seen
         self.answered = set()  # the occurrences that had an answer before this step
         self.last_message = 0
+        self.waiting_since = {}  # of each important thing that is due and has no answer
         self.recorded = []  # the record's rows before this step
         self.said_skip = False  # whether this step was the person's own word for it
 
@@ -168,8 +170,7 @@ class Life(RuleBasedStateMachine):
     def tick(self):
         """What the Day workflow would do."""
         task_changes.tidy(self.home)
-        deadlines.raise_due(self.home)
-        schedules.start_due(self.home)
+        duties.do_due(self.home)
         refills.raise_due(self.home)
 
     @initialize()
@@ -182,6 +183,10 @@ class Life(RuleBasedStateMachine):
         commands.call(
             commands.Request(self.home), "remind", when="every day at 9am", text="pills", important=True
         )
+        commands.call(
+            commands.Request(self.home), "remind", when="in 1 hour", text="prescription", important=True
+        )
+        commands.call(commands.Request(self.home), "task", text="bill", due="tomorrow", important=True)
         commands.call(commands.Request(self.home), "remind", when="30m before e1", text="leave")
         commands.call(
             commands.Request(self.home), "track", name="morning", reminder="r2", gap="6h", stock="9"
@@ -236,8 +241,14 @@ class Life(RuleBasedStateMachine):
 
     @rule(seconds=st.sampled_from([300, 12_000, 40_000]))
     def live(self, seconds):
-        self.day.live(clock.iso(self.day.now + seconds)[:19])
+        self.day.live_with_day(clock.iso(self.day.now + seconds)[:19])
         self.tick()
+
+    @rule(days=st.sampled_from([1, 4]))
+    def say_nothing_for_days(self, days):
+        for _ in range(days * 2):
+            self.live(43_200)
+            self.nothing_important_goes_unmentioned_for_more_than_a_day()
 
     @rule(seconds=st.sampled_from([1, 4_000, 100_000]))
     def restart(self, seconds):
@@ -287,6 +298,7 @@ class Life(RuleBasedStateMachine):
         assert self.snapshot()[0].keys() == self.backed_up
         self.archive, self.answered, self.last_message, self.day.seen = None, set(), 0, 0
         self.recorded = self.rows("SELECT * FROM record ORDER BY id")
+        self.waiting_since = {}
 
     @invariant()
     def nothing_open_is_hidden_from_today(self):
@@ -341,6 +353,20 @@ class Life(RuleBasedStateMachine):
     def every_item_has_its_list_and_stays_out_of_today(self):
         assert not self.rows("SELECT * FROM list_items WHERE list NOT IN (SELECT id FROM lists)")
         assert not [entry for entry in today.entries(self.home) if entry.id[0] in "il"]
+
+    @invariant()
+    def nothing_important_goes_unmentioned_for_more_than_a_day(self):
+        """A day is one of their clock, so it can have 25 hours. Nobody is woken for this, or taken out of a focus."""
+        now, state = self.day.now, attention.current(self.home)
+        due = [entry.id for entry in today.entries(self.home) if entry.important and entry.waiting]
+        self.waiting_since = {id: self.waiting_since.get(id, now) for id in due}
+        if state.quiet_hours_end() or state.focus or clock.local(now, state.zone).hour < 9:
+            return
+        self.tick()
+        sql = "SELECT text FROM messages WHERE author = 'strix' AND at >= ?"
+        said = " ".join(row["text"] for row in self.rows(sql, now - 25 * 3600))
+        overdue = [id for id, since in self.waiting_since.items() if now - since > 25 * 3600]
+        assert [id for id in overdue if not re.search(rf"\({id}[,)]", said)] == []
 
     @invariant()
     def no_id_is_given_twice(self):

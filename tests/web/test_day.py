@@ -62,3 +62,13 @@ async def test_a_tasks_page_sets_and_clears_each_field(owner, home):
     assert "Next: Photos" in await owner.read("/lists/tasks")
     await owner.post("/lists/task", id="t2", **{f"was_{name}": value for name, value in fields.items()})
     assert not any(tasks.get(home, 2).as_json(home.zone())[name] for name in fields)
+
+
+async def test_now_offers_a_fresh_start_after_a_lapse(owner, home):
+    with clock.using(lambda: NOON - 5 * 86_400):
+        commands.call(commands.Request(home), "task", text="Tidy the shed", on="today")
+    assert "Start fresh" in await owner.read("/")
+    answer = await owner.post("/do", command="fresh-start")
+    assert (tasks.get(home, 1).planned, "Start fresh" in await owner.read("/")) == (None, False)
+    await owner.post("/do", command=answer["undo"])
+    assert tasks.get(home, 1).planned == "2027-03-03"

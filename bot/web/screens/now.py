@@ -14,14 +14,14 @@ from core.messages import Button, Card
 from core.text import one_line
 from state.calendars import agenda, calendars
 from state.changes import undo
-from state.day import choice
+from state.day import choice, fresh_start, welcome
 from state.health import health
 from state.home import Home
 from state.intake import capture as capturing
 from state.jobs import work
 from state.lists import bringing_up
 from state.lists.lists import NamedList
-from state.messaging import cards, messages
+from state.messaging import cards, messages, presence
 from state.reminders import occurrences, open_reminders, ring_cards
 from state.reminders.open_reminders import Open
 from state.runs import approvals
@@ -64,6 +64,9 @@ def now(visit: Visit) -> web.Response:
         waiting=[_waiting(home, item) for item in waiting[:room]],
         just_rang=any((item.sent_at or 0) > clock.now() - FRESH_SECONDS for item in waiting),
         more_waiting=len(waiting) > room and link("/", waiting=room + 10),
+        can_start_fresh=(presence.is_lapsed(home) or fresh_start.open_offer(home))
+        and fresh_start.has_stale(home),
+        fresh_start_offer=welcome.OFFER,
         questions=capturing.open_questions(home),
         asks=bool(approvals.waiting(home)),
         last=last if last and last.made_by == "button" and not (last.undone or last.final) else None,

@@ -1,0 +1,39 @@
+"""What they hear on coming back from a lapse: a welcome, the few things that matter, and a way to start fresh."""
+
+from state.day import fresh_start, matters
+from state.home import Home
+from state.messaging import channels, outbox, presence
+from state.reminders import ignored
+
+THINGS = 3
+OFFER = "One tap sets old reminders and plans aside. What is important, repeating or ahead stays."
+
+
+def before_reply(home: Home, channel: str) -> None:
+    """Call just before a reply or receipt goes to them. What this adds travels with it."""
+    if not _add(home, channel):
+        ignored.offer(home, channel)
+
+
+def send(home: Home) -> None:
+    """For a return by a press or a command, which gets no message that the welcome could travel with."""
+    channel = channels.main(home)
+    if _add(home, channel):
+        outbox.release_receipts(home, channel)
+
+
+def what_matters(home: Home) -> list[str]:
+    found = matters.find(home)
+    return ["What matters now:", *map(matters.line, found[:THINGS])] if found else []
+
+
+def _add(home: Home, channel: str) -> bool:
+    """Someone who was only quiet, and has nothing waiting, gets no welcome."""
+    if not (channels.is_private(home, channel) and presence.take_welcome(home)):
+        return False
+    lines, card = what_matters(home), fresh_start.offer(home)
+    if lines or card:
+        text = "\n".join(["👋 Welcome back.", *lines, *([OFFER] if card else [])])
+        key = f"welcome/{presence.back_at(home)}"
+        outbox.add_receipt(home, key, channel, "receipt", text, [card] if card else [])
+    return True
