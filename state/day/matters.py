@@ -25,7 +25,10 @@ def find(home: Home) -> list[Entry]:
     return sorted(found, key=lambda entry: (not entry.important, not entry.waiting))
 
 
-def line(entry: Entry) -> str:
+def line(home: Home, entry: Entry) -> str:
+    """Of what has rung, only its time is said, since that tells one dose from the next."""
+    if entry.waiting and entry.at and not entry.deadline:
+        return f"- {_label(entry)}: due {clock.friendly(entry.at, clock.now(), home.zone())}"
     facts = entry.facts()
     return f"- {_label(entry)}" + (f": {facts}" if facts else "")
 
@@ -63,7 +66,7 @@ def send_due(home: Home) -> None:
         shown = [entry.card() for entry in found[:WITH_BUTTONS]]
         shown.append(fresh_start.offer(home) if is_lapsed else "")
         manner = {"important": any(entry.important for entry in found), "wanted": True}
-        text, cards = _words(found), list(filter(None, shown))
+        text, cards = _words(home, found), list(filter(None, shown))
         outbox.send(home, f"matters/{now}", channels.main(home), "notice", text, None, cards, **manner)
         history.note(home, "day", f"Brought up {', '.join(entry.id for entry in found[:IN_FULL])}.")
 
@@ -103,9 +106,13 @@ def _names(item: Item, entry: Entry) -> bool:
     return f"r{item.reminder}" == entry.id or bool(re.search(rf"\({entry.id}[,)]", item.text))
 
 
-def _words(found: list[Entry]) -> str:
+def _words(home: Home, found: list[Entry]) -> str:
     others = ", ".join(_label(entry) for entry in found[IN_FULL:])
-    lines = ["📌 When you have a moment:", *map(line, found[:IN_FULL]), others and f"Also: {others}"]
+    lines = [
+        "📌 When you have a moment:",
+        *(line(home, e) for e in found[:IN_FULL]),
+        others and f"Also: {others}",
+    ]
     return "\n".join(filter(None, lines))
 
 

@@ -24,7 +24,7 @@ def send(home: Home) -> None:
 
 def what_matters(home: Home) -> list[str]:
     found = matters.find(home)
-    return ["What matters now:", *map(matters.line, found[:THINGS])] if found else []
+    return ["What matters now:", *(matters.line(home, e) for e in found[:THINGS])] if found else []
 
 
 def _add(home: Home, channel: str) -> bool:

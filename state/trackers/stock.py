@@ -8,6 +8,7 @@ from itertools import islice
 from core import clock
 from state.changes import record
 from state.home import Home
+from state.messaging import presence
 from state.reminders import occurrences, reminders
 from state.reminders.reminders import Reminder
 from state.trackers.trackers import Tracker
@@ -43,7 +44,7 @@ def of(home: Home, tracker: Tracker) -> Stock | None:
 
 def _by_plan(home: Home, tracker: Tracker, left: float) -> float | None:
     """None if the plan ends first, as a course of antibiotics does."""
-    doses, now = max(0, int(left / tracker.dose + 1e-9)), clock.now()
+    doses, now = max(0, int(left / tracker.dose + 1e-9) - _perhaps_taken(home, tracker)), clock.now()
     planned = heapq.merge(*(_coming(home, reminders.get(home, number)) for number in tracker.linked))
     times = list(islice(planned, min(doses, WALKED) + 1))
     if len(times) <= min(doses, WALKED):
@@ -51,6 +52,15 @@ def _by_plan(home: Home, tracker: Tracker, left: float) -> float | None:
     if doses > WALKED:
         return times[0] + (times[-1] - times[0]) / WALKED * (doses - 1)
     return times[doses - 1] if doses else now
+
+
+def _perhaps_taken(home: Home, tracker: Tracker) -> int:
+    """In a lapse they may take their doses and tell nobody. The refill must not wait for a Done."""
+    if not presence.is_lapsed(home):
+        return 0
+    span = presence.left_at(home), clock.now()
+    rung = (ring for number in tracker.linked for ring in occurrences.between(home, number, *span))
+    return sum(ring.status in ("unanswered", "missed", "passed") for ring in rung)
 
 
 def _coming(home: Home, reminder: Reminder) -> Iterator[float]:

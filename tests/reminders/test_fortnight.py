@@ -47,7 +47,7 @@ def test_five_days_here_and_nine_away(day):
 
     away = day.live("2027-03-22T18:00")  # nine days, six of them weekdays
     # Each nudges for three days, meds twice. Then it is a lapse, and they only ring.
-    assert counted(away) == {"ring": 9 + 9 + 6 * 3, "nudge": 3 * 2 + 3 + 2}
+    assert counted(away) == {"ring": 9 + 9 + 6 * 3, "nudge": 3 * 2 + 3 + 1}
     assert [entry.text for entry in today.entries(day.home)] == ["meds"]
 
     day.type("hi")

@@ -63,9 +63,8 @@ def test_three_silent_weeks_and_a_return(life):
         weekday = [] if date % 7 in (6, 0) else ["School pick-up"]
         assert [ring[1] for ring in rings if ring] == ["Take your tablets", "Eat lunch", *weekday]
         (more,) = [text for text, ring in zip(said, rings, strict=True) if not ring]
-        assert all(
-            thing in more for thing in ("prescription", "gas bill", "Take your tablets", "Refill tablets")
-        )
+        assert all(thing in more for thing in ("prescription", "gas bill", "Take your tablets"))
+        assert date < 18 or "Refill tablets" in more  # they may have been taking them all along
         assert "vet" not in more and not SHAMING.search(more)
 
     life.type("hi")

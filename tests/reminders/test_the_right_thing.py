@@ -371,6 +371,7 @@ def test_a_late_undo_neither_rings_twice_nor_records_what_was_never_due(day):
     day.live("2027-03-12T16:00")
     day.give("undo r1")
     day.give("undo r2")
+    assert [text.split("\n")[0] for text in day.said()] == ["👋 Welcome back."]
     assert day.live("2027-03-13T10:00") == [] and occurrences.latest(day.home, 2) == []
 
 
