@@ -39,9 +39,8 @@ def note(home: Home) -> bool:
 
 
 def back_at(home: Home) -> float:
-    """When the last lapse ended, or 0. One that lies ahead came from a wrong clock."""
-    back = home.ledger.get(_LAPSE, {}).get("back", 0)
-    return back if back <= clock.now() else 0
+    """When the last lapse ended, or 0."""
+    return home.ledger.get(_LAPSE, {}).get("back", 0)
 
 
 def left_at(home: Home) -> float:

@@ -85,7 +85,7 @@ def test_three_silent_weeks_and_a_return(life):
     life.agent(("send_message", {"text": "Any time."}))
     assert life.said() == ["Any time."]
     morning = " ".join(text for _, text in life.live_with_day("2027-03-31T08:50"))
-    assert "Wash" in morning and "🌅" in morning and "🔔" in morning
+    assert "🧭" in morning and "🌅" in morning and "🔔" in morning
 
 
 def test_the_days_message_is_the_way_back_too(life):
