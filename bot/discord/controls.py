@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import discord
@@ -31,11 +31,11 @@ def draw(cards: Sequence[Card], *, as_menus: bool = False) -> ui.View | None:
     """A row of buttons for each card. Where those would not fit or be clear, a menu for each label lists them."""
     unique = {button.line: (card, button) for card in cards for button in card.buttons}
     offers = list(unique.values())
+    if len(list(_buttons(offers))) > MOST_ROWS:  # the names do not fit, so the labels must say enough
+        offers = [(replace(card, apart=False), button) for card, button in offers]
     labels = [button.label for card, button in offers if not card.apart]
     crowded = len({card.subject for card, _ in offers}) > MOST_ROWS - 1
-    rows = list(_buttons(offers))
-    if as_menus or crowded or len(rows) > MOST_ROWS or len(set(labels)) < len(labels):
-        rows = list(_menus(offers))
+    rows = _menus(offers) if as_menus or crowded or len(set(labels)) < len(labels) else _buttons(offers)
     view = ui.View(timeout=None)
     for number, row in zip(range(MOST_ROWS), rows, strict=False):
         for item in row:

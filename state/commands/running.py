@@ -117,7 +117,7 @@ def recorded(request: Request, act: Callable[[], Reply], id: str = "", *, final:
         reply = replace(reply, about=reply.about or id)
         if final and home.ledger.db.total_changes > writes:
             undo.mark_final(home, reply.text)
-        name = undo.describe(home, change, reply.about, reply.text)
+        name = undo.describe(home, change, reply.about, reply.text.partition("\n\n")[0])
         if request.by != "agent":
             on_given(request)
     return replace(reply, cards=(*reply.cards, name), undo=name) if name else reply

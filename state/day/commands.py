@@ -212,7 +212,7 @@ def start_fresh(request: Request) -> Reply:
     said = "A fresh start. Old reminders and plans are set aside, and nothing is deleted."
     if not fresh_start.clear(home):
         said = "All clear: there is nothing old to set aside."
-    text = "\n".join([said, *welcome.what_matters(home)])
+    text = f"{said}\n\n{welcome.what_matters(home)}".strip()
     return Reply(text, shown=is_on_card, about=fresh_start.NAME)
 
 

@@ -22,9 +22,10 @@ def send(home: Home) -> None:
         outbox.release_receipts(home, channel)
 
 
-def what_matters(home: Home) -> list[str]:
+def what_matters(home: Home) -> str:
     found = matters.find(home)
-    return ["What matters now:", *(matters.line(home, e) for e in found[:THINGS])] if found else []
+    lines = [matters.line(home, entry) for entry in found[:THINGS]]
+    return "\n".join(["What matters now:", *lines]) if lines else ""
 
 
 def _add(home: Home, channel: str) -> bool:
@@ -33,7 +34,7 @@ def _add(home: Home, channel: str) -> bool:
         return False
     lines, card = what_matters(home), fresh_start.offer(home)
     if lines or card:
-        text = "\n".join(["👋 Welcome back.", *lines, *([OFFER] if card else [])])
+        text = "\n\n".join(filter(None, ["👋 Welcome back.", lines, card and OFFER]))
         key = f"welcome/{presence.back_at(home)}"
         outbox.add_receipt(home, key, channel, "receipt", text, [card] if card else [])
     return True

@@ -1,10 +1,13 @@
 """What reaches their phone: each new message is a notification, and a change in place is none."""
 
 import asyncio
+import time
+from datetime import UTC, datetime
 
 import pytest
 
 from bot.discord.gateway import DiscordBot
+from core import clock
 from drill.fakes.anthropic import call
 from drill.fakes.discord import FakeDiscord
 from drill.stage import until
@@ -100,3 +103,20 @@ async def test_a_replan_is_shown_accepted_with_one_tap_and_undone(strix, discord
     answer = discord.command("replan", **{"from": "tomorrow 15:00"})
     await until(lambda: "15:00-15:30 form" in (answer.text or ""))
     assert len(model.requests) == 1
+
+
+async def test_the_days_message_comes_in_a_lapse_and_one_press_starts_fresh(strix, discord):
+    home, hours = strix.home, (datetime.now(UTC).hour - 12 + 14) % 24 - 14  # a zone in which it is about noon
+    commands.call(commands.Request(home), "travel", zone=f"Etc/GMT{hours:+d}")
+    with home.ledger.transaction():
+        with clock.using(lambda: time.time() - 5 * 86_400):
+            commands.call(commands.Request(home), "task", text="Tidy the shed", on="today")
+            commands.call(commands.Request(home), "task", text="Pay the gas bill", due="in 4 days")
+            home.ledger.put("matters_looked", clock.now())
+    message = await showing(discord, "Pay the gas bill")
+    assert {"Pay the gas bill", "Done", "Start fresh"} <= discord.controls(message).keys()
+    discord.press(message, "Start fresh")
+    await until(lambda: "Undo" in discord.controls(message))
+    assert (tasks.get(home, 1).planned, len(discord.posts())) == (None, 1)
+    discord.press(message, "Undo")
+    await until(lambda: tasks.get(home, 1).planned)

@@ -372,7 +372,8 @@ class Life(RuleBasedStateMachine):
     def no_id_is_given_twice(self):
         for table in {"occurrences", "undos", *(kind.table for kind in kinds.every() if kind.table)}:
             for row in self.rows(f"SELECT * FROM {table}"):
-                identity = [row.get(column) for column in ("created", "started", "reminder", "made_by")]
+                born = "name" if table == "sources" else "created"  # undo makes a dropped watch's row anew
+                identity = [row.get(column) for column in (born, "started", "reminder", "made_by")]
                 assert self.identities.setdefault((table, row["id"]), identity) == identity, table
 
 
