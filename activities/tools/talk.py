@@ -11,10 +11,10 @@ from core import clock
 from core.errors import BadInput, StrixError
 from core.policy import Kind
 from core.text import alike
+from state.day import welcome
 from state.home import Home
 from state.messaging import deliveries, items, outbox, tone
 from state.messaging.items import Item
-from state.day import welcome
 from state.runs import conversation, tool_calls
 from state.runs.runs import Run
 from state.workspace import workspace

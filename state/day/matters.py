@@ -63,7 +63,7 @@ def send_due(home: Home) -> None:
     else:
         fresh_start.withdraw_old_offer(home)
     if found := _to_mention(home, is_lapsed):
-        shown = [entry.card() for entry in found[:WITH_BUTTONS]]
+        shown = [entry.draw() for entry in found[:WITH_BUTTONS]]
         shown.append(fresh_start.offer(home) if is_lapsed else "")
         manner = {"important": any(entry.important for entry in found), "wanted": True}
         text, cards = _words(home, found), list(filter(None, shown))

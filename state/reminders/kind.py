@@ -36,7 +36,7 @@ def _today(home: Home, start: float, end: float) -> list[Entry]:
             partial(wording.facts, home, item),
             again=min(filter(None, (item.nudge_at, item.next_at)), default=None),
             rest_days=_rest_days(item),
-            card=partial(_card, item),
+            draw=partial(_card, item),
         )
         for item in open_reminders.find(home, until=end)
     ]

@@ -20,9 +20,9 @@ def _entry(home: Home, task: Task, start: float, end: float) -> Entry:
     at = next((at for at in (task.slot, task.due, task.chase_at) if at and start <= at < end), None)
     is_unanswered = task.important and bool(task.due and task.due <= clock.now())
     facts = partial(_facts, home, task, at)
-    card = partial(task_cards.show, home, task)
+    draw = partial(task_cards.show, home, task)
     return Entry(
-        "task", task.name, task.text, at, task.status, task.important, is_unanswered, facts, card=card
+        "task", task.name, task.text, at, task.status, task.important, is_unanswered, facts, draw=draw
     )
 
 

@@ -26,7 +26,7 @@ def _today(home: Home, start: float, end: float) -> list[Entry]:
             important=True,
             waiting=True,
             facts=partial(wording.of_stock, home, held),
-            card=partial(refills.show, home, tracker),
+            draw=partial(refills.show, home, tracker),
         )
         for tracker, held in refills.all_open(home)
     ]

@@ -108,11 +108,10 @@ async def test_a_replan_is_shown_accepted_with_one_tap_and_undone(strix, discord
 async def test_the_days_message_comes_in_a_lapse_and_one_press_starts_fresh(strix, discord):
     home, hours = strix.home, (datetime.now(UTC).hour - 12 + 14) % 24 - 14  # a zone in which it is about noon
     commands.call(commands.Request(home), "travel", zone=f"Etc/GMT{hours:+d}")
-    with home.ledger.transaction():
-        with clock.using(lambda: time.time() - 5 * 86_400):
-            commands.call(commands.Request(home), "task", text="Tidy the shed", on="today")
-            commands.call(commands.Request(home), "task", text="Pay the gas bill", due="in 4 days")
-            home.ledger.put("matters_looked", clock.now())
+    with home.ledger.transaction(), clock.using(lambda: time.time() - 5 * 86_400):
+        commands.call(commands.Request(home), "task", text="Tidy the shed", on="today")
+        commands.call(commands.Request(home), "task", text="Pay the gas bill", due="in 4 days")
+        home.ledger.put("matters_looked", clock.now())
     message = await showing(discord, "Pay the gas bill")
     assert {"Pay the gas bill", "Done", "Start fresh"} <= discord.controls(message).keys()
     discord.press(message, "Start fresh")
