@@ -23,7 +23,7 @@ def test_links_and_commands_exist(page):
     text = page.read_text()
     links = re.findall(r"\]\((?!https?:|#)([^)#]+)", text)
     assert [link for link in links if not (page.parent / link).exists()] == []
-    assert set(re.findall(r"`strix ([a-z]+)", text)) <= COMMANDS.keys()
+    assert set(re.findall(r"`strix ([a-z][a-z-]*)", text)) <= COMMANDS.keys()
 
 
 def test_the_readme_lists_every_page():
