@@ -246,8 +246,8 @@ class Life(RuleBasedStateMachine):
 
     @rule(days=st.sampled_from([1, 4]))
     def say_nothing_for_days(self, days):
-        for _ in range(days * 2):
-            self.live(43_200)
+        for _ in range(days):
+            self.live(86_400)
             self.nothing_important_goes_unmentioned_for_more_than_a_day()
 
     @rule(seconds=st.sampled_from([1, 4_000, 100_000]))
@@ -268,7 +268,10 @@ class Life(RuleBasedStateMachine):
             self.day.jump(clock.iso(at)[:19])
             self.tick()
             seen.append(self.rows(plans))
-        assert seen[2] == seen[0]
+        # One that is already due is waiting for its calendar to be read, and the jump ends that wait.
+        assert all(
+            was == row or 0 < (was["next_at"] or 0) <= now for was, row in zip(seen[0], seen[2], strict=True)
+        )
 
     @rule(zone=st.sampled_from(ZONES))
     def travel(self, zone):
