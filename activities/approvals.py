@@ -63,7 +63,15 @@ async def _settle(home: Home, name: str) -> None:
         return await asyncio.to_thread(_note_denial, home, approval)
     planned = (approval.run, approval.id, approval.tool, approval.arguments)
     call = await asyncio.to_thread(tool_calls.plan_approved, home, *planned)
-    await run_tool.settle(Call(home, call.run, call.step, call.position, approved=True))
+    work = asyncio.create_task(run_tool.settle(Call(home, call.run, call.step, call.position, approved=True)))
+    try:
+        while not (await asyncio.wait([work], timeout=durable.STOP_POLL_SECONDS))[0]:
+            if (await asyncio.to_thread(approvals.get, home, name)).settled:  # the owner has stopped it
+                return None
+        work.result()
+    finally:
+        if work.cancel():
+            await asyncio.wait([work])
     return await asyncio.to_thread(_wake_agent, home, approval, call)
 
 

@@ -17,6 +17,7 @@ from core.errors import BadInput, StrixError
 from core.launching import STRIX
 from core.settings import Settings
 from core.settings.servers import is_local
+from core.when.places import zone_meant
 from drill.evaluation import check
 from state.health import health
 from state.home import Home
@@ -164,7 +165,9 @@ def _zone(home: Home) -> None:
     zone = home.zone()
     while is_interactive():
         try:
-            zone = shared.zone_named(click.prompt("   Your time zone or city", home.zone().key))
+            zone = zone_meant(
+                click.prompt("   Your time zone or city", home.zone().key), clock.now(), home.zone()
+            )
             break
         except BadInput as error:
             tell(str(error))

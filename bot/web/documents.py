@@ -1,6 +1,7 @@
 """Blocks and notes as one kind of thing that the person can read and edit."""
 
 import re
+import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -21,6 +22,8 @@ from state.tasks import mirror
 from state.workspace import workspace
 
 LARGEST = 500_000  # bytes
+LONGEST_NAME = 200  # bytes
+_SLASH = "\N{DIVISION SLASH}"  # stands for "/" in a file's name
 # Records, and copies of what is kept elsewhere.
 _NOT_NOTES = (*tree.SCRATCH, workspace.ATTACHMENTS, workspace.SENT, "state/logs", "state/jobs")
 
@@ -41,15 +44,22 @@ class Document:
 
 
 def title(path: str) -> str:
-    words = re.sub(r"[_-]+", " ", PurePosixPath(path).stem)
+    """A file name such as gift-ideas is read as words. One with a capital or a space stands as it is."""
+    stem = PurePosixPath(path).stem.replace(_SLASH, "/")
+    words = stem if " " in stem or stem != stem.lower() else re.sub(r"[_-]+", " ", stem)
     return words[:1].upper() + words[1:]
 
 
 def path_for(folder: str, name: str) -> str:
-    stem = re.sub(r"\W+", "-", name.casefold().removesuffix(".md")).strip("-")[:60]
-    if not stem:
+    """A plain name gets a file name that is easy to type. Any other is kept as it was written."""
+    name = " ".join(unicodedata.normalize("NFC", name).removesuffix(".md").split()).lstrip(". ")
+    if not (re.search(r"\w", name) and name.isprintable()):
         raise BadInput("Give it a name with a letter or a digit in it.")
-    return f"{folder}/{stem}.md"
+    if len(name.encode()) > LONGEST_NAME:
+        raise BadInput("That name is too long. Give it a shorter one.")
+    name = name[0].upper() + name[1:]
+    plain = re.sub(r"\W+", "-", name.lower()).strip("-")
+    return f"{folder}/{plain if title(plain) == name else name.replace('/', _SLASH)}.md"
 
 
 def is_note(path: str) -> bool:
@@ -126,9 +136,10 @@ def remove(home: Home, path: str) -> None:
     if not is_note(path):
         raise BadInput("A block can be emptied here, but not removed.")
     commit_outside_edits(home)
-    with suppress(workspace.Missing):
+    with changes(home) as found, suppress(workspace.Missing):
         workspace.remove(home, path)
-    commit_outside_edits(home)
+        found.look_again()
+        found.commit([path] if path in found.paths else [], f"Remove {path}", PERSON)
     with home.ledger.transaction():
         for schedule in schedules.listing(home):
             if schedule.kind == "routine" and schedule.name not in routines.names(home):

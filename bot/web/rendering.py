@@ -9,7 +9,7 @@ import jinja2
 from aiohttp import web
 from markupsafe import escape
 
-from bot.web import assets, guard, markdown
+from bot.web import assets, guard, markdown, screen_words
 from bot.web.views import Visit
 from core import clock
 from core.text import clip, one_line
@@ -49,6 +49,8 @@ def page(visit: Visit, template: str, status: int = 200, /, **values: Any) -> we
         # Redacted first: a secret that is cut short, or that Markdown breaks up, would no longer be found.
         short=lambda text, limit=120: one_line(redact.text(text), limit),
         markdown=lambda text, limit=sys.maxsize: markdown.render(clip(redact.text(text), limit)),
+        literal=lambda text, limit=sys.maxsize: markdown.literal(clip(redact.text(text), limit)),
+        typed=lambda text, limit=sys.maxsize: clip(redact.text(text), limit),
         **values,
     )
     response = web.Response(text=redact.text(html), status=status, content_type="text/html")
@@ -58,5 +60,7 @@ def page(visit: Visit, template: str, status: int = 200, /, **values: Any) -> we
     return response
 
 
-_templates.globals.update(assets=assets, link=link, span=clock.span, inline=markdown.inline)
+_templates.globals.update(
+    assets=assets, link=link, span=clock.span, inline=markdown.inline, words=screen_words
+)
 _templates.filters["sentence"] = lambda text: text[:1].upper() + text[1:]

@@ -9,8 +9,8 @@ from aiohttp import web
 
 from bot.web import assets, guard, screens, stream, temporal_ui
 from bot.web.rendering import page
+from bot.web.screen_words import for_screen
 from bot.web.views import PUBLIC, VIEWS, Answer, Upload, View, Visit
-from bot.web.web_commands import without_ids
 from core import clock
 from core.errors import BadInput, StrixError
 from core.text import storable
@@ -48,9 +48,9 @@ def _run(view: View, visit: Visit) -> web.StreamResponse:
     try:
         result = view(visit)
     except StrixError as error:
-        return _refuse(visit, without_ids(error.plain), 400 if isinstance(error, BadInput) else 409)
+        return _refuse(visit, for_screen(error.plain), 400 if isinstance(error, BadInput) else 409)
     if isinstance(result, Answer):
-        result = replace(result, text=visit.home.settings.redact(result.text))
+        result = replace(result, text=visit.home.settings.redact(for_screen(result.text)))
         return result.response(409 if result.problem else 200)
     return result
 

@@ -54,8 +54,7 @@ class _Follower:
 
 def _rings(shown: Shown) -> bool:
     """Reminders, and timers that ran out. A page that was away is not told of what has been answered meanwhile."""
-    waits = any(button.label != "Undo" for card in shown.cards for button in card.buttons)
-    return waits and shown.message.sent_as in ("reminder", "nudge", "asked")
+    return shown.waits and shown.message.sent_as in ("reminder", "nudge", "asked")
 
 
 async def follow(visit: Visit) -> web.StreamResponse:

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from bot.web.views import Answer, Visit
-from state import commands, kinds
+from state import commands
 from state.messaging import cards, channels
 
 
@@ -16,19 +16,12 @@ def _request(visit: Visit) -> commands.Request:
 def _answer(visit: Visit, reply: commands.Reply, go: str) -> Answer:
     asking = (cards.get(visit.home, subject) for subject in reply.cards if subject.startswith("ask-"))
     if yes := next((button for card in asking if card for button in card.buttons), None):
-        return Answer(without_ids(reply.plain), undo=yes.line, label=yes.label)
+        return Answer(reply.plain, undo=yes.line, label=yes.label)
     if re.fullmatch(r"s\d+", reply.about):  # a session speaks for itself, on Now
         return Answer(go=go)
     if any(card.startswith("plan:") for card in reply.cards):  # a plan that waits to be accepted
         return Answer(reply.text.partition("\n")[0], go="/now/replan")
-    return Answer(without_ids(reply.plain), undo=reply.undo and f"undo {reply.undo}", go=go)
-
-
-def without_ids(text: str) -> str:
-    """An id such as (t7) is for typing a command, and here there are buttons."""
-    letters = "".join(kind.letter for kind in kinds.every())
-    text = re.sub(r"`([^`\s]+)`", r"\1", text)  # chat sets a host or a tool's name as code
-    return re.sub(rf" \([o{letters}]\d+\)|(?<=Reminder) r\d+", "", text)
+    return Answer(reply.plain, undo=reply.undo and f"undo {reply.undo}", go=go)
 
 
 def run(visit: Visit, line: str, go: str = "") -> Answer:

@@ -87,7 +87,7 @@ def on_remove(home: Home, calendar: int) -> list[str]:
 
 def check_name(home: Home, name: str) -> str:
     name = " ".join(name.split())
-    if not re.fullmatch(rf"\w[\w '’.&-]{{0,{LONGEST_NAME - 1}}}", name):
+    if not re.fullmatch(rf"\w[\w '’.&(),+!-]{{0,{LONGEST_NAME - 1}}}", name):
         # Not quoted: it may be the address, given in the wrong place.
         raise BadInput(f"First name the calendar, in up to {LONGEST_NAME} letters or digits, such as work.")
     if not find(home, name) and len(listing(home)) >= MOST:

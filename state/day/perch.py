@@ -29,6 +29,13 @@ _OPEN_ITEM = re.compile(
 )
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _WORK_FOLDERS = ("state/drafts", "state/research")
+# The point of these is an instruction to the model, which would mean nothing to the person as a title.
+_TITLES = {
+    "roam": "Time for an interest of its own",
+    "error": "Looking into an error of its own",
+    "inbox": "Sorting the inbox",
+    "said": "Looking back over the conversation",
+}
 
 Memo = dict[str, Any]
 
@@ -63,7 +70,9 @@ def plan(home: Home, now: float | None = None, run: str = "") -> Agenda | None:
     work = work or _roaming(home, today)
     draft = work and memo | work.handled | {"served": served | {work.kind: now}, "given": [work.kind, run]}
     home.ledger.put("perch_unseen", draft)
-    return work and Agenda(one_line(work.point), [work.point])
+    return work and Agenda(
+        _TITLES.get(work.kind) or one_line(work.point.partition(" (It has not moved")[0]), [work.point]
+    )
 
 
 def close(home: Home) -> None:

@@ -6,9 +6,10 @@ The ledger keeps the trip that is under way, as `trip`, and the one that has yet
 from zoneinfo import ZoneInfo
 
 from core import clock
-from core.clock import friendly, load_zone, local, with_weekday
+from core.clock import friendly, local, with_weekday
 from core.errors import BadInput
 from core.when import parse, parse_days
+from core.when.places import zone_meant
 from state import kinds
 from state.changes import undo
 from state.home import Home
@@ -28,7 +29,7 @@ class TooClose(BadInput):
 
 def travel(home: Home, zone: str, until: str, now: float, start: str = "", anyway: bool = False) -> str:
     """Sets the zone, now or from `start`. With `until`, the one that they left comes back by itself."""
-    there, begins = load_zone(zone), _start(home, start, now)
+    there, begins = zone_meant(zone, now, home.zone()), _start(home, start, now)
     last_day = until.strip().lower().removeprefix("until ")
     end = parse_days(f"until {last_day}", now, there)[1] if last_day else None
     if begins and end and end <= begins:  # "from Friday until Monday", said on a Sunday

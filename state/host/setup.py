@@ -5,9 +5,7 @@ import os
 import subprocess
 import sys
 from dataclasses import fields, replace
-from zoneinfo import ZoneInfo, available_timezones
 
-from core.clock import load_zone
 from core.config import FIELDS, load_settings, variable_of, with_variables
 from core.errors import BadInput, StrixError
 from core.settings import Settings
@@ -38,13 +36,6 @@ def settings_with(home: Home, **values: str) -> Settings:
         raise BadInput(" ".join(problems))
     emptied = {name: FIELDS[name].default for name in values.keys() & FIELDS if not values[name]}
     return replace(then, environ={**then.environ, **variables}, **emptied)
-
-
-def zone_named(typed: str) -> ZoneInfo:
-    """Finds a zone by its full name or by its city."""
-    city = "/" + typed.strip().casefold().replace(" ", "_")
-    zones = (zone for zone in available_timezones() if f"/{zone}".casefold().endswith(city))
-    return load_zone(min(zones, key=len, default=typed))
 
 
 def check_model(settings: Settings) -> str:

@@ -10,7 +10,7 @@ from state.commands import Arg, Reply, Request, command
 from state.jobs import jobs, work
 from state.runs import runs
 
-Name = Annotated[str, Arg("The job's name: letters, digits and hyphens")]
+Name = Annotated[str, Arg("The job's name")]
 
 
 @command("job")

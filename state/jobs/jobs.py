@@ -2,6 +2,7 @@
 
 import logging
 import re
+import unicodedata
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -12,7 +13,7 @@ from core.errors import BadInput, StrixError
 from core.text import alike, nearest, one_line, storable
 from core.when import When
 from state.changes import history, undo
-from state.files.atomic import read_text, write_atomic
+from state.files.atomic import read_text, version_of, write_atomic
 from state.home import Home
 from state.kinds import Fields, ids
 from state.ledger.records import Record
@@ -20,6 +21,7 @@ from state.runs import runs, transcripts
 from state.runs.runs import Run
 
 MAX_OPEN = 100
+LONGEST_NAME = 64
 MAX_PROMPT = 10_000
 MIRROR_MARK = "<!-- A copy, for reading. To change this job, ask Strix or use `strix jobs --remove`. -->"
 
@@ -36,6 +38,11 @@ class Job(Record):
     next_at: float | None
     run: str | None
     created: float
+    typed_name: str  # as the person wrote it, if `name` could not hold that
+
+    @property
+    def title(self) -> str:
+        return self.typed_name or self.name
 
     @property
     def label(self) -> str:
@@ -58,19 +65,24 @@ class Job(Record):
 
 
 def clean_name(name: str) -> str:
-    """Names go into file names and workflow ids."""
-    cleaned = re.sub(r"\s+", "-", name.strip().lower())
-    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,63}", cleaned):
+    """Names go into file names and workflow ids. A digest keeps apart those that lose characters on the way."""
+    name = re.sub(r"\s+", "-", unicodedata.normalize("NFC", name).strip().lower())
+    if not (re.match(r"\w", name) and name.isprintable() and len(name) <= LONGEST_NAME):
         raise BadInput(
-            f"A job's name has up to 64 letters, digits and hyphens; {one_line(name)!r} will not do."
+            f"A job's name starts with a letter or a digit, and has up to {LONGEST_NAME} characters; "
+            f"{one_line(name)!r} will not do."
         )
-    return cleaned
+    if re.fullmatch(r"[a-z0-9][a-z0-9_-]*", name):
+        return name
+    letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().replace("'", "")
+    return "-".join([*re.findall(r"[a-z0-9]+", letters.lower()[:50]), version_of(name)[:6]])
 
 
 def schedule(
     home: Home, name: str, prompt: str, when: When, *, asked: bool = True, run: str | None = None
 ) -> str:
     """Creates or replaces the job of that name, and returns its receipt."""
+    typed = home.settings.redact(" ".join(name.split()))
     name, prompt = clean_name(name), home.settings.redact(storable(prompt)).strip()
     if not 0 < len(prompt) <= MAX_PROMPT:
         raise BadInput(f"A job needs a prompt of up to {MAX_PROMPT} characters.")
@@ -81,7 +93,10 @@ def schedule(
         ):
             raise BadInput(f"There are {MAX_OPEN} jobs already, which is the limit. Remove one first.")
         values = {"prompt": prompt, "rule": when.dump(), "asked": asked, "next_at": when.first, "run": run}
-        if number := home.ledger.insert("jobs", name=name, created=clock.now(), **values):
+        typed_name = "" if typed.lower().replace(" ", "-") == name else typed
+        if number := home.ledger.insert(
+            "jobs", name=name, typed_name=typed_name, created=clock.now(), **values
+        ):
             undo.keep(home, "job", number, None)
         else:
             _update(home, get(home, name), status="open", removed_by_owner=False, **values)
@@ -96,7 +111,7 @@ def _receipt(home: Home, name: str, when: When) -> str:
     while len(times) < 3 and when.repeats and (after := when.next_after(times[-1], zone)):
         times.append(after)
     dates = ", then ".join(with_weekday(at, clock.now(), zone) for at in times)
-    return f"Job {name} set for {dates}{'…' if when.repeats else '.'}"
+    return f"Job {get(home, name).title} set for {dates}{'…' if when.repeats else '.'}"
 
 
 def _update(home: Home, job: Job, **values: Any) -> None:
@@ -153,7 +168,7 @@ def remove(home: Home, name: str, *, by_owner: bool) -> str:
             runs.stop(home, run)
         home.ledger.wake("Job", job.name)
     mirror(home, job.name)
-    return f"Job {job.name} removed."
+    return f"Job {job.title} removed."
 
 
 def removed_by_owner(home: Home, name: str, prompt: str) -> str | None:

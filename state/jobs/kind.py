@@ -61,7 +61,7 @@ kinds.register(
         letter="j",
         get=jobs.by_id,
         table="jobs",
-        text=("prompt",),
+        text=("prompt", "typed_name"),
         status="status",
         restore=_restore,
         today=_today,

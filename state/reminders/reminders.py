@@ -222,6 +222,13 @@ def following(home: Home, reminder: Reminder, instant: float) -> float | None:
     return None if after is None else after - lead
 
 
+def coming_pause(reminder: Reminder) -> tuple[float, float] | None:
+    """The start and end of the pause that is under way, or else of the next."""
+    return min(
+        ((start, end) for start, end in json.loads(reminder.pauses) if end > clock.now()), default=None
+    )
+
+
 def pause_end(reminder: Reminder, instant: float) -> float | None:
     return next((end for start, end in json.loads(reminder.pauses) if start <= instant < end), None)
 

@@ -97,8 +97,9 @@ def _of_run(home: Home, run: runs.Run) -> str:
     lines += [f"You {'reacted' if m.kind == 'reaction' else 'wrote'}: {one_line(m.text, 200)}" for m in said]
     lines += [f"Woken for: {one_line(run.prompt, 300)}"] if run.prompt and not said else []
     lines += steps(home, run.id)
-    lines += [_of_item(home, item) for item in items.of_run(home, run.id)]
-    lines += ["It chose to say nothing."] if run.outcome == "silent" else []
+    sent = items.of_run(home, run.id)
+    lines += [_of_item(home, item) for item in sent]
+    lines += ["It chose to say nothing."] if run.outcome == "silent" and not sent else []
     lines += [f"{(run.outcome or 'waiting').capitalize()}: {run.detail}"] if run.detail else []
     lines += [f"`strix retry {name}` carries on from the failed step."] if run.status == "failed" else []
     return "\n".join([*lines, f"Cost: ${spend.of_run(home, run.id):.4f}", home.workflow_url(run.id)])

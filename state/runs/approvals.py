@@ -132,6 +132,19 @@ def waiting(home: Home) -> list[Approval]:
     return [approval for approval in unsettled(home) if approval.status == "open"]
 
 
+def under_way(home: Home) -> list[Approval]:
+    return [approval for approval in unsettled(home) if approval.status == "approved"]
+
+
+def stop(home: Home, approval: Approval) -> None:
+    """The worker gives up an action once its approval is settled."""
+    with home.ledger.transaction():
+        mark_settled(home, approval)
+        cards.show(home, approval.name, approval.action, note="Approved, then stopped.")
+        history.note(home, approval.name, "Stopped by the owner.")
+        home.ledger.wake("Approval", approval.name)
+
+
 def approved_since(home: Home, since: float) -> list[Approval]:
     sql = "SELECT * FROM approvals WHERE status = 'approved' AND answered > ? ORDER BY id"
     return home.ledger.records(Approval, sql, since)

@@ -13,18 +13,32 @@ ApprovalId = Annotated[str, Arg("The request, such as a3")]
 
 
 @command("stop", about="Stop what Strix is doing", final=True)
-def stop(request: Request) -> Reply:
+def stop(request: Request, id: Annotated[str, Arg("Only this run, approved action or timer")] = "") -> Reply:
     """Stop the conversation's turn if it is at work, or else whatever runs in the background."""
     home = request.home
-    busy = runs.running(home, runs.CONVERSATION) or runs.running(home)
+    if id and runs.find(home, id).status != "running":
+        return Reply("That has ended already.")
+    named = [runs.find(home, id)] if id else runs.running(home, runs.CONVERSATION)
+    busy, approved = named or runs.running(home), [] if named else approvals.under_way(home)
     for run in busy:
         runs.stop(home, run)
+    for approval in approved:
+        approvals.stop(home, approval)
     if not busy:
-        return Reply("Nothing is running.")
+        return Reply("Stopped." if approved else "Nothing is running.")
     names = ", ".join(f"“{run.title}”" for run in busy if not run.chatting)
     return Reply(f"Stopped {names}." if names else "Stopped.").hinting(
         f"`retry {runs.short(home, busy[0].id)}` picks it up again."
     )
+
+
+@command("stop", ids="a", final=True)
+def stop_approved(request: Request, id: ApprovalId) -> Reply:
+    approval = approvals.get(request.home, id)
+    if approval not in approvals.under_way(request.home):
+        return Reply("That is not running.")
+    approvals.stop(request.home, approval)
+    return Reply("Stopped.")
 
 
 @command(
@@ -33,7 +47,8 @@ def stop(request: Request) -> Reply:
 def retry(request: Request, id: Annotated[str, Arg("The run's id")]) -> Reply:
     """Carry a failed or stopped run on from where it ended. Nothing is paid for or posted twice."""
     run = runs.retry(request.home, id)
-    return Reply(f"Carrying on with {runs.short(request.home, run.id)} from where it stopped.")
+    what = f"“{run.title}”" if request.by == "button" else runs.short(request.home, run.id)
+    return Reply(f"Carrying on with {what} from where it stopped.")
 
 
 @command("approve", ids="a", final=True, consents=True)

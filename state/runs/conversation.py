@@ -28,6 +28,11 @@ class Shown:
     cards: list[Card]
     react_to: str | None
 
+    @property
+    def waits(self) -> bool:
+        """Whether it has a button that still wants an answer."""
+        return any(button.label != "Undo" for card in self.cards for button in card.buttons)
+
 
 def attend(home: Home) -> None:
     """Gets a new message a turn. When nothing is running, going by the Inbox would double the wait."""
@@ -115,11 +120,23 @@ def after(home: Home, channel: str, message: int) -> list[Message]:
 
 def page(home: Home, before: int | None = None, count: int = 40, after: int = 0) -> list[Shown]:
     """The latest of the private conversation between two message ids, oldest first."""
-    private = [address for channel in channels.every(home) if (address := channel.address())]
+    private = _private_addresses(home)
     sql = f"""SELECT * FROM messages WHERE id < ? AND id > ? AND +channel IN ({", ".join("?" * len(private))})
               ORDER BY id DESC LIMIT ?"""
     found = home.ledger.records(Message, sql, before or 2**62, after, *private, count)
     return [_shown(home, message) for message in reversed(found)]
+
+
+def end_of_page_from(home: Home, first: int, count: int) -> int | None:
+    """The `before` of the page that starts at a message; None if that page is the latest."""
+    private = _private_addresses(home)
+    sql = f"""SELECT id FROM messages WHERE id >= ? AND +channel IN ({", ".join("?" * len(private))})
+              ORDER BY id LIMIT 1 OFFSET ?"""
+    return home.ledger.value(sql, first, *private, count)
+
+
+def _private_addresses(home: Home) -> list[str]:
+    return [address for channel in channels.every(home) if (address := channel.address())]
 
 
 def _shown(home: Home, message: Message) -> Shown:

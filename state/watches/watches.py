@@ -1,7 +1,7 @@
 """Watched pages and feeds. Each is a source, and this table holds the rest."""
 
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -159,10 +159,13 @@ def listing(home: Home) -> list[Watch]:
     return home.ledger.records(Watch, f"{_ALL} ORDER BY w.id")
 
 
-def set_interval(home: Home, name: str, every: str) -> Watch:
-    watch = get(home, name)
-    _set_terms(home, watch, _interval(home, every), watch.until, watch.once)
-    return get(home, name)
+def change(home: Home, name: str, wish: Wish) -> Watch:
+    """Another address, part or condition makes a new watch, since what the old one saw says nothing about it."""
+    with home.ledger.transaction():
+        old = get(home, name)
+        if (old.url, old.part, old.condition) != (wish.url, wish.part, wish.condition):
+            remove(home, old.id)
+        return add(home, replace(wish, until=old.until, once=old.once))
 
 
 def _set_terms(home: Home, watch: Watch, every: float, until: float | None, once: bool) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import subprocess
 import sys
 
 import psutil
@@ -12,7 +13,10 @@ from activities.sandbox.process import MB, Limits
 from activities.tools.base import NeedsApproval
 from activities.web.addresses import AddressPolicy
 from core.errors import BadInput
+from drill.fakes.anthropic import call, silence
 from drill.stage import until
+from state import commands
+from state.runs import runs
 from state.workspace import workspace
 from tests.support.hands import Turn, command_line, configure, gone
 
@@ -210,3 +214,18 @@ def test_where_apparmor_stops_the_sandbox_its_profile_is_given(tmp_path, monkeyp
     assert "AppArmor" not in bubblewrap.problem()
     apparmor.RESTRICTION.write_text("1\n")
     assert f'"{program}" flags=(unconfined) {{\n  userns,\n}}' in bubblewrap.problem()
+
+
+async def test_an_approved_command_can_be_stopped_while_it_runs(strix, model):
+    home, lock = strix.home, strix.home.workspace / "lock"
+
+    def is_held():
+        return lock.exists() and subprocess.run(["flock", "--nonblock", lock, "true"]).returncode != 0
+
+    model.script(call("bash", command="flock lock sleep 600", network=True), silence())
+    await strix.say("Fetch it")
+    commands.run(commands.Request(home), "approve a1")
+    await until(is_held)
+    assert commands.run(commands.Request(home), "stop").text == "Stopped."
+    await until(lambda: not is_held())
+    assert len(runs.latest(home)) == 1  # no turn follows it up

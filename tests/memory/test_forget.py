@@ -302,6 +302,6 @@ def test_a_watch_ends_if_its_address_has_the_words_and_is_named_if_its_page_has(
     found = forget.find(home, Phrase("Zelda Quint"))
     assert "The watch w1" in str(found.also) and "the watch w2" in str(found.out_of_reach)
     with home.ledger.transaction(), undo.recording("command"):
-        watches.set_interval(home, "w1", "2h")
+        watches.change(home, "w1", watches.Wish("https://zelda-quint.example/news", 7200))
     forget.forget(home, Phrase("Zelda Quint"))
     assert ([watch.name for watch in watches.listing(home)], traces(home, "zelda-quint")) == (["w2"], [])

@@ -158,7 +158,7 @@ def test_each_kind_of_news_wakes_one_tick(home):
     event_log.log(home, "error", "the feed broke")
     event_log.log(home, "error", "a tick failed", run=f"{home.id}-perch-1")
     (agenda,) = ticks(home, 3)
-    assert "the feed broke" in agenda.title
+    assert "the feed broke" in agenda.points[0]
 
 
 async def test_an_oversized_file_is_cut_in_the_prompt_and_becomes_perch_work(strix, model):

@@ -3,16 +3,38 @@
 import shutil
 from contextlib import asynccontextmanager
 
+from aiohttp import web
 from axe_playwright_python.async_playwright import Axe
 from playwright.async_api import async_playwright, expect
 
+from bot.http import Api
 from bot.web import links
+from state import commands
 
 SIZES = {
-    "phone": {"viewport": {"width": 375, "height": 760}, "is_mobile": True, "has_touch": True},
+    "phone": {"viewport": {"width": 390, "height": 760}, "is_mobile": True, "has_touch": True},
     "desktop": {"viewport": {"width": 1280, "height": 800}},
 }
 expect.set_options(timeout=45_000)
+
+
+def do(home, name, /, **arguments):
+    return commands.call(commands.Request(home), name, **arguments)
+
+
+class Site:
+    """The bot's own server on a home, with no worker and no Temporal behind it."""
+
+    def __init__(self, home):
+        self.home = home
+
+    async def start(self):
+        self.runner = web.AppRunner(Api(self.home, dict).app, shutdown_timeout=0.1)
+        await self.runner.setup()
+        await web.TCPSite(self.runner, "127.0.0.1", self.home.settings.port).start()
+
+    async def stop(self):
+        await self.runner.cleanup()
 
 
 class App:
@@ -33,6 +55,9 @@ class App:
 
     async def open(self, screen):
         await self.follow(screen, self.page.get_by_role("navigation", name="Screens"), exact=True)
+
+    async def go(self, path):
+        await self.page.goto(self.address + path)
 
     async def follow(self, name, within=None, exact=False):
         async with self.page.expect_navigation():
@@ -78,4 +103,4 @@ async def browsing(stage, size, **options):
         await app.sign_in()
         yield app
         await browser.close()
-    assert app.faults == []
+    assert app.faults == [], app.faults

@@ -3,7 +3,9 @@ from aiohttp import CookieJar
 from aiohttp.test_utils import TestClient, TestServer
 
 from bot.http import Api
-from tests.web.browsing import SIZES, browsing
+from drill.stage import free_port
+from state.home import Home
+from tests.web.browsing import SIZES, Site, browsing
 from tests.web.client import Owner
 
 
@@ -26,3 +28,14 @@ async def app(request, stage):
     await stage.start()
     async with browsing(stage, request.param) as opened:
         yield opened
+
+
+@pytest.fixture
+async def phone(tmp_path, settings):
+    """Chromium at a phone's size, in Athens, signed in to a server with no worker."""
+    environ = {"STRIX_TIME_ZONE": "UTC", "STRIX_QUIET_HOURS": "off", "STRIX_PORT": str(free_port())}
+    site = Site(Home.open(tmp_path / "home", environ | settings))
+    await site.start()
+    async with browsing(site, "phone", timezone_id="Europe/Athens") as opened:
+        yield opened
+    await site.stop()

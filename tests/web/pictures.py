@@ -17,13 +17,12 @@ from bot import local
 from core import clock
 from drill.fakes.anthropic import FakeModel, call, calls, error, say
 from drill.stage import Stage, free_port, until
-from state import commands
 from state.calendars import calendars
 from state.reminders import firing
 from state.runs import runs, spend
 from state.sources import store
 from state.workspace import workspace
-from tests.web.browsing import browsing
+from tests.web.browsing import browsing, do
 
 EMPTY = (
     *("/", "/chat", "/lists", "/lists/tasks", "/lists/routines", "/lists/jobs", "/lists/watches", "/memory"),
@@ -48,10 +47,6 @@ PLAN = (
 def mid_morning():
     """A zone where it is between ten and eleven."""
     return f"Etc/GMT{(datetime.now(UTC).hour - 10 + 14) % 24 - 14:+d}"
-
-
-def do(home, name, /, **arguments):
-    return commands.call(commands.Request(home), name, **arguments)
 
 
 async def furnish(stage, model):

@@ -118,6 +118,7 @@ async def crash(app, model):
 
     await page.route("**/now/capture", lose_the_answer, times=1)
     await capture(app, "vet in 2 days at 10am", "at 10:00: vet")
+    await expect(page.locator(".queue li")).to_have_count(0)
     assert (tasks.count(app.home, "plants"), open_reminders.count(app.home, words="vet")) == (1, 1)
     await expect(page.locator("#connection")).to_be_empty()
     await page.locator(".session").get_by_role("button", name="Stop").click()

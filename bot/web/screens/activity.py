@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import partial
 
 from aiohttp import web
 
+from bot.web import run_labels
 from bot.web.rendering import link, page
+from bot.web.screen_words import for_screen
 from bot.web.views import Visit, view
 from core import clock
 from state.health import health
@@ -14,19 +17,9 @@ from state.intake import outage
 from state.messaging import cards, channels
 from state.reports import explain
 from state.runs import approvals, runs, spend
-from state.runs.runs import Run
 
 PAGE = 20
 CHART_DAYS = 14
-
-_KINDS = {
-    "chat": "Chat",
-    "perch": "Looked in by itself",
-    "job": "Scheduled job",
-    "exec": "From a script",
-    "followup": "Follow-up",
-}
-_ENDS = {"running": "working", "failed": "could not finish", "cancelled": "stopped"}
 
 
 @dataclass(frozen=True)
@@ -46,12 +39,14 @@ def activity(visit: Visit) -> web.Response:
         health=health.judge(home),
         troubles=_troubles(home),
         asks=[(ask, cards.get(home, ask.name)) for ask in approvals.waiting(home)[:PAGE]],
+        running=running(home),
+        later=start and link("/activity", **{"from": max(0, start - PAGE)}),
         bars=_bars(home),
         cap=spend.cap(home),
         runs=found[:PAGE],
         more=len(found) > PAGE and link("/activity", **{"from": start + PAGE}),
-        fate=_fate,
-        kind=_kind,
+        fate=partial(run_labels.fate, home),
+        kind=run_labels.kind,
         temporal=_from_here(home, home.ui_url),
     )
 
@@ -62,9 +57,21 @@ def one_run(visit: Visit) -> web.Response:
     run = runs.find(home, visit.get("id"))
     url = home.workflow_url(run.id)
     steps = explain.steps(home, run.id)
-    story = [line for line in explain.tell(home, run.id).splitlines()[1:] if line not in (url, *steps)]
+    told = explain.tell(home, run.id).splitlines()[1:]
+    story = [
+        for_screen(line) for line in told if line not in (url, *steps) and not line.startswith("Woken for: ")
+    ]
     url = _from_here(home, url)
-    return page(visit, "run.html", run=run, story=story, steps=steps, url=url, fate=_fate, kind=_kind)
+    return page(
+        visit,
+        "run.html",
+        run=run,
+        story=filter(None, story),
+        steps=steps,
+        url=url,
+        fate=partial(run_labels.fate, home),
+        kind=run_labels.kind,
+    )
 
 
 def _from_here(home: Home, url: str) -> str:
@@ -76,18 +83,24 @@ def _troubles(home: Home) -> list[str]:
     """What is wrong, besides the first cause that the judgement of health names."""
     model = outage.current(home)
     found = [problem.text for problem in health.judge(home).problems[1:]]
-    found += [model and model.text, *(channel.problem() for channel in channels.configured(home))]
+    found += [
+        model.text if model else last_failure(home),
+        *(channel.problem() for channel in channels.configured(home)),
+    ]
     return [*dict.fromkeys(filter(None, found)), *home.settings.problems]
 
 
-def _kind(run: Run) -> str:
-    return _KINDS.get(run.kind, run.kind.capitalize())
+def last_failure(home: Home) -> str:
+    """Why the last run that needed the model failed, if it did. Strix is not well while that goes on."""
+    ended = (run for run in runs.latest(home, 100) if run.lane and run.status in ("completed", "failed"))
+    last = next((run for run in ended if run.outcome != "idle"), None)
+    return f"The last run could not finish. {last.detail}" if last and last.status == "failed" else ""
 
 
-def _fate(run: Run) -> str:
-    if run.status == "completed":
-        return "had nothing to say" if run.outcome == "silent" else "finished"
-    return "waiting" if run.waiting else _ENDS[run.status]
+def running(home: Home) -> list[tuple[str, str]]:
+    """The title and the id of all that is at work outside the conversation."""
+    found = [(run.title, run.id) for run in runs.running(home) if run.asked and not run.chatting]
+    return found + [(approval.action, approval.name) for approval in approvals.under_way(home)]
 
 
 def _bars(home: Home) -> list[Bar]:

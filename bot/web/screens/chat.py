@@ -1,5 +1,6 @@
 """Chat: the private conversation, from every channel that carries it."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from urllib.parse import quote
@@ -8,19 +9,24 @@ from aiohttp import web
 
 from bot import intake
 from bot.web.rendering import link, page, redactor
+from bot.web.screens import activity
 from bot.web.views import Answer, Upload, Visit, view
 from core import clock
 from core.errors import BadInput
 from core.messages import LOCAL, Incoming
+from state.home import Home
+from state.kinds import ids
 from state.messaging import messages
 from state.runs import conversation, runs
 from state.runs.conversation import Shown
+from state.runs.runs import Run
 from state.workspace import attachments, workspace
 
 PAGE = 40
 SHOWN_CHARACTERS = 4000  # of one message; the rest is a tap away
 MOST_FILES = 10
 REACTIONS = ("👍", "❤️", "😄", "✅")
+_REACTION = "web:reaction:"  # starts the key of one given here, and is followed by its message's id
 
 # Formats that hold no script. Anything else, SVG too, is only ever a download.
 _PICTURES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".webp": "webp"}
@@ -34,21 +40,47 @@ class Bubble:
 
 @view("GET", "/chat")
 def chat(visit: Visit) -> web.Response:
-    home = visit.home
-    found = conversation.page(home, visit.number("before") or None, PAGE)
-    turn = next(iter(runs.running(home, runs.CONVERSATION)), None)
+    home, before = visit.home, visit.number("before")
+    found = conversation.page(home, before or None, PAGE)
     return page(
         visit,
         "chat.html",
         bubbles=_with_reactions(found),
-        earlier=len(found) == PAGE and link("/chat", before=found[0].message.id),
-        turn=turn,
+        # Each leads to where the reading left off: the end of the earlier page, or the start of the later one.
+        earlier=len(found) == PAGE and link("/chat", before=found[0].message.id) + "#working",
+        later=before
+        and link("/chat", before=conversation.end_of_page_from(home, before, PAGE)) + f"#m{before}",
+        turn=next(iter(runs.running(home, runs.CONVERSATION)), None),
+        running=activity.running(home),
+        to_retry=_to_retry(home, found),
+        request_for_consent=_request_for_consent,
         has_model=home.settings.has_model,
         limit=SHOWN_CHARACTERS,
+        most_files=MOST_FILES,
         reactions=REACTIONS,
         is_picture=_picture_type,
         name_of=attachments.name_as_sent,
     )
+
+
+def _to_retry(home: Home, found: list[Shown]) -> dict[int, Run]:
+    """Each run that has failed, by the last of its messages."""
+    last = {shown.message.run: shown.message.id for shown in found if shown.message.run}
+    return {
+        number: run
+        for name, number in last.items()
+        if (run := runs.lookup(home, name)) and run.status == "failed"
+    }
+
+
+def _request_for_consent(shown: Shown) -> str:
+    """All of its text, since Approve is right below it, but for the commands that the buttons stand for."""
+    names = [card.subject for card in shown.cards if ids.letter(card.subject) == "a"]
+    text = shown.text if names else ""
+    for name in names:
+        always = rf" Always allow this [a-zA-Z ]{{1,12}}: `always {name}`\."
+        text = re.sub(rf" Answer `approve {name}` or `deny {name}`\.(?:{always})?", "", text, count=1)
+    return text
 
 
 def _with_reactions(found: list[Shown]) -> list[Bubble]:
@@ -67,7 +99,15 @@ def _with_reactions(found: list[Shown]) -> list[Bubble]:
 def _is_on(reaction: Shown, other: Shown) -> bool:
     if reaction.message.author == "strix":
         return other.message.author == "owner" and reaction.react_to in (None, other.message.remote_id)
+    if reaction.message.source_id.startswith(_REACTION):
+        return reaction.message.source_id.startswith(f"{_REACTION}{other.message.id}:")
     return other.message.author == "strix" and reaction.message.quoted == other.message.text
+
+
+@view("GET", "/chat/waits")
+def waits(visit: Visit) -> web.Response:
+    """Whether a message that rang is still without an answer."""
+    return web.json_response({"waits": _one(visit).waits})
 
 
 @view("GET", "/chat/message")
@@ -109,7 +149,7 @@ def react(visit: Visit) -> Answer:
     message, emoji = _one(visit).message, visit.get("emoji")
     if emoji not in REACTIONS:
         raise BadInput(f"A reaction is one of {' '.join(REACTIONS)}.")
-    key = f"web:reaction:{message.id}:{emoji}"
+    key = f"{_REACTION}{message.id}:{emoji}"
     intake.receive(
         visit.home,
         Incoming(key, LOCAL, emoji, visit.at, "reaction", refers_to=message.post, quoted=message.text),

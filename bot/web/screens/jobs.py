@@ -42,13 +42,16 @@ def list_watches(visit: Visit) -> web.Response:
 
 @view("POST", "/lists/watches")
 def add_watch(visit: Visit) -> Answer:
-    home = visit.home
-    wish = watches.Wish.read(
-        home, visit.get("url"), visit.get("every"), visit.get("part"), visit.get("condition")
-    )
-    watch = watches.add(home, wish)  # the same wish again is the same watch
-    store.ask(home, watch.id)
-    return Answer(web_commands.without_ids(watches.receipt(home, watch)))
+    return _look_at(visit, watches.add(visit.home, _wish(visit)))  # the same wish again is the same watch
+
+
+def _wish(visit: Visit) -> watches.Wish:
+    return watches.Wish.read(visit.home, *map(visit.get, ("url", "every", "part", "condition")))
+
+
+def _look_at(visit: Visit, watch: watches.Watch, go: str = "") -> Answer:
+    store.ask(visit.home, watch.id)
+    return Answer(watches.receipt(visit.home, watch), go=go)
 
 
 @view("GET", "/lists/watch")
@@ -58,5 +61,4 @@ def one_watch(visit: Visit) -> web.Response:
 
 @view("POST", "/lists/watch")
 def edit_watch(visit: Visit) -> Answer:
-    watch = watches.set_interval(visit.home, visit.get("id"), visit.get("every"))
-    return Answer(web_commands.without_ids(watches.receipt(visit.home, watch)), go="/lists/watches")
+    return _look_at(visit, watches.change(visit.home, visit.get("id"), _wish(visit)), go="/lists/watches")

@@ -14,6 +14,7 @@ from state.memory import forget as forgetting
 from state.memory import recall
 from state.memory.blocks import open_blocks, path_of
 from state.memory.git import history
+from state.memory.git.turns import OUTSIDE
 from state.memory.sentences import Phrase
 
 PAGE = 40
@@ -91,20 +92,27 @@ def changes(visit: Visit) -> web.Response:
     found = history.log(visit.home, count, visit.get("path"))
     more = len(found) == count and link("/memory/changes", count=count * 2, path=visit.get("path"))
     undone = {change.undoes for change in found}
-    return page(visit, "changes.html", changes=found, undone=undone, more=more, names=_names, cause=_cause)
+    return page(visit, "changes.html", changes=found, undone=undone, more=more, names=_names, who=_who)
 
 
 @view("GET", "/memory/change")
 def change(visit: Visit) -> web.Response:
     found = history.find(visit.home, visit.get("id"))
     files = diffs.parse(history.diff(visit.home, found))
-    return page(visit, "change.html", change=found, files=files, names=_names, cause=_cause)
+    return page(visit, "change.html", change=found, files=files, names=_names, cause=_cause, who=_who)
 
 
 def _names(change: history.Change) -> str:
     titles = [documents.title(path) for path in change.files if not path.startswith("state/logs/")]
     more = " and more" if len(titles) > 3 else ""
     return ", ".join(titles[:3]) + more or PurePosixPath(change.files[0]).name
+
+
+def _who(change: history.Change) -> str:
+    """An edit found between turns may be the person's, a background command's or Strix's copy of a list."""
+    if change.subject == OUTSIDE:
+        return "It was changed"
+    return f"{change.by} undid a change" if change.undoes else f"{change.by} changed it"
 
 
 def _cause(change: history.Change) -> str:

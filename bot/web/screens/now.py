@@ -7,7 +7,7 @@ from aiohttp import web
 
 from bot.web import timeline, web_commands
 from bot.web.rendering import link, page
-from bot.web.screens import trackers
+from bot.web.screens import setup, trackers
 from bot.web.views import Answer, Visit, view
 from core import clock
 from core.messages import Button, Card
@@ -21,7 +21,7 @@ from state.intake import capture as capturing
 from state.jobs import work
 from state.lists import bringing_up
 from state.lists.lists import NamedList
-from state.messaging import cards, messages, presence
+from state.messaging import attention, cards, messages, presence
 from state.reminders import occurrences, open_reminders, ring_cards
 from state.reminders.open_reminders import Open
 from state.runs import approvals
@@ -70,7 +70,8 @@ def now(visit: Visit) -> web.Response:
         questions=capturing.open_questions(home),
         asks=bool(approvals.waiting(home)),
         last=last if last and last.made_by == "button" and not (last.undone or last.final) else None,
-        without_ids=web_commands.without_ids,
+        has_a_zone=setup.has_a_zone(home),
+        quiet_until=attention.quiet_until(home),
         day=day,
         working=work.under_way(home),
         tracked=trackers.for_now(home),

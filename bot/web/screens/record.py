@@ -7,6 +7,7 @@ from aiohttp import web
 from bot.web import entries, web_commands
 from bot.web.paging import PAGE, paged
 from bot.web.rendering import link, page, redactor
+from bot.web.screen_words import without_ids
 from bot.web.views import Answer, Visit, view
 from core import clock
 from state import kinds
@@ -29,7 +30,7 @@ def _page_of(thing: str) -> str:
 
 def _title(home: Home, thing: str) -> str:
     kind, number = kinds.of(thing) or (None, 0)
-    return web_commands.without_ids(kind.get(home, number).label) if kind and kind.get else thing
+    return without_ids(kind.get(home, number).label) if kind and kind.get else thing
 
 
 @view("GET", "/lists/entry")

@@ -1,13 +1,17 @@
 """Lists: reminders, and the record of one that repeats."""
 
+from functools import partial
+
 from aiohttp import web
 
 from bot.web import entries, web_commands
 from bot.web.paging import PAGE, paged
 from bot.web.rendering import page
 from bot.web.views import Answer, Visit, view
+from core import clock
 from core.clock import span
 from state.changes import history
+from state.home import Home
 from state.reminders import anchors, occurrences, open_reminders, reminders, wording
 from state.trackers import trackers
 
@@ -17,7 +21,16 @@ RECORD = 30
 @view("GET", "/lists")
 def listing(visit: Visit) -> web.Response:
     found = open_reminders.find(visit.home, limit=PAGE + 1, offset=visit.number("from"), words=visit.get("q"))
-    return page(visit, "reminders.html", tab="Reminders", **paged(visit, found))
+    return page(
+        visit, "reminders.html", tab="Reminders", pause_of=partial(_pause, visit.home), **paged(visit, found)
+    )
+
+
+def _pause(home: Home, number: int) -> str:
+    if not (pause := reminders.coming_pause(reminders.get(home, number))):
+        return ""
+    start, end = (clock.friendly(at, clock.now(), home.zone()).removesuffix(" at 00:00") for at in pause)
+    return f"paused from {start} until {end}" if pause[0] > clock.now() else f"paused until {end}"
 
 
 @view("POST", "/lists")
@@ -35,6 +48,7 @@ def one(visit: Visit) -> web.Response:
         reminder=reminder,
         facts=[anchors.describe(home, reminder.id), *wording.manner_of(reminder)],
         nag=reminder.nag_seconds and span(reminder.nag_seconds),
+        pause=_pause(home, reminder.id),
         live=next(reversed(occurrences.live(home, reminder.id)), None),
         record=entries.of(visit, reminder.name),
         trackers=trackers.of_reminder(home, reminder.id),

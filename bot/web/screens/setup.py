@@ -3,6 +3,8 @@
 import asyncio
 import os
 import subprocess
+from contextlib import suppress
+from urllib.parse import urlsplit
 
 from aiohttp import web
 
@@ -12,11 +14,13 @@ from bot.web import store, web_commands
 from bot.web.rendering import page
 from bot.web.screens import ringing
 from bot.web.views import Answer, Visit, view
+from core import clock
 from core.config import FIELDS, variable_of
-from core.errors import BadInput
+from core.errors import BadInput, StrixError
 from core.launching import STRIX
 from core.settings.servers import server_of
 from core.text import one_line
+from core.when.places import zone_meant
 from state.calendars import calendars
 from state.day import zone_changes
 from state.home import Home
@@ -24,6 +28,8 @@ from state.host import setup, trials
 from state.messaging import channels
 from state.sources.store import Source
 from state.transfer import automatic
+
+_ZONE_CHOSEN = "zone_chosen"
 
 
 @view("GET", "/setup")
@@ -42,6 +48,7 @@ def steps(visit: Visit) -> web.Response:
         new_topic=push_checks.suggest(),
         who_sees=push_checks.WHO_SEES,
         zone=home.zone().key,
+        has_a_zone=has_a_zone(home),
         trips=zone_changes.describe(home),
         devices=store.devices(home),
         has_key=bool(
@@ -80,7 +87,14 @@ def openai(visit: Visit) -> Answer:
         return _model(visit.home, model=typed, **{server.key_variable: key})
     key = _secret(visit, "openai_api_key", url == visit.home.settings.openai_base_url)
     model = typed if server else f"openai:{typed.removeprefix('openai:')}"
-    return _model(visit.home, model=model, openai_base_url=url, openai_api_key=key)
+    try:
+        return _model(visit.home, model=model, openai_base_url=url, openai_api_key=key)
+    except StrixError as error:
+        if not url.startswith("http") or urlsplit(url).path.strip("/"):
+            raise
+        raise BadInput(
+            f"{error.plain}\nMost servers' addresses end in /v1. Try {url.rstrip('/')}/v1"
+        ) from None
 
 
 def _model(home: Home, **values: str) -> Answer:
@@ -166,9 +180,19 @@ def remove_calendar(visit: Visit) -> Answer:
     return Answer(calendars.remove(visit.home, visit.get("name")))
 
 
+def has_a_zone(home: Home) -> bool:
+    """A server's clock is often on UTC, which is then no sign of where the person lives."""
+    return home.zone().key not in ("UTC", "Etc/UTC") or bool(home.ledger.get(_ZONE_CHOSEN))
+
+
 @view("POST", "/setup/zone")
 def zone(visit: Visit) -> Answer:
-    chosen = setup.zone_named(visit.get("zone"))
+    home, device = visit.home, visit.get("device_zone")
+    near = home.zone()
+    with suppress(BadInput):  # a browser may know a zone that Strix does not
+        near = clock.load_zone(device)
+    chosen = zone_meant(visit.get("zone") or device, clock.now(), near)
+    home.ledger.put(_ZONE_CHOSEN, True)
     return web_commands.call(
         visit, "travel", zone=chosen.key, start=visit.get("start"), until=visit.get("until")
     )

@@ -4,6 +4,7 @@
 if (document.body.classList.contains("signed-out")) {
   localStorage.clear();
   sessionStorage.clear();
+  indexedDB.deleteDatabase("strix");
 }
 
 // Storage belongs to an address, so drafts cannot come along.

@@ -62,11 +62,16 @@ function connect() {
   timer = setTimeout(recover, SILENCE);
 }
 
+export async function isReachable() {
+  const response = await fetch("/now/ping", { signal: AbortSignal.timeout(5000) }).catch(() => null);
+  if (response?.status === 401) location.reload();
+  else setAway(!response?.ok);
+  return Boolean(response?.ok);
+}
+
 // An EventSource does not say why it failed, so ask.
 async function recover() {
-  const response = await fetch("/now/ping", { signal: AbortSignal.timeout(5000) }).catch(() => null);
-  if (response?.status === 401) return location.reload();
-  setAway(!response?.ok);
+  await isReachable();
   connect();
 }
 
@@ -78,6 +83,7 @@ function hear(news) {
   if (isStandIn || news.signedOut || news.app !== document.documentElement.dataset.app) return location.reload();
   after = news.after ?? after;
   for (const ring of news.rings ?? []) announce("ring", ring);
+  if (news.changed) announce("changed");
   refresh(); // also on a beat: the time has moved on
 }
 

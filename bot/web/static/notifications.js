@@ -1,7 +1,7 @@
 // Installs the service worker, and turns Web Push on. Where there is none, an open page shows the notifications.
 // Browsers offer all this only on https and on this machine's own address.
-import { toast } from "./forms.js";
 import { refresh } from "./live.js";
+import { toast } from "./toast.js";
 
 const worker = "signedIn" in document.body.dataset && navigator.serviceWorker?.register("/worker.js");
 const permission = () => (worker && window.Notification ? Notification.permission : "unavailable");
@@ -37,7 +37,6 @@ async function catchUp() {
 }
 
 document.addEventListener("ring", async ({ detail: { id, text, pushed } }) => {
-  if (!["/", "/chat"].includes(location.pathname)) toast({ text });
   if (pushed || permission() !== "granted") return;
   const icon = document.querySelector("[rel=apple-touch-icon]").href;
   // The tag makes one notification of it, however many tabs are open.

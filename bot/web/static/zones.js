@@ -1,10 +1,16 @@
-// Offers the time zones that the browser knows, and points out when this device is in another.
+// Offers the time zones that the browser knows, and this device's own in one tap.
 
-const list = document.querySelector("#zones");
-if (list) {
-  list.append(...Intl.supportedValuesOf("timeZone").map((zone) => new Option(zone)));
-  const here = Intl.DateTimeFormat().resolvedOptions().timeZone;
-  const note = document.querySelector("#device-zone");
-  note.textContent = `This device is set to ${here}.`;
-  note.hidden = here === document.querySelector("[name=zone]").value;
+const here = Intl.DateTimeFormat().resolvedOptions().timeZone;
+
+function offerDeviceZone() {
+  for (const field of document.querySelectorAll("[name=device_zone]")) field.value = here;
+  for (const form of document.querySelectorAll("[data-zone]")) {
+    form.querySelector(".name").textContent = here.replaceAll("_", " ");
+    // The browser's own name for Strix's zone, since one zone can have several.
+    form.hidden = here === new Intl.DateTimeFormat("en", { timeZone: form.dataset.zone }).resolvedOptions().timeZone;
+  }
 }
+
+document.querySelector("#zones")?.append(...Intl.supportedValuesOf("timeZone").map((zone) => new Option(zone)));
+document.addEventListener("drawn", offerDeviceZone);
+offerDeviceZone();
