@@ -45,7 +45,8 @@ def _finish(home: Home, ending: Ending) -> Outcome:
         report = work_report.prepare(home, run, outcome, cause) if run.kind == "work" else None
         if report:
             said, outcome = [*said, report.text], "halted" if cause else "replied"
-        _write_down(home, run, outcome, cause, said)
+        if not run.rules.shut_in:
+            _write_down(home, run, outcome, cause, said)
         with home.ledger.transaction():
             if run.kind == "work":
                 work_report.send(home, run, outcome, report)

@@ -89,6 +89,10 @@ def _ask(call: Call, tool: str, arguments: dict[str, Any], need: NeedsApproval) 
 
 
 async def _tool(call: Call, name: str) -> Tool:
+    if (await asyncio.to_thread(lambda: call.turn)).rules.shut_in:
+        from activities.mail import shut_in
+
+        return shut_in.only_tool(name)
     tool = await registry.find(call.home, name)
     if tool is None:
         close = nearest(name, registry.built_in().keys() - {name})

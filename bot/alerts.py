@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from core import digest
 from core.messages import Button, Post
 from state.home import Home
+from state.kinds import ids
 from state.messaging import cards, items, tone
 from state.messaging.items import Item
 
@@ -44,6 +45,8 @@ def clipped(text: str, most_bytes: int) -> str:
 def _alone(home: Home, post: Post, item: Item, sounds: bool) -> Alert:
     text, page = _words(home, post, [item]), page_of(item.reminder) if item.reminder else "/"
     own = [card for card in post.cards if card.buttons and card.subject in cards.subjects_of(home, item.id)]
+    if any(ids.letter(card.subject) == "p" for card in own):  # accepting is consent, which no push can give
+        return Alert(item, text, page="/lists/proposals", sounds=sounds)
     if len(own) != 1:  # with several things in it, a bare "Done" would not say which is meant
         return Alert(item, text, page=page, sounds=sounds)
     buttons = tuple(button for button in own[0].buttons if button.style != "more")

@@ -1,11 +1,10 @@
 """Calendars from the command line. They are read in this process, so Strix need not be running."""
 
 import asyncio
-import sys
 
 import click
 
-from cli.output import json_option, print_json, print_table
+from cli.output import ask_secret, json_option, print_json, print_table
 from core import clock
 from core.errors import BadInput, StrixError
 from core.text import one_line, printable
@@ -63,7 +62,7 @@ def add(name: str, address: str | None, user: str, write: bool | None, collectio
     home = Home.open()
     name = calendars.check_name(home, name)
     where = calendars.Address.read(
-        address or _secret("Address"), user, _secret("Password") if user else "", me
+        address or ask_secret("Address"), user, ask_secret("Password") if user else "", me
     )
     try:
         added = asyncio.run(reading.add(home, name, where, write, collection))
@@ -124,7 +123,3 @@ def agenda(first: str, days: int, as_json: bool) -> None:
         click.echo(printable("\n".join(days_of.lines(home, found, start))) or "No events.")
     for caveat in days_of.caveats(home):
         click.echo(printable(caveat), err=True)
-
-
-def _secret(what: str) -> str:
-    return click.prompt(what, hide_input=True) if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")

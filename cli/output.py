@@ -1,6 +1,7 @@
 """How commands print lists and replies."""
 
 import json
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -10,6 +11,11 @@ from core.text import for_shell, printable
 from state.home import Home
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON array.")
+
+
+def ask_secret(what: str) -> str:
+    """Asks without showing it, or reads a line of stdin."""
+    return click.prompt(what, hide_input=True) if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
 
 
 def print_text(text: str) -> None:

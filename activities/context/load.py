@@ -33,7 +33,12 @@ async def _load(home: Home, name: str) -> Opening:
             raise durable.waiting(runs.QUEUED, 0.5)
         about = {"gen_ai.operation.name": "invoke_agent", "strix.run": name, "strix.kind": run.kind}
         with tracing.span("invoke_agent Strix", run.trace, **about):
-            await asyncio.to_thread(_freeze, home, run, await registry.definitions(home))
+            if run.rules.shut_in:
+                from activities.mail import shut_in
+
+                await asyncio.to_thread(shut_in.freeze, home, run)
+            else:
+                await asyncio.to_thread(_freeze, home, run, await registry.definitions(home))
     said = "\n".join(m.text[:4000] for m in await asyncio.to_thread(conversation.of_run, home, name))
     trigger = results.preview(home.settings, said or run.prompt, 4_000)
     return Opening(trigger=trigger, model=model_for(home.settings, run))

@@ -13,6 +13,7 @@ from state.runs import runs, spend, tool_calls
 from state.runs.runs import Run
 
 MAX_CALLS = 60
+SHUT_IN_STEPS = 2  # the second is for putting right what code refused
 MAX_REPEATS = 10
 MAX_REFUSED_REPLIES = 2
 
@@ -34,7 +35,7 @@ def plan(home: Home, run: Run, step: int, content: list[Block], stop_reason: str
     return StepResult(
         text=results.preview(home.settings, transcript.text_of(content), 4_000),
         calls=[calls[position] for position in order],
-        ends=over or done,
+        ends=over or done or run.rules.shut_in,
         stop_reason=stop_reason,
     )
 
@@ -78,6 +79,9 @@ def reason_to_halt(home: Home, run: str, step: int) -> str:
         return f"it reached the limit of {home.settings.max_steps} steps"
     if runs.get(home, run).kind == "work" and spend.of_run(home, run) >= home.settings.work_usd:
         return f"it reached the limit of ${home.settings.work_usd:.2f} for one piece of work"
+    if (turn := runs.get(home, run)).rules.shut_in:
+        is_capped = spend.calls_today(home, turn.kind) >= home.settings.mail_calls_per_day
+        return "it has had its calls" if step >= SHUT_IN_STEPS or is_capped else ""
     if tool_calls.most_repeats(home, run) > MAX_REPEATS or talk.refused(home, run) >= MAX_REFUSED_REPLIES:
         return "it kept repeating itself"
     return ""

@@ -3,6 +3,7 @@ and in the sandbox where there is one, so that a flaw in a parser reaches nothin
 
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from activities.sandbox import bubblewrap
@@ -17,16 +18,21 @@ def limits_for(data: bytes) -> Limits:
 
 
 async def convert(
-    home: Home, script: Path, data: bytes, *arguments: str, limits: Limits | None = None
+    home: Home,
+    script: Path,
+    data: bytes,
+    *arguments: str,
+    limits: Limits | None = None,
+    imports: Sequence[Path] = (),
 ) -> tuple[bytes, str]:
-    """Runs `script IN OUT ARGUMENTS`, which imports nothing of Strix; gives OUT and what it printed."""
+    """Runs `script IN OUT ARGUMENTS`, which of Strix needs only its `imports`; gives OUT and what it printed."""
     with tempfile.TemporaryDirectory(prefix="strix-") as name:
         folder = Path(name).resolve()
         (folder / "in").write_bytes(data)
         box = bubblewrap.Box(
             folder,
             writable=[folder],
-            readable=[script],
+            readable=[script, *imports],
             hidden=[home.root],
             env={"OPENBLAS_NUM_THREADS": "1"},
             limits=limits or limits_for(data),

@@ -5,6 +5,7 @@ from typing import Any
 
 from bot.web.views import Answer, Visit
 from state import commands
+from state.calendars import links
 from state.messaging import cards, channels
 
 
@@ -21,7 +22,10 @@ def _answer(visit: Visit, reply: commands.Reply, go: str) -> Answer:
         return Answer(go=go)
     if any(card.startswith("plan:") for card in reply.cards):  # a plan that waits to be accepted
         return Answer(reply.text.partition("\n")[0], go="/now/replan")
-    return Answer(reply.plain, undo=reply.undo and f"undo {reply.undo}", go=go)
+    # The links that add an appointment to a calendar are on its own page, where they stay at hand.
+    said, _, offer = reply.plain.partition(f"\n{links.OFFER}")
+    said += " Open it under Events to add it to Google or Outlook." if offer else ""
+    return Answer(said, undo=reply.undo and f"undo {reply.undo}", go=go)
 
 
 def run(visit: Visit, line: str, go: str = "") -> Answer:

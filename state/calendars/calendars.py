@@ -3,19 +3,17 @@
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
 
 from core import clock
-from core.config import with_variables
 from core.errors import BadInput, StrixError
 from core.text import nearest, one_line
 from state.calendars import copies, event_sync
 from state.calendars.event_sync import DAY
 from state.changes import undo
-from state.files.atomic import locked, read_text, write_atomic
 from state.home import Home
 from state.kinds.discovery import Hook
-from state.sources import store
+from state.sources import logins, store
 from state.sources.store import Source
 
 MOST = 20
@@ -201,20 +199,9 @@ def summary(home: Home, calendar: Source) -> str:
 
 
 def _variable(name: str) -> str:
-    words = re.sub(r"[ _-]+", "_", name.upper())
-    return "CALENDAR_" + re.sub(r"[^A-Z0-9_]", lambda letter: f"_{ord(letter[0]):X}_", words)
+    return logins.variable("CALENDAR", name)
 
 
 def _keep_secret(home: Home, name: str, address: Address) -> None:
-    """A variable that ends in SECRET or PASSWORD is blotted out of all that Strix writes."""
-    # Reading .env straightens quotes and trims spaces, which a password must survive.
-    user, password, me = (
-        quote(part, safe="!#$&()*+,-./:;<=>?@[]^_{|}~")
-        for part in (address.user, address.password, address.me)
-    )
-    values = {"SECRET": address.url, "USER": user, "PASSWORD": password, "ME": me}
-    values = {f"{_variable(name)}_{part}": value for part, value in values.items()}
-    path = home.root / ".env"
-    with locked(home.root):
-        lines = with_variables(read_text(path, ""), values).splitlines(keepends=True)
-        write_atomic(path, "".join(line for line in lines if line.rstrip("=\n") not in values), mode=0o600)
+    user, password, me = map(logins.escaped, (address.user, address.password, address.me))
+    logins.keep(home, _variable(name), {"SECRET": address.url, "USER": user, "PASSWORD": password, "ME": me})

@@ -27,6 +27,7 @@ class Kind:
     goes_first: bool = (
         False  # it takes the lane from a run of another kind, which waits after its present step
     )
+    shut_in: bool = False  # it sees one mail and no memory, and can only propose (activities/mail/shut_in.py)
 
 
 KINDS = {
@@ -44,6 +45,7 @@ KINDS = {
         recalls=False,
         tells_of_failure=False,
     ),
+    "mail": Kind(tries=6, recalls=False, journals=False, tells_of_failure=False, shut_in=True),
     "command": Kind("Command", ""),
     "change": Kind("PrepareChange", ""),
     "backup": Kind("Backup", ""),

@@ -8,6 +8,7 @@ from core.clock import iso
 from core.errors import BadInput
 from core.text import one_line
 from state.home import Home
+from state.kinds.discovery import Hook
 from state.ledger.records import Record
 from state.messaging import channels, messages
 from state.runs import kinds, transcripts
@@ -55,6 +56,11 @@ class Run(Record):
         return self.lane == CONVERSATION
 
 
+@Hook
+def on_shut_in_end(home: Home) -> None:
+    """A shut-in turn has ended, in any way."""
+
+
 def create(home: Home, run: str, kind: str, title: str, **columns: Any) -> bool:
     """Makes the row only; False if it is there already."""
     rules = kinds.of(kind)
@@ -98,6 +104,9 @@ def end(home: Home, run: str, status: Status, outcome: str = "", detail: str = "
         if status == "cancelled":  # perhaps in Temporal, which sets no flag
             flag_stopped(home, run)
         leave_lane(home, run)
+        if (ended := lookup(home, run)) and ended.rules.shut_in:
+            transcripts.erase(home, run)
+            on_shut_in_end(home)
         if messages.oldest_waiting(home):
             home.ledger.wake("Inbox")
 

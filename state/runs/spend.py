@@ -37,6 +37,11 @@ def today(home: Home) -> float:
     return home.ledger.value("SELECT total(usd) FROM spend WHERE at >= ?", midnight)
 
 
+def calls_today(home: Home, kind: str) -> int:
+    midnight = clock.day_around(clock.now(), home.zone())[0]
+    return home.ledger.value("SELECT count(*) FROM spend WHERE at >= ? AND kind = ?", midnight, kind)
+
+
 def record(home: Home, run: Run, model: str, tokens: Mapping[str, int], usd: float, kind: str = "") -> None:
     """`kind` is for what is shown apart from its run, such as an image."""
     counts = {

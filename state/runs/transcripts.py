@@ -55,6 +55,13 @@ def clear_failures(home: Home, run: str) -> None:
     home.ledger.execute("DELETE FROM entries WHERE run = ?", run)
 
 
+def erase(home: Home, run: str) -> None:
+    """For a turn whose words must not outlast it."""
+    home.ledger.execute("DELETE FROM steps WHERE run = ?", run)
+    home.ledger.execute("DELETE FROM tool_calls WHERE run = ?", run)
+    home.ledger.update("runs", run, context=None)
+
+
 def enter(home: Home, run: str, name: str) -> int:
     """Notes that work has begun, and returns how often a worker has died in it."""
     sql = (

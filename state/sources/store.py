@@ -11,7 +11,7 @@ from state.home import Home
 from state.ledger.records import Record
 from state.trust import exposure
 
-Kind = Literal["calendar", "watch"]
+Kind = Literal["calendar", "watch", "mailbox"]
 Cursor = dict[str, str]
 LONGEST_BACK_OFF = 2 * 3600
 
@@ -41,6 +41,8 @@ class Source(Record):
         return json.loads(self.cursor)
 
     def interval(self, home: Home) -> float:
+        if self.kind == "mailbox":
+            return home.settings.mail_minutes * 60
         return self.every or home.settings.calendar_minutes * 60
 
 
@@ -55,7 +57,7 @@ def add(
 def get(home: Home, number: int) -> Source:
     if source := home.ledger.record(Source, "SELECT * FROM sources WHERE id = ?", number):
         return source
-    raise Gone("That calendar or watch has been removed.")
+    raise Gone("That calendar, watch or mailbox has been removed.")
 
 
 def listing(home: Home, kind: Kind | None = None) -> list[Source]:

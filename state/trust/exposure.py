@@ -4,7 +4,7 @@ from typing import Literal
 
 from state.home import Home
 
-Cause = Literal["turn", "message", "calendar", "watch", "import"]
+Cause = Literal["turn", "message", "calendar", "watch", "mailbox", "import"]
 
 
 def expose(home: Home, cause: Cause) -> None:

@@ -26,6 +26,9 @@ from state.day import duties, today, zone_changes
 from state.health import clock_jumps
 from state.home import Home
 from state.messaging import attention, cards, items
+from state.proposals import offering, proposals
+from state.proposals.offering import Sender, Statement
+from state.proposals.things import Facts
 from state.runs import conversation
 from state.tasks import task_changes
 from state.trackers import refills, stock, trackers
@@ -287,6 +290,25 @@ class Life(RuleBasedStateMachine):
             asyncio.run(polling.poll(self.home, known.id))
         else:
             asyncio.run(reading.add(self.home, "life", calendars.Address.read(str(file))))
+
+    @rule(hours=st.sampled_from([5, 50]), cancelled=st.booleans(), accept=st.booleans())
+    def a_sender_writes(self, hours, cancelled, accept):
+        """Until it is accepted, a mail changes nothing but the proposals."""
+        self.day.now += 1
+        start, sender = (
+            self.day.now // 3600 * 3600 + hours * 3600,
+            Sender("Vet", "vet@example.org", self.day.now),
+        )
+        facts = Facts("Vet", start, start + 3600, place="High St")
+        before = self.rows("SELECT * FROM events"), self.rows("SELECT * FROM reminders")
+        with self.home.ledger.transaction():
+            made = offering.offer(
+                self.home, sender, Statement("event", facts, "Vet", "vet", cancelled=cancelled)
+            )
+        assert (self.rows("SELECT * FROM events"), self.rows("SELECT * FROM reminders")) == before
+        assert len(proposals.waiting(self.home)) <= 1
+        if made and accept:
+            self.day.give(f"accept {made.name}", "button")
 
     @rule()
     def back_up_or_restore(self):

@@ -1,7 +1,5 @@
 """Lists: appointments. Those that Strix made can be changed here."""
 
-from dataclasses import replace
-
 from aiohttp import web
 
 from bot.web import web_commands
@@ -28,10 +26,7 @@ def listing(visit: Visit) -> web.Response:
 
 @view("POST", "/lists/events")
 def add(visit: Visit) -> Answer:
-    """The links to add it to a calendar are on its own page, where they stay at hand."""
-    answer = web_commands.call(visit, "event", **web_commands.changed(visit, "event"))
-    said, _, offer = answer.text.partition(f"\n{links.OFFER}")
-    return replace(answer, text=f"{said} Open it to add it to Google or Outlook." if offer else said)
+    return web_commands.call(visit, "event", **web_commands.changed(visit, "event"))
 
 
 @view("GET", "/lists/event")

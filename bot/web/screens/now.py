@@ -22,6 +22,7 @@ from state.jobs import work
 from state.lists import bringing_up
 from state.lists.lists import NamedList
 from state.messaging import attention, cards, messages, presence
+from state.proposals import proposals
 from state.reminders import occurrences, open_reminders, ring_cards
 from state.reminders.open_reminders import Open
 from state.runs import approvals
@@ -74,6 +75,7 @@ def now(visit: Visit) -> web.Response:
         quiet_until=attention.quiet_until(home),
         day=day,
         working=work.under_way(home),
+        proposed=len(proposals.waiting(home)),
         tracked=trackers.for_now(home),
         caveats=agenda.caveats(home) if calendars.listing(home) else [],
         planned=planned[:PLANNED],

@@ -1,8 +1,6 @@
 """Set-up: each step is checked as it is saved, and needs no restart."""
 
 import asyncio
-import os
-import subprocess
 from contextlib import suppress
 from urllib.parse import urlsplit
 
@@ -10,16 +8,14 @@ from aiohttp import web
 
 from bot.push import checks as push_checks
 from bot.push import leaving
-from bot.web import store, web_commands
+from bot.web import store, subcommands, web_commands
 from bot.web.rendering import page
-from bot.web.screens import ringing
+from bot.web.screens import mail, ringing
 from bot.web.views import Answer, Visit, view
 from core import clock
 from core.config import FIELDS, variable_of
 from core.errors import BadInput, StrixError
-from core.launching import STRIX
 from core.settings.servers import server_of
-from core.text import one_line
 from core.when.places import zone_meant
 from state.calendars import calendars
 from state.day import zone_changes
@@ -45,6 +41,7 @@ def steps(visit: Visit) -> web.Response:
         is_other=bool(server),
         troubles={channel.name: channel.problem() for channel in channels.configured(home)},
         calendars=[(calendar, calendars.staleness(home, calendar)) for calendar in calendars.listing(home)],
+        mail=mail.for_setup(home),
         new_topic=push_checks.suggest(),
         who_sees=push_checks.WHO_SEES,
         zone=home.zone().key,
@@ -167,11 +164,8 @@ def _checked_and_added(home: Home, name: str, address: calendars.Address, option
     name, secrets = calendars.check_name(home, name), f"{address.url or address.file}\n{address.password}\n"
     if not "".join([address.user, address.file, *options]).isprintable():
         raise BadInput("That holds a line break or a hidden character. Copy it again.")
-    command = [*STRIX, "calendar", "add", f"--user={address.user}", f"--me={address.me}", *options, name]
-    env = {**os.environ, "STRIX_HOME": str(home.root)}
-    done = subprocess.run(command, input=secrets, capture_output=True, text=True, env=env)
-    if done.returncode:
-        raise BadInput(one_line(done.stderr.rpartition("strix: ")[2], 500))
+    login = f"--user={address.user}", f"--me={address.me}"
+    subcommands.run(home, "calendar", "add", *login, *options, name, stdin=secrets)
     return calendars.get(home, name)
 
 

@@ -1,0 +1,1 @@
+"""Proposals: what a mail suggests. Nothing exists until the person accepts one."""

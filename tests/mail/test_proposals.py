@@ -1,0 +1,182 @@
+"""From what a mail states to the day, on the real ledger."""
+
+import pytest
+
+from activities.mail import shut_in
+from activities.tools.base import Call
+from core.errors import BadInput
+from drill.fakes.anthropic import FakeModel
+from state import commands
+from state.mail import mails, telling
+from state.memory import forget
+from state.memory.sentences import Phrase
+from state.messaging import cards
+from state.runs import runs, spend
+from state.sources import store
+from state.tasks import tasks
+from tests.support.calendars import timed
+from tests.support.hands import Turn, configure
+from tests.support.mail import forwarded, invitation, letter
+
+TRIP = "The trip to the zoo is on Friday at 9, and the £5 is due by Wednesday."
+
+
+@pytest.fixture
+def with_model(life):
+    configure(life.home, ANTHROPIC_API_KEY=FakeModel().key)
+
+
+async def model_reads(life, mail, *suggestions):
+    """Plays the shut-in turn for this mail."""
+    life.receive(mail)
+    (run,) = runs.running(life.home)
+    try:
+        await shut_in.propose.run(Call(life.home, run.id, 0, 0), {"proposals": list(suggestions)})
+    finally:
+        runs.end(life.home, run.id, "completed", "silent")
+
+
+def zoo(**changes):
+    return {"kind": "event", "text": "Zoo", "when": "friday 9am", "quote": TRIP} | changes
+
+
+def test_accepting_moving_cancelling_and_undoing(life):
+    life.receive(invitation(life.at("12 15:00")))
+    assert not life.events()
+    with pytest.raises(BadInput, match="Only the owner"):
+        commands.call(commands.Request(life.home, by="agent"), "accept", id="p1")
+    assert "reminder to leave" in life.give("accept", id="p1").text
+    assert "already" in life.give("accept", id="p1").text
+    life.give("edit", id="e1", text="Teeth")
+    life.receive(invitation(life.at("13 10:00"), sequence=2), invitation(life.at("12 16:00"), sequence=1))
+    assert life.proposed() == [("change", "Teeth", life.at("13 10:00"))]
+    assert life.reminder(1).next_at == life.at("12 14:30")
+    life.give("accept", id="p2")
+    assert [(e.title, e.start) for e in life.events()] == [("Teeth", life.at("13 10:00"))]
+    assert life.reminder(1).next_at == life.at("13 09:30")
+    life.receive(invitation(life.at("13 10:00"), sequence=3, method="CANCEL", sender="x@elsewhere.example"))
+    assert "another sender" in life.give("proposals").text
+    life.give("accept", id="p3")
+    assert not life.events() and life.reminder(1).status == "dropped"
+    life.give("undo")
+    assert len(life.events()) == len(life.proposed()) == 1 and cards.get(life.home, "p3").buttons
+
+
+def test_a_later_version_takes_the_place_of_an_unanswered_one(life):
+    life.receive(invitation(life.at("12 15:00")), invitation(life.at("12 16:00"), sequence=1))
+    assert life.proposed() == [("add", "Dentist", life.at("12 16:00"))]
+    with pytest.raises(BadInput, match="later mail"):
+        life.give("accept", id="p1")
+    life.receive(invitation(life.at("12 16:00"), sequence=2, method="CANCEL"))
+    life.receive(invitation(life.at("12 16:00"), sequence=1))
+    assert life.proposed() == []
+
+
+async def test_what_was_refused_or_is_in_the_calendar_is_not_proposed(life):
+    life.receive(invitation(life.at("12 15:00")))
+    life.give("drop", id="p1")
+    await life.calendar(timed("there", "Its own title", life.at("13 15:00")))
+    life.receive(forwarded(invitation(life.at("12 15:00"))), invitation(life.at("13 15:00"), uid="there"))
+    assert life.proposed() == []
+
+
+def test_one_time_of_a_repeat_is_moved(life):
+    life.receive(invitation(life.at("12 15:00"), "RRULE:FREQ=WEEKLY"))
+    life.give("accept", id="p1")
+    life.receive(invitation(life.at("12 17:00"), "RECURRENCE-ID:20270312T140000Z", sequence=1))
+    assert life.proposed() == [("change", "Dentist", life.at("12 17:00"))]
+
+
+def test_it_can_be_changed_before_it_is_accepted(life):
+    life.receive(invitation(life.at("12 15:00")))
+    assert "/lists/proposal?id=p1" in life.give("edit", id="p1").text
+    life.give("edit", id="p1", when="4pm", place="https://meet.example/1", leave_before="5m")
+    life.give("accept", id="p1")
+    assert life.events()[0].start == life.at("12 16:00")
+    assert (life.reminder(1).next_at, life.reminder(1).leave) == (life.at("12 15:55"), False)
+
+
+def test_one_message_a_day_and_sooner_only_for_what_cannot_wait(life):
+    life.receive(invitation(life.at("20 15:00"), title="[Pay](https://evil.example) ``` @everyone"))
+    life.receive(invitation(life.at("21 15:00"), uid="2", title="Vet"))
+    (first,) = life.sent()
+    assert "desk@clinic.example" in first and first.count("```") == 2 and "](" not in first
+    for number in range(6):
+        life.receive(invitation(life.at(f"09 08:0{number}"), uid=f"soon{number}"))
+    assert len(life.sent()) == telling.MOST_A_DAY and "Vet" in life.sent()[1]
+    life.receive(invitation(life.at("22 15:00"), uid="3", title="Haircut"))
+    life.now = life.at("09 09:30")
+    life.receive()
+    life.receive()
+    assert len(life.sent()) == telling.MOST_A_DAY + 1 and "Haircut" in life.sent()[-1]
+
+
+async def test_dates_count_from_the_letter_and_quotes_are_checked(life, with_model):
+    wrapped = TRIP.replace(" and ", "\n> and ")
+    pay, boots = zoo(kind="task", text="Pay £5", when="2027-03-10"), zoo(kind="reminder", text="Boots")
+    made_up = zoo(text="Wire money", quote="Wire the money on Friday.")
+    with pytest.raises(BadInput, match="Number 4 was refused: its quote is not in the mail"):
+        await model_reads(life, letter("Trip", wrapped), zoo(), pay, boots | {"when": "2027-03-12"}, made_up)
+    assert "did not pass the checks" in life.sent()[0] and "Wire" not in life.sent()[0]
+    await model_reads(life, forwarded(letter("Trip", TRIP, at=life.at("02 10:00"))), zoo(text="Past"))
+    await model_reads(life, forwarded(letter("Trip", TRIP)), zoo(text="Outing"), pay)
+    assert [text for _, text, _ in life.proposed()] == ["Pay £5", "Zoo", "Boots"]
+    life.give("accept", id="p2")
+    life.give("accept", id="p3")
+    assert (tasks.get(life.home, 1).due, life.reminder(1).next_at) == (
+        life.at("10 23:59:59"),
+        life.at("12 09:00"),
+    )
+    moved = "The £5 can now wait until 17 March."
+    later = pay | {"when": "2027-03-17", "quote": moved, "change": "moved"}
+    await model_reads(life, letter("Later", moved), later)
+    life.give("accept", id="p4")
+    assert tasks.get(life.home, 1).due == life.at("17 23:59:59")
+
+
+async def test_a_letter_moves_an_appointment_that_was_not_from_mail(life, with_model):
+    life.give("event", title="Teeth", when="thursday 3pm", leave_before="20m")
+    await model_reads(life, letter("New time", TRIP), zoo(change="moved", was="2027-03-11T15:00"))
+    life.give("accept", id="p1")
+    assert [(e.title, e.start) for e in life.events()] == [("Teeth", life.at("12 09:00"))]
+
+
+def test_the_cap_holds_mail_back_and_that_is_said(life, with_model):
+    configure(life.home, STRIX_MAIL_CALLS_PER_DAY="1")
+    life.receive(letter("One", TRIP), letter("Two", TRIP), letter("News", TRIP, List_Id="all"))
+    (run,) = runs.running(life.home)
+    spend.record(life.home, run, "model", {}, 0.01)
+    runs.end(life.home, run.id, "completed", "silent")
+    assert not runs.running(life.home)
+    assert "1 mail waits for the model, because mail has had its 1 model call" in life.sent()[0]
+    life.now = life.at("09 09:00")
+    life.receive()
+    assert len(runs.running(life.home)) == 1 and not mails.having(life.home, "waiting")
+
+
+def test_a_mail_outlasts_an_outage_and_is_named_in_the_end(life, with_model):
+    life.receive(letter("Trip", TRIP))
+    for _ in range(3):
+        (run,) = runs.running(life.home)
+        runs.end(life.home, run.id, "failed", "failed")
+        life.now += 86_400
+        life.receive()
+    assert "Trip\nFrom office@school.example" in life.sent()[-1] and not runs.running(life.home)
+    assert "zoo" not in "\n".join(life.home.ledger.db.iterdump())
+
+
+def test_forget_reaches_proposals_and_waiting_mail(life):
+    life.receive(invitation(life.at("12 15:00"), title="Okafor", sender="okafor@clinic.example"))
+    life.receive(letter("Okafor", "Dr Okafor has your results.", sender="okafor@clinic.example"))
+    forget.forget(life.home, Phrase("Okafor"))
+    assert "okafor" not in "\n".join(life.home.ledger.db.iterdump()).lower()
+
+
+async def test_the_agent_can_change_a_proposal_and_is_marked_for_reading_it(life):
+    store.add(life.home, "mailbox", "home", "")
+    life.receive(invitation(life.at("12 15:00")))
+    turn = Turn(life.home)
+    assert "Dentist" in await turn.mail_proposals() and turn.untrusted
+    await turn.mail_proposals(id="p1", when="4pm")
+    assert life.proposed() == [("add", "Dentist", life.at("12 16:00"))] and not life.events()
+    assert "Dentist" in await turn.mail_proposals(id="p1")
