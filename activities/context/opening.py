@@ -21,6 +21,7 @@ def _sections() -> list[ModuleType]:
 def build(home: Home, run: Run, files: list[Shown]) -> str:
     core = titled("Core files", [f'<file path="{file.path}">\n{file.text}\n</file>' for file in files])
     parts = {module: module.section(home, run) for module in _sections() if hasattr(module, "section")}
-    shown = sections.AlreadyShown(core, *parts.values())
-    parts |= {module: module.remainder(home, run, shown) for module in _sections() if module not in parts}
+    for module in _sections():
+        if module not in parts:
+            parts[module] = module.remainder(home, run, sections.AlreadyShown(core, *parts.values()))
     return home.settings.redact("\n\n".join(filter(None, [core, *map(parts.get, _sections())])))

@@ -7,13 +7,14 @@ A module may also define `async def offered(home) -> list[Tool]` for tools known
 import asyncio
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from pydantic import ConfigDict, ValidationError, create_model
 
 from core.errors import BadInput
 from core.settings import Settings
+from state import commands
 from state.home import Home
 from state.memory.blocks.base import label_key
 from state.runs import runs
@@ -154,6 +155,20 @@ def tool(repeat: Repeat, **options: Any) -> Callable[[Callable[..., Any]], Tool]
         )
 
     return build
+
+
+def described_as(command: str) -> Callable[[Tool], Tool]:
+    """Gives a tool's options the descriptions that the command declares for those of the same name."""
+
+    def describe(tool: Tool) -> Tool:
+        options = {a.name: a.described.about for a in commands.find(command).arguments if not a.required}
+        properties = {
+            name: schema | {"description": options[name]} if name in options else schema
+            for name, schema in tool.schema["properties"].items()
+        }
+        return replace(tool, schema=tool.schema | {"properties": properties})
+
+    return describe
 
 
 def _compact(schema: dict[str, Any], definitions: dict[str, Any] | None = None) -> dict[str, Any]:

@@ -31,11 +31,11 @@ Entry: Any = _task_entry()
 
 @tool("keyed", promises=True)
 def add_tasks(call: Call, tasks: list[SkipValidation[Entry]], done: bool = False) -> str:  # pyright: ignore[reportInvalidTypeForm]
-    """List things to do, all in one call. None rings. on: planned day, or with a time a slot. due: a real deadline.
-    energy: low or high. every: a chore's repeat ("saturday", "5 days after done"). after: id of the task that must be
-    done first, or "previous" for the entry before. waiting: for whom; chase: when to ask them.
-    important: a bill, a prescription. someday: keep it off the list.
-    """
+    """Add things to do, all in one call; a bad entry fails alone. Tasks never ring. They get a receipt. on:
+    the day planned, or with a time a slot. due: only a real deadline. minutes: how long it takes. energy: low
+    or high. every: a chore's repeat ("saturday", "5 days after done"). after: id of the task that must be
+    done first, or "previous" for the entry before. waiting: for whom; chase: when to ask them. important: a
+    bill, a prescription. someday: an idea, kept off the list."""
     entries: list[Any] = tasks  # the command checks each by itself, so that a bad one fails alone
 
     def add() -> str:
@@ -66,8 +66,10 @@ def update_task(
     fields: dict[str, Any] | None = None,
     done: bool = False,
 ) -> str:
-    """fields: as in add_tasks; "none" clears one. skip: a repeat, this time.
-    Showing id "now" offers the best for minutes and energy."""
+    """Act on a task (t7). They get a receipt. snooze: hide it until when. edit: set fields, named as in
+    add_tasks ("none" clears one). someday: take it off the list; keep: put it back. skip: leave out this
+    round of a repeat. show: send it with buttons. With id "now", show has code pick the best task to do now;
+    fields may give their minutes and energy. A focus session or routine (s2) takes done, drop or snooze."""
     given = checked("A task", task_commands.edit, {**(fields or {}), "id": id})
     del given["id"]
     when = given.pop("when", when)
@@ -113,7 +115,8 @@ def fresh_start(call: Call, done: bool = False) -> str:
 
 @tool("keyed", promises=True)
 def start_focus(call: Call, minutes: float, text: str, check: bool = False, done: bool = False) -> str:
-    """Sit with them: a timer that code runs. text may be a task id. check: at halfway."""
+    """Keep them company while they work: code shows a timer, and holds ordinary reminders. text: what on, or
+    a task's id. check: ask at halfway how it goes."""
     _refuse_unasked(call)
     call.guard_schedule(f"Hold messages for a focus session of {minutes:g} min: {text}")
     return _start(call, "focus", duration=str(minutes), text=text, check=check)
@@ -121,7 +124,8 @@ def start_focus(call: Call, minutes: float, text: str, check: bool = False, done
 
 @tool("keyed", promises=True)
 def start_routine(call: Call, name: str, by: str = "", when: str = "", done: bool = False) -> str:
-    """Code walks them through state/routines/NAME.md. by: time to leave. when: schedule it."""
+    """Code shows them state/routines/NAME.md a step at a time. by: when they must leave. when: schedule it
+    instead ("weekdays at 7")."""
     _refuse_unasked(call)
     call.guard_schedule(f"Start the routine {name} {when}".strip())
     if (built_in := name.strip().lower()) in ("plan", "review"):

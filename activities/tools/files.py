@@ -23,7 +23,8 @@ _PART = "part of "
 async def read(
     call: Call, path: str, offset: int = 1, limit: int | None = None, column: int = 0, encoding: str = ""
 ) -> Content:
-    """Read text (from line offset), a PDF, docx, xlsx, image or folder."""
+    """Read a text file, PDF, docx, xlsx, image or folder. offset: first line; limit: how many lines; column:
+    where to go on in a long line."""
     path = workspace.resolve(call.home, path)
     if workspace.holds_outside_words(path):
         await asyncio.to_thread(call.mark_untrusted)
@@ -41,7 +42,7 @@ async def read(
 
 @tool("keyed", promises=True)
 def write(call: Call, path: str, content: str, append: bool = False) -> str:
-    """Write a text file."""
+    """Create or replace a text file, or with append add to its end."""
 
     def appended(present: str | None) -> str:
         ended = [text if text.endswith("\n") else f"{text}\n" for text in (present, content) if text]
@@ -56,7 +57,7 @@ def write(call: Call, path: str, content: str, append: bool = False) -> str:
 
 @tool("keyed", promises=True)
 def edit(call: Call, path: str, old: str, new: str, all: bool = False) -> str:
-    """Replace exact text that occurs once in a file."""
+    """Replace the exact text old, which must occur once unless all is set."""
     old = with_lf(storable(old))
 
     def replaced(present: str | None) -> str:

@@ -25,7 +25,7 @@ _SIGNATURES = {"png": rb"\x89PNG", "jpg": rb"\xff\xd8\xff", "gif": rb"GIF8", "we
 
 @tool("keyed", replies=True)
 async def send_image(call: Call, path: str, text: str = "", done: bool = False) -> str:
-    """Send an image file."""
+    """Send them an image file, with text as its message."""
     path = workspace.resolve(call.home, path)
     if not _format_of(await asyncio.to_thread(workspace.read_bytes, call.home, path, LARGEST_UPLOAD)):
         raise BadInput(
@@ -36,7 +36,7 @@ async def send_image(call: Call, path: str, text: str = "", done: bool = False) 
 
 @tool("keyed", replies=True)
 async def send_file(call: Call, path: str, text: str = "", done: bool = False) -> str:
-    """Send any other file."""
+    """Send them a file, with text as its message."""
     path = workspace.resolve(call.home, path)
     if not await asyncio.to_thread(workspace.read_bytes, call.home, path, LARGEST_UPLOAD):
         raise BadInput(f"{path} is empty. Write it first.")
@@ -45,7 +45,7 @@ async def send_file(call: Call, path: str, text: str = "", done: bool = False) -
 
 @tool("keyed", enabled=lambda settings: _CAN_DRAW)
 async def diagram(call: Call, mermaid: str, name: str = "diagram") -> str:
-    """Render Mermaid to a PNG file."""
+    """Render Mermaid to a PNG file, for send_image."""
     if not 0 < len(mermaid.strip()) <= LONGEST_SOURCE:
         raise BadInput(f"A diagram has 1 to {LONGEST_SOURCE:,} characters.")
     image, warnings = await helper.convert(call.home, _RENDERER, storable(mermaid).encode(), limits=_DRAWING)

@@ -41,7 +41,8 @@ def get_memory(call: Call, label: str) -> str:
 
 @tool("keyed", promises=True)
 def set_memory(call: Call, label: str, value: str) -> str:
-    """Replace a block's whole text; keep what is still true. time_zone takes an IANA zone."""
+    """Replace a block's whole text with value; keep what is still true. They see nothing. time_zone takes an
+    IANA zone."""
     store = open_blocks(call.home)
     block = store.get(label)
     seen = call.seen(path_of(block.label))
@@ -65,8 +66,8 @@ def create_memory(call: Call, label: str, value: str) -> str:
 def journal(
     call: Call, topics: list[str] | str, user_stated: str = "", my_intent: str = "", done: bool = False
 ) -> str:
-    """Record this turn: topic tags, the facts and plans they stated (with names and dates), and what you
-    mean to do."""
+    """Note what may matter later; they see nothing. topics: tags. user_stated: their facts and plans, with
+    names and dates; leave it out if nobody spoke. my_intent: what you did or mean to do."""
     if not (user_stated.strip() or my_intent.strip()):
         raise BadInput("Give user_stated, my_intent or both.")
     journals.append(call.home, call.key, topics, user_stated, my_intent, run=call.run)
@@ -75,7 +76,7 @@ def journal(
 
 @tool("keyed", promises=True)
 def log_event(call: Call, type: str, message: str) -> str:
-    """Log an error, decision or observation for your own later debugging."""
+    """Log for your own later debugging. type: error, decision or observation."""
     event_log.log(call.home, type, message, key=call.key, run=call.run)
     return "Logged."
 
@@ -99,7 +100,9 @@ def recall(call: Call, query: str, topic: str = "", since: str = "", until: str 
 
 @tool("keyed", seconds=600)
 def forget(call: Call, words: str) -> str:
-    """Erase every sentence that has these exact words, such as a name. They see what would go and confirm."""
+    """Erase for good every sentence with these exact words, such as a name, from chat, journal, notes,
+    blocks, reminders, tasks and git history. A paraphrase is not matched. Code shows them what would go, and
+    they confirm."""
     home = call.home
     if not call.approved:
         call.require_approval(_preview(words, forgetting.find(home, Phrase(words)), call))

@@ -19,8 +19,8 @@ MOST_IN_BACKGROUND = 3
 
 @tool("once", seconds=1900)  # its own limit, shell_seconds, comes first
 async def bash(call: Call, command: str, network: bool = False, background: bool = False) -> str:
-    """Run in a sandbox with python, jq, rg. network asks the owner.
-    background is for long work: you are woken when it ends."""
+    """Run a shell command in a sandbox with python, jq and rg. network: allow the internet, if they approve.
+    background: for long work; you are woken when it ends."""
     command = storable(command)
     if not command.strip() or "\0" in command or len(command.encode()) > LONGEST_COMMAND:
         raise BadInput("A command has 1 to 100,000 bytes and no NUL. Put a long script in a file.")
@@ -42,7 +42,7 @@ async def bash(call: Call, command: str, network: bool = False, background: bool
 
 @tool("keyed")
 def kill(call: Call, id: str) -> str:
-    """Stop a background command."""
+    """Stop a background command, by the id that bash gave."""
     run = runs.find(call.home, id)
     if run.kind != "command":
         raise BadInput(f"{id} is not a background command.")

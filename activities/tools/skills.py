@@ -15,7 +15,7 @@ MOST_FILES = 50
 
 @tool("read")
 def skill(call: Call, name: str, file: str = "") -> str:
-    """Load a skill before work that it covers, or one of its files."""
+    """Load a skill when the tools alone do not tell you how, or one of its files."""
     found = skills.find(call.home, name)
     files = _files(call.home, found)
     if file:

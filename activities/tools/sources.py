@@ -7,7 +7,7 @@ from typing import Literal
 
 from activities.sources import invitation
 from activities.tools import asking_message, receipts, talk
-from activities.tools.base import Call, Tool, tool
+from activities.tools.base import Call, Tool, described_as, tool
 from activities.web import provenance
 from core import clock
 from core.errors import refuse_unused
@@ -82,9 +82,9 @@ def add_event(
     leave_before: str = "",
     done: bool = False,
 ) -> str:
-    """Put one appointment in their calendar. They get a receipt, with links if Strix cannot write to it. when: its
-    start, such as "friday 3pm"; a day alone is all day. length: "45m" or "3d" (1h). It does not ring, unless
-    leave_before ("25m") sets a reminder to leave. With done, it ends the turn."""
+    """Put one appointment in their calendar. They get a receipt. when: its start, such as "friday 3pm"; a day
+    alone is all day. length: "45m" or "3d" (1h). It does not ring, unless leave_before ("25m") sets a
+    reminder to leave."""
     return _add(call, title=title, when=when, length=length, place=place, leave_before=leave_before)
 
 
@@ -164,6 +164,7 @@ async def offered(home: Home) -> list[Tool]:
     return await asyncio.to_thread(lambda: [one for one, is_of_use in _SOMETIMES if is_of_use(home)])
 
 
+@described_as("watch")
 @tool("keyed", promises=True)
 async def watch(
     call: Call,
@@ -175,9 +176,7 @@ async def watch(
     once: bool = False,
     done: bool = False,
 ) -> str:
-    """Have code check a web page or feed, and tell them when it changes. They get a receipt. every: the time between
-    looks ("1h"; 5m at least). part: a heading, words or a CSS selector. condition: tell only if this comes true.
-    until: when to stop. once: stop after the first message."""
+    """Have code check a web page or feed, and tell them when it changes. They get a receipt."""
     from activities.sources.kinds import watch as looking
 
     wish = await asyncio.to_thread(_cleared, call, url, every, part, condition, until, once)

@@ -33,7 +33,7 @@ KEPT = "Kept as your report, which is sent when this turn ends. A later message 
 
 @tool("keyed", replies=True)
 async def send_message(call: Call, text: str, done: bool = False) -> str:
-    """Send them a message. With done, it goes last in this step and ends the turn."""
+    """Send them a message."""
     if not text.strip():
         raise BadInput("The message is empty. To say nothing, just end the turn.")
     if (await asyncio.to_thread(lambda: call.turn)).kind == "work":
@@ -43,7 +43,7 @@ async def send_message(call: Call, text: str, done: bool = False) -> str:
 
 @tool("keyed", replies=True)
 async def react(call: Call, emoji: str, done: bool = False) -> str:
-    """Put one emoji on their latest message. With done, it ends the turn."""
+    """Put one emoji on their latest message, with no notification."""
     emoji = emoji.strip()
     if not await asyncio.to_thread(tone.wants_emojis, call.home):
         raise BadInput("They want no emojis. Send a few words, or nothing.")

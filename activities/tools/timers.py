@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from activities.tools import asking_message, receipts, sources
-from activities.tools.base import Call, tool
+from activities.tools.base import Call, described_as, tool
 from core.errors import BadInput, refuse_unused
 from core.when import Thing, When
 from state import commands
@@ -35,6 +35,7 @@ class Lead(BaseModel):
     when: str
 
 
+@described_as("remind")
 @tool("keyed", promises=True)
 def set_reminder(
     call: Call,
@@ -50,12 +51,10 @@ def set_reminder(
     leave: bool = False,
     message: int = 0,
 ) -> str:
-    """Have text sent to them at a time. when: their own words ("in 20m", "fri 3pm", "every weekday at 8",
-    "5 days after done"), cron, "30m before e12", "25m before every event with a place" or "cue:home or 8pm".
-    important: passes be_quiet, nudges twice. leads: earlier reminders that move with this one (when: "30m
-    before", "the evening before at 8"). nag: "5m" rings until answered; at_night, in quiet hours too.
-    expires: "2h" or "11am" lets it pass. leave: it is when they must set off, so a focus session ends for it.
-    message: the one that asked, if there are several. done ends the turn."""
+    """Ring them with text at a time. They get a receipt. when: their own words ("in 20m", "fri 3pm", "every
+    weekday at 8"), cron, "5 days after done" (first rings in 5 days, then 5 days after each Done), "30m
+    before e12", "25m before every event with a place" or "cue:home or 8pm" (when they say that they are home,
+    8pm at the latest)."""
     home, asked = call.home, call.turn.asked
     if nag.strip() and not asked:
         raise BadInput("Only they can ask for a reminder that keeps ringing. Set it without nag.")
@@ -146,11 +145,12 @@ def update_reminder(
     leave: bool | None = None,
     message: int = 0,
 ) -> str:
-    """id: a reminder (r4) or one occurrence (o31), which is best for done, snooze and skip; skip of r4 is its
-    next time. done: when is the time that it happened, if they say; it also corrects one. drop ends the whole
-    reminder. move: one time moves one occurrence of a repeat, a rule all. edit: any field ("off" clears; leads
-    replaces). pause: when is "from 15 to 19 Feb", "until monday" or "off". undo: the last change, or that of
-    id (r4, t7, u12, a job)."""
+    """Answer or change a reminder. They get a receipt. id: a reminder (r4), or one ring of it (o31), which is
+    best for done, snooze and skip. Action done: when is the time that it happened, if they say; it also
+    corrects one. snooze: until when. skip: leave out that ring, or r4's next. drop: end it for good; also a
+    watch (w3). move: to when; one time moves one ring of a repeat, a rule all. edit: fields as in
+    set_reminder ("off" clears; leads replaces). pause: when is "from 15 to 19 Feb", "until monday" or "off".
+    undo: take back the last change of any kind, or that of id (r4, t7, u12)."""
     edits = {"text": text, "important": important, "leads": _pairs(leads), "nag": nag, "expires": expires}
     edits["leave"] = leave
     if action not in ("move", "edit"):
@@ -197,7 +197,8 @@ def _undo(call: Call, id: str) -> str:
 
 @tool("read")
 def find_reminders(call: Call, query: str = "", page: int = 1) -> str:
-    """Reminders with these words, open or closed, and when each was sent and answered. No query: all open ones."""
+    """Look up reminders with the words of query, open or closed, and when each rang and was answered; for a
+    tracker's name, its record. No query: all open ones. They see nothing."""
     if tracker := trackers.lookup(call.home, query):
         request = receipts.request(call)
         said = [commands.call(request, name, name=tracker.name).text for name in ("last", "record")]
@@ -214,8 +215,8 @@ def find_reminders(call: Call, query: str = "", page: int = 1) -> str:
 
 @tool("keyed", promises=True)
 def schedule_job(call: Call, name: str, prompt: str, when: str, message: int = 0, done: bool = False) -> str:
-    """Wake yourself with prompt at when, once or repeatedly. The same name replaces a job. For work that
-    needs you; to just tell them something, use set_reminder."""
+    """Have yourself woken with prompt at when (time words, once or repeating), for work that needs you. The
+    same name replaces a job. They get a receipt."""
     home, turn, name = call.home, call.turn, jobs.clean_name(name)
     if not (when.strip() and prompt.strip()):
         raise BadInput("A job needs a prompt and a time.")
@@ -233,7 +234,7 @@ def schedule_job(call: Call, name: str, prompt: str, when: str, message: int = 0
 
 @tool("keyed", promises=True)
 def remove_job(call: Call, name: str, done: bool = False) -> str:
-    """Remove a job."""
+    """Remove a job, or stop work under way, by its name. They get a receipt."""
     job = jobs.get(call.home, name)
     call.guard_schedule(f"Remove the job {job.name}")
     guard(call, job.asked, f"Remove the job {job.name}")
@@ -242,8 +243,8 @@ def remove_job(call: Call, name: str, done: bool = False) -> str:
 
 @tool("keyed", promises=True)
 def be_quiet(call: Call, until: str, done: bool = False, message: int = 0) -> str:
-    """Hold all but important reminders until a time ("4pm", "2h"), or "off". "daily 19:30-20:30" holds nudges
-    in that window each day; "daily off" ends those."""
+    """Hold all but important reminders until a time ("4pm", "2h"), or "off". "daily 19:30-20:30" adds quiet
+    hours; "daily off" ends those. They get a receipt."""
     guard(call, True, f"Hold all but important reminders until: {until}")
     return receipts.give(call, "quiet", at=asking_message.written(call, until, message=message), until=until)
 
@@ -257,8 +258,8 @@ def set_emojis(call: Call, wanted: bool, done: bool = False) -> str:
 
 @tool("keyed", promises=True)
 def travel(call: Call, zone: str, until: str = "", start: str = "", done: bool = False) -> str:
-    """Set their time zone (IANA, or "off"). start: when they arrive, if not there yet. With until, their last
-    day there, it changes back by itself."""
+    """Set their time zone (IANA, or "off"); repeats follow it. start: when they arrive, if not there yet.
+    until: their last day there, after which it changes back. They get a receipt."""
     guard(call, True, f"Set the time zone to {zone}{start and f' from {start}'}{until and f' until {until}'}")
     return receipts.give(
         call, "travel", at=asking_message.written(call, ""), zone=zone, until=until, start=start
@@ -267,7 +268,8 @@ def travel(call: Call, zone: str, until: str = "", start: str = "", done: bool =
 
 @tool("read")
 def why(call: Call, id: str = "") -> str:
-    """Why you did something: the story of a run, a reminder (r12) or a job. With no id: recent runs and jobs."""
+    """Look up what happened and why. id: a run, a reminder (r12) or a job's name; with none, recent runs and
+    jobs."""
     if not id.strip():
         return explain.overview(call.home)
     if explain.repeats_outside_words(call.home, id):

@@ -16,8 +16,8 @@ def log(
     done: bool = False,
     message: int = 0,
 ) -> str:
-    """Record that they took or did something (a painkiller); they get a receipt. when: if earlier. fixes: the
-    entry (h12) to correct instead."""
+    """Record that they took or did something, such as a painkiller. A new name starts a tracker. They get a
+    receipt. when: if earlier. amount: how many. fixes: an entry (h12) to correct instead."""
     guard(call, True, f"Correct {fixes} of {name}" if fixes else f"Log {name}")
     written = asking_message.said_at(call, message)
     given = {"at": when, "amount": amount, "note": note or None}
@@ -39,8 +39,9 @@ def track(
     refill: str = "",
     done: bool = False,
 ) -> str:
-    """Make or change a tracker. reminder: its Done logs a dose. gap ("6h"), most (in 24h): only limits that
-    they state. stock: count now. add: more got. refill: lead."""
+    """Make or change the tracker of a medicine or habit. They get a receipt. reminder: one (r4) whose Done
+    logs a dose. gap ("6h") and most (in 24h): only limits that they state. dose: units in one dose. stock:
+    units they have now. add: units just got. refill: warn this long before it runs out ("7d")."""
     given = {"reminder": reminder, "gap": gap, "most": most, "dose": dose, "stock": stock, "add": add}
     given["refill"] = refill
     guard(call, True, f"Track {name}" + "".join(f", {key}: {value}" for key, value in given.items() if value))

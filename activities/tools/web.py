@@ -19,7 +19,8 @@ RESULTS = 8
 
 @tool("read")
 async def web_fetch(call: Call, url: str, page: int = 1, save: str = "") -> str:
-    """Read a web page, PDF, feed or JSON. save=NAME stores it raw in state/web/ instead."""
+    """Read a web page, PDF, feed or JSON. page: the next part of a long one. save: a name, to store it raw in
+    state/web/ instead."""
     from activities.web import download, extract
 
     home, url = call.home, str(download.parse(url))

@@ -39,12 +39,12 @@ Leads = Sequence[tuple[str, str]]  # each a text and a time
 _CUE = r"(?:cue|i['’]?m(?: back)?(?: at)?) (?P<name>\w[\w -]{0,39})"
 Id = Annotated[str, Arg("Such as r12 or t7")]
 At = Annotated[str, Arg("When it happened, if not just now: 7:35, 20 min ago, yesterday 8pm")]
-Nag = Annotated[str, Arg("Ring this often until you answer, such as 5m", value="EVERY")]
+Nag = Annotated[str, Arg("Ring this often until it is answered, such as 5m", value="EVERY")]
 Expires = Annotated[str, Arg("Let it pass quietly after this long, or at this time: 2h, 11am", value="AFTER")]
-IMPORTANT = Arg("Nudge twice, and come through when you asked for quiet", flag="--important/--ordinary")
+IMPORTANT = Arg("Nudge twice, and come through when quiet was asked for", flag="--important/--ordinary")
 LEAVE = Arg("It is a time to leave: a focus session ends for it")
-AT_NIGHT = Arg("Keep ringing through quiet hours")
-NUDGE = Arg("Ring again if there is no answer")
+AT_NIGHT = Arg("With nag, keep ringing through quiet hours")
+NUDGE = Arg("Ring once more after 30 minutes with no answer (on by default)")
 LEADS = Arg(
     'Earlier reminders that move with this one, each a text and a time such as "30m before"',
     flag="--lead",

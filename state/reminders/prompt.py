@@ -21,7 +21,7 @@ def of_rules(home: Home, said: str) -> str:
 
 def of_cues(home: Home, said: str) -> str:
     names = list(cues.waiting(home))
-    title = "Cues that reminders wait for (when they say that one has happened, call agenda with cue)"
+    title = "Cues that reminders wait for (when they say that one has happened, call give_cue)"
     return titled(title, names[:OTHERS], len(names) - OTHERS)
 
 

@@ -20,9 +20,9 @@ def watch(
     request: Request,
     url: Annotated[str, Arg("The address of a page or a feed")],
     *,
-    every: Annotated[str, Arg("Time between looks (1h)")] = "",
+    every: Annotated[str, Arg("Time between looks, 5m at least (1h)")] = "",
     part: Annotated[str, Arg("Only this: a CSS selector, a heading, or words in the text")] = "",
-    condition: Annotated[str, Arg("Tell me only if this comes true. The model judges it", flag="--if")] = "",
+    condition: Annotated[str, Arg("Tell only if this comes true. The model judges it", flag="--if")] = "",
     until: Annotated[str, Arg("End the watch then")] = "",
     once: Annotated[bool, Arg("End the watch with its first message")] = False,
 ) -> Reply:

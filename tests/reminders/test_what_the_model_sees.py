@@ -44,13 +44,15 @@ def test_cards_are_codes_and_do_not_crowd_out_what_they_said(day):
 
 
 def test_the_journal_does_not_repeat_the_chat_but_keeps_an_intention(day):
+    put(day.home, "state/notes.md", "\n".join(f"- filler number{n}" for n in range(200)))
+    day.now += 0.5  # the journal keeps whole seconds, so its entry is then older than the message
     day.type("the boiler man was rude")
     day.agent(HELLO)
     day.type("we move in May")
     day.agent(
         ("journal", {"topics": ["home"], "user_stated": "we move in May", "my_intent": "Ask about boxes"})
     )
-    prompt = seen(day)
+    prompt = seen(day, "is the boiler fixed?")
     once = ("boiler man", "we move in May", "Hello there.", "Ask about boxes")
     assert [prompt.count(words) for words in once] == [1] * 4
 

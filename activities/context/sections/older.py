@@ -16,5 +16,7 @@ def remainder(home: Home, run: Run, shown: AlreadyShown) -> str:
     said = " ".join(message.text[:1000] for message in conversation.of_run(home, run.id)[-5:])
     chat = conversation.recent(home, run)
     hits = recall.related(home, said or run.prompt[:1000], chat[0].at if chat else run.started)
-    lines = [f"{hit.date} ({hit.source}) {clip(hit.text, 800)}" for hit in hits if hit.text not in shown]
+    # A journal entry begins with their words, and what follows the bar is Strix's own.
+    unseen = [hit for hit in hits if hit.text.partition(" | ")[0] not in shown]
+    lines = [f"{hit.date} ({hit.source}) {clip(hit.text, 800)}" for hit in unseen]
     return titled("Older things that may bear on this", lines)
