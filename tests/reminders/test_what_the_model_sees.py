@@ -90,3 +90,9 @@ def test_no_emojis_reaches_codes_messages_and_leaves_their_own_words_whole(day):
     day.give("undo emojis")
     day.remind("in 5 minutes", "tea")
     assert any(text.startswith("⏰ tea") for _, text in day.live("10:06"))
+
+
+def test_a_lists_item_is_shown_in_its_exact_words_only_when_it_is_mentioned(day):
+    day.type("start a list")
+    day.agent(("update_list", {"name": "Shopping", "add": ["Second-class stamps", "Oat milk"], "done": True}))
+    assert "Shopping: 2 left, such as: Second-class stamps\n" in seen(day, "got the stamps")
