@@ -6,8 +6,10 @@ import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
 
 import psutil
+from aiohttp import ClientSession, CookieJar
 
 from benchmarks.rig import exchange, rig
 from benchmarks.store import bytes_in_use
@@ -61,12 +63,28 @@ def _blocks(folder: Path) -> int:
     return sum(path.lstat().st_blocks * 512 for path in folder.rglob("*"))
 
 
+async def open_web_app(stage: Stage) -> None:
+    """By the link that the command prints, since each version has its own address."""
+    link = urlsplit((await stage.cli("open", "--print")).stdout.strip())
+    headers = {"Host": link.netloc, "Origin": f"http://{link.netloc}"}
+    async with ClientSession(
+        f"http://127.0.0.1:{link.port}",
+        headers=headers,
+        cookie_jar=CookieJar(unsafe=True),
+        raise_for_status=True,
+    ) as browser:
+        await browser.get(f"/enter?{link.query}")
+        if not len(browser.cookie_jar):  # since 0.2.0 that page asks for a press
+            await browser.post("/enter", data={"code": parse_qs(link.query)["code"][0]})
+        await browser.get("/")
+
+
 @asynccontextmanager
-async def everything_on() -> AsyncIterator[tuple[Stage, FakeModel]]:
+async def everything_on(**more: str) -> AsyncIterator[tuple[Stage, FakeModel]]:
     """Discord, push, a calendar, a watched page and a task, and the web app has been opened."""
     with FakeDiscord() as discord, tempfile.TemporaryDirectory() as folder:
         async with PushServer(Path(folder)) as push, Site() as site:
-            settings = discord.env | Phone(push).env | {"STRIX_PRIVATE_HOSTS": site.address}
+            settings = discord.env | Phone(push).env | {"STRIX_PRIVATE_HOSTS": site.address} | more
             async with rig(**settings) as (stage, model):
                 site.pages |= {"page": "The pool is closed.", "work.ics": CALENDAR}
                 for words in (
@@ -76,8 +94,7 @@ async def everything_on() -> AsyncIterator[tuple[Stage, FakeModel]]:
                     ["remind", "in 2 hours", "Tablets", "--important"],
                 ):
                     (await stage.cli(*words)).check_returncode()
-                async with stage.signed_in() as browser:
-                    await browser.get("/")
+                await open_web_app(stage)
                 yield stage, model
 
 

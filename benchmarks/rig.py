@@ -4,11 +4,13 @@ import tempfile
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import cached_property
 from pathlib import Path
 
 from core.messages import LOCAL
 from drill.fakes.anthropic import FakeModel
 from drill.stage import Stage, until
+from state.home import Home
 from state.messaging import messages
 from state.runs import conversation, runs
 
@@ -16,17 +18,23 @@ from state.runs import conversation, runs
 ALL_ON = {"GEMINI_API_KEY": "unused-Key-1", "STRIX_REPO": str(Path(__file__).parent.parent)}
 
 
+class AnyVersion(Stage):
+    """Runs the tree that PYTHONPATH names, or else this one."""
+
+    @cached_property
+    def home(self) -> Home:  # pyright: ignore[reportIncompatibleMethodOverride]
+        """Not opened, since that would migrate an older version's home."""
+        return Home(self.root, self.env)
+
+
 @asynccontextmanager
 async def rig(**settings: str) -> AsyncIterator[tuple[Stage, FakeModel]]:
     with tempfile.TemporaryDirectory() as folder:
-        async with (
-            FakeModel() as model,
-            Stage(
-                Path(folder) / "home", model.env | ALL_ON | {"STRIX_DAILY_BUDGET_USD": "1e9"} | settings
-            ) as stage,
-        ):
-            await stage.start()
-            yield stage, model
+        async with FakeModel() as model:
+            chosen = model.env | ALL_ON | {"STRIX_DAILY_BUDGET_USD": "1e9"} | settings
+            async with AnyVersion(Path(folder) / "home", chosen) as stage:
+                await stage.start()
+                yield stage, model
 
 
 async def exchange(stage: Stage, text: str) -> float:
