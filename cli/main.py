@@ -1,5 +1,6 @@
 """The `strix` command. A command's module is imported only when it is used, to keep starts quick."""
 
+import gc
 import importlib
 import sqlite3
 import sys
@@ -140,6 +141,9 @@ def _declared(ctx: click.Context, name: str) -> click.Command:
 @click.pass_context
 def strix(ctx: click.Context) -> None:
     """An ambient assistant that loses nothing. With no command: start, and open the chat."""
+    if not gc.isenabled():  # the command is imported by now; see `main`
+        gc.freeze()
+        gc.enable()
     if ctx.invoked_subcommand is None:
         ctx.invoke(importlib.import_module("cli.run").default)
 
@@ -150,6 +154,7 @@ def _worded(error: StrixError) -> str:
 
 
 def main() -> None:
+    gc.disable()  # imports make many objects and no garbage, so collecting meanwhile only costs time
     try:
         strix(prog_name="strix")
     except StrixError as error:

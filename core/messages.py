@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 LOCAL = "local"  # any other address is a channel's name, a colon, and a place on it
+PAGE = 20  # lines of a list that one message shows
 DISCORD_DM = "discord:dm"
 MAX_TEXT = 1_000_000
 

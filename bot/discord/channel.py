@@ -1,6 +1,5 @@
 """Discord as a channel."""
 
-import asyncio
 import importlib
 from typing import TYPE_CHECKING, Any
 
@@ -8,7 +7,7 @@ from bot.discord import store
 from core.errors import Advice
 from core.messages import DISCORD_DM, Post
 from state.home import Home
-from state.messaging.channels import Channel
+from state.messaging.channels import Channel, in_thread
 
 if TYPE_CHECKING:
     from bot.discord.gateway import DiscordBot
@@ -55,7 +54,7 @@ class Discord(Channel):
         return await (await self._sending()).history(address, limit)
 
     async def listen(self) -> None:
-        gateway = await asyncio.to_thread(importlib.import_module, "bot.discord.gateway")
+        gateway = await in_thread(importlib.import_module, "bot.discord.gateway")
         bot = self._bot = gateway.DiscordBot(self.home)
         await bot.run()
 
@@ -72,6 +71,6 @@ class Discord(Channel):
             await sender.close()
 
     async def _sending(self) -> "DiscordSender":
-        module = await asyncio.to_thread(importlib.import_module, "bot.discord.sending")
+        module = await in_thread(importlib.import_module, "bot.discord.sending")
         sender = self._sender = self._sender or module.DiscordSender(self.home)
         return sender

@@ -1,9 +1,9 @@
 """Push as a channel. It is never the main one: it carries copies of the reminders that go out elsewhere."""
 
-import asyncio
 import sqlite3
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from bot.push import report, scope, store
@@ -16,6 +16,8 @@ from state.ledger import storage
 from state.messaging import channels
 
 if TYPE_CHECKING:
+    from asyncio import Lock
+
     from bot.push.ntfy import Ntfy
 
 TOO_LATE_SECONDS = 5  # to withdraw a copy in, so it counts as rung this long before its time
@@ -27,7 +29,13 @@ class Push(channels.Channel):
     def __init__(self, home: Home) -> None:
         super().__init__(home)
         self._client: Ntfy | None = None
-        self._turn = asyncio.Lock()  # a live ring and its standby copy share a sequence id
+
+    @cached_property
+    def _turn(self) -> "Lock":
+        """A live ring and its standby copy share a sequence id."""
+        from asyncio import Lock
+
+        return Lock()
 
     def address(self) -> str | None:
         return self.name if self.home.settings.ntfy_url else None
@@ -73,7 +81,7 @@ class Push(channels.Channel):
         found = await checks.examine(self.home.settings, send=False)
         with suppress(sqlite3.Error):  # a broken ledger is another check's to report
             if not storage.check_ledger(self.home.run):
-                found += f" {await asyncio.to_thread(self.status)}"
+                found += f" {await channels.in_thread(self.status)}"
         return found
 
     async def deliver(self, post: Post) -> list[str]:
@@ -83,7 +91,7 @@ class Push(channels.Channel):
             try:
                 await sending.deliver(self.home, self._ntfy(), post)
             finally:  # it may have been answered, or its snooze parked, while this was under way
-                await asyncio.to_thread(self.reminders_changed)
+                await channels.in_thread(self.reminders_changed)
         return []
 
     async def started(self, post_id: str) -> bool:
@@ -94,10 +102,10 @@ class Push(channels.Channel):
 
     async def update(self, post: Post, remote_ids: list[str]) -> None:
         """A notification cannot change without a sound, so it is taken away. Standby does that for reminders."""
-        for row in await asyncio.to_thread(store.shown, self.home, post.id):
+        for row in await channels.in_thread(store.shown, self.home, post.id):
             if row.token and not (row.reminder or row.cleared or any(card.buttons for card in post.cards)):
                 await self._ntfy().delete(row.sequence)
-                await asyncio.to_thread(store.note_deleted, self.home, row.sequence)
+                await channels.in_thread(store.note_deleted, self.home, row.sequence)
 
     async def stand_by(self) -> float | None:
         """Brings the server in step with the ledger. Returns when to do that again."""
@@ -106,8 +114,8 @@ class Push(channels.Channel):
         try:
             client = self._ntfy()
         except Unreachable as error:  # the listener wakes Standby when the setting is corrected
-            return await asyncio.to_thread(store.put_cover, self.home, store.Cover(trouble=str(error)))
-        await asyncio.to_thread(scope.ask_once, self.home)
+            return await channels.in_thread(store.put_cover, self.home, store.Cover(trouble=str(error)))
+        await channels.in_thread(scope.ask_once, self.home)
         return await Pass(self.home, client, self._turn).run()
 
     async def listen(self) -> None:

@@ -1,6 +1,5 @@
 """Web Push as a channel. Each browser has an address of its own, so one that fails holds up no other."""
 
-import asyncio
 import importlib
 
 from bot.web import store as web_store
@@ -27,11 +26,11 @@ class WebPush(channels.Channel):
         ]
 
     async def prepare(self) -> None:
-        if await asyncio.to_thread(store.every, self.home):
-            await asyncio.to_thread(importlib.import_module, "bot.webpush.sending")
+        if await channels.in_thread(store.every, self.home):
+            await channels.in_thread(importlib.import_module, "bot.webpush.sending")
 
     async def deliver(self, post: Post) -> list[str]:
-        await asyncio.to_thread(_deliver, self.home, post)
+        await channels.in_thread(_deliver, self.home, post)
         return []
 
     async def started(self, post_id: str) -> bool:

@@ -1,11 +1,9 @@
 """The ways to reach the person."""
 
-from dataclasses import dataclass
-
-from core.settings.declaring import setting
+from core.settings.declaring import area, setting
 
 
-@dataclass(frozen=True)
+@area
 class ChannelSettings:
     discord_token: str = setting("", "the bot's token", env="DISCORD_TOKEN", secret=True)
     owner_id: str = setting("", "the one Discord user it obeys (the application's owner)", digits=True)

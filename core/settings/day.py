@@ -1,11 +1,9 @@
 """Tasks, focus sessions and routines."""
 
-from dataclasses import dataclass
-
-from core.settings.declaring import setting
+from core.settings.declaring import area, setting
 
 
-@dataclass(frozen=True)
+@area
 class DaySettings:
     someday_days: float = setting(
         21.0, 'days untouched after which a task retires to "someday"; 0 is never', low=0

@@ -1,7 +1,15 @@
 """How a setting is declared."""
 
-from dataclasses import field
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, TypeVar, dataclass_transform
+
+T = TypeVar("T")
+
+
+@dataclass_transform(frozen_default=True)
+def area(settings: type[T]) -> type[T]:
+    """A base of `Settings`. It is never made by itself, so no command need wait for methods to be generated."""
+    return dataclass(frozen=True, init=False, repr=False, eq=False)(settings)
 
 
 def setting(default: Any, doc: str, **meta: Any) -> Any:

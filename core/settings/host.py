@@ -1,15 +1,13 @@
 """Where Strix listens, and where its telemetry goes."""
 
-from dataclasses import dataclass
-
-from core.settings.declaring import setting
+from core.settings.declaring import area, setting
 
 # The names under which every server on this machine answers.
 SHARED_HOSTS = ("127.0.0.1", "localhost", "::1", "0.0.0.0", "::")
 TEMPORAL_HTTP_OFFSET = 1000
 
 
-@dataclass(frozen=True)
+@area
 class HostSettings:
     time_zone: str = setting("", "IANA zone of a new home (the host's); later, the `time_zone` block")
     port: int = setting(8787, "HTTP port", low=1, high=65535)

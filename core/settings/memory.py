@@ -1,11 +1,9 @@
 """Where memory is kept, and how it is searched."""
 
-from dataclasses import dataclass
-
-from core.settings.declaring import setting
+from core.settings.declaring import area, setting
 
 
-@dataclass(frozen=True)
+@area
 class MemorySettings:
     block_limit: int = setting(5_000, "characters in one memory block", low=100)
     letta_base_url: str = setting("", "keep blocks in this Letta server (files)", env="LETTA_BASE_URL")

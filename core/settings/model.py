@@ -1,14 +1,14 @@
 """The model, and what it may cost."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import field, fields
 from typing import Any
 
-from core.settings.declaring import setting, table
+from core.settings.declaring import area, setting, table
 from core.settings.servers import server_of
 
 
-@dataclass(frozen=True)
+@area
 class ModelSettings:
     anthropic_api_key: str = setting("", "the model key", env="ANTHROPIC_API_KEY", secret=True)
     anthropic_base_url: str = setting("", "another Anthropic-compatible endpoint", env="ANTHROPIC_BASE_URL")

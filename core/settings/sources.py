@@ -1,11 +1,9 @@
 """Calendars, mail, watched pages and cues."""
 
-from dataclasses import dataclass
-
-from core.settings.declaring import setting
+from core.settings.declaring import area, setting
 
 
-@dataclass(frozen=True)
+@area
 class SourceSettings:
     calendar_minutes: float = setting(10.0, "time between reads of each calendar", low=0.02, high=1440)
     mail_minutes: float = setting(5.0, "time between looks for new mail", low=0.02, high=1440)

@@ -1,13 +1,12 @@
 """What the agent's tools may do, including to its own code."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
-from core.settings.declaring import setting, table
+from core.settings.declaring import area, setting, table
 
 
-@dataclass(frozen=True)
+@area
 class ToolSettings:
     sandbox: str = setting(
         "auto",

@@ -1,10 +1,8 @@
 """The web app."""
 
-from dataclasses import dataclass
-
-from core.settings.declaring import setting
+from core.settings.declaring import area, setting
 
 
-@dataclass(frozen=True)
+@area
 class WebSettings:
     public_url: str = setting("", "the web app's address behind a proxy or private network (loopback only)")

@@ -5,10 +5,11 @@ from functools import partial
 from core import clock
 from core.text import one_line, titled
 from state import kinds
-from state.calendars import agenda, calendars, events, own_events
+from state.calendars import events
 from state.calendars.events import OWN, Event
 from state.home import Home
 from state.kinds import Entry, Kind
+from state.kinds.discovery import late
 
 MOST_EVENTS = 14
 
@@ -27,6 +28,8 @@ def _entry(home: Home, event: Event, midnight: float) -> Entry:
 
 
 def _prompt(home: Home, said: str) -> str:
+    from state.calendars import agenda, calendars
+
     if not (calendars.listing(home) or events.has_own(home)):
         return ""
     now = clock.now()
@@ -45,9 +48,9 @@ kinds.register(
         text=("title", "place"),
         status=f"iif(calendar = {OWN} AND NOT cancelled, 'open', '')",
         is_own=f"calendar = {OWN}",
-        restore=own_events.restore,
-        refit=own_events.refit,
-        follow_zone=own_events.follow_zone,
+        restore=late("state.calendars.own_events:restore"),
+        refit=late("state.calendars.own_events:refit"),
+        follow_zone=late("state.calendars.own_events:follow_zone"),
         today=_today,
         prompt=_prompt,
         place=35,

@@ -1,6 +1,6 @@
 """What a person can do without the model. Every channel, the command line and the agent's tools call these.
 
-A command is a `@command` function in the `commands.py` or `kind.py` of any folder of state/.
+A command is a `@command` function in the `commands.py` or `kind.py` of any folder of state/, or in a file here.
 """
 
 from state.commands.arguments import Arg

@@ -94,6 +94,18 @@ class Command:
 
 
 COMMANDS: list[Command] = []
+# Commands that must start quickly, each with the one module that declares it. To find any other, all are imported.
+QUICK = {
+    "list": "state.lists.commands",
+    "lists": "state.lists.commands",
+    "log": "state.trackers.commands",
+    "projects": "state.tasks.commands",
+    "record": "state.trackers.commands",
+    "remind": "state.reminders.commands",
+    "replan": "state.day.commands",
+    "task": "state.tasks.commands",
+    "trackers": "state.trackers.commands",
+}
 
 
 def command(
@@ -108,12 +120,15 @@ def command(
 ) -> Callable[[H], H]:
     """Registers `def f(request, …) -> Reply`. To a fixed phrase it may answer None, for "not mine".
 
-    Write the name out, as `@command("name"`: that is how its module is found without importing all the others.
     Its docstring describes it to people and to agents. Describe each argument as `Annotated[str, Arg("…")]`.
     In a typed line, each positional argument takes a word, and the last one takes the rest.
     """
 
     def register(function: H) -> H:
+        if QUICK.get(name, function.__module__) != function.__module__:
+            raise ValueError(
+                f"Only {QUICK[name]} may declare {name!r}. Take it out of QUICK to share the name."
+            )
         COMMANDS.append(Command(name, function, ids, about, words, reads, final, consents))
         return function
 

@@ -1,16 +1,19 @@
 """Running a command: once for each key, in one transaction, with a record for Undo."""
 
+import functools
+import importlib
 import json
-import re
+import pkgutil
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
+import state.commands
 from core.errors import BadInput
 from core.text import nearest, one_line
 from state.changes import acts, undo
 from state.commands.arguments import Argument, checked
-from state.commands.base import COMMANDS, Command, Reply, Request
+from state.commands.base import COMMANDS, QUICK, Command, Reply, Request
 from state.kinds import discovery, ids
 from state.kinds.discovery import Hook
 
@@ -27,15 +30,25 @@ def on_given(request: Request) -> None:
 
 
 def every() -> list[Command]:
+    _load_own_folder()
     for module in _DECLARING:
         discovery.load(module)
     return COMMANDS
 
 
+@functools.cache
+def _load_own_folder() -> None:
+    """A command that belongs to no kind is one more file beside this one."""
+    for module in pkgutil.iter_modules(state.commands.__path__):
+        importlib.import_module(f"{__package__}.{module.name}")
+
+
 def variants(name: str) -> list[Command]:
     """The commands of that name, the usual one first: that with an `about`, or else for reminders, or for no id."""
-    for module in _DECLARING:
-        discovery.load_matching(module, rf'command\(\s*"{re.escape(name.lower()[:100])}"')
+    if module := QUICK.get(name.lower()):
+        importlib.import_module(module)
+    else:
+        every()
     found = [command for command in COMMANDS if command.name == name.lower()]
     return sorted(found, key=lambda command: (not command.about, "r" not in command.ids, command.ids))
 

@@ -1,13 +1,13 @@
 """How the day follows its tasks, joins a ring, welcomes a return, and starts nothing twice."""
 
 from state.changes import setbacks
-from state.day import offers
 from state.home import Home
+from state.kinds.discovery import late
 from state.messaging import presence
 from state.reminders import firing
 from state.tasks import task_cards
 
-task_cards.on_change.listen(offers.refresh)
+task_cards.on_change.listen(late("state.day.offers:refresh"))
 
 
 @setbacks.on_rewind.listen

@@ -4,10 +4,10 @@ import math
 from typing import Any
 
 from core import clock
+from core.messages import PAGE
 from state import kinds
 from state.home import Home
 from state.kinds import Entry
-from state.messaging.paging import PAGE
 
 
 def entries(home: Home, since: float | None = None) -> list[Entry]:
@@ -16,7 +16,7 @@ def entries(home: Home, since: float | None = None) -> list[Entry]:
     With `since`, it also has the deadlines that are near or have passed from then on.
     """
     start, end = clock.day_around(clock.now(), home.zone())
-    found = [e for kind in kinds.of_today() if kind.today for e in kind.today(home, start, end)]
+    found = [e for kind in kinds.every() if kind.today for e in kind.today(home, start, end)]
     if since:
         due = [e for kind in kinds.every() if kind.deadlines for e in kind.deadlines(home, since, end)]
         found = list({entry.id: entry for entry in found + due}.values())

@@ -91,12 +91,6 @@ def every() -> list[Kind]:
     return sorted(_KINDS.values(), key=lambda kind: (kind.place, kind.name))
 
 
-def of_today() -> list[Kind]:
-    """Those that add to today. `strix today` must be quick, so the others are not imported for it."""
-    discovery.load_matching("kind", r"\btoday=")
-    return sorted((kind for kind in _KINDS.values() if kind.today), key=lambda kind: (kind.place, kind.name))
-
-
 def named(name: str) -> Kind:
     discovery.load("kind")
     return _KINDS[name]

@@ -2,10 +2,10 @@
 
 import functools
 import importlib
-import re
+import pkgutil
 from collections.abc import Callable
 from pathlib import Path
-from typing import Generic, Literal, ParamSpec, TypeVar
+from typing import Any, Generic, Literal, ParamSpec, TypeVar
 
 import state
 
@@ -16,22 +16,19 @@ Module = Literal["kind", "commands", "listeners"]
 
 @functools.cache
 def load(module: Module) -> None:
-    for name in _sources(module):
-        importlib.import_module(name)
+    """Imports that module of every folder. Commands wait for this, so keep kind.py and listeners.py light."""
+    for path in sorted(path for root in state.__path__ for path in Path(root).glob(f"*/{module}.py")):
+        importlib.import_module(f"state.{path.parent.name}.{module}")
 
 
-@functools.lru_cache(maxsize=512)
-def load_matching(module: Module, pattern: str) -> None:
-    """Imports only the modules whose source has the pattern, so that one command does not import every feature."""
-    for name, source in _sources(module).items():
-        if re.search(pattern, source):
-            importlib.import_module(name)
+def late(name: str) -> Callable[..., Any]:
+    """Stands for a function, named as "module:function", whose module is imported only at the first call."""
 
+    def call(*args: Any, **kwargs: Any) -> Any:
+        return pkgutil.resolve_name(name)(*args, **kwargs)
 
-@functools.cache
-def _sources(module: Module) -> dict[str, str]:
-    paths = sorted(path for root in state.__path__ for path in Path(root).glob(f"*/{module}.py"))
-    return {f"state.{path.parent.name}.{module}": path.read_text("utf-8") for path in paths}
+    call.__module__ = name.partition(":")[0]  # listeners are called in the order of their modules
+    return call
 
 
 class Hook(Generic[P, T]):
@@ -41,7 +38,6 @@ class Hook(Generic[P, T]):
     """
 
     def __init__(self, signature: Callable[P, T]) -> None:
-        self._name = signature.__name__
         self._listeners: list[Callable[P, T]] = []
 
     def listen(self, function: Callable[P, T]) -> Callable[P, T]:
@@ -50,5 +46,5 @@ class Hook(Generic[P, T]):
         return function
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> list[T]:
-        load_matching("listeners", rf"\b{self._name}\.listen")
+        load("listeners")
         return [listener(*args, **kwargs) for listener in self._listeners]

@@ -5,7 +5,8 @@ import re
 from core.text import one_line, titled
 from state import kinds
 from state.home import Home
-from state.lists import list_cards, list_changes, lists
+from state.kinds.discovery import late
+from state.lists import list_cards, lists
 
 LISTED, ITEMS = 8, 3
 
@@ -33,7 +34,7 @@ kinds.register(
         table="lists",
         text=("title",),
         status="status",
-        restore=list_changes.restore,
+        restore=late("state.lists.list_changes:restore"),
         prompt=_prompt,
         place=30,
     )
@@ -46,6 +47,6 @@ kinds.register(
         table="list_items",
         text=("text",),
         status="status",
-        restore=list_changes.restore_item,
+        restore=late("state.lists.list_changes:restore_item"),
     )
 )

@@ -1,6 +1,6 @@
 """A reminder for a list rings with its items."""
 
-from state.lists import bringing_up
+from state.kinds.discovery import late
 from state.reminders import firing
 
-firing.enclosures.listen(bringing_up.enclose)
+firing.enclosures.listen(late("state.lists.bringing_up:enclose"))

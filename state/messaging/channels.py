@@ -6,15 +6,18 @@ Every process that sends anything imports those files, so each must import its c
 import functools
 import importlib
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from core.clock import dated
 from core.errors import Undeliverable
 from core.messages import LOCAL, Post
 from state.home import Home
 from state.messaging.items import Item
+
+T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +33,13 @@ class Route:
     def takes(self, item: Item) -> bool:
         """A session's timer counts as important. Conversation and notices stay on the main channel."""
         return item.important or (bool(item.occurrence) and not self.important_only)
+
+
+async def in_thread(function: Callable[..., T], *args: Any) -> T:
+    """`asyncio.to_thread` for a channel.py: each command imports those, and needs no asyncio."""
+    import asyncio
+
+    return await asyncio.to_thread(function, *args)
 
 
 class Channel:

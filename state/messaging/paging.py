@@ -3,12 +3,11 @@
 from typing import Annotated, Any
 
 from core.errors import BadInput
-from core.messages import Button
+from core.messages import PAGE, Button
 from state.commands import Arg, Reply
 from state.home import Home
 from state.messaging import cards
 
-PAGE = 20
 Page = Annotated[int, Arg("Which page (the first)")]
 
 

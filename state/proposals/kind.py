@@ -4,13 +4,15 @@ from core.text import counted, titled
 from state import kinds
 from state.home import Home
 from state.kinds import Fields, Kind
-from state.proposals import proposal_cards, proposals, things
+from state.proposals import proposals
 
 LISTED = 40
 
 
 def _restore(home: Home, number: int, old: Fields | None) -> None:
     """A proposal does not come back as open once its sender has sent a later version."""
+    from state.proposals import proposal_cards
+
     proposal = proposals.update(home, number, **old or {})
     later = (p for p in proposals.of_series(home, proposal.series) if p.id > number)
     if proposal.status == "open" and any(p.address == proposal.address for p in later):
@@ -20,6 +22,8 @@ def _restore(home: Home, number: int, old: Fields | None) -> None:
 
 def _prompt(home: Home, said: str) -> str:
     """Has none of the senders' words. It marks the things that hold them."""
+    from state.proposals import things
+
     count = len(proposals.waiting(home))
     lines = [f"{counted(count, 'proposal')} to answer (mail_proposals lists them)."] if count else []
     made = [p.thing for p in proposals.accepted(home)[:LISTED] if things.as_it_stands(home, p)]

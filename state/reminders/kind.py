@@ -6,16 +6,11 @@ from core import clock
 from state import kinds
 from state.home import Home
 from state.kinds import Entry, Kind
+from state.kinds.discovery import late
 from state.reminders import (
-    closing,
-    cues,
     occurrences,
     open_reminders,
-    prompt,
     reminders,
-    restoring,
-    rules,
-    ties,
     wording,
 )
 from state.reminders.open_reminders import Open
@@ -65,6 +60,8 @@ def _stale(home: Home) -> list[int]:
 
 def _set_aside(home: Home, numbers: list[int]) -> None:
     """The record says "passed", since nobody said that they were done or skipped."""
+    from state.reminders import closing
+
     for occurrence in (occurrences.get(home, number) for number in numbers):
         closing.close(home, occurrence, "passed", None)
         reminders.note(home, occurrence.reminder, "Set aside for a fresh start.")
@@ -81,28 +78,41 @@ kinds.register(
         status="status",
         is_own=f"coalesce(key, '') NOT LIKE '{reminders.SETUP_KEY}%'",
         recalled=True,
-        restore=restoring.restore_reminder,
-        refit=restoring.refit,
-        follow_zone=restoring.follow_zone,
+        restore=late("state.reminders.restoring:restore_reminder"),
+        refit=late("state.reminders.restoring:refit"),
+        follow_zone=late("state.reminders.restoring:follow_zone"),
         today=_today,
         stale=_stale,
         set_aside=_set_aside,
-        prompt=prompt.of_reminders,
+        prompt=late("state.reminders.prompt:of_reminders"),
         place=20,
     )
 )
-kinds.register(Kind("occurrence", letter="o", restore=restoring.restore_occurrence))
-kinds.register(Kind("event_tie", restore=ties.restore, refit=restoring.refit))
-kinds.register(Kind("cue_tie", restore=cues.restore, prompt=prompt.of_cues, place=38))
+kinds.register(Kind("occurrence", letter="o", restore=late("state.reminders.restoring:restore_occurrence")))
+kinds.register(
+    Kind(
+        "event_tie",
+        restore=late("state.reminders.ties:restore"),
+        refit=late("state.reminders.restoring:refit"),
+    )
+)
+kinds.register(
+    Kind(
+        "cue_tie",
+        restore=late("state.reminders.cues:restore"),
+        prompt=late("state.reminders.prompt:of_cues"),
+        place=38,
+    )
+)
 kinds.register(
     Kind(
         "rule",
         letter="c",
-        get=rules.get,
+        get=late("state.reminders.rules:get"),
         table="event_rules",
         text=("text", "words"),
-        restore=rules.restore,
-        prompt=prompt.of_rules,
+        restore=late("state.reminders.rules:restore"),
+        prompt=late("state.reminders.prompt:of_rules"),
         place=36,
     )
 )

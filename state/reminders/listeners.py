@@ -4,24 +4,21 @@ from core import clock, tracing
 from state.calendars import calendars, own_events
 from state.changes import setbacks
 from state.home import Home
+from state.kinds.discovery import late
 from state.messaging import channels, deliveries, items, outbox, posts, presence, reach
 from state.messaging.items import Item
 from state.reminders import (
-    clock_jumps,
-    following,
-    leave_times,
     nudging,
     occurrences,
     reminders,
-    rewinding,
     rules,
 )
 
-setbacks.on_clock_back.listen(clock_jumps.set_again)
-setbacks.on_rewind.listen(rewinding.pass_over)
-calendars.on_remove.listen(following.let_go)
-own_events.on_change.listen(following.follow_own)
-own_events.on_leave_time.listen(leave_times.set_for)
+setbacks.on_clock_back.listen(late("state.reminders.clock_jumps:set_again"))
+setbacks.on_rewind.listen(late("state.reminders.rewinding:pass_over"))
+calendars.on_remove.listen(late("state.reminders.following:let_go"))
+own_events.on_change.listen(late("state.reminders.following:follow_own"))
+own_events.on_leave_time.listen(late("state.reminders.leave_times:set_for"))
 
 
 @deliveries.on_sent.listen

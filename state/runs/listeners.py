@@ -3,11 +3,12 @@
 from core import clock, tracing
 from state.changes import setbacks
 from state.home import Home
+from state.kinds.discovery import late
 from state.messaging import deliveries
 from state.messaging.items import Item
-from state.runs import rewinding, runs
+from state.runs import runs
 
-setbacks.on_rewind.listen(rewinding.stop_unfinished)
+setbacks.on_rewind.listen(late("state.runs.rewinding:stop_unfinished"))
 
 
 @deliveries.on_sent.listen

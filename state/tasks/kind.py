@@ -7,7 +7,8 @@ from core import clock
 from state import kinds
 from state.home import Home
 from state.kinds import Entry
-from state.tasks import prompt, task_cards, task_changes, tasks
+from state.kinds.discovery import late
+from state.tasks import task_cards, tasks
 from state.tasks.tasks import Task
 
 
@@ -40,6 +41,8 @@ def _deadlines(home: Home, start: float, end: float) -> list[Entry]:
 
 def _unplan(home: Home, numbers: list[int]) -> None:
     """They stay on the list, with any deadline."""
+    from state.tasks import task_changes
+
     for number in numbers:
         task_changes.change_one(home, tasks.get(home, number), {"planned": None})
     task_changes.announce(home)
@@ -66,13 +69,13 @@ kinds.register(
         text=("text", "project", "first_step", "steps", "steps_done", "waiting", "notes"),
         status="status",
         recalled=True,
-        restore=task_changes.restore,
-        after_undo=task_changes.announce,
+        restore=late("state.tasks.task_changes:restore"),
+        after_undo=late("state.tasks.task_changes:announce"),
         today=_today,
         deadlines=_deadlines,
         stale=lambda home: [task.id for task in tasks.rolled_over(home)],
         set_aside=_unplan,
-        prompt=prompt.section,
+        prompt=late("state.tasks.prompt:section"),
         place=25,
     )
 )

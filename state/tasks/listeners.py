@@ -2,10 +2,11 @@
 
 from state.changes import setbacks
 from state.home import Home
+from state.kinds.discovery import late
 from state.memory import copies
-from state.tasks import clock_jumps, mirror
+from state.tasks import mirror
 
-setbacks.on_clock_back.listen(clock_jumps.set_again)
+setbacks.on_clock_back.listen(late("state.tasks.clock_jumps:set_again"))
 copies.on_find.listen(mirror.find_to_forget)
 
 

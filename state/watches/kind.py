@@ -3,12 +3,14 @@
 from core.text import one_line, titled
 from state import kinds
 from state.home import Home
-from state.watches import watches
+from state.kinds.discovery import late
 
 LISTED = 10
 
 
 def _prompt(home: Home, said: str) -> str:
+    from state.watches import watches
+
     found = watches.listing(home)[::-1]
     lines = [f"{watch.name} {one_line(watches.line(home, watch), 200)}" for watch in found[:LISTED]]
     return titled(
@@ -20,10 +22,10 @@ kinds.register(
     kinds.Kind(
         "watch",
         letter="w",
-        get=watches.get,
+        get=late("state.watches.watches:get"),
         table="watches",
         text=("condition",),
-        restore=watches.restore,
+        restore=late("state.watches.watches:restore"),
         prompt=_prompt,
         place=37,
     )

@@ -67,17 +67,11 @@ def plants(home, tmp_path, monkeypatch):
     before = list(commands.every())
     monkeypatch.setattr(kinds, "_KINDS", dict(kinds._KINDS))
     monkeypatch.setattr(state, "__path__", [*state.__path__, str(folder.parent)])
-    forget_discoveries()
+    discovery.load.cache_clear()
     yield
     COMMANDS[:] = before
     sys.modules.pop("state.plants.kind"), sys.modules.pop("state.plants")
-    forget_discoveries()
-
-
-def forget_discoveries():
     discovery.load.cache_clear()
-    discovery.load_matching.cache_clear()
-    discovery._sources.cache_clear()
 
 
 def run(home, *words):
