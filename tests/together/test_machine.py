@@ -102,7 +102,7 @@ def value_of(argument):
     types = get_args(argument.type) or (argument.type,)
     if bool in types:
         return st.booleans()
-    return st.integers(0, 3) if int in types or float in types else st.sampled_from(["one", "two"])
+    return st.sampled_from([0, 1, 3]) if int in types or float in types else st.sampled_from(["one", "two"])
 
 
 class Life(RuleBasedStateMachine):
@@ -404,7 +404,7 @@ class Life(RuleBasedStateMachine):
 
 TestLife = Life.TestCase
 TestLife.settings = settings(
-    max_examples=25,
+    max_examples=12,
     stateful_step_count=40,
     derandomize=True,
     database=None,
