@@ -1,13 +1,14 @@
 """Runs in the sandbox: turns iCalendar into lines of JSON, one for each time that an event takes place.
 
 Usage: ical_reader.py IN OUT ZONE SPANS FORGOTTEN NAMES.   Repeats are expanded within SPANS, a JSON list of [from, to].
-FORGOTTEN is a JSON list of the digests of titles and places that the person has had Strix forget.
+FORGOTTEN is JSON: under their salt, the digests of the titles and places that the person has had Strix forget.
 NAMES is a JSON list of the person's mail addresses and logins, by which what they declined is left out.
 The first line of OUT is the calendar with only what Strix uses, and the second says what could not be read.
 It imports nothing of Strix. One process reads one calendar, because icalendar caches zones by name.
 """
 
 import hashlib
+import hmac
 import json
 import os
 import re
@@ -129,11 +130,14 @@ def split(text: str, names: Collection[str] = ()) -> tuple[Lines, list[Lines], l
     return own, list({tuple(lines): lines for lines in zones}.values()), events
 
 
-def only_used(text: str, forgotten: set[str], names: Collection[str] = ()) -> str:
+def only_used(text: str, forgotten: dict[str, list[str]], names: Collection[str] = ()) -> str:
     """The calendar as Strix keeps it: without descriptions, guests and alarms."""
 
     def kept(line: str) -> str:
-        is_forgotten = forgotten and hashlib.sha256(line.encode()).hexdigest()[:16] in forgotten
+        is_forgotten = any(
+            hmac.digest(salt.encode(), line.encode(), "sha256").hex()[:16] in digests
+            for salt, digests in forgotten.items()
+        )
         return f"{name_of(line)}:[forgotten]" if is_forgotten else line
 
     own, zones, events = split(text, names)
@@ -496,7 +500,7 @@ def main(source: str, target: str, zone: str, spans: str, forgotten: str, names:
     os.nice(5)  # a reminder or a reply comes first
     warnings.simplefilter("ignore")
     try:
-        used = only_used(text_in(Path(source).read_bytes()), set(json.loads(forgotten)), json.loads(names))
+        used = only_used(text_in(Path(source).read_bytes()), json.loads(forgotten), json.loads(names))
         found = [used, *read(used, ZoneInfo(zone), json.loads(spans))]
     except Exception as error:
         sys.exit(f"It is damaged or too large to read ({type(error).__name__}).")

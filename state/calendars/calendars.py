@@ -19,7 +19,7 @@ from state.sources.store import Source
 MOST = 20
 LONGEST_NAME = 40
 DAYS_BACK, DAYS_AHEAD = 31, 400
-FORGOTTEN = "forgotten_calendar_lines"
+FORGOTTEN = "forgotten_calendar_digests"
 UNKNOWN_REFUSALS = "refusals"  # in a cursor: a guest has declined something, and it may be the person
 _SCHEMES = {"http": "http", "https": "https", "webcal": "https", "webcals": "https"}
 
@@ -154,9 +154,9 @@ def copy_of(home: Home, calendar: int) -> Path:
     return home.run / "calendars" / f"{calendar}.ics"
 
 
-def forgotten(home: Home) -> list[str]:
-    """The digests of the lines that were forgotten, so that the next read does not bring them back."""
-    return home.ledger.get(FORGOTTEN, [])
+def forgotten(home: Home) -> dict[str, list[str]]:
+    """Under each salt, the digests of lines that were forgotten, so that the next read does not bring them back."""
+    return home.ledger.get(FORGOTTEN, {})
 
 
 def window() -> tuple[float, float]:

@@ -1,7 +1,8 @@
 """Takes forgotten titles and places out of the calendars' copies, and keeps the next read from bringing them back."""
 
-import hashlib
+import hmac
 import re
+import secrets
 from functools import partial
 from pathlib import Path
 
@@ -51,8 +52,10 @@ def _name(line: str) -> str:
 
 def _erase(home: Home, found: dict[Path, set[str]]) -> None:
     # The reader in activities/sources/ical_reader.py makes the same digests.
-    digests = {hashlib.sha256(line.encode()).hexdigest()[:16] for lines in found.values() for line in lines}
-    home.ledger.put(calendars.FORGOTTEN, sorted(digests.union(calendars.forgotten(home))))
+    known, every = calendars.forgotten(home), set().union(*found.values())
+    salt = next(iter(known), None) or secrets.token_hex(16)
+    digests = {hmac.digest(salt.encode(), line.encode(), "sha256").hex()[:16] for line in every}
+    home.ledger.put(calendars.FORGOTTEN, {salt: sorted(digests.union(known.get(salt, [])))})
     for path, gone in found.items():
         lines = (f"{_name(line)}:{GONE}" if line in gone else line for line in _lines(path))
         write_atomic(path, "\n".join(lines), mode=0o600)

@@ -27,3 +27,11 @@ def on_rewind(home: Home, until: float | None, noted: float) -> list[InDoubt]:
 @Hook
 def on_clock_back(home: Home, left: float) -> None:
     """The clock jumped ahead at `left`, and is right again. A listener sets again what that used up."""
+
+
+@Hook
+def on_set_while_ahead(home: Home, since: float, ahead: float) -> None:
+    """Called after `on_clock_back`. What is dated after `since` was done by a clock that was `ahead` seconds ahead.
+
+    A listener corrects the times that it counted from that clock, such as the end of a snooze.
+    """

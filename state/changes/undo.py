@@ -146,6 +146,13 @@ def changed_between(home: Home, kind: kinds.Kind, start: float, end: float, limi
     return [thing for thing, _ in changes.most_common(limit)]
 
 
+def set_since(home: Home, kind: str, field: str, instant: float) -> list[int]:
+    """The things of a kind of which that field was changed since then, by a change that stands."""
+    sql = """SELECT DISTINCT thing FROM undos CROSS JOIN undo_values ON undo = undos.id
+             WHERE kind = ? AND at > ? AND undone IS NULL AND json_type(old, '$.' || ?) IS NOT NULL"""
+    return [thing for (thing,) in home.ledger.all(sql, kind, instant, field)]
+
+
 def find(home: Home, name: str = "") -> list[Change]:
     """What `undo NAME` would take back, newest first.
 

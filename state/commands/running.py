@@ -11,9 +11,11 @@ from typing import Any
 import state.commands
 from core.errors import BadInput
 from core.text import nearest, one_line
+from state import kinds
 from state.changes import acts, undo
 from state.commands.arguments import Argument, checked
 from state.commands.base import COMMANDS, QUICK, Command, Reply, Request
+from state.home import Home
 from state.kinds import discovery, ids
 from state.kinds.discovery import Hook
 
@@ -81,7 +83,18 @@ def run(request: Request, line: str) -> Reply:
     names = command.positional
     if rest.strip() and not names:
         raise BadInput(f"{command.name} takes nothing after it.")
-    return execute(request, command, dict(zip(names, rest.split(maxsplit=len(names) - 1), strict=False)))
+    arguments = dict(zip(names, rest.split(maxsplit=len(names) - 1), strict=False))
+    if request.by == "button" and _is_gone(request.home, arguments.get("id", "")):
+        raise BadInput("That is no longer on offer: what it was for is not on record.")
+    return execute(request, command, arguments)
+
+
+def _is_gone(home: Home, id: str) -> bool:
+    """A button outlives its thing after a restore, a repair or an undo."""
+    kind, number = kinds.of(id) or (None, 0)
+    return bool(
+        kind and kind.table and not home.ledger.one(f"SELECT 1 FROM {kind.table} WHERE id = ?", number)
+    )
 
 
 def call(request: Request, name: str, /, **arguments: Any) -> Reply:

@@ -8,6 +8,7 @@ from state.reminders import firing
 from state.tasks import task_cards
 
 task_cards.on_change.listen(late("state.day.offers:refresh"))
+setbacks.on_set_while_ahead.listen(late("state.day.zone_changes:set_again"))
 
 
 @setbacks.on_rewind.listen

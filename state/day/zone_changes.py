@@ -18,6 +18,9 @@ from state.memory import blocks
 from state.messaging import outbox
 from state.trackers import crossing
 
+_STEPS = "trip_steps"  # when a trip lately began or ended by itself, each with how things stood before
+_STEPS_KEPT = 4
+
 
 class TooClose(BadInput):
     """The change would bring two doses closer than their gap, so it waits for their word."""
@@ -87,8 +90,20 @@ def _usual_zone(home: Home) -> str:
 
 
 def _keep(home: Home) -> None:
-    trips = {name: home.ledger.get(name) for name in ("trip", "next_trip")}
-    undo.keep(home, "trip", 0, {"zone": home.zone().key, **trips})
+    undo.keep(home, "trip", 0, _as_it_stands(home))
+
+
+def _as_it_stands(home: Home) -> Fields:
+    return {"zone": home.zone().key} | {name: home.ledger.get(name) for name in ("trip", "next_trip")}
+
+
+def set_again(home: Home, since: float, ahead: float) -> None:
+    """Takes back the start or the end of a trip that a clock brought on while it was ahead."""
+    steps = home.ledger.get(_STEPS, [])
+    if early := [before for at, before in steps if at > since]:
+        home.ledger.put(_STEPS, [[at, before] for at, before in steps if at <= since])
+        if not undo.set_since(home, "trip", "zone", since):  # what they said meanwhile stands
+            restore(home, 0, early[0])
 
 
 def restore(home: Home, number: int, old: Fields | None) -> None:
@@ -122,6 +137,8 @@ def follow_zone(home: Home) -> None:
     """Starts and ends trips, and carries any change of the zone to all that follows it."""
     if (at := next_time(home)) and at <= clock.now():
         with home.ledger.transaction():
+            steps = [*home.ledger.get(_STEPS, []), [clock.now(), _as_it_stands(home)]]
+            home.ledger.put(_STEPS, steps[-_STEPS_KEPT:])
             _end_trip(home)
             _start_trip(home)
     _carry_over(home)

@@ -34,7 +34,8 @@ _PAST_IN = {
     "due": ("outbox",),
     "joins_until": ("outbox",),
 }
-_PLANS = ("trip", "quiet_until", _LEAPS)  # keys of the ledger whose times were not read off the clock
+# Keys of the ledger whose times were not read off the clock.
+_PLANS = ("trip", "next_trip", "quiet_until", _LEAPS)
 
 
 class Leap(NamedTuple):
@@ -91,6 +92,7 @@ def _repair(home: Home, leap: Leap, seen: float) -> None:
         now = clock.now()
         text = _words(home, seen - now)
         setbacks.on_clock_back(home, leap.left)
+        setbacks.on_set_while_ahead(home, leap.left + LEAP_SECONDS / 2, seen - now)
         _redate_rows(home, seen - now)
         _redate_keys(home, leap, seen)
         for channel in channels.configured(home):

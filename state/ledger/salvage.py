@@ -19,6 +19,7 @@ _POINTS_TO = {
     "calendar": "sources",
     "session": "day_sessions",
     "item": "outbox",
+    "list": "",  # a list that is lost is made anew for its items
     "source": "",  # of a run: a job or another run
     "message": "",  # often an id of Discord, and no code relies on finding the message
 }
@@ -60,8 +61,15 @@ class Table:
 @dataclass(frozen=True)
 class Salvage:
     rows: int  # that could be read
-    damaged: list[str]  # the tables that may lack some
+    gaps: dict[str, list[Gap]]  # of each table that may lack some
     is_filled: bool  # from a backup
+
+    @property
+    def damaged(self) -> list[str]:
+        return sorted(self.gaps)
+
+    def could_not_read(self, table: str, rowid: int) -> bool:
+        return any(gap.holds(rowid) for gap in self.gaps.get(table, []))
 
 
 def rebuild(damaged: Path, new: Path, last_format: int | None, backup: Callable[[], Path | None]) -> Salvage:
@@ -86,7 +94,7 @@ def rebuild(damaged: Path, new: Path, last_format: int | None, backup: Callable[
         formats.apply(db)
         db.execute("COMMIT")
         db.execute("PRAGMA journal_mode = WAL")
-    return Salvage(sum(len(tree.rows) for tree in trees.values()), sorted(gaps), is_filled)
+    return Salvage(sum(len(tree.rows) for tree in trees.values()), gaps, is_filled)
 
 
 def _tables(db: sqlite3.Connection) -> list[Table]:

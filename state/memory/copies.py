@@ -8,6 +8,7 @@ from functools import partial
 from io import BufferedIOBase
 from pathlib import Path
 
+from core.errors import StrixError
 from core.text import decode, decode_lines
 from state.files import tree
 from state.home import Home
@@ -155,9 +156,19 @@ def _set_aside(home: Home, phrase: Phrase) -> Iterator[Copy]:
     """What a restore, a repair or a deploy has left. Each may be damaged, so it goes whole."""
     ledgers = [*home.run.glob("strix.db.*"), *home.run.glob("before-deploy.db*")]
     for path in sorted([*home.root.glob("replaced-*"), *ledgers]):
-        if any(holds(file, phrase) for file in (path, *path.rglob("*")) if file.is_file()):
+        files = (file for file in (path, *path.rglob("*")) if file.is_file())
+        repos = (Repo(folder) for folder in (*path.glob("memory.git"), *path.glob("run/memory.git.*")))
+        if any(holds(file, phrase) for file in files) or any(_may_hold(repo, phrase) for repo in repos):
             where = f"All of {path.relative_to(home.root)}, an old copy that Strix set aside."
             yield Copy(where, partial(_remove, path), is_history=True)
+
+
+def _may_hold(repo: Repo, phrase: Phrase) -> bool:
+    """git compresses what it stores, so its bytes do not show the words."""
+    try:
+        return bool(sentences_in_history(repo, phrase))
+    except StrixError:
+        return True
 
 
 def _remove(path: Path) -> None:

@@ -4,7 +4,7 @@ from core.messages import Button
 from state.changes import setbacks, undo
 from state.commands import Request, running
 from state.home import Home
-from state.messaging import cards, messages, missed, presence
+from state.messaging import attention, cards, messages, missed, presence
 
 MOST_APART = 3  # when a step makes more changes than this, one button stands for them all
 
@@ -46,3 +46,9 @@ def note_presence(request: Request) -> None:
     with request.home.ledger.transaction():
         if presence.note(request.home):
             presence.on_back_by_command(request.home)
+
+
+@setbacks.on_set_while_ahead.listen
+def count_quiet_again(home: Home, since: float, ahead: float) -> None:
+    if undo.set_since(home, "quiet", "quiet_until", since) and attention.quiet_until(home) > since:
+        attention.set_quiet_until(home, attention.quiet_until(home) - ahead)

@@ -1,10 +1,13 @@
 """Sets again the reminders that a clock used up while it was ahead. The record is corrected by further rows."""
 
+from contextlib import suppress
+
 from core import clock
-from state.changes import record
+from core.errors import BadInput
+from state.changes import record, undo
 from state.home import Home
 from state.messaging import cards
-from state.reminders import closing, occurrences, outcomes, reminders, restoring, ring_cards
+from state.reminders import closing, occurrences, outcomes, reminders, restoring, ring_cards, timing
 from state.reminders.occurrences import Occurrence
 from state.reminders.reminders import Reminder
 
@@ -27,6 +30,28 @@ def set_again(home: Home, left: float) -> None:
         reminders.note(home, reminder.id, "The clock had jumped ahead, and is right again.")
         reminders.reschedule(home, reminder.id)
     _redate_entries(home)
+
+
+def count_again(home: Home, since: float, ahead: float) -> None:
+    """Or "in 20 minutes", "every day at 8" or a snooze, said while the clock was a year ahead, would wait a year."""
+    sql = "SELECT * FROM reminders WHERE created > ? AND next_at IS NOT NULL AND status = 'open'"
+    for reminder in home.ledger.records(Reminder, sql, since):
+        with suppress(BadInput):  # it follows an event or a cue, or names a time that is really past
+            _read_again(home, reminder, reminder.created - ahead)
+    for number in undo.set_since(home, "occurrence", "ring_at", since):
+        sql = """UPDATE occurrences SET ring_at = ring_at - ? WHERE id = ? AND status = 'snoozed' AND ring_at > ?
+                 RETURNING reminder"""
+        for (reminder,) in home.ledger.all(sql, ahead, number, since):
+            ring_cards.refresh(home, number)
+            reminders.reschedule(home, reminder)
+
+
+def _read_again(home: Home, reminder: Reminder, said_at: float) -> None:
+    when = timing.read(home, reminder.when.phrase, said_at).when
+    first = when.next_after(clock.now(), home.zone()) if when.repeats else when.first
+    if first:
+        reminders.update(home, reminder.id, rule=when.dump(), next_at=first - (reminder.lead_seconds or 0))
+        reminders.reschedule(home, reminder.id)
 
 
 def _take_back_early_rings(home: Home, reminder: Reminder, left: float) -> None:

@@ -15,6 +15,7 @@ from state.reminders import (
 )
 
 setbacks.on_clock_back.listen(late("state.reminders.clock_jumps:set_again"))
+setbacks.on_set_while_ahead.listen(late("state.reminders.clock_jumps:count_again"))
 setbacks.on_rewind.listen(late("state.reminders.rewinding:pass_over"))
 calendars.on_remove.listen(late("state.reminders.following:let_go"))
 own_events.on_change.listen(late("state.reminders.following:follow_own"))

@@ -1,5 +1,6 @@
 """A session follows the task that it is about, and lists the tasks that were parked during it."""
 
+from state.changes import setbacks
 from state.home import Home
 from state.sessions import session_cards, session_changes, sessions
 from state.tasks import task_cards, task_changes, tasks
@@ -35,3 +36,13 @@ def redraw(home: Home, task: Task, note: str) -> bool:
         return False
     session_cards.show(home, session)
     return session.task == task.id and not session.is_over
+
+
+@setbacks.on_set_while_ahead.listen
+def count_again(home: Home, since: float, ahead: float) -> None:
+    """Or a session that began while the clock was ahead would hold back reminders until that future came."""
+    session = sessions.current(home)
+    if session and session.step_started > since:
+        times = {name: getattr(session, name) for name in ("step_started", "ends_at", "check_at", "leave_by")}
+        right = {name: at - ahead for name, at in times.items() if at and at > since}
+        session_changes.change(home, session, "The clock had jumped ahead, and is right again.", **right)

@@ -71,6 +71,7 @@ kinds.register(
         recalled=True,
         restore=late("state.tasks.task_changes:restore"),
         after_undo=late("state.tasks.task_changes:announce"),
+        follow_zone=late("state.tasks.redating:follow_zone"),
         today=_today,
         deadlines=_deadlines,
         stale=lambda home: [task.id for task in tasks.rolled_over(home)],

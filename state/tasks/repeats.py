@@ -1,6 +1,7 @@
 """Tasks that repeat. Each is one row that moves on to its next round when it is done, so nothing piles up."""
 
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -61,6 +62,12 @@ def next_round(task: Task, done_at: float, zone: ZoneInfo) -> dict[str, Any] | N
     fresh = {"status": "open", "slot": None, "hidden_until": None, "waiting": "", "spent": 0, "session": None}
     fresh |= {"first_step": first_step, "steps": later_steps, "steps_done": "", "rounds": task.rounds + 1}
     return fresh | dates | {"due": _next_deadline(task, dates["planned"], zone)}
+
+
+def counted_from(task: Task, done_at: float, zone: ZoneInfo) -> dict[str, Any]:
+    """The dates of the round that follows `done_at`, for a task that was moved on from a wrong date."""
+    dates = _next_dates(replace(task, round_at=None, created=done_at), done_at, zone)
+    return {"slot": None, **dates, "due": _next_deadline(task, dates["planned"], zone)} if dates else {}
 
 
 def is_just_done(task: Task, zone: ZoneInfo) -> bool:

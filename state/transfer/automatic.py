@@ -31,6 +31,7 @@ def make(home: Home, folder: Path | None = None) -> Path:
     with lock_file(home.run / "backup.lock"):
         try:
             _prepare(home, folder)
+            backups.note_used(home, folder)
             made = _write_checked(home, folder)
             backups.thin_out(home)
         except OSError as error:

@@ -1,12 +1,15 @@
 """The automatic backups as they lie on disk: which there are, and which to keep."""
 
+import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
 from core import clock
+from state.files.atomic import read_text, write_atomic
 from state.home import Home
 from state.transfer import archives
 
@@ -14,6 +17,8 @@ MOST_BYTES = 1 << 30  # of all but the two newest
 ALWAYS_KEPT = 2
 # Of each period, as strftime names it: how many of the latest keep their newest backup.
 KEPT = {"%Y-%m-%d": 7, "%G-%V": 4, "%Y-%m": 12}
+
+USED_FOLDERS = "backup-folders.json"  # in run/
 
 _NAME = re.compile(r"strix-(?P<home>\w+)-(?P<number>\d+)-(?P<at>\d{8}T\d{6}Z)\.tar\.gz")
 
@@ -34,6 +39,18 @@ def folder(home: Home) -> Path:
     """Where the next one goes. A relative path counts from the home."""
     chosen = home.settings.backup_dir
     return home.root / Path(chosen).expanduser() if chosen else own_folder(home)
+
+
+def note_used(home: Home, place: Path) -> None:
+    """Forgetting must find these backups also once the setting has changed, or in a shell that lacks it."""
+    used = _used(home)
+    if place.resolve() not in (*used, own_folder(home).resolve()):
+        write_atomic(home.run / USED_FOLDERS, json.dumps([*map(str, used), str(place.resolve())]))
+
+
+def out_of_reach(home: Home) -> list[Path]:
+    """The folders for backups whose disk is not there."""
+    return sorted(place for place in _folders(home) if not place.parent.is_dir())
 
 
 def listing(home: Home, home_id: str | None) -> list[Backup]:
@@ -85,7 +102,13 @@ def _within_bound(wanted: list[Backup]) -> list[Backup]:
 
 
 def _folders(home: Home) -> set[Path]:
-    return {folder(home).resolve(), own_folder(home).resolve()}
+    return {folder(home).resolve(), own_folder(home).resolve(), *_used(home)}
+
+
+def _used(home: Home) -> list[Path]:
+    with suppress(OSError, ValueError):
+        return [Path(place) for place in json.loads(read_text(home.run / USED_FOLDERS))]
+    return []
 
 
 def _read_name(path: Path) -> Backup | None:

@@ -32,9 +32,10 @@ def replace_backups(home: Home, keep_history: bool) -> list[str]:
     if keep_history:
         return []
     shutil.rmtree(home.run / repair.DAMAGED_HISTORY, ignore_errors=True)  # it cannot be searched
-    remaining = []
-    if not (folder := backups.folder(home)).parent.is_dir():
-        remaining.append(f"The backups in {folder}, which cannot be reached. Forget it again once they can.")
+    remaining = [
+        f"The backups in {folder}, which cannot be reached. Forget it again once they can."
+        for folder in backups.out_of_reach(home)
+    ]
     try:
         automatic.start_afresh(home)
     except (OSError, StrixError) as error:

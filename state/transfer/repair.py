@@ -26,6 +26,7 @@ from state.transfer import archives, backups, resuming, store
 
 INDEX, TEMPORAL = "recall.db", "temporal.db"  # in run/; each is rebuilt from the other stores
 DAMAGED_HISTORY = "memory.git.damaged"
+_IN_PLAIN_WORDS = {"day_sessions": "focus sessions and routines", "record": "what you did, took or logged"}
 
 
 @dataclass(frozen=True)
@@ -116,22 +117,25 @@ def ledger(home: Home, *, even_empty: bool = False) -> str:
             )
         since = opened[0].at if found.is_filled else clock.now()
         with closing(Ledger(new)) as repaired:
-            _note_loss(repaired, found, since, mark)
+            news = _news(found) + _to_check(home, repaired, found, since if found.is_filled else 0)
+            _note_loss(repaired, found, news, since, mark)
         aside = _replace_ledger(home, new)
-    news = resuming.worded(home, _news(found), since) if found.damaged else "The ledger was repaired."
-    return f"{news} The damaged file is kept as {aside}." if aside else news
+    news = resuming.worded(home, news, since) if found.damaged else "The ledger was repaired."
+    return f"{news}\nThe damaged file is kept as {aside}." if aside else news
 
 
-def _note_loss(repaired: Ledger, found: salvage.Salvage, since: float, mark: marks.Mark | None) -> None:
+def _note_loss(
+    repaired: Ledger, found: salvage.Salvage, news: str, since: float, mark: marks.Mark | None
+) -> None:
     if repaired.get("home_id") is None and mark and mark.home:
         repaired.put("home_id", mark.home)
     if found.damaged:
-        rewinds.note(repaired, _news(found), since, mark)
+        rewinds.note(repaired, news, since, mark)
 
 
 def _news(found: salvage.Salvage) -> str:
     theirs = {"messages", *(kind.table for kind in kinds.every())}
-    what = [table.replace("_", " ") for table in found.damaged if table in theirs]
+    what = [_IN_PLAIN_WORDS.get(table, table.replace("_", " ")) for table in found.damaged if table in theirs]
     if len(what) < len(found.damaged):
         what.append("my bookkeeping, such as what has rung and what was answered")
     if found.is_filled:
@@ -143,6 +147,19 @@ def _news(found: salvage.Salvage) -> str:
         "My records were damaged, and there was no backup. I kept all that I could read. "
         f"Something may be missing from: {', '.join(what)}."
     )
+
+
+def _to_check(home: Home, repaired: Ledger, found: salvage.Salvage, since: float) -> str:
+    """Nobody remembers what they set since the backup, but the receipts that Undo keeps still say it."""
+    tables = {kind.name: kind.table for kind in kinds.every()}
+    sql = """SELECT at, text, kind, thing FROM undos JOIN undo_values ON undo = undos.id
+             WHERE at >= ? AND undone IS NULL AND text != '' ORDER BY undos.id"""
+    lost = dict.fromkeys(
+        (at, text)
+        for at, text, kind, thing in repaired.all(sql, since)
+        if found.could_not_read(tables.get(kind, ""), thing)
+    )
+    return resuming.listed(home, "These changes of yours may be lost, so check them:", list(lost))
 
 
 def _replace_ledger(home: Home, new: Path) -> Path | None:

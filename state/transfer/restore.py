@@ -1,21 +1,25 @@
 """Brings a home back from a backup. All of the archive is checked before anything is moved."""
 
 import os
+import sqlite3
 import tempfile
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from core.errors import BadInput, StrixError
 from state import kinds
 from state.files.atomic import TEMP_PREFIX, naming_full_disk, write_atomic
-from state.files.tree import walk
+from state.files.redaction import MARK, Redactor
+from state.files.tree import read, walk
 from state.home import STARTER, Home
 from state.kinds import rows
 from state.ledger import marks, rewinds
 from state.ledger.connection import Ledger
 from state.ledger.formats import refuse_newer
+from state.memory.git import blots
+from state.memory.git.commits import LARGEST_FILE
 from state.memory.git.recovery import FOLDERS
 from state.transfer import archives, backups, resuming, store
 from state.transfer.archives import CONFIG, LEDGER, REPOSITORY, WORKSPACE
@@ -34,7 +38,7 @@ def restore(home: Home, archive: Path, *, force: bool = False) -> Restored:
     """`home` is not yet opened, and nothing runs in it. Its .env stays."""
     if not archive.is_file():
         raise BadInput(f"There is no file {archive}.")
-    if home.exists and store.is_readable(home.ledger.path):
+    if _has_ledger(home):
         refuse_newer(home.ledger.path)
     if not force and is_lived_in(home):
         raise BadInput(
@@ -50,6 +54,7 @@ def restore(home: Home, archive: Path, *, force: bool = False) -> Restored:
                 manifest = archives.unpack(archive, Path(scratch))
                 lost_files = archives.unpack_shared(manifest, Path(scratch))
                 _note_rewind(home, Path(scratch), manifest.at)
+                _give_words_back(home, Path(scratch) / WORKSPACE)
                 _sync(Path(scratch))
                 set_aside = _move_in(home, Path(scratch))
     except OSError as error:
@@ -87,7 +92,7 @@ def candidates(home: Home) -> list[backups.Backup]:
 
 def is_lived_in(home: Home) -> bool:
     """A home that was only created, by `strix setup` or a first start, counts as empty."""
-    if home.exists and store.is_readable(home.ledger.path) and store.holds_own_things(home.ledger.path):
+    if _has_ledger(home) and store.holds_own_things(home.ledger.path):
         return True
     for path in walk(home.workspace).keys() - {"blocks/time_zone.md"}:
         starter = STARTER / WORKSPACE / path
@@ -101,7 +106,42 @@ def _note_rewind(home: Home, scratch: Path, created: float) -> None:
     with closing(Ledger(scratch / LEDGER)) as ledger:
         ledger.migrate()
         news = "I was restored from the backup of {since}. What you set or answered after that is missing."
+        heading = "You had logged these since. The trackers no longer count them, so log them again:"
+        news += resuming.listed(home, heading, _logged_since(home, ledger))
         rewinds.note(ledger, news, created, marks.read(home.ledger.path))
+
+
+def _logged_since(home: Home, restored: Ledger) -> list[tuple[float, str]]:
+    """By the ledger that is replaced. Without it, "none today" could have a medicine taken twice."""
+    sql = """SELECT at, trackers.text FROM record JOIN trackers ON thing = 'k' || trackers.id
+             WHERE record.status = 'logged' AND entry > ?
+             AND NOT EXISTS (SELECT 1 FROM record later WHERE later.replaces = record.id) ORDER BY at"""
+    if _has_ledger(home):
+        with suppress(sqlite3.Error), closing(Ledger(home.ledger.path)) as replaced:
+            if replaced.get("home_id") == restored.get("home_id"):
+                known = restored.value("SELECT max(id) FROM record") or 0
+                return [(at, text) for at, text in replaced.all(sql, known)]
+    return []
+
+
+def _give_words_back(home: Home, workspace: Path) -> None:
+    """A backup has [secret] where a note had a word that is also a password. The home that is replaced knows which."""
+    for path, about in walk(workspace).items():
+        if about.st_size <= LARGEST_FILE and MARK in (stored := (workspace / path).read_bytes()):
+            (workspace / path).write_bytes(_before_blotting(home, path, stored))
+
+
+def _before_blotting(home: Home, path: str, stored: bytes) -> bytes:
+    present = read(home.workspace, path)
+    if present and Redactor.of(home.settings)(present) == stored:
+        return present
+    with suppress(sqlite3.Error, OSError), closing(home.ledger):
+        return blots.fill(home, stored) if _has_ledger(home) else stored
+    return stored
+
+
+def _has_ledger(home: Home) -> bool:
+    return home.exists and store.is_readable(home.ledger.path)
 
 
 def _sync(scratch: Path) -> None:
@@ -126,5 +166,7 @@ def _move_in(home: Home, scratch: Path) -> Path | None:
     if not (home.root / ".env").exists():
         write_atomic(home.root / ".env", "# ANTHROPIC_API_KEY=\n# DISCORD_TOKEN=\n", mode=0o600)
     home.run.mkdir(mode=0o700, exist_ok=True)
+    if aside and (used := aside / "run" / backups.USED_FOLDERS).exists():
+        used.rename(home.run / used.name)
     (scratch / LEDGER).rename(home.ledger.path)
     return aside

@@ -59,6 +59,15 @@ def worded(home: Home, news: str, since: float) -> str:
     return news.replace("{since}", clock.dated(since, zone_of(home)))
 
 
+def listed(home: Home, heading: str, dated: list[tuple[float, str]]) -> str:
+    """Further lines for the news of a rewind, with the latest of these. Nothing if there are none."""
+    zone = zone_of(home)
+    lines = [f"- {clock.dated(at, zone)}: {text}" for at, text in dated[-LISTED:]]
+    if len(dated) > LISTED:
+        lines.insert(0, f"- {len(dated) - LISTED} earlier ones")
+    return "\n".join(["", heading, *lines]) if lines else ""
+
+
 def zone_of(home: Home) -> ZoneInfo:
     """Also for a home that has no ledger, which asking it would create."""
     try:

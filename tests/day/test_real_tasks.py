@@ -185,3 +185,15 @@ def test_bad_fields_are_refused_with_the_cause(me, fields, cause):
     with pytest.raises(BadInput, match=cause):
         me.do("task", text="x", **fields)
     assert tasks.count(me.home) == 0
+
+
+def test_days_and_repeats_follow_a_new_zone_and_other_times_keep_their_instant(me):
+    me.do("task", text="rent", due="friday")
+    me.do("task", text="gym", every="tuesday at 18:00")
+    me.do("task", text="call", at="tomorrow 11:00")
+    before = me.do("tasks").text
+    me.do("travel", zone="Europe/Berlin")
+    rent, gym, call = (row["due"] or row["at"] for row in me.do("tasks").data)
+    assert (rent[:16], gym[:16], call[:16]) == ("2027-03-12T23:59", "2027-03-09T18:00", "2027-03-09T12:00")
+    me.do("undo")
+    assert me.do("tasks").text == before

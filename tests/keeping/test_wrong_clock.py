@@ -6,11 +6,13 @@ from core.when import When, parse
 from state import commands
 from state.changes import record
 from state.commands import Request
-from state.day import schedules
+from state.day import schedules, zone_changes
 from state.health import clock_jumps
 from state.jobs import jobs
+from state.messaging import attention
 from state.reminders import firing, occurrences, reminders
 from state.runs import runs
+from state.sessions import sessions
 from state.tasks import deadlines, task_changes, tasks
 from tests.keeping.conftest import DAY, notices
 
@@ -124,3 +126,48 @@ def test_a_clock_that_falls_back_into_last_night_asks_for_no_second_dose(wall, h
     known = record.of(home, f"r{pills}")
     assert "pills" not in go(noon + 15 * HOUR).partition("These were")[0] + go(noon + 21 * HOUR)
     assert record.of(home, f"r{pills}") == known
+
+
+def test_what_was_set_while_it_was_wrong_counts_from_the_real_time(wall, home, go):
+    noon, waiting = wall.now, reminders.add(home, "form", When.at(wall.now))
+    do(home, "task", text="bill")
+    do(home, "task", text="plants", every="5 days after done")
+    go(noon)
+    go(noon + 365 * DAY)
+    do(home, "remind", when="in 20 minutes", text="oven")
+    do(home, "remind", when="every day at 8am", text="pills")
+    do(home, "snooze", id=f"r{waiting}", when="1h")
+    do(home, "snooze", id="t1", when="3h")
+    do(home, "done", id="t2")
+    do(home, "quiet", until="10m")
+    do(home, "focus", duration="15m", text="essay")
+    go(noon)
+    assert attention.quiet_until(home) == noon + 600 and sessions.current(home).ends_at == noon + 900
+    assert (tasks.get(home, 1).hidden_until, tasks.get(home, 2).round_at) == (
+        noon + 3 * HOUR,
+        noon + 4.5 * DAY,
+    )
+    assert "⏰ oven" in go(noon + 1200) and "form" in go(noon + HOUR) and "⏰ pills" in go(noon + 20 * HOUR)
+
+
+def test_a_quiet_that_was_asked_for_before_the_jump_keeps_its_end(wall, home, go):
+    noon = wall.now
+    do(home, "quiet", until="3 days")
+    go(noon)
+    go(noon + DAY)
+    go(noon + 5)
+    assert attention.quiet_until(home) == noon + 3 * DAY
+
+
+@pytest.mark.parametrize(("start", "zone"), [("in 2 days", "UTC"), ("", "Asia/Tokyo")])
+def test_a_trip_that_the_jump_used_up_is_planned_again(wall, home, go, start, zone):
+    noon, pills = wall.now, daily(home, wall)
+    do(home, "travel", zone="Asia/Tokyo", start=start, until="in 9 days")
+    before = zone_changes.describe(home), reminders.get(home, pills).next_at
+    go(noon)
+    go(noon + 365 * DAY)
+    zone_changes.follow_zone(home)
+    assert not zone_changes.describe(home)
+    go(noon + 5)
+    assert (zone_changes.describe(home), reminders.get(home, pills).next_at) == before
+    assert home.zone().key == zone

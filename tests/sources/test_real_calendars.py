@@ -18,7 +18,7 @@ YEAR = (datetime(2027, 1, 1, tzinfo=UTC).timestamp(), datetime(2028, 1, 1, tzinf
 
 def read(*parts, zone="Europe/Berlin", names=()):
     """Each entry as its title, its local start, its length in hours, and whether it is all day."""
-    text = ical_reader.only_used(ical_reader.text_in(ics(*parts).encode()), set(), names)
+    text = ical_reader.only_used(ical_reader.text_in(ics(*parts).encode()), {}, names)
     left_out, *entries = ical_reader.read(text, ZoneInfo(zone), [YEAR])
     signal.signal(signal.SIGVTALRM, signal.SIG_DFL)
     assert left_out == {"broken": {}, "unknown_zones": []}

@@ -1,4 +1,4 @@
-"""Which secrets were blotted out of a stored version of a file, so that an undo can give the words back.
+"""Which secrets were blotted out of a stored version of a file, so that an undo or a restore can give the words back.
 
 The ledger holds only keyed hashes, which are matched against the secrets that the settings have now.
 """

@@ -6,6 +6,7 @@ from core import clock
 from state.files import tree
 from state.home import STARTER, Home
 from state.memory import store
+from state.memory.git import blots
 from state.memory.git.repo import NoGit, Repo
 from state.memory.monthly_logs import FOLDER as LOGS
 from state.messaging import notices
@@ -34,7 +35,8 @@ def restore_if_lost(home: Home) -> None:
         # The landmarks come last, so that a restore which is cut short starts again.
         for path in sorted(saved, key=lambda path: path.startswith(_LANDMARKS)):
             mode, blob = saved[path]
-            _put_back(home, path, repo.git("cat-file", "blob", blob), 0o755 if mode == "100755" else None)
+            data = blots.fill(home, repo.git("cat-file", "blob", blob))
+            _put_back(home, path, data, 0o755 if mode == "100755" else None)
         if not saved:
             _start_anew(home)
         notices.once(home, f"workspace:{clock.now()}", _notice(len(saved)))

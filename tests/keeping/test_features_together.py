@@ -1,0 +1,101 @@
+"""Damage, a restore and forgetting, in a home that has trackers, lists and secrets."""
+
+import shutil
+
+import pytest
+
+from core.errors import BadInput
+from state import commands
+from state.commands import Request
+from state.home import Home
+from state.memory import forget
+from state.memory.git.commits import commit_all
+from state.memory.sentences import Phrase
+from state.transfer import automatic, restore
+from tests.keeping.conftest import notices, start
+from tests.keeping.test_damage import overwrite, root_of
+
+NOTE = "Train to Liverpool at nine.\n"
+
+
+def do(home, command, /, **arguments):
+    return commands.call(Request(home), command, **arguments).text
+
+
+def without_table(home, table):
+    home.ledger.close()
+    overwrite(home.ledger.path, root_of(home, table))
+    return start(home)
+
+
+def restored(home):
+    home.ledger.close()
+    restore.latest(Home(home.root, {}))
+    return start(home)
+
+
+def test_a_lost_reminder_is_named_and_its_tracker_still_works(wall, home):
+    do(home, "remind", when="every day at 9am", text="vitamins")
+    wall.now += 60
+    automatic.make(home)
+    do(home, "remind", when="every day at 8am", text="insulin")
+    do(home, "track", name="pens", stock="30", reminder="r2")
+    home = without_table(home, "reminders")
+    assert "insulin" in notices(home)[0] and "vitamins" not in notices(home)[0]
+    assert "30 left" in do(home, "trackers") and do(home, "today")
+
+
+def test_items_outlive_their_list(home):
+    do(home, "list", name="Doctor", add=["ask about the dose"])
+    home = without_table(home, "lists")
+    assert "Doctor" in notices(home)[0] and "ask about the dose" in do(home, "list", name="Recovered 1")
+
+
+def test_a_restore_says_what_was_logged_since_and_closes_old_buttons(wall, home):
+    do(home, "log", name="coffee")
+    automatic.make(home)
+    do(home, "log", name="painkiller")
+    do(home, "log", name="slip")
+    do(home, "undo")
+    do(home, "task", text="laundry")
+    home = restored(home)
+    (told,) = notices(home)
+    assert ":00: painkiller" in told and "coffee" not in told and "slip" not in told
+    with pytest.raises(BadInput, match="no longer on offer"):
+        commands.run(Request(home, by="button"), "done t1")
+
+
+@pytest.mark.parametrize("way", ["history", "backup", "backup, and the note was deleted"])
+def test_a_note_comes_back_with_a_word_that_is_also_a_password(home, way):
+    (home.root / ".env").write_text("CALENDAR_PASSWORD=Liverpool\n")
+    home, note = Home.open(home.root, {}), home.workspace / "state/trip.md"
+    assert "Liverpool" in home.settings.secrets
+    note.write_text(NOTE)
+    if way != "backup":
+        commit_all(home, "Add a note")
+    automatic.make(home)
+    if way == "history":
+        shutil.rmtree(home.workspace)
+        commit_all(home, "Look at the workspace")
+    else:
+        if way != "backup":
+            note.unlink()
+        restored(home)
+    assert note.read_text() == NOTE
+
+
+def test_forgetting_reaches_backups_in_a_folder_that_is_no_longer_set(home, tmp_path):
+    do(home, "task", text="Call Thornfield")
+    old = automatic.make(Home.open(home.root, {"STRIX_BACKUP_DIR": str(tmp_path / "synced")}))
+    forget.forget(restored(home), Phrase("Thornfield"))
+    assert not old.exists()
+
+
+def test_forgetting_reaches_the_history_of_a_home_that_a_restore_set_aside(home):
+    automatic.make(home)
+    (note := home.workspace / "state/secret.md").write_text("I went to Thornfield.\n")
+    commit_all(home, "Add a note")
+    note.unlink()
+    commit_all(home, "Remove a note")
+    forget.forget(restored(home), Phrase("Thornfield"))
+    assert not list(home.root.glob("replaced-*"))
