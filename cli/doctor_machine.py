@@ -197,7 +197,11 @@ def sources(home: Home) -> str | None:
         return None
     if troubles := status.unread_sources(home):
         raise Advice("\n".join(troubles))
-    return "Each calendar and watched page could be read last time." if source_store.listing(home) else None
+    return (
+        "Each calendar, mailbox and watched page could be read last time."
+        if source_store.listing(home)
+        else None
+    )
 
 
 def _to_install(package: str) -> str:

@@ -16,6 +16,8 @@ from state.mail import mailboxes, mails, telling, turns
 from state.proposals import proposals
 from state.sources import store
 
+LONGEST_WAIT_SECONDS = 600  # for the model, which goes on reading afterwards
+
 
 @click.group(invoke_without_command=True)
 @json_option
@@ -95,11 +97,12 @@ def sync(name: str | None) -> None:
         with suppress(store.Gone):
             if trouble := asyncio.run(mailbox.sync(home, box.id)).trouble:
                 failed.append(f"The mailbox {box.name} cannot be read. {trouble}")
-    while turns.is_busy(home) and health.is_running(home):
+    deadline = time.monotonic() + LONGEST_WAIT_SECONDS
+    while turns.is_busy(home) and health.is_running(home) and time.monotonic() < deadline:
         time.sleep(0.1)
     print_text(f"{counted(len(proposals.waiting(home)), 'proposal')} to answer.")
     _print_rest(home)
-    if turns.is_busy(home):
+    if turns.is_busy(home) and not health.is_running(home):
         print_text("The model reads mail only while Strix is running.")
     if failed:
         raise StrixError(printable("\n".join(failed)))

@@ -50,7 +50,10 @@ def _is_quiet(home: Home) -> bool:
 
 
 def _has_news(home: Home) -> bool:
-    return any(not mail.told for status in ("unread", "waiting") for mail in mails.having(home, status))
+    """A backlog gets a message of its own only when it begins, or an inbox with no model would cause one a day."""
+    waiting = mails.having(home, "waiting")
+    is_new_backlog = bool(waiting) and not any(mail.told for mail in waiting)
+    return is_new_backlog or any(not mail.told for mail in mails.having(home, "unread"))
 
 
 def _tell(home: Home, key: str, fresh: list[Proposal]) -> None:

@@ -22,7 +22,10 @@ def advance(home: Home) -> None:
         _settle(home, mail, run)
     now, waiting = clock.now(), mails.having(home, "waiting")
     for mail in waiting:
-        if mail.created < now - mails.KEPT_SECONDS:
+        is_stale = mail.created < now - mails.KEPT_SECONDS
+        if is_stale and not home.settings.has_model:
+            mails.remove(home, mail)  # they were told that with no model, letters are not read
+        elif is_stale:
             _give_up(home, mail, "It waited two weeks for the model.")
         elif mail.retry_at <= now and not obstacle(home):
             _start(home, mail)
@@ -65,4 +68,4 @@ def _settle(home: Home, mail: Mail, run: Run | None) -> None:
 
 
 def _give_up(home: Home, mail: Mail, why: str) -> None:
-    mails.update(home, mail, status="unread", text="", note=why, told=False)
+    mails.update(home, mail, status="unread", text="", note=why, told=False, created=clock.now())

@@ -3,14 +3,16 @@
 import pytest
 
 from activities.mail import shut_in
-from activities.tools.base import Call
+from activities.tools.base import Call, NeedsApproval
+from bot import alerts
 from core.errors import BadInput
+from core.messages import Post
 from drill.fakes.anthropic import FakeModel
 from state import commands
 from state.mail import mails, telling
 from state.memory import forget
 from state.memory.sentences import Phrase
-from state.messaging import cards
+from state.messaging import cards, items
 from state.runs import runs, spend
 from state.sources import store
 from state.tasks import tasks
@@ -100,6 +102,11 @@ def test_one_message_a_day_and_sooner_only_for_what_cannot_wait(life):
     life.receive(invitation(life.at("20 15:00"), title="[Pay](https://evil.example) ``` @everyone"))
     life.receive(invitation(life.at("21 15:00"), uid="2", title="Vet"))
     (first,) = life.sent()
+    post = items.get(life.home, "notice/mail/1").post
+    (alert,) = alerts.of_post(
+        life.home, Post(post, "local", first, life.now, cards=cards.of_post(life.home, post)), 5
+    )
+    assert (alert.buttons, alert.page) == ((), "/lists/proposals")
     assert "desk@clinic.example" in first and first.count("```") == 2 and "](" not in first
     for number in range(6):
         life.receive(invitation(life.at(f"09 08:0{number}"), uid=f"soon{number}"))
@@ -154,6 +161,24 @@ def test_the_cap_holds_mail_back_and_that_is_said(life, with_model):
     assert len(runs.running(life.home)) == 1 and not mails.having(life.home, "waiting")
 
 
+def test_with_no_model_the_backlog_is_said_every_two_weeks_and_not_kept(life):
+    for _ in range(20):
+        life.receive(letter("Hello", TRIP))
+        life.now += 86_400
+    assert len(life.sent()) == 2 and len(mails.having(life.home, "waiting")) == 15
+
+
+async def test_an_overdue_bill_and_a_moved_reminder(life, with_model):
+    bill, boots = zoo(kind="task", text="Pay", when="2027-03-01"), zoo(kind="reminder", text="Boots")
+    await model_reads(life, letter("Trip", TRIP), bill, boots)
+    life.give("accept", id="p1")
+    life.give("accept", id="p2")
+    await model_reads(life, letter("Trip", TRIP), boots | {"when": "2027-03-13T08:00", "change": "moved"})
+    life.give("accept", id="p3")
+    assert tasks.get(life.home, 1).due == life.at("08 23:59:59")
+    assert life.reminder(1).next_at == life.at("13 08:00")
+
+
 def test_a_mail_outlasts_an_outage_and_is_named_in_the_end(life, with_model):
     life.receive(letter("Trip", TRIP))
     for _ in range(3):
@@ -180,3 +205,7 @@ async def test_the_agent_can_change_a_proposal_and_is_marked_for_reading_it(life
     await turn.mail_proposals(id="p1", when="4pm")
     assert life.proposed() == [("add", "Dentist", life.at("12 16:00"))] and not life.events()
     assert "Dentist" in await turn.mail_proposals(id="p1")
+    with pytest.raises(NeedsApproval):
+        await Turn(life.home, kind="perch").mail_proposals(id="p1", drop=True)
+    await turn.mail_proposals(id="p1", drop=True)
+    assert life.proposed() == []

@@ -1,7 +1,8 @@
 """A mail folder: fetch what is new, each mail once, and change nothing on the server.
 
-The cursor has the folder's `validity` and the `next` uid. After a look back or a renumbered folder, mail below
-the uid `older` counts only if it came after `since`, and was written after `sent_since`.
+The cursor has the folder's `validity`, the `next` uid, and the time up to which Strix has `caught_up`. After a look
+back or a renumbered folder, mail below the uid `older` counts only if it came after `since`, and was written after
+`sent_since`.
 """
 
 import asyncio
@@ -33,11 +34,11 @@ OLD_AFTER_SECONDS, NOTED_AT_FIRST = 14 * DAY, 2000
 
 
 async def poll(home: Home, source: Source) -> Cursor:
+    began = clock.now()
     async with _connected(await asyncio.to_thread(mailboxes.folder_of, home, source)) as server:
         cursor = {name: value for name, value in source.known.items() if name != MORE}
         if cursor.get("validity") != server.validity:
-            last = float(cursor.get("since", 0)) if MORE in source.known else 0
-            since = last or (source.read_at or clock.now()) - DAY
+            since = float(cursor.get("caught_up", clock.now())) - DAY
             cursor = _looking_back(server, since, since - OLD_AFTER_SECONDS)
         await _read_wanted(home, source, server)
         uids = await asyncio.to_thread(_new_uids, server, cursor)
@@ -46,7 +47,7 @@ async def poll(home: Home, source: Source) -> Cursor:
                 await _read(home, source, server, envelope, partial(mails.note_seen, home, envelope.digest))
         if uids[AT_ONCE:]:
             return cursor | {"next": str(uids[AT_ONCE]), MORE: "yes"}
-        return cursor | {"next": str(server.next_uid)}
+        return cursor | _caught_up(server, began)
 
 
 def tend(home: Home, source: Source) -> None:
@@ -68,7 +69,7 @@ async def add(home: Home, name: str, folder: Folder, days_back: int = 0) -> Sour
         raise BadInput(f"Strix can look back up to {mailboxes.MOST_DAYS_BACK} days.")
     known = await asyncio.to_thread(mailboxes.find, home, name)
     async with _connected(folder) as server:
-        cursor, old = {"validity": server.validity, "next": str(server.next_uid)}, []
+        cursor, old = _caught_up(server, clock.now()), []
         if days_back:
             cursor = _looking_back(server, clock.now() - days_back * DAY) | {MORE: "yes"}
         elif known and known.address == folder.address and known.known:
@@ -96,8 +97,12 @@ async def _connected(folder: Folder) -> AsyncIterator[Connection]:
         await asyncio.to_thread(server.close)
 
 
+def _caught_up(server: Connection, at: float) -> Cursor:
+    return {"validity": server.validity, "next": str(server.next_uid), "caught_up": f"{at:.0f}"}
+
+
 def _looking_back(server: Connection, since: float, sent_since: float = 0) -> Cursor:
-    dates = {"since": f"{since:.0f}", "sent_since": f"{sent_since:.0f}"}
+    dates = {"caught_up": f"{since:.0f}", "since": f"{since:.0f}", "sent_since": f"{sent_since:.0f}"}
     return {"validity": server.validity, "next": "1", "older": str(server.next_uid)} | dates
 
 

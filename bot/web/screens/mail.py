@@ -21,7 +21,6 @@ def for_setup(home: Home) -> dict[str, Any]:
     boxes = mailboxes.listing(home)
     return {
         "boxes": [(box, mailboxes.summary(home, box)) for box in boxes],
-        "names": ", ".join(box.name for box in boxes),
         "works": bool(boxes) and not any(box.trouble for box in boxes),
         "providers": providers.PROVIDERS,
         "outlook": providers.NEEDS_OAUTH,
