@@ -26,7 +26,7 @@ def set_again(home: Home, left: float) -> None:
         _take_back_early_rings(home, reminder, left)
         _reopen_with_event(home, reminder)
         _reopen_earlier(home, reminders.get(home, reminder.id))
-        _count_from_done(home, reminders.get(home, reminder.id))
+        _count_from_done(home, reminders.get(home, reminder.id), now)
         reminders.note(home, reminder.id, "The clock had jumped ahead, and is right again.")
         reminders.reschedule(home, reminder.id)
     _redate_entries(home)
@@ -59,7 +59,7 @@ def _take_back_early_rings(home: Home, reminder: Reminder, left: float) -> None:
     now = clock.now()
     since = occurrences.between(home, reminder.id, left, float("inf"))
     real = max((one.due for one in since if one.rings and _stands(one, now)), default=left)
-    early = [one for one in since if one.due > real and (one.rings or one.status == "missed")]
+    early = [one for one in since if one.due > real and _was_used_up(home, one)]
     for occurrence in early:
         if occurrence.status in _ANSWERED and occurrence.answered_at:
             _redate(home, occurrence)
@@ -72,6 +72,23 @@ def _take_back_early_rings(home: Home, reminder: Reminder, left: float) -> None:
     is_wanted = reminder.when.repeats or not any(one.status in _ANSWERED for one in early)
     if early and is_wanted and reminder.status != "dropped":
         reminders.update(home, reminder.id, next_at=early[0].due)
+
+
+def _was_used_up(home: Home, occurrence: Occurrence) -> bool:
+    """One that they had put off before it was due is not made again, since it keeps the time that they chose."""
+    if occurrence.snoozes and clock.now() < (occurrence.ring_at or 0) < (
+        _closed_at(home, occurrence) - NEAR_SECONDS
+    ):
+        return False
+    return bool(
+        occurrence.rings or occurrence.status == "missed" or _closed_at(home, occurrence) > clock.now()
+    )
+
+
+def _closed_at(home: Home, occurrence: Occurrence) -> float:
+    """By the clock of that moment. For one that waits, when it last rang."""
+    entry = outcomes.of(home, occurrence)
+    return (entry and entry.written) or occurrence.sent_at or 0
 
 
 def _stands(occurrence: Occurrence, now: float) -> bool:
@@ -98,11 +115,9 @@ def _reopen_with_event(home: Home, reminder: Reminder) -> None:
 def _reopen_earlier(home: Home, reminder: Reminder) -> None:
     """What was waiting for an answer, or was snoozed, before the jump."""
     now = clock.now()
-    sql = "SELECT * FROM occurrences WHERE reminder = ? AND status IN ('open', 'unanswered', 'passed') AND rings"
+    sql = "SELECT * FROM occurrences WHERE reminder = ? AND status IN ('open', 'unanswered', 'passed')"
     for occurrence in home.ledger.records(Occurrence, sql, reminder.id):
-        entry = outcomes.of(home, occurrence)
-        closed_early = entry is not None and (entry.written or 0) > now
-        if reminder.status == "dropped" or not (occurrence.is_live or closed_early):
+        if reminder.status == "dropped" or not (occurrence.is_live or _closed_at(home, occurrence) > now):
             continue
         is_snoozed = (occurrence.ring_at or 0) > now
         occurrences.update(home, occurrence.id, status="snoozed" if is_snoozed else "open", nudge_at=None)
@@ -112,9 +127,10 @@ def _reopen_earlier(home: Home, reminder: Reminder) -> None:
             reminders.update(home, reminder.id, next_at=None)
 
 
-def _count_from_done(home: Home, reminder: Reminder) -> None:
+def _count_from_done(home: Home, reminder: Reminder, began: float) -> None:
+    """For one whose Done has just been given its true time, which is no earlier than `began`."""
     done = occurrences.last_done(home, reminder.id)
-    if done and (done.answered_at or 0) >= clock.now() - 1 and reminder.status != "dropped":
+    if done and (done.answered_at or 0) >= began and reminder.status != "dropped":
         closing.start_again(home, reminder, clock.now())
 
 

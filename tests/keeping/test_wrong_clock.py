@@ -171,3 +171,16 @@ def test_a_trip_that_the_jump_used_up_is_planned_again(wall, home, go, start, zo
     go(noon + 5)
     assert (zone_changes.describe(home), reminders.get(home, pills).next_at) == before
     assert home.zone().key == zone
+
+
+@pytest.mark.parametrize("when", ["every day at 11pm", "in 3 hours", "20 hours after done"])
+def test_one_that_was_snoozed_before_it_rang_keeps_the_time_they_chose(wall, home, go, when):
+    now = wall.now
+    go(now)
+    do(home, "remind", when=when, text="pills")
+    do(home, "snooze", id="r1", when="20m")
+    before = reminders.get(home, 1)
+    go(now + 365 * DAY)
+    go(now + 5)
+    assert reminders.get(home, 1) == before
+    assert [entry for entry in record.of(home, "r1") if entry.status != "removed"] == []
