@@ -27,9 +27,14 @@ def answer(home: Home, name: str, arguments: dict[str, Any], key: str | None) ->
     except BadInput as error:
         raise web.HTTPNotFound(text=str(error)) from None
     if command.consents:
-        raise web.HTTPForbidden(text=f"Only the owner can {command.name}, and never over HTTP.")
+        raise web.HTTPForbidden(text=f"Only the owner can give {command.name}: it is never taken over HTTP.")
     request = commands.Request(home, key and f"http:{command.name}:{key}", channel=channels.main(home))
-    reply = commands.execute(request, command, arguments)
+    # A script may spell an argument as its flag does, such as "for" where Python cannot.
+    names = {
+        each.described.flag.removeprefix("--"): each.name for each in command.arguments if each.type is str
+    }
+    given = {names.get(name, name) if name else name: value for name, value in arguments.items()}
+    reply = commands.execute(request, command, given)
     said = {"text": home.settings.redact(reply.plain), "id": reply.about or None}
     listed = {} if reply.data is None else {"data": reply.data, "more": reply.more}
     return {field: value for field, value in said.items() if value is not None} | listed

@@ -13,6 +13,8 @@ from state.calendars import calendars, copies, events
 from state.home import Home
 from state.reminders import rules
 
+NO_CALENDAR = "There is no calendar yet. Add one with `strix calendar add NAME ADDRESS`, or in the web app."
+
 
 @click.group(invoke_without_command=True)
 @json_option
@@ -42,7 +44,7 @@ def list_calendars(as_json: bool) -> None:
         return print_json(rows)
     rows = [(c.name, calendars.staleness(home, c) or calendars.summary(home, c)) for c in found]
     rows += [(rule.name, f"{rule.phrase}: {one_line(rule.text)}") for rule in rules.listing(home)]
-    return print_table(rows, days_of.NO_CALENDAR)
+    return print_table(rows, NO_CALENDAR)
 
 
 @calendar.command()
@@ -99,7 +101,7 @@ def sync(name: str | None) -> None:
     if unwritten := [f"{c.name}: {line}" for c in read if (line := calendars.unwritten(home, c))]:
         raise StrixError(printable("\n".join([*unwritten, "The server did not take every change."])))
     if not chosen:
-        click.echo(days_of.NO_CALENDAR)
+        click.echo(NO_CALENDAR)
 
 
 @click.command()

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -37,7 +37,10 @@ class When:
         if not self.repeats or self.next_after(due - 1, new) == due:
             return None
         same_reading = datetime.fromtimestamp(due, old).replace(tzinfo=new).timestamp()
-        return self.next_after(same_reading - 1, new)
+        rule = self.rule
+        if isinstance(rule, Calendar):  # further east, its very first time comes before the rule began
+            rule = replace(rule, since=min(rule.since, same_reading - 1))
+        return replace(self, rule=rule).next_after(same_reading - 1, new)
 
     def next_after(self, instant: float, zone: ZoneInfo) -> float | None:
         """The first occurrence later than `instant`, or None when there are no more."""

@@ -14,7 +14,7 @@ from state.home import Home
 
 MOST_DAYS = 3_660
 _YEARS = range(1900, 2200)
-NO_CALENDAR = "There is no calendar yet. Add one with `strix calendar add NAME ADDRESS`, or in the web app."
+NO_CALENDAR = "There is no calendar yet. Add one under Set-up in the web app."
 
 
 def span(home: Home, first: str, days: int) -> tuple[float, float]:

@@ -135,8 +135,8 @@ def get(home: Home, name: str) -> Source:
     if calendar := find(home, name):
         return calendar
     close = nearest(name, [calendar.name for calendar in listing(home)])
-    hint = f"Did you mean {close}?" if close else "`strix calendar` lists them."
-    raise BadInput(f"There is no calendar {one_line(home.settings.redact(name), LONGEST_NAME)!r}. {hint}")
+    said = f"There is no calendar {one_line(home.settings.redact(name), LONGEST_NAME)!r}."
+    raise BadInput(f"{said} Did you mean {close}?") if close else BadInput(said, listed_by="calendar")
 
 
 def address_of(home: Home, calendar: Source) -> Address:

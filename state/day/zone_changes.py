@@ -1,6 +1,7 @@
 """When the person's zone changes, repeats follow the wall clock and one-offs keep their instant.
 
 The ledger keeps the trip that is under way, as `trip`, and the one that has yet to start, as `next_trip`.
+`zone_before` is the zone that they last left, with the time that they spent in it.
 """
 
 from zoneinfo import ZoneInfo
@@ -59,6 +60,7 @@ def go(home: Home, there: ZoneInfo, start: float | None, end: float | None, anyw
     if not anyway and (close := [said for leg in legs for said in crossing.too_close(home, *leg)]):
         raise TooClose(" ".join(close), there.key, start, end)
     returns = f" It goes back to {back} {friendly(end, now, there)}." if end else ""
+    sooner = "".join(f"\n{said}" for said in crossing.sooner(home, *legs[0]))
     with home.ledger.transaction():
         _keep(home)
         home.ledger.wake("Day")
@@ -66,11 +68,12 @@ def go(home: Home, there: ZoneInfo, start: float | None, end: float | None, anyw
             replaced = home.ledger.get("next_trip")
             home.ledger.put("next_trip", {"zone": there.key, "start": start, "until": end})
             said = f"Your time zone becomes {there.key} {with_weekday(start, now, here)}, on your clock here."
-            return said + returns + (f" This replaces the trip to {replaced['zone']}." if replaced else "")
+            replaces = f" This replaces the trip to {replaced['zone']}." if replaced else ""
+            return said + returns + replaces + sooner
         if (home.ledger.get("next_trip") or {}).get("zone") == there.key:  # they have arrived early
             home.ledger.put("next_trip", None)
         _arrive(home, there.key, end)
-    return f"Your time zone is {there.key} now, where it is {local(now, there):%H:%M}.{returns}"
+    return f"Your time zone is {there.key} now, where it is {local(now, there):%H:%M}.{returns}{sooner}"
 
 
 def call_off(home: Home) -> str:
@@ -155,6 +158,8 @@ def _carry_over(home: Home) -> None:
         for kind in kinds.every():
             if kind.follow_zone:
                 kind.follow_zone(home, old)
+        since = home.ledger.get("zone_before", {}).get("until", 0)
+        home.ledger.put("zone_before", {"zone": old.key, "since": since, "until": clock.now()})
 
 
 def _start_trip(home: Home) -> None:

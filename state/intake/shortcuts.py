@@ -10,6 +10,7 @@ from dataclasses import replace
 from core.errors import BadInput
 from core.messages import Incoming
 from core.when import read_capture
+from core.when.past import parse_past
 from state import commands, kinds
 from state.commands import Reply, Request
 from state.commands.running import NotMine
@@ -71,7 +72,7 @@ def _slash(request: Request, line: str) -> Reply | None:
         found = read_capture(rest, request.at, request.home.zone())
         if found.readings and all(thing.kind == "reminder" for thing in found.readings[0]):
             return commands.recorded(given, lambda: settle(given, rest, found))
-    return commands.run(given, line)
+    return _verb_with_id(given, line) or commands.run(given, line)
 
 
 def _stop(request: Request, subject: Subject) -> Reply | None:
@@ -88,10 +89,24 @@ def _verb_with_id(request: Request, words: str) -> Reply | None:
     found = _VERB_AND_ID.fullmatch(words.lower())
     if not (found and commands.variants(found["verb"]) and _is_id(found["id"])):
         return None
-    taken = commands.find(found["verb"], found["id"]).positional
+    command = commands.find(found["verb"], found["id"])
+    taken = command.positional
+    if found["time"] and command.name == "done":
+        return _done_at(request, command, found["id"], found["time"])
     if taken[:1] != ["id"] or (found["time"] and taken[1:] not in (["when"], ["until"])):
         return None
     return commands.run(request, found[0])
+
+
+def _done_at(request: Request, command: commands.Command, id: str, time: str) -> Reply | None:
+    """ "done r4 at 7:35". Other words after the id, such as "and r5", need the agent."""
+    try:
+        past = parse_past(time, request.at, request.home.zone())
+    except BadInput:
+        return None
+    if past.rough or "at" not in (argument.name for argument in command.arguments):
+        return None
+    return commands.execute(request, command, {"id": id, "at": time})
 
 
 def _is_id(word: str) -> bool:

@@ -10,13 +10,13 @@ from state.home import Home
 from state.kinds.discovery import Hook
 from state.reminders import closing, editing, occurrences, outcomes, reminders, ring_cards
 from state.reminders.closing import drop
+from state.reminders.earlier import EARLY_SECONDS, SHORTLY, is_early_for
 from state.reminders.occurrences import Occurrence
 from state.reminders.reminders import Reminder
 from state.runs import runs
 
 SNOOZE_SECONDS = 15 * 60
 SNOOZES_BEFORE_HELP = 4
-EARLY_SECONDS = 12 * 3600
 JUST_ANSWERED_SECONDS = 2 * 3600
 
 
@@ -67,6 +67,8 @@ def meant(home: Home, reminder: Reminder, now: float, action: str = "done") -> O
     """The occurrence that an answer written at `now` is about. Later ones may have rung before it was read."""
     live = occurrences.live(home, reminder.id)
     before = occurrences.last_before(home, reminder.id, now)
+    if live and action == "done" and _is_overtaken(reminder, live[-1], now):
+        return None
     if live and live[-1].due <= now:
         return next((occurrence for occurrence in reversed(live) if occurrence.status == "open"), live[-1])
     after = occurrences.first_after(home, reminder.id, now)
@@ -74,8 +76,20 @@ def meant(home: Home, reminder: Reminder, now: float, action: str = "done") -> O
         return next((occurrence for occurrence in reversed(live) if occurrence.status == "open"), live[-1])
     if after and after.rings:
         return before if before and not is_early_for(after.due, before.due, now) else after
-    unheeded = before and before.status in ("passed", "unanswered", "missed") and not after
-    return before if action == "done" and unheeded and not _next_is_meant(home, reminder, now) else None
+    if action != "done" or _next_is_meant(home, reminder, now):
+        return None
+    nearest = after if after and is_early_for(after.due, before and before.due, now) else before
+    if nearest and nearest.status == "skipped" and abs(now - nearest.due) < EARLY_SECONDS:
+        return nearest  # they have changed their mind
+    return before if before and before.status in ("passed", "unanswered", "missed") and not after else None
+
+
+def _is_overtaken(reminder: Reminder, waiting: Occurrence, now: float) -> bool:
+    """At 07:40, "done r4" is for today's 08:00, although yesterday's was never answered."""
+    if not (reminder.when.repeats and reminder.next_at) or reminder.next_at - now > SHORTLY:
+        return False
+    rang = max(waiting.due, waiting.ring_at or 0, waiting.sent_at or 0)
+    return now - rang > EARLY_SECONDS
 
 
 def _nothing_to_do(home: Home, reminder: Reminder, occurrence: Occurrence | None, action: str) -> str:
@@ -170,11 +184,25 @@ def _ask_if_just_answered(home: Home, reminder: Reminder, last: Occurrence, now:
 def _skip(home: Home, reminder: Reminder, occurrence: Occurrence | None, now: float) -> str:
     if occurrence is None and reminder.next_at is None:
         raise BadInput(f"{reminder.label} has no next time to skip. Use done or drop.")
+    if occurrence is None:
+        _ask_if_just_skipped(home, reminder, now)
     occurrence = occurrence or reminders.take_next(home, reminder)
     _finish(home, reminder, occurrence, "skipped", now)
     reminders.note(home, reminder.id, f"Skipped the one due {dated(occurrence.due, home.zone())}.")
     due = with_weekday(occurrence.due, clock.now(), home.zone())
     return f"Skipped once, {due}: {reminder.label}.{_next(home, reminder)}"
+
+
+def _ask_if_just_skipped(home: Home, reminder: Reminder, now: float) -> None:
+    """The same "not today", given twice, must not leave out tomorrow's too."""
+    last, due = next(iter(occurrences.latest(home, reminder.id)), None), reminder.next_at or now
+    if not (last and last.status == "skipped" and last.rings and reminder.when.repeats):
+        return
+    if now - _told_at(home, last) < min(JUST_ANSWERED_SECONDS, (due - last.due) / 4):
+        raise Question(
+            f"Already skipped: {reminder.label}. Skip the one due {ring_cards.at_time(home, due)} as well?",
+            Button("That one too", f"skip {reminder.name}@{int(due)}", typed=False),
+        )
 
 
 def _finish(
@@ -189,11 +217,6 @@ def _finish(
 def _next_is_meant(home: Home, reminder: Reminder, now: float) -> bool:
     previous = next((occurrence.due for occurrence in occurrences.latest(home, reminder.id)), None)
     return reminder.next_at is not None and is_early_for(reminder.next_at, previous, now)
-
-
-def is_early_for(due: float, previous: float | None, now: float) -> bool:
-    """A second "done" for this morning's pills must not swallow this evening's."""
-    return due - now < EARLY_SECONDS and (previous is None or due - now < (now - previous) / 2)
 
 
 def this_time(home: Home, reminder: Reminder, now: float) -> Occurrence | None:

@@ -51,7 +51,7 @@ def add_rule(home: Home, phrase: str, text: str, important: bool = False) -> str
         raise BadInput("A rule can say: every event with a place, or every event named WORDS.")
     offset = _offset(found["length"], found["side"], "every event")
     if not (store.listing(home, "calendar") or events.has_own(home)):
-        raise BadInput("There is no calendar yet. Add one with `strix calendar add`, or in the web app.")
+        raise BadInput("There is no calendar yet. Add one under Set-up in the web app.")
     words = (named[1] or "").strip("\"'“”‘’")
     return rules.receipt(
         home, rules.add(home, text, offset, bool(with_place), words, important, bool(found["once"]))

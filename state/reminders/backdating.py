@@ -5,8 +5,19 @@ from core.clock import dated, day_around, with_weekday
 from core.errors import BadInput
 from core.when.past import Past
 from state.home import Home
-from state.reminders import actions, closing, editing, occurrences, outcomes, reminders, restoring, ring_cards
-from state.reminders.actions import EARLY_SECONDS, is_early_for
+from state.reminders import (
+    actions,
+    closing,
+    earlier,
+    editing,
+    occurrences,
+    outcomes,
+    reminders,
+    restoring,
+    ring_cards,
+)
+from state.reminders.actions import JUST_ANSWERED_SECONDS
+from state.reminders.earlier import EARLY_SECONDS, is_early_for
 from state.reminders.occurrences import Occurrence
 from state.reminders.reminders import Reminder
 
@@ -59,7 +70,8 @@ def _belonging(home: Home, reminder: Reminder, at: float) -> Occurrence:
         return after or reminders.take_next(home, reminder)
     if before and before.status == "done":
         entry = outcomes.of(home, before)
-        if after and after.is_live and after.rings and entry and at > (entry.told_at or entry.at):
+        waits = after and after.is_live and after.rings and not _is_at_its_time(before, after, at)
+        if after and waits and entry and at > (entry.told_at or entry.at):
             return after  # it happened after the one before had been marked
         if abs(at - (before.answered_at or before.due)) < EARLY_SECONDS or _same_day(home, before.due, at):
             return before
@@ -68,6 +80,12 @@ def _belonging(home: Home, reminder: Reminder, at: float) -> Occurrence:
     ):
         return before
     return reminders.open_occurrence(home, reminder, at)
+
+
+def _is_at_its_time(before: Occurrence, after: Occurrence, at: float) -> bool:
+    """Whether the time is so near to the earlier of two that it cannot be meant for the later."""
+    near = min(abs(at - before.due), abs(at - (before.answered_at or before.due)))
+    return near < min(JUST_ANSWERED_SECONDS, (after.due - at) / 2)
 
 
 def _was_paused(before: Occurrence, reminder: Reminder, at: float) -> bool:
@@ -106,15 +124,30 @@ def mark(home: Home, occurrence: Occurrence, status: occurrences.Status, at: flo
 
 def _refuse_time_of_another(home: Home, reminder: Reminder, occurrence: Occurrence, at: float) -> None:
     """With yesterday's time on it, today's dose would count as taken."""
-    if not reminder.when.repeats or occurrence.due - at <= EARLY_SECONDS:
+    before = occurrences.last_before(home, reminder.id, occurrence.due - 1)
+    if not (reminder.when.repeats and before) or abs(at - before.due) >= occurrence.due - at:
         return
-    earlier = occurrences.last_before(home, reminder.id, occurrence.due - 1)
-    if earlier and abs(at - earlier.due) < occurrence.due - at:
+    early = occurrence.due - at
+    if early > EARLY_SECONDS or (early > earlier.RHYTHM_SECONDS and _is_at_its_time(before, occurrence, at)):
         given, due = (dated(instant, home.zone()) for instant in (at, occurrence.due))
         raise BadInput(
             f"Nothing was changed: {given} is nearer to an earlier one of {reminder.label} than to this one, "
             f"due {due}. Mark that one instead."
         )
+
+
+def done_already(home: Home, reminder: Reminder, occurrence: Occurrence) -> str:
+    """What they marked or logged a little earlier was this one, so it counts once."""
+    if occurrence.status == "done":
+        return actions.already_done(home, reminder, occurrence)
+    at = earlier.maybe_done_at(home, reminder, occurrence.due)
+    if at is None:
+        raise BadInput(f"Nothing was marked or logged shortly before this one of {reminder.label}.")
+    before, moved = earlier.answered_late(home, reminder, occurrence.due), ""
+    if before and before.answered_at == at:
+        closing.close(home, before, "unanswered", None)
+        moved = f" The one due {ring_cards.at_time(home, before.due)} has no answer now."
+    return done_at(home, reminder, occurrence, Past([at])) + moved
 
 
 def unmark(home: Home, occurrence: Occurrence) -> None:

@@ -109,6 +109,16 @@ def done(request: Request, id: Id, *, at: At = "") -> Reply:
     return Reply(backdating.done_at(home, reminder, occurrence, past), about=reminder.name, gist=gist)
 
 
+@command("same", ids="ro")
+def same(request: Request, id: Id) -> Reply:
+    """Say that what you marked or logged shortly before a ring was that very one, so that it counts once."""
+    reminder, occurrence = resolve(request.home, id)
+    occurrence = occurrence or next(reversed(occurrences.live(request.home, reminder.id)), None)
+    if occurrence is None:
+        raise BadInput(f"No ring of {reminder.label} waits for an answer.")
+    return Reply(backdating.done_already(request.home, reminder, occurrence), about=reminder.name)
+
+
 @command("snooze", ids="ro", about="Have a reminder come again later")
 def snooze(request: Request, id: Id, when: Annotated[str, Arg("20m, 4pm, tomorrow (15 min)")] = "") -> Reply:
     """Have a reminder come again later, or put a task off."""
@@ -238,7 +248,9 @@ def edit(
     changed = reminders.get(home, reminder.id)
     moved_once = said and changed.repeats and changed.rule == reminder.rule
     if changed.next_at and not moved_once:
-        said = receipt(home, reminder.id) + (editing.what_stays(home, changed) if said else "")
+        said = receipt(home, reminder.id) + (
+            editing.what_stays(home, changed, reminder.next_at) if said else ""
+        )
     return Reply(said or f"Changed: {changed.label}", about=reminder.name)
 
 

@@ -87,12 +87,14 @@ def _counted(home: Home, reminder: Reminder, start: float, end: float) -> list[O
     return [o for o in found if o.status in ("done", "skipped") or (o.is_live and o.rings)]
 
 
-def what_stays(home: Home, reminder: Reminder) -> str:
-    """Said after a new rule, about what that leaves as it was."""
+def what_stays(home: Home, reminder: Reminder, was_next: float | None) -> str:
+    """Said after a new rule, about what that leaves as it was, or that it leaves today with none."""
     if not reminder.when.repeats:
         return ""
     start, end = day_around(clock.now(), home.zone())
     last = next(reversed(_counted(home, reminder, start, end)), None)
+    if last is None and was_next and was_next < end <= (reminder.next_at or 0):
+        return f"\nIt does not ring today: the {local(was_next, home.zone()):%H:%M} went with the old time."
     if last is None:
         return ""
     state = "still waits for an answer" if last.is_live else f"stays {last.status}"

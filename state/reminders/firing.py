@@ -8,7 +8,7 @@ from core.text import one_line
 from state.home import Home
 from state.kinds.discovery import Hook
 from state.messaging import channels, outbox, posts
-from state.reminders import anchors, closing, nudging, occurrences, reminders, ring_cards, ties
+from state.reminders import anchors, closing, earlier, nudging, occurrences, reminders, ring_cards, ties
 from state.reminders.occurrences import Occurrence
 from state.reminders.reminders import Reminder
 
@@ -73,9 +73,9 @@ def _open_occurrence(home: Home, reminder: Reminder, now: float) -> None:
         reminders.note(
             home, reminder.id, rang or f"Missed the one due {dated(at, home.zone())}: Strix was not running."
         )
-    for earlier in occurrences.live(home, reminder.id):
-        if earlier.status == "open" or (earlier.ring_at or 0) <= now:
-            closing.close(home, earlier, "unanswered", None)
+    for older in occurrences.live(home, reminder.id):
+        if older.status == "open" or (older.ring_at or 0) <= now:
+            closing.close(home, older, "unanswered", None)
     reminders.update(home, reminder.id, next_at=reminders.following(home, reminder, now))
     _ring(home, reminder, reminders.open_occurrence(home, reminder, due, rings=1), due)
 
@@ -133,11 +133,19 @@ def _ring(home: Home, reminder: Reminder, occurrence: Occurrence, due: float) ->
         _say(home, reminder, occurrence, f"ring/{occurrence.id}/{occurrence.rings}", kind, due=due)
 
 
+def _cautions(home: Home, reminder: Reminder, due: float) -> list[str]:
+    said = list(filter(None, cautions(home, reminder, due)))
+    before = None if said else earlier.answered_late(home, reminder, due)
+    if before and before.answered_at:
+        said.append(f"you marked one done {ring_cards.at_time(home, before.answered_at)}")
+    return said
+
+
 def _say(
     home: Home, reminder: Reminder, occurrence: Occurrence, key: str, kind: policy.Kind, **columns: float
 ) -> None:
     about = {"occurrence": occurrence.id, "important": reminder.important, **columns}
-    more = [leads_up_to(home, reminder, occurrence.deadline_at), *cautions(home, reminder, occurrence.due)]
+    more = [leads_up_to(home, reminder, occurrence.deadline_at), *_cautions(home, reminder, occurrence.due)]
     subjects = [occurrence.name]
     for words, subject in filter(None, enclosures(home, reminder)):
         more.append(words)

@@ -15,7 +15,7 @@ Scope = Literal["all", "waiting", "coming"]
 
 _OPEN = f"""
 SELECT r.id, r.text, r.rule, r.repeats, r.important, r.next_at, r.deadline, r.lead_seconds, r.after_done_seconds,
-  o.id AS occurrence, o.status AS state, o.due, o.ring_at, o.sent_at, o.deadline_at, o.nudge_at,
+  o.id AS occurrence, o.status AS state, o.due, o.ring_at, o.sent_at, o.deadline_at, o.snoozes, o.nudge_at,
   CASE o.status WHEN 'open' THEN min(o.due, coalesce(o.ring_at, o.due))
     WHEN 'snoozed' THEN min(o.ring_at, coalesce(r.next_at, o.ring_at)) ELSE r.next_at END AS at
 FROM reminders r LEFT JOIN occurrences o ON o.id = (
@@ -51,6 +51,7 @@ class Open(Record):
     ring_at: float | None
     sent_at: float | None
     deadline_at: float | None
+    snoozes: int | None
     delivery: str | None
     nudge_at: float | None
     after_done_seconds: float | None

@@ -38,9 +38,16 @@ def write(home: Home, occurrence: "Occurrence", telling: Fields) -> None:
     if was:
         entry = record.revise(home, was, status=status, at=at, **fields | telling)
     else:
-        planned = {"due": occurrence.due, "occurrence": occurrence.id}
+        planned: Fields = {"due": occurrence.due, "occurrence": occurrence.id}
+        planned |= {} if status == "done" else _zone_then(home, at)
         entry = record.add(home, f"r{occurrence.reminder}", status, at, **planned | fields | telling)
     on_outcome(home, entry, was)
+
+
+def _zone_then(home: Home, at: float) -> Fields:
+    """A ring that had no answer before a flight is entered after it, and keeps the clock that it rang by."""
+    before = home.ledger.get("zone_before")
+    return {"zone": before["zone"]} if before and before["since"] <= at < before["until"] else {}
 
 
 def _status(home: Home, occurrence: "Occurrence") -> record.Status:

@@ -81,10 +81,12 @@ def follow_zone(home: Home, old: ZoneInfo) -> None:
 
 
 def _onto_new_clock(home: Home, reminder: Reminder, old: ZoneInfo) -> None:
-    """Flying east can put its time in the past. It then rings at once, labelled late."""
+    """Flying east can put its time in the past. It then rings at once, labelled late, unless that is undone first."""
     zone, lead = home.zone(), reminder.lead_seconds or 0
-    if old.key == zone.key or not reminder.next_at or reminder.next_at <= clock.now():
+    if old.key == zone.key or not reminder.next_at:
         return
+    if home.ledger.get("zone_before", {}).get("until", 0) < reminder.next_at <= clock.now():
+        return  # it came due on the old clock, where the phone's copy may have rung for it
     if due := reminder.when.moved(reminder.next_at + lead, old, zone):
         is_paused = reminders.pause_end(reminder, due)
         next_at = reminders.following(home, reminder, due - lead) if is_paused else due - lead

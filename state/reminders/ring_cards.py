@@ -8,7 +8,7 @@ from core.messages import Button, Card
 from core.when import parse
 from state.home import Home
 from state.messaging import cards
-from state.reminders import occurrences, reminders, ties
+from state.reminders import earlier, occurrences, reminders, ties
 from state.reminders.occurrences import Occurrence
 from state.reminders.reminders import Reminder
 
@@ -30,6 +30,8 @@ def refresh(home: Home, number: int) -> Card:
     occurrence = occurrences.get(home, number)
     reminder = reminders.get(home, occurrence.reminder)
     buttons, note = _buttons(reminder, occurrence), _note(home, occurrence)
+    if occurrence.is_live and earlier.maybe_done_at(home, reminder, occurrence.due):
+        buttons.insert(1, Button("That was it", f"same {occurrence.name}"))
     card = still_possible(home, occurrence, Card(occurrence.name, reminder.text, tuple(buttons), note))
     cards.show(home, card.subject, card.label, card.buttons, note)
     return card

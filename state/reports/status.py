@@ -16,14 +16,18 @@ _PATIENCE = 60  # seconds after which something that should be quick counts as s
 _RECENT = 3 * 86_400
 
 
-def report(home: Home) -> str:
+def report(home: Home, in_terminal: bool = False) -> str:
     now, verdict = clock.now(), health.judge(home)
     if any(problem.kind == "lost" for problem in verdict.problems):
         return verdict.summary
     causes = [one_line(problem.text, 300) for problem in verdict.problems] or [verdict.summary]
-    remarks = [one_line(line, 160) for line in _remarks(home, now) if line and line not in verdict.summary]
+    remarks = [
+        one_line(line, 160)
+        for line in _remarks(home, now, in_terminal)
+        if line and line not in verdict.summary
+    ]
     sections = {"": causes + remarks, "Next": _next(home, now), "Waiting": _waiting(home, now)}
-    sections["Went wrong"] = _went_wrong(home, now)
+    sections["Went wrong"] = _went_wrong(home, now, in_terminal)
     blocks = (
         "\n".join([f"{title}:", *(f"- {line}" for line in lines)] if title else lines)
         for title, lines in sections.items()
@@ -32,13 +36,14 @@ def report(home: Home) -> str:
     return clip(home.settings.redact("\n\n".join(blocks)), 2000)
 
 
-def _remarks(home: Home, now: float) -> list[str | None]:
+def _remarks(home: Home, now: float, in_terminal: bool) -> list[str | None]:
     """What does not keep a reminder from arriving."""
     lines: list[str | None] = [*home.settings.problems[:1]]
     if current := outage.current(home):
         lines.append(f"Since {_at(home, current.since, now)}: {current.text}")
     elif not home.settings.has_model:
-        lines.append("No model is set up, so only reminders and lists work. Run `strix setup`.")
+        how = "Run `strix setup`." if in_terminal else "Add one under Set-up in the web app."
+        lines.append(f"No model is set up, so only reminders and lists work. {how}")
     for channel in channels.configured(home):
         lines += dict.fromkeys([channel.problem(), channel.status()])
     lines += [*unread_sources(home)[:2], home.ledger.get("letta_trouble")]
@@ -73,9 +78,10 @@ def _waiting(home: Home, now: float) -> list[str]:
     ]
 
 
-def _went_wrong(home: Home, now: float) -> list[str]:
+def _went_wrong(home: Home, now: float, in_terminal: bool) -> list[str]:
+    retry = "strix retry" if in_terminal else "retry"
     return [
-        f"{one_line(run.detail or run.title, 80)} Try `strix retry {runs.short(home, run.id)}`."
+        f"{one_line(run.detail or run.title, 80)} Try `{retry} {runs.short(home, run.id)}`."
         for run in runs.latest(home, 2, failed=True, since=now - _RECENT)
     ] + [
         f'Undelivered: "{one_line(post.text, 40)}" {one_line(post.error, 100)}'

@@ -1,5 +1,6 @@
 """Making trackers, logging, and reading and correcting the record. An id is a tracker (k2) or an entry (h12)."""
 
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from core import clock
@@ -97,6 +98,13 @@ def log(
     if again and cards.get(home, f"ask-{tracker.name}"):
         cards.show(home, f"ask-{tracker.name}", tracker.text)
     when, note = _happened(request, tracker, at, note)
+    says_only_when = request.by != "command" and at.strip() and not (again or amount.strip() or note)
+    if says_only_when and (done := doses.planned_near(home, tracker, when)):
+        return Reply(
+            f"Already logged: {tracker.label}, {at_time(home, done.at)} ({done.name}). If its time is wrong, "
+            "correct that entry. If this was another one, log it with an amount.",
+            about=done.name,
+        )
     entry = doses.log(home, tracker, when, amounts.read(amount) if amount.strip() else None, note)
     return Reply(_receipt(home, tracker, entry), about=entry.name)
 
@@ -238,8 +246,9 @@ def correct(
     if past and past.dayless:
         when = nearest_such_time(past, entry.at, request.at, home.zone())
     how_many = amounts.read(amount, zero=entry.status == "counted") if amount.strip() else None
-    entry = corrections.correct(home, entry, status, when, how_many, note)
-    return Reply(_corrected(home, entry), about=entry.name)
+    now = corrections.correct(home, entry, status, when, how_many, note)
+    named = replace(now, at=entry.at) if now.status == "removed" else now  # by the time that they knew it by
+    return Reply(_corrected(home, named), about=entry.name)
 
 
 def _corrected(home: Home, entry: Entry) -> str:

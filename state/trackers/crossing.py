@@ -9,39 +9,65 @@ from state.home import Home
 from state.reminders import occurrences, reminders
 from state.reminders.reminders import Reminder
 from state.trackers import trackers
+from state.trackers.limits import DAY
 from state.trackers.trackers import Tracker
 
 COMPARED = 3  # doses after the change; from then on they are as far apart as the rule says
+MUCH_SOONER = 0.85  # of the usual time between two; a daily one that moves by three hours is not mentioned
+LOOKED_AT, NAMED = 50, 3
+Change = tuple[float, ZoneInfo, ZoneInfo]  # when, from which zone, and to which
 
 
 def too_close(home: Home, at: float, old: ZoneInfo, new: ZoneInfo) -> list[str]:
-    """A sentence for each tracker whose doses would come closer than its gap, if the zone changed at that time."""
+    """A sentence for each tracker whose doses would come too close, if the zone changed at that time."""
     if old.key == new.key:
         return []
-    found = (
-        _too_close(home, tracker, at, old, new) for tracker in trackers.in_use(home) if tracker.gap_seconds
-    )
-    return list(filter(None, found))
+    return list(filter(None, (_too_close(home, tracker, at, old, new) for tracker in trackers.in_use(home))))
 
 
 def _too_close(home: Home, tracker: Tracker, at: float, old: ZoneInfo, new: ZoneInfo) -> str:
-    gap, last = tracker.gap_seconds or 0, trackers.last(home, tracker)
-    before, staying, moving = [last.at] if last else [], [], []
-    for reminder in (reminders.get(home, number) for number in tracker.linked):
-        earlier, due = _around(home, reminder, at, old, gap)
+    gap, last = tracker.gap_seconds, trackers.last(home, tracker)
+    linked = [reminders.get(home, number) for number in tracker.linked]
+    closer = _closer(home, linked, last and last.at, gap, (at, old, new))
+    return closer and f"On the clock of {new.key}, {tracker.text} would be due {closer}."
+
+
+def sooner(home: Home, at: float, old: ZoneInfo, new: ZoneInfo) -> list[str]:
+    """The same for a few repeats that no tracker stands behind. They may be doses too, so they are named."""
+    linked = {number for tracker in trackers.in_use(home) for number in tracker.linked}
+    repeats = [r for r in reminders.open_repeats(home) if r.id not in linked and not r.deadline]
+    repeats.sort(key=lambda reminder: not reminder.important)
+    found = (_sooner(home, reminder, (at, old, new)) for reminder in repeats[:LOOKED_AT])
+    return list(islice(filter(None, found), NAMED))
+
+
+def _sooner(home: Home, reminder: Reminder, change: Change) -> str:
+    last = occurrences.last_done(home, reminder.id)
+    closer = _closer(home, [reminder], last and last.answered_at, None, change)
+    return closer and f"{reminder.label} is then due {closer}."
+
+
+def _closer(
+    home: Home, planned: list[Reminder], last: float | None, gap: float | None, change: Change
+) -> str:
+    """Words for the one that comes too soon: within their gap, or with none, much sooner than it would have."""
+    at, old, new = change
+    before, staying, moving = [last] if last else [], [], []
+    for reminder in planned:
+        earlier, due = _around(home, reminder, at, old, gap or DAY)
         before += earlier
         if due:
             staying += _from(reminder, due, at, old)
             moving += _from(reminder, reminder.when.moved(due, old, new) or due, at, new)
     taken = [max(before)] if before else []
     closest, as_it_is = (_closest([*taken, *sorted(times)[:COMPARED]]) for times in (moving, staying))
-    if closest is None or closest[0] >= gap or (as_it_is and as_it_is[0] <= closest[0]):
+    if closest is None or (as_it_is and as_it_is[0] <= closest[0]):
         return ""
-    apart, second = closest
-    return (
-        f"On the clock of {new.key}, {tracker.text} would be due {friendly(second, clock.now(), new)}, "
-        f"{span(apart)} after the one before, and your gap is {span(gap)}."
-    )
+    (apart, second), usual = closest, as_it_is[0] if as_it_is else 0
+    if apart >= (gap or usual * MUCH_SOONER):
+        return ""
+    against = f"and your gap is {span(gap)}" if gap else f"instead of {span(usual)}"
+    return f"{friendly(second, clock.now(), new)}, {span(apart)} after the one before, {against}"
 
 
 def _around(

@@ -6,15 +6,15 @@ from state.changes import record
 from state.changes.record import Entry
 from state.home import Home
 from state.kinds import ids
-from state.reminders import actions, backdating, occurrences, reminders
+from state.reminders import backdating, occurrences, reminders
+from state.reminders.earlier import SHORTLY, is_early_for
 from state.reminders.occurrences import Occurrence
 from state.reminders.reminders import Reminder
 from state.reminders.ring_cards import at_time
 from state.trackers import limits, trackers
 from state.trackers.trackers import Tracker
 
-SHORTLY = 3 * 3600  # a log this long before a ring answers it
-LATE = 12 * 3600  # and so does one this long after a ring that has passed
+LATE = 12 * 3600  # a log this long after a ring that has passed still answers it
 JUST_DONE = 30 * 60
 
 
@@ -49,7 +49,7 @@ def _due_near(home: Home, reminder: Reminder, at: float) -> float | None:
         return None if last and at < (last.answered_at or 0) + 60 else reminder.next_at
     before, after = backdating.around(home, reminder, at)
     due = after.due if after else reminder.next_at
-    if due and actions.is_early_for(due, before and before.due, at):
+    if due and is_early_for(due, before and before.due, at):
         return due if due - at <= SHORTLY else None
     if before and before.status != "dropped" and (before.is_live or at - before.due < LATE):
         return before.due
@@ -78,7 +78,44 @@ def follow(home: Home, outcome: Entry, was: Entry | None) -> None:
     for tracker in trackers.every(home):
         if tracker.name in own or tracker.name in linked:
             entry = record.due_at(home, tracker.name, outcome.due or 0) or own.get(tracker.name)
-            _copy(home, tracker, entry, outcome, was)
+            if not _adopt(home, tracker, entry, outcome):
+                _copy(home, tracker, entry, outcome, was)
+
+
+def _adopt(home: Home, tracker: Tracker, entry: Entry | None, outcome: Entry) -> bool:
+    """A log of the same time that belongs to no ring is this dose, and must not be counted again."""
+    if not outcome.happened or (entry and entry.happened):
+        return False
+    same = next((one for one in _logged_near(home, tracker, outcome.at) if one.due is None), None)
+    if same is None:
+        return False
+    if entry:
+        record.revise(home, entry, status="removed")
+    told = {"told_at": same.told_at, "told_by": same.told_by}
+    record.revise(home, same, due=outcome.due, occurrence=outcome.occurrence, **told)
+    trackers.look_again(home, tracker)
+    return True
+
+
+def _logged_near(home: Home, tracker: Tracker, at: float) -> list[Entry]:
+    """Nearest first."""
+    near = record.of(home, tracker.name, at - JUST_DONE, at + JUST_DONE)
+    return sorted((entry for entry in near if entry.happened), key=lambda entry: abs(entry.at - at))
+
+
+def planned_near(home: Home, tracker: Tracker, at: float) -> Entry | None:
+    """The planned dose that is on the record for about that time, unless this one answers another."""
+    found = next((entry for entry in _logged_near(home, tracker, at) if entry.occurrence), None)
+    return None if _dose_for(home, tracker, at) else found
+
+
+def logged_early(home: Home, reminder: Reminder, due: float) -> float | None:
+    """When all of a reminder's trackers have a recent log that belongs to no ring, the time of those."""
+    last = [trackers.last(home, tracker) for tracker in trackers.of_reminder(home, reminder.id)]
+    times = [entry.at for entry in last if entry and entry.due is None and 0 <= due - entry.at < LATE]
+    if not times or len(times) < len(last) or max(times) - min(times) >= JUST_DONE:
+        return None
+    return max(times)
 
 
 def _copy(home: Home, tracker: Tracker, entry: Entry | None, outcome: Entry, was: Entry | None) -> None:

@@ -5,11 +5,12 @@ import json
 from core import clock
 from state.changes import setbacks
 from state.home import Home
-from state.reminders import actions, firing, outcomes
+from state.reminders import actions, earlier, firing, outcomes
 from state.trackers import doses, trackers
 
 outcomes.on_outcome.listen(doses.follow)
 actions.remarks.listen(doses.overstepped)
+earlier.logged.listen(doses.logged_early)
 firing.cautions.listen(doses.before_ring)
 
 

@@ -4,6 +4,7 @@ import re
 
 from core import clock
 from state.home import Home
+from state.reminders.earlier import SHORTLY
 from state.reminders.ring_cards import at_time
 from state.trackers import doses, limits, trackers
 from state.trackers.trackers import Tracker
@@ -34,6 +35,6 @@ def log(home: Home, number: int, began: float) -> str:
     last = trackers.last(home, tracker)
     if last and last.at >= began:
         return ""
-    if last and last.due and now - last.at < doses.SHORTLY:
+    if last and last.due and now - last.at < SHORTLY:
         return f"{tracker.text} was logged {at_time(home, last.at)} already, so this step has not logged it again."
     return limits.overstepped(home, tracker, doses.log(home, tracker, now))

@@ -5,6 +5,7 @@ from core.clock import friendly, span
 from core.text import one_line
 from state.home import Home
 from state.reminders import reminders
+from state.reminders.outcomes import TIME_NOT_GIVEN
 from state.reminders.ring_cards import at_time
 from state.trackers import limits, trackers
 from state.trackers.amounts import plain
@@ -15,14 +16,20 @@ from state.trackers.trackers import Tracker
 def of_stock(home: Home, held: Stock) -> str:
     if held.left <= 0:
         return "none left by the count"
-    day = held.runs_out and friendly(held.runs_out, clock.now(), home.zone()).partition(" at ")[0]
+    day = held.runs_out and _day(home, held.runs_out)
     return f"{plain(held.left)} left" + (f", runs out {day}" if day else "")
+
+
+def _day(home: Home, at: float) -> str:
+    return friendly(at, clock.now(), home.zone()).partition(" at ")[0]
 
 
 def of_last(home: Home, tracker: Tracker) -> str:
     last = trackers.last(home, tracker)
     if last is None:
         return "not logged yet"
+    if last.note.startswith(TIME_NOT_GIVEN):
+        return f"last logged {_day(home, last.at)}, with no time given"
     ago = clock.now() - last.at
     since = f" ({span(ago)} ago)" if ago >= 60 else ""
     return f"last logged {friendly(last.at, clock.now(), home.zone())}{since}"

@@ -108,7 +108,7 @@ async def test_a_home_that_was_only_set_up_takes_a_restore(tmp_path_factory, tmp
     other = tmp_path_factory.mktemp("other")
     backup(Home.open(other / "home", {}), other / "b.tar.gz")
     assert (await unattended(environment))[0] == 0
-    assert restore(Home(tmp_path, {}), other / "b.tar.gz").reminders == 0
+    assert not any(restore(Home(tmp_path, {}), other / "b.tar.gz").still_open.values())
 
 
 async def test_with_no_terminal_it_asks_nothing_and_uses_what_is_set(discord, environment):

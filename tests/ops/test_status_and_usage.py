@@ -74,10 +74,11 @@ def test_status_names_what_is_stuck_and_fits_one_discord_message(tmp_path):
     home.ledger.execute("UPDATE outbox SET due = due - 300")
     outage.begin(home, "key", f"The key sk-ant-0123456789 was rejected {long}")
     report = status.report(home)
-    for wanted in ("strix retry perch-29", "job-0: Waiting for budget", "Undelivered", "not reached Discord"):
+    for wanted in ("`retry perch-29`", "job-0: Waiting for budget", "Undelivered", "not reached Discord"):
         assert wanted in report
     assert "The key [secret] was rejected" in report
     assert len(report) <= 2000
+    assert "`strix retry perch-29`" in status.report(home, in_terminal=True)
 
 
 def test_the_work_of_status_does_not_grow_with_the_home(home):

@@ -102,6 +102,12 @@ async def test_a_command_acts_once_for_each_key_and_gives_plain_words(api):
         assert (refused.status, "`" in (await refused.json())["error"]) == (status, False)
 
 
+async def test_an_argument_may_be_spelt_as_its_flag(api):
+    await api.post("/commands/remind", json={"when": "every day at 9am", "text": "pills"})
+    tracked = await api.post("/commands/track", json={"name": "meds", "for": "r1"})
+    assert "(r1) logs it" in (await tracked.json())["text"]
+
+
 async def test_consent_is_neither_taken_nor_described(api):
     described = (await (await api.get("/openapi.json")).json())["paths"]
     assert "/commands/remind" in described
