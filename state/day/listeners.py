@@ -1,11 +1,15 @@
 """How the day follows its tasks, joins a ring, welcomes a return, and starts nothing twice."""
 
+from core import clock
+from core.text import one_line
+from state.calendars import own_events
+from state.calendars.events import Event
 from state.changes import setbacks
 from state.home import Home
 from state.kinds.discovery import late
 from state.messaging import presence
 from state.reminders import firing
-from state.tasks import task_cards
+from state.tasks import task_cards, tasks
 
 task_cards.on_change.listen(late("state.day.offers:refresh"))
 setbacks.on_set_while_ahead.listen(late("state.day.zone_changes:set_again"))
@@ -15,6 +19,15 @@ setbacks.on_set_while_ahead.listen(late("state.day.zone_changes:set_again"))
 def pass_over(home: Home, until: float | None, noted: float) -> list[setbacks.InDoubt]:
     home.ledger.execute("UPDATE day_schedules SET since = max(since, ?)", until or 0)
     return []
+
+
+@own_events.on_change.listen
+def name_covered_slots(home: Home, event: Event) -> list[str]:
+    """A slot does not move by itself, so the person is told that the day needs a replan."""
+    if event.cancelled or event.all_day:
+        return []
+    covered = tasks.slotted(home, max(event.start, clock.now()), event.end)
+    return [f"“{one_line(task.text, 60)}” ({task.name}) needs another slot" for task in covered[:3]]
 
 
 @firing.on_ring.listen

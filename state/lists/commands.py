@@ -27,7 +27,9 @@ def use_list(
     remove: Annotated[Words, Arg("An item to take off, by its words or its id")] = "",
     again: Annotated[bool, Arg("Untick everything, to use the list again")] = False,
     clear: Annotated[bool, Arg("Take off all that is ticked")] = False,
-    when: Annotated[str, Arg("Have it come up: saturday 10am, cue:shop, 30m before e12", value="WHEN")] = "",
+    when: Annotated[
+        str, Arg("Have it come up: saturday 10am, cue:shop, 30m before e12; off", value="WHEN")
+    ] = "",
 ) -> Reply:
     """Show a named list, such as for shopping or packing, or change it. Adding the first item starts it."""
     home, to_add = request.home, list_changes.entries(add)
@@ -48,8 +50,26 @@ def use_list(
     if remove:
         said.append(f"Taken off {named.title}: {_mark_named(home, named, remove, 'dropped')}")
     if when:
-        said.append(call(request, "remind", when=when, text=bringing_up.words_for(named), nudge=False).plain)
+        said.append(_bring_up(request, named, when))
     return Reply("\n".join(said), data=_rows(home, named)) if said else _shown(request, named)
+
+
+def _bring_up(request: Request, named: NamedList, when: str) -> str:
+    """A time that the list already has replaces that reminder, so that it does not come up twice."""
+    home, is_off = request.home, when.strip().lower() in ("off", "none")
+    earlier = bringing_up.reminders_of(home, named)
+    said = f"{named.title} no longer comes up by itself."
+    if not is_off:
+        said = call(request, "remind", when=when, text=bringing_up.words_for(named), nudge=False).plain
+        new = [
+            (one.next_at, one.when.phrase)
+            for one in bringing_up.reminders_of(home, named)
+            if one not in earlier
+        ]
+        earlier = [one for one in earlier if (one.next_at, one.when.phrase) in new]
+    for reminder in earlier:
+        call(request, "drop", id=reminder.name)
+    return said
 
 
 def _shown(request: Request, named: NamedList) -> Reply:

@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
+from urllib.parse import quote
 
 from core.errors import BadInput
 from core.text import decode_lines, is_wide, storable
@@ -20,6 +21,8 @@ _NO_END = "".join(
 )
 _SENTENCE_END = re.compile(_NO_END + r"[.!?]+[\"”)]?(?= |$)|[。！？]")
 _WORD = re.compile(r"[^\W_]+")
+# No letter comes before a word, unless it ends an escape: \n in JSON, or %20 in an address.
+_WORD_START = r"(?:(?<![^\W_])|(?<=\\n)|(?<=%[0-9a-f]{2}))"
 _LINE_OPENING = re.compile(r"\s*(?:(?:[-*+>]|#+|\d+[.)]) +)?(?:\[[ xX]\] +)?")
 # Values that code reads, not words that anyone said.
 _STRUCTURE = frozenset(
@@ -41,7 +44,7 @@ _STRUCTURE = frozenset(
 
 
 class Phrase:
-    """Matches whole words, whatever their case, spacing or kind of apostrophe, and also as a slug: zelda-quint."""
+    """Matches whole words, whatever their case, spacing or kind of apostrophe, and also in a slug or an address."""
 
     def __init__(self, text: str) -> None:
         text = " ".join(storable(text).split())
@@ -210,12 +213,21 @@ def _slug_patterns(text: str) -> set[str]:
         _WORD.findall(re.sub("['’]", mark, form)) for form in (text, unaccented) for mark in ("", " ")
     )
     bodies = (r"(?:[-_+.]|%20)+".join(words) for words in spellings if len("".join(words)) >= 3)
-    return {rf"(?<![^\W_]){body}(?![^\W_])" for body in bodies}
+    return {rf"{_WORD_START}{body}(?![^\W_])" for body in bodies}
 
 
 def _pattern(text: str) -> str:
-    body = re.sub("['’]", "['’]", r"\s+".join(map(re.escape, text.split())))
+    body = r"(?:\s|\+|%20)+".join("".join(map(_spellings, word)) for word in text.split())
     # Scripts without spaces have no word boundaries.
-    left = r"(?:(?<![^\W_])|(?<=\\n))" if text[0].isalnum() and text[0] < "\u0e00" else ""
+    left = _WORD_START if text[0].isalnum() and text[0] < "\u0e00" else ""
     right = r"(?![^\W_])" if text[-1].isalnum() and text[-1] < "\u0e00" else ""
     return f"{left}{body}{right}"
+
+
+def _spellings(character: str) -> str:
+    """As it is written, and as an address escapes it, such as the link that adds an appointment to a calendar."""
+    if character.isascii() and character.isalnum():
+        return character
+    written = {"'", "’"} if character in "'’" else {character, character.lower(), character.upper()}
+    choices = written | {quote(one, safe="") for one in written}
+    return f"(?:{'|'.join(map(re.escape, sorted(choices)))})"

@@ -14,6 +14,7 @@ from state.memory.sentences import Phrase
 from state.transfer import automatic, restore
 from tests.keeping.conftest import notices, start
 from tests.keeping.test_damage import overwrite, root_of
+from tests.support.memory import say, traces
 
 NOTE = "Train to Liverpool at nine.\n"
 
@@ -99,3 +100,29 @@ def test_forgetting_reaches_the_history_of_a_home_that_a_restore_set_aside(home)
     commit_all(home, "Remove a note")
     forget.forget(restored(home), Phrase("Thornfield"))
     assert not list(home.root.glob("replaced-*"))
+
+
+@pytest.mark.parametrize(
+    "words", ["Thornfield Clinic", "thornfield", "Dr. Zoë O’Thornfield", "Клиника Thornfield"]
+)
+def test_forgetting_reaches_the_links_that_add_an_appointment_to_a_calendar(home, words):
+    receipt = do(home, "event", title=f"Intake at {words.title()}", when="tomorrow 3pm", place=f"({words})")
+    assert "%20" in receipt
+    say(home, receipt)
+    forget.forget(home, Phrase(words))
+    assert traces(home, "thornfield") == []
+
+
+def test_a_list_comes_up_once_for_one_time_and_can_be_called_off(home):
+    for when in ("tomorrow 9am", "tomorrow 9am", "cue:shop"):
+        do(home, "list", name="Shop", add=["milk"], when=when)
+    assert do(home, "reminders").count("List: Shop") == 2
+    do(home, "list", name="Shop", when="off")
+    assert "List: Shop" not in do(home, "reminders")
+
+
+def test_an_appointment_that_moves_onto_a_slot_says_so(wall, home):
+    do(home, "task", text="pay the bill", at="tomorrow 16:10")
+    do(home, "event", title="Dentist", when="tomorrow 14:00")
+    assert "pay the bill" not in do(home, "edit", id="e1", when="tomorrow 15:00")
+    assert "pay the bill” (t1) needs another slot" in do(home, "edit", id="e1", when="tomorrow 16:00")
