@@ -247,10 +247,10 @@ class Life(RuleBasedStateMachine):
         self.day.live_with_day(clock.iso(self.day.now + seconds)[:19])
         self.tick()
 
-    @rule(days=st.sampled_from([1, 4]))
+    @rule(days=st.sampled_from([1, 3]))
     def say_nothing_for_days(self, days):
         for _ in range(days):
-            self.live(86_400)
+            self.live(30 * 3600)  # so that each look falls at another hour, and not always at night
             self.nothing_important_goes_unmentioned_for_more_than_a_day()
 
     @rule(seconds=st.sampled_from([1, 4_000, 100_000]))
