@@ -21,6 +21,7 @@ from state.workspace import workspace
 LONGEST = 1_200  # characters; the whole of a longer answer goes in a note
 SOURCES = 3
 NOTE_FOLDERS = ("state/research", "state/drafts")
+_SPEAKING = ("send_message", "send_file", "send_image")
 _ENDS = {"stopped": "Stopped", "failed": "Could not finish", "halted": "Reached its limit"}
 
 log = logging.getLogger(__name__)
@@ -33,14 +34,16 @@ class Report:
 
 
 def prepare(home: Home, run: Run, outcome: str, cause: str) -> Report | None:
-    """None if the work was stopped or has failed, which is told in another way, or if its answer was a file."""
+    """None if the work was stopped or has failed, which is told in another way."""
     answer = _answer(home, run)
-    if outcome in ("stopped", "failed") or run.stopped or (outcome == "replied" and not answer):
+    if outcome in ("stopped", "failed") or run.stopped:
         return None
     work, notes = works.of_run(home, run), _notes(home, run)
     if len(answer) > LONGEST:
         answer, notes = _shortened(home, work, answer, notes)
-    lacking = "What I found is in the note." if notes else "I have no answer to give."
+    sent = [str(given["path"]) for given in _arguments(home, run, "send_file", "send_image")]
+    paths = [*notes, *sent]
+    lacking = "What I found is attached." if paths else "I have no answer to give."
     lines = [f"On “{work.goal}”:", answer or lacking]
     if cause:
         lines.append(f"This is as far as I got: I stopped because {cause}.")
@@ -49,7 +52,7 @@ def prepare(home: Home, run: Run, outcome: str, cause: str) -> Report | None:
     if notes:
         lines.append(f"Full note: {', '.join(notes)}")
     text = "\n".join(lines)
-    files = {"files": copies} if (copies := _attached(home, notes)) else {}
+    files = {"files": copies} if (copies := _attached(home, paths)) else {}
     return Report(text, files | {"previews": provenance.previews_allowed(home, run.id, text)})
 
 
@@ -75,11 +78,9 @@ def _answer(home: Home, run: Run) -> str:
     for step in transcripts.of_run(home, run.id):
         calls = tool_calls.of_step(home, run.id, step.step)
         text = transcript.text_of(json.loads(step.reply or "[]"))
-        sent = [
-            json.loads(c.arguments)["text"] for c in calls if (c.tool, c.status) == ("send_message", "ok")
-        ]
-        if sent:
-            answer = str(sent[-1])
+        spoken = [json.loads(c.arguments) for c in calls if c.status == "ok" and c.tool in _SPEAKING]
+        if sent := [str(given["text"]) for given in spoken if given.get("text")]:
+            answer = sent[-1]
         elif calls:
             aside = text or aside
         else:
@@ -113,10 +114,10 @@ def _sources(home: Home, run: Run) -> list[str]:
     return list(read)[-SOURCES:]
 
 
-def _attached(home: Home, notes: list[str]) -> list[str]:
-    """A note that cannot be attached is still named."""
+def _attached(home: Home, paths: list[str]) -> list[str]:
+    """A file that has gone, or is too large, does not hold the report up."""
     copies = []
-    for path in notes:
+    for path in paths:
         with suppress(StrixError, OSError):
-            copies.append(workspace.keep_as_sent(home, path))
-    return copies
+            copies.append(workspace.keep_as_sent(home, workspace.resolve(home, path)))
+    return list(dict.fromkeys(copies))

@@ -31,7 +31,7 @@ async def send_image(call: Call, path: str, text: str = "", done: bool = False) 
         raise BadInput(
             f"{path} is not a PNG, JPEG, GIF or WebP image. Use send_file, or make one with diagram."
         )
-    return await talk.reply(call, text, files=[path])
+    return await talk.reply_or_keep(call, text, files=[path])
 
 
 @tool("keyed", replies=True)
@@ -40,7 +40,7 @@ async def send_file(call: Call, path: str, text: str = "", done: bool = False) -
     path = workspace.resolve(call.home, path)
     if not await asyncio.to_thread(workspace.read_bytes, call.home, path, LARGEST_UPLOAD):
         raise BadInput(f"{path} is empty. Write it first.")
-    return await talk.reply(call, text, files=[path])
+    return await talk.reply_or_keep(call, text, files=[path])
 
 
 @tool("keyed", enabled=lambda settings: _CAN_DRAW)

@@ -28,7 +28,7 @@ HELD_UP_SECONDS = 1800
 NEWER = "Not sent: they wrote more meanwhile, which follows. Answer all of it in one reply."
 STORED = "It is stored and will go out by itself; do not send it again."
 REPEATED = "Not sent: you have said this, or enough, in this turn already. End the turn."
-KEPT = "Kept as your report, which is sent when this turn ends. A later message would replace it."
+KEPT = "Kept for your report, which is sent when this turn ends. Later words would replace these."
 
 
 @tool("keyed", replies=True)
@@ -36,9 +36,7 @@ async def send_message(call: Call, text: str, done: bool = False) -> str:
     """Send them a message."""
     if not text.strip():
         raise BadInput("The message is empty. To say nothing, just end the turn.")
-    if (await asyncio.to_thread(lambda: call.turn)).kind == "work":
-        return KEPT  # activities/work_report.py reads it from the stored call
-    return await reply(call, text)
+    return await reply_or_keep(call, text)
 
 
 @tool("keyed", replies=True)
@@ -55,6 +53,13 @@ async def react(call: Call, emoji: str, done: bool = False) -> str:
     if not written:
         raise BadInput("There is no message of theirs in this turn to react to.")
     return await _speak(call, emoji, {"emoji": emoji, "react_to": written[-1].remote_id})
+
+
+async def reply_or_keep(call: Call, text: str, files: list[str] | None = None) -> str:
+    """Work that was asked for sends one report as it ends, which is made from its stored calls."""
+    if (await asyncio.to_thread(lambda: call.turn)).kind == "work":
+        return KEPT
+    return await reply(call, text, files)
 
 
 async def reply(call: Call, text: str, files: list[str] | None = None) -> str:

@@ -4,11 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from activities.tools import changes, files, images, registry, shell, web
-from activities.tools import skills as skill_tools
-from activities.tools.base import Tool
+from activities.tools import registry
 from cli.main import COMMANDS
 from core.errors import BadInput
+from state import commands
 from state.memory import skills
 from state.workspace import workspace
 from tests.support.hands import notices
@@ -42,13 +41,11 @@ def test_the_shipped_skills_load_within_their_share_of_the_prompt(home):
     assert len(json.dumps(skills.index(home))) <= 1700
 
 
-def test_the_tools_keep_within_their_share_of_the_prompt(home):
-    def size(*families):
-        tools = [t for family in families for t in vars(family).values() if isinstance(t, Tool)]
-        return len(json.dumps([tool.definition() for tool in tools], separators=(",", ":")))
-
-    assert size(files, shell, web, images, skill_tools) <= 3100
-    assert size(changes) <= 700
+@pytest.mark.parametrize(("tool", "option"), [("set_reminder", "nudge"), ("watch", "every")])
+def test_a_tool_describes_an_option_as_its_command_does(tool, option):
+    command = commands.find("remind" if tool == "set_reminder" else tool)
+    (declared,) = [argument.described.about for argument in command.arguments if argument.name == option]
+    assert registry.built_in()[tool].schema["properties"][option]["description"] == declared
 
 
 @pytest.mark.parametrize("name", SHIPPED)

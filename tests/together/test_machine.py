@@ -29,7 +29,7 @@ from state.messaging import attention, cards, items
 from state.proposals import offering, proposals
 from state.proposals.offering import Sender, Statement
 from state.proposals.things import Facts
-from state.runs import conversation
+from state.runs import conversation, runs
 from state.tasks import task_changes
 from state.trackers import refills, stock, trackers
 from state.transfer import backup, restore
@@ -225,6 +225,13 @@ class Life(RuleBasedStateMachine):
     @rule(data=st.data(), command=st.sampled_from(TELLING))
     def tell(self, data, command):
         self.give(data, command)
+
+    @rule()
+    def ask_for_work(self):
+        with suppress(BadInput):
+            self.day.give("start-work compare desks")
+        going = [run for run in runs.running(self.home) if run.kind == "work" and not run.stopped]
+        assert 0 < len(going) == sum(entry.kind == "work" for entry in today.entries(self.home)) <= 3
 
     @rule(data=st.data())
     def press(self, data):

@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from bot import local
+from core.errors import BadInput
 from drill.evaluation import turns
 from drill.fakes.anthropic import after, call, calls, hang, say, silence, text, with_usage
 from drill.stage import until
@@ -58,6 +59,13 @@ async def test_it_reports_once_with_its_note_as_an_answer_however_often_the_mode
     assert (run.outcome, cards.get(home, "j1").buttons, work.under_way(home)) == ("replied", (), [])
 
 
+async def test_a_file_that_it_sends_travels_with_the_report(home, model):
+    file = call("send_file", path="state/research/desks.md", text="The table is here.", done=True)
+    run = await carry_out(home, model, NOTE, file)
+    (item,) = items.of_run(home, run.id)
+    assert "The table is here." in item.text and len(item.options["files"]) == 1
+
+
 async def test_a_long_answer_in_plain_text_becomes_a_short_report_and_a_note(home, model):
     await carry_out(home, model, text("Steady desks matter. " * 400 + "The end."))
     assert len(said(home)[1]) < 1_500 and "state/research/work-1-answer.md" in said(home)[1]
@@ -105,7 +113,7 @@ async def test_today_shows_it_and_each_way_of_stopping_names_it(home, model, lin
 def test_a_stop_leaves_other_work_going_and_a_fourth_is_refused(home):
     for goal in "abc":
         do(home, f"start-work {goal}")
-    with pytest.raises(Exception, match="limit"):
+    with pytest.raises(BadInput, match="limit"):
         do(home, "start-work d")
     do(home, "stop j2")
     assert [each.goal for each in work.under_way(home)] == ["a", "c"]

@@ -72,3 +72,11 @@ async def test_now_offers_a_fresh_start_after_a_lapse(owner, home):
     assert (tasks.get(home, 1).planned, "Start fresh" in await owner.read("/")) == (None, False)
     await owner.post("/do", command=answer["undo"])
     assert tasks.get(home, 1).planned == "2027-03-03"
+
+
+async def test_work_is_on_now_with_its_cost_until_its_stop_is_pressed(owner, home):
+    commands.call(commands.Request(home), "start-work", goal="Compare <b>desks</b>")
+    page = await owner.read("/")
+    assert "Compare &lt;b&gt;desks" in page and "$0.00 spent" in page and 'value="stop j1"' in page
+    assert "Stopped the work on “Compare <b>desks</b>”" in str(await owner.post("/do", command="stop j1"))
+    assert "stop j1" not in await owner.read("/")
