@@ -42,7 +42,8 @@ class Client(AsyncOpenAI):
             _restore(reply, thought, body["model"])
         while True:
             try:
-                return self._mended(await super().post(path, **how | {"body": body}))
+                how["body"] = body
+                return self._mended(await super().post(path, **how))
             except APIStatusError as error:
                 refused, body = body, _conceded(body, str(error))
                 if error.status_code not in (400, 422, 500) or body == refused:
