@@ -32,6 +32,8 @@ NOT_TOOLS = {
     "plan",
     "now",
     "review",
+    "named",
+    "update_event",  # a tool, but offered only once there is an event to change
 }
 
 
