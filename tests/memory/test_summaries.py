@@ -151,7 +151,7 @@ def test_upkeep_starts_it_once_strix_has_settled(home, time, wait_until):
     assert runs.latest(home) == []
     time.now += upkeep.SETTLING_SECONDS
     upkeep.every_minute(home)
-    wait_until(lambda: [run.kind for run in runs.latest(home) if run.kind != "backup"] == ["summary"])
+    wait_until(lambda: [run.kind for run in runs.latest(home)] == ["summary"])
 
 
 def test_a_week_is_told_by_what_was_worked_on_and_not_by_a_list_that_was_pasted_in(home, time):
