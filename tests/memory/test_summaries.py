@@ -145,7 +145,8 @@ def test_the_prompt_has_the_last_weeks_then_months_and_counts_the_rest(home):
     assert titles[-1] == "…and 9 more"
 
 
-def test_upkeep_starts_it_once_strix_has_settled(home, time, wait_until):
+def test_upkeep_starts_it_once_strix_has_settled(time, home, wait_until):
+    """The clock comes first, so that the home is made by it and sees no leap."""
     march(home)
     upkeep.every_minute(home)
     assert runs.latest(home) == []
