@@ -1,6 +1,7 @@
 """A person's browser, pointed at a running Strix."""
 
 import shutil
+import time
 from contextlib import asynccontextmanager
 
 from aiohttp import web
@@ -9,7 +10,9 @@ from playwright.async_api import async_playwright, expect
 
 from bot.http import Api
 from bot.web import links
+from core import clock
 from state import commands
+from state.reminders import firing
 
 SIZES = {
     "phone": {"viewport": {"width": 390, "height": 760}, "is_mobile": True, "has_touch": True},
@@ -20,6 +23,14 @@ expect.set_options(timeout=45_000)
 
 def do(home, name, /, **arguments):
     return commands.call(commands.Request(home), name, **arguments)
+
+
+def ring(home, *texts):
+    """Sets reminders that are due already, and rings them as the worker would."""
+    with clock.using(lambda: time.time() - 5):
+        for text in texts:
+            do(home, "remind", when="in 2 seconds", text=text)
+    firing.ring_due(home)
 
 
 class Site:
@@ -62,6 +73,12 @@ class App:
     async def follow(self, name, within=None, exact=False):
         async with self.page.expect_navigation():
             await (within or self.main).get_by_role("link", name=name, exact=exact).first.click()
+
+    async def tab(self, name):
+        """Opens one of the lists. On a phone, some are behind More."""
+        if not await self.main.locator(".tabs").get_by_role("link", name=name).count():
+            await self.follow("More", exact=True)
+        await self.follow(name)
 
     async def press(self, name, within=None):
         await (within or self.main).get_by_role("button", name=name, exact=True).click()

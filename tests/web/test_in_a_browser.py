@@ -154,7 +154,7 @@ async def lists_screen(app):
     await app.shows(re.compile(r"Due tomorrow \(\w+\) · 10 min"), page.locator("#rows"))
     await app.is_accessible()
 
-    await app.follow("Jobs")
+    await app.tab("Jobs")
     await app.fill(
         await app.unfold("New job"), name="Weekly review", when="every Sunday at 6pm", prompt="Plan"
     )
@@ -165,7 +165,7 @@ async def lists_screen(app):
     await app.shows("Every Sunday at 6pm", page.locator("#rows"))
     assert jobs.get(app.home, "weekly-review").prompt == "Plan the week"
 
-    await app.follow("Watches")
+    await app.tab("Watches")
     itself = f"http://127.0.0.1:{app.home.settings.port}"  # Strix's own tools may not reach it
     await app.fill(await app.unfold("New watch"), url=itself)
     await app.press("Watch it")
@@ -175,7 +175,7 @@ async def lists_screen(app):
     await app.press("Save")
     await app.shows("every 2 h", app.toast)
 
-    await app.follow("Routines")
+    await app.tab("Routines")
     await app.fill(await app.unfold("New routine"), name="Morning", steps="Shower (10m)\nKeys")
     await app.press("Save")
     await app.press("Start: morning")

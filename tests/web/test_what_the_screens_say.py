@@ -3,7 +3,6 @@
 import asyncio
 import re
 import time
-from datetime import UTC, datetime
 
 import pytest
 from aiohttp import web
@@ -16,10 +15,11 @@ from state.calendars import calendars
 from state.day import perch
 from state.jobs import jobs
 from state.messaging import messages, outbox
-from state.reminders import firing, reminders
+from state.reminders import reminders
 from state.runs import approvals, runs, spend, tool_calls
 from state.watches import watches
-from tests.web.browsing import do
+from tests.web.browsing import do, ring
+from tests.web.every_screen import mid_morning
 
 TERMINAL_WORDS = re.compile(r"`|strix (retry|setup)|STRIX_|_API_KEY|\b[aort]\d+\b")
 
@@ -37,13 +37,6 @@ def ended(home, kind, title, *ending):
     run = runs.start(home, kind, title.split()[0].lower(), title)
     runs.end(home, run, *ending)
     return run
-
-
-def ring(home, *texts):
-    with clock.using(lambda: time.time() - 5):
-        for text in texts:
-            do(home, "remind", when="in 2 seconds", text=text)
-    firing.ring_due(home)
 
 
 async def test_chat(phone):
@@ -255,7 +248,7 @@ async def a_zone_means_what_people_mean(app):
 
 
 async def a_deadline_today_has_its_place_in_the_day(app):
-    do(app.home, "travel", zone=f"Etc/GMT{(datetime.now(UTC).hour - 10 + 14) % 24 - 14:+d}")  # mid-morning
+    do(app.home, "travel", zone=mid_morning())
     do(app.home, "remind", when="today at 16:00", text="Bins")
     do(app.home, "task", text="Hand in the form", due="today 14:00")
     do(app.home, "remind", when="today at 12:00", text="Lunch")

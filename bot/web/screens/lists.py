@@ -17,6 +17,11 @@ from state.transfer.importing import todos
 PREVIEWED = 10
 
 
+@view("GET", "/lists/more")
+def more(visit: Visit) -> web.Response:
+    return page(visit, "lists.html", tab="More")
+
+
 @view("GET", "/lists/named")
 def listing(visit: Visit) -> web.Response:
     guests = partial(lists.guests, visit.home)

@@ -1,0 +1,54 @@
+"""Every screen fits a phone and passes axe: empty in the light, and full in the dark."""
+
+import pytest
+from playwright.async_api import expect
+
+from bot import local
+from bot.web import serving
+from bot.web.views import PUBLIC
+from tests.web import every_screen
+from tests.web.browsing import ring
+
+NOT_PAGES = {"/now/ping", "/chat/waits", "/files", "/lists/csv"}
+
+
+@pytest.fixture
+def settings():
+    return {"STRIX_TIME_ZONE": every_screen.mid_morning()}
+
+
+async def test_every_screen(phone):
+    await phone.page.emulate_media(color_scheme="light")
+    async for _ in every_screen.visit(phone, every_screen.EMPTY):
+        await phone.is_accessible()
+
+    every_screen.furnish(phone.home)
+    local.say(phone.home, "What matters today?")
+    await phone.page.emulate_media(color_scheme="dark")
+    seen = set()
+    async for path in every_screen.visit(phone, every_screen.FULL):
+        await expect(phone.page).not_to_have_title("Not shown · Strix")
+        await phone.is_accessible()
+        seen.add(path.partition("?")[0])
+    pages = {path for (method, path), view in serving.VIEWS.items() if method == "GET" and view not in PUBLIC}
+    assert pages - seen - NOT_PAGES == set(), "Add the new screen to every_screen.py."
+
+    await tabs_take_one_line(phone)
+    await now_has_one_first_thing(phone)
+
+
+async def tabs_take_one_line(app):
+    await app.go("/lists")
+    tabs = await app.page.locator(".tabs a:visible").all()
+    assert len({(await tab.bounding_box())["y"] for tab in tabs}) == 1
+    await app.tab("Watches")
+    await app.shows("New watch")
+
+
+async def now_has_one_first_thing(app):
+    first = app.main.locator("button.primary:visible")
+    await app.go("/")
+    await expect(first).to_have_text(["Start"])
+    ring(app.home, "Washing", "Oven")
+    await expect(first).to_have_text(["Done"])
+    await expect(first).to_be_in_viewport()
