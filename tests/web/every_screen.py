@@ -3,23 +3,34 @@
 import time
 from datetime import timedelta
 
+from activities.sources.kinds import mailbox
 from core import clock
+from drill import dovecot
 from drill.stage import free_port
+from state.mail import mailboxes
 from state.reminders import firing
 from state.workspace import workspace
+from tests.support.mail import invitation
 from tests.web.browsing import do
 
 EMPTY = (
     *("/", "/now/replan", "/chat", "/activity", "/setup", "/memory", "/memory/changes", "/memory/forget"),
     *("/lists", "/lists/tasks", "/lists/named", "/lists/trackers", "/lists/more", "/lists/events"),
-    *("/lists/routines", "/lists/jobs", "/lists/watches", "/lists/ended", "/lists/import"),
+    *(
+        "/lists/routines",
+        "/lists/jobs",
+        "/lists/watches",
+        "/lists/ended",
+        "/lists/import",
+        "/lists/proposals",
+    ),
 )
 FULL = (
     *EMPTY,
     *("/lists/reminder?id=r1", "/lists/task?id=t1", "/lists/list?id=l1", "/lists/tracker?id=k1"),
     *("/lists/entry?id=h1", "/lists/event?id=e1", "/lists/job?id=weekly-review", "/lists/watch?id=w1"),
     *("/memory?q=passport", "/memory/note?path=state/inbox.md", "/memory/edit?path=state/inbox.md"),
-    "/chat/message?id=1",
+    *("/lists/proposal?id=p1", "/chat/message?id=1"),
 )
 # The screens whose ids are not known beforehand, by the screen that links to them.
 LINKED = {"/memory/changes": "/memory/change", "/activity": "/activity/run"}
@@ -45,6 +56,22 @@ def furnish(home):
         do(home, "log", name=name)
     workspace.write_bytes(home, "state/routines/morning.md", b"- Shower (10m)\n- Breakfast (15m)\n- Keys\n")
     workspace.write_bytes(home, "state/inbox.md", b"# Inbox\n- The passport runs out in June.\n")
+
+
+async def get_an_invitation(app):
+    """Sets mail up as a person would, against a real Dovecot, and reads one mail."""
+    async with dovecot.running() as server:
+        await app.go("/setup")
+        step = app.page.locator("#mail")
+        await step.locator("summary").first.click()
+        for fold in await step.locator("details.other > summary").all():
+            await fold.click()
+        address = f"imap://127.0.0.1:{server.port}"
+        await app.fill(step, user=dovecot.USER, password=dovecot.PASSWORD, server=address)
+        await step.locator("button.primary").click()
+        await app.shows("Added Mail", step)
+        server.deliver(bytes(invitation((time.time() + 5 * 86_400) // 3600 * 3600, title="Eye test")))
+        await mailbox.sync(app.home, mailboxes.listing(app.home)[0].id)
 
 
 def _take_tablets(home):

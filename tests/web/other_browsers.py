@@ -25,8 +25,8 @@ from tests.web.browsing import Site, ring
 
 FIREFOX = {"binary": shutil.which("firefox-esr") or shutil.which("firefox"), "args": ["-headless"]}
 BROWSERS = {
-    "firefox": ("geckodriver", {"moz:firefoxOptions": FIREFOX, "webSocketUrl": True}),
-    "webkit": ("WebKitWebDriver", {}),
+    "firefox": (["geckodriver", "--websocket-port=0"], {"moz:firefoxOptions": FIREFOX, "webSocketUrl": True}),
+    "webkit": (["WebKitWebDriver"], {}),
 }
 WIDTH, HEIGHT = 390, 760
 
@@ -80,7 +80,7 @@ class Browser:
 @asynccontextmanager
 async def opened(name):
     (program, wanted), port = BROWSERS[name], free_port()
-    with subprocess.Popen([program, f"--port={port}"], stdout=subprocess.DEVNULL) as driver:
+    with subprocess.Popen([*program, f"--port={port}"], stdout=subprocess.DEVNULL) as driver:
         try:
             async with aiohttp.ClientSession() as http:
                 browser = Browser(http, f"http://127.0.0.1:{port}")

@@ -122,6 +122,7 @@ async def shoot_all(folder, size):
                 every_screen.furnish(stage.home)
                 stage.env |= model.env
                 await stage.start()
+                await every_screen.get_an_invitation(app)
                 await talk(stage.home, model)
                 await shoot(app, folder, "full", every_screen.FULL)
                 await shoot_set_up(app, folder)

@@ -23,6 +23,7 @@ async def test_every_screen(phone):
         await phone.is_accessible()
 
     every_screen.furnish(phone.home)
+    await every_screen.get_an_invitation(phone)
     local.say(phone.home, "What matters today?")
     await phone.page.emulate_media(color_scheme="dark")
     seen = set()
