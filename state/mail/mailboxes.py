@@ -70,7 +70,7 @@ def _is_loopback(host: str) -> bool:
 
 def check_name(home: Home, name: str) -> str:
     name = " ".join(name.split())
-    if not re.fullmatch(r"\w[\w '’.&-]{0,39}", name):
+    if not re.fullmatch(r"\w[\w '’.&(),+!-]{0,39}", name):
         raise BadInput("First name the mailbox, in up to 40 letters or digits, such as home.")
     if not find(home, name) and len(listing(home)) >= MOST:
         raise BadInput(f"There are {MOST} mailboxes, which is the limit. Remove one first.")

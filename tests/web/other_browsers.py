@@ -47,20 +47,21 @@ class Browser:
         ) as got:
             value = (await got.json())["value"]
             if not got.ok:
-                raise Refused(f"{path} {body}: {value['message']}")
+                raise Refused(f"{path} {body}: {value['error']}. {value['message']}")
             return value
 
     async def run(self, script, *args):
         return await self.ask("/execute/sync", script=f"return {script}", args=args)
 
     async def act(self, selector, action, **body):
-        async def done():
-            with suppress(Refused):
+        for tries_left in reversed(range(100)):
+            try:
                 found = await self.ask("/element", using="css selector", value=selector)
-                await self.ask(f"/element/{next(iter(found.values()))}/{action}", **body)
-                return True
-
-        await until(done, 30, 0.2)
+                return await self.ask(f"/element/{next(iter(found.values()))}/{action}", **body)
+            except Refused:
+                if not tries_left:
+                    raise
+                await asyncio.sleep(0.2)
 
     async def click(self, selector):
         await self.act(selector, "click")
