@@ -23,6 +23,7 @@ _ABOUT_A_SETTING = re.compile(
     rf"|(?:{'|'.join(_FIELDS)}) (?:cannot be|is not set))"
 )
 _SENTENCE_END = re.compile(r"(?<=[.?!;]) +(?=\S)")
+_CHAT_MARKS = re.compile(r"`([^`\n]+)`|<(https?://[^\s>]+)>")  # around code, and around an address
 # A button does each of these, or the screen shows it already.
 _HAS_A_BUTTON = re.compile(
     r"`(?:strix )?(?:retry|why) \S+`|`strix (?:status|doctor|calendar)`|`[a-z]+ [a-z]\d+`|^Start one with: "
@@ -31,7 +32,7 @@ _HAS_A_BUTTON = re.compile(
 
 def for_screen(text: str) -> str:
     """For an answer, an error or a state. Those often quote the person, so only exact forms are changed."""
-    return without_ids(without_commands(text))
+    return _CHAT_MARKS.sub(r"\1\2", without_ids(without_commands(text)))
 
 
 def without_commands(text: str) -> str:
@@ -68,10 +69,7 @@ def _sentence(sentence: str) -> str:
 def without_ids(text: str) -> str:
     """An id such as (t7) is for typing a command, and here there are buttons."""
     letters = "".join(kind.letter for kind in kinds.every())
-    text = re.sub(
-        r"`([^`\n]+)`|<(https?://[^\s>]+)>", r"\1\2", text
-    )  # chat's marks for code and for an address
-    text = re.sub(r"\b(Approved|Denied) a\d+", r"\1", text)
+    text = re.sub(r"^(Approved|Denied) a\d+", r"\1", text)
     text = re.sub(r"^a\d+ was\b", "It was", text)
     return re.sub(rf" \([oh{letters}]\d+\)|(?<=Reminder) r\d+", "", text)
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from aiohttp import web
 
 from bot.web import assets, guard, store
+from bot.web.screen_words import without_ids
 from bot.web.views import Visit
 from bot.webpush import store as subscriptions
 from core.text import clip
@@ -44,10 +45,11 @@ class _Follower:
         return {"changed": True, "after": self.message, "rings": [self._ring(s) for s in said if _rings(s)]}
 
     def _ring(self, shown: Shown) -> dict[str, object]:
-        text = clip(self.home.settings.redact(shown.text), 300)
+        text = clip(without_ids(self.home.settings.redact(shown.text)), 300)
         return {
             "id": shown.message.id,
             "text": text,
+            "about": " · ".join(card.label for card in shown.cards if card.buttons),
             "pushed": bool(subscriptions.of_device(self.home, self.device)),
         }
 

@@ -7,10 +7,10 @@ let rings = [];
 function draw(waiting) {
   rings = waiting;
   if (!rings.length) return bar.replaceChildren();
-  const { text } = rings.at(-1);
+  const { about } = rings.at(-1);
   const more = rings.length > 1 && element("small", {}, `and ${rings.length - 1} more`);
-  const link = element("a", { href: "/" }, element("span", { className: "said" }, text), more);
-  bar.replaceChildren(link, quietButton("Close", text, () => draw([])));
+  const link = element("a", { href: "/" }, element("span", { className: "said" }, `Now: ${about}`), more);
+  bar.replaceChildren(link, quietButton("Close", about, () => draw([])));
 }
 
 async function dropAnswered() {
