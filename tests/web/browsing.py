@@ -100,9 +100,11 @@ class App:
         """No serious fault by axe, and nothing that makes the page scroll sideways. Dark is tried on the phone."""
         found = (await Axe().run(self.page)).response["violations"]
         serious = [v for v in found if v["impact"] in ("serious", "critical")]
-        assert [(v["id"], [node["html"] for node in v["nodes"]]) for v in serious] == []
+        assert not serious, [
+            (self.page.url, node["html"], node["failureSummary"]) for v in serious for node in v["nodes"]
+        ]
         width = await self.page.evaluate("document.documentElement.scrollWidth")
-        assert width <= self.page.viewport_size["width"]
+        assert width <= self.page.viewport_size["width"], self.page.url
 
 
 @asynccontextmanager

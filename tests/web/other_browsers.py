@@ -54,14 +54,17 @@ class Browser:
         return await self.ask("/execute/sync", script=f"return {script}", args=args)
 
     async def act(self, selector, action, **body):
-        for tries_left in reversed(range(100)):
-            try:
-                found = await self.ask("/element", using="css selector", value=selector)
-                return await self.ask(f"/element/{next(iter(found.values()))}/{action}", **body)
-            except Refused:
-                if not tries_left:
-                    raise
-                await asyncio.sleep(0.2)
+        async def attempt():
+            if await self.run("document.readyState") != "complete":
+                raise Refused("The page is still loading.")
+            found = await self.ask("/element", using="css selector", value=selector)
+            await self.ask(f"/element/{next(iter(found.values()))}/{action}", **body)
+
+        for _ in range(100):
+            with suppress(Refused):
+                return await attempt()
+            await asyncio.sleep(0.2)
+        return await attempt()
 
     async def click(self, selector):
         await self.act(selector, "click")
@@ -132,7 +135,7 @@ async def see_a_ring_and_answer_it(browser, site):
     await browser.shows(".owner .bubble", "2*3*4 mg")
     ring(site.home, "Tea")
     await browser.click("#ring a")
-    await browser.click("[aria-label='Done: Tea']")
+    await browser.click("#waiting [aria-label='Done: Tea']")
     await browser.click("#toast button")
     await browser.shows("#waiting", "Tea")
 

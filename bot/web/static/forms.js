@@ -49,7 +49,7 @@ function succeed(form, answer) {
   form.reset();
   form.closest("details.adder, details.react, details.asking")?.removeAttribute("open");
   const verdict = form.querySelector(".verdict"); // for an answer that takes longer to read than a toast stays
-  if (verdict && !answer.undo) verdict.replaceChildren(answer.text, ...Object.entries(answer.links).map(anchor));
+  if (verdict && !answer.label) verdict.replaceChildren(answer.text, ...Object.entries(answer.links).map(anchor));
   else toast(answer);
   refresh();
 }

@@ -6,12 +6,12 @@ import { newKey, send } from "./sending.js";
 const box = document.querySelector("#toast");
 let timer;
 
-export function toast({ text, undo, label = "Undo" }) {
+export function toast({ text, undo, label }) {
   clearTimeout(timer);
   box.replaceChildren(...(text ? [text] : []));
   if (undo) {
     const request = { action: "/do", fields: [["command", undo], ["key", newKey()]], at: Date.now() };
-    box.append(element("button", { onclick: () => send(request).then(toast).then(refresh) }, label));
+    box.append(element("button", { onclick: () => send(request).then(toast).then(refresh) }, label || "Undo"));
   }
   const fade = () => (box.matches(":hover, :focus-within") ? (timer = setTimeout(fade, 2000)) : toast({}));
   if (text) timer = setTimeout(fade, undo ? 15_000 : 4000 + 50 * text.length);
