@@ -14,7 +14,7 @@ class Loop:
     unfinished: Callable[
         [Home], Iterable[str]
     ]  # the keys that must have a workflow, even in an empty Temporal
-    # The keys that should have acted by a time. Asked each second: Temporal's timers stand still while a laptop sleeps.
+    # The keys that should act by a time, which may lie ahead. Temporal's timers stand still while a laptop sleeps.
     overdue: Callable[[Home, float], Iterable[str]] = lambda home, cutoff: ()
     stalled: Callable[[Home], Iterable[str]] = (
         lambda home: ()
@@ -27,7 +27,7 @@ class Recurring:
     """A Temporal Schedule for each key, which starts the workflow with `Subject(key)`."""
 
     workflow: str
-    seconds: Callable[[Home], Mapping[str, float]]  # the interval of each key; asked each second
+    seconds: Callable[[Home], Mapping[str, float]]  # the interval of each key; asked after each change
     title: str
 
 

@@ -51,7 +51,7 @@ class Bot:
                 group.create_task(self._keep_listening(channel))
             while True:
                 self._note_listeners()
-                await asyncio.sleep(LOOK_SECONDS)
+                await asyncio.sleep(LOOK_SECONDS if self.writer.pulse.deaf else self.writer.interval)
 
     async def _keep_listening(self, channel: channels.Channel) -> None:
         """A channel that is set up later needs no restart, and one that fails takes no other down."""

@@ -13,15 +13,16 @@ from temporalio.service import RPCError, RPCStatusCode
 from state.ledger import wakes
 from workers.driver import Driver
 
-POLL_SECONDS = 1.0
+RETRY_SECONDS = 0.25
 BATCH = 8
 
 log = logging.getLogger(__name__)
 
 
-async def dispatch(driver: Driver) -> None:
+async def dispatch(driver: Driver, rung: asyncio.Event) -> None:
+    """The bell sets `rung`. So must the caller, after a write that may have come without it."""
     home = driver.home
-    with _listening(home.ledger.bell) as rung:
+    with _listening(home.ledger.bell, rung):
         while True:
             rung.clear()
             due = await asyncio.to_thread(wakes.waiting, home.ledger, BATCH)
@@ -31,7 +32,7 @@ async def dispatch(driver: Driver) -> None:
             else:
                 # Not wait_for: on Python 3.11 it swallows a cancellation that comes just as the bell rings.
                 with suppress(TimeoutError):
-                    async with asyncio.timeout(POLL_SECONDS / (4 if due else 1)):
+                    async with asyncio.timeout(RETRY_SECONDS if due else None):
                         await rung.wait()
 
 
@@ -46,19 +47,19 @@ async def _hand_over(driver: Driver, workflow: str, key: str, action: str) -> bo
 
 
 @contextmanager
-def _listening(bell: Path) -> Iterator[asyncio.Event]:
-    """An event that any process sets by writing to a FIFO. Where FIFOs do not work, polling does the job."""
-    rung, loop = asyncio.Event(), asyncio.get_running_loop()
+def _listening(bell: Path, rung: asyncio.Event) -> Iterator[None]:
+    """Any process sets the event by writing to a FIFO, where the file system has those."""
+    loop = asyncio.get_running_loop()
     try:
         bell.unlink(missing_ok=True)
         os.mkfifo(bell, 0o600)
         handle = os.open(bell, os.O_RDWR | os.O_NONBLOCK)
     except OSError:
-        yield rung
+        yield
         return
     loop.add_reader(handle, lambda: (os.read(handle, 4096), rung.set()))
     try:
-        yield rung
+        yield
     finally:
         loop.remove_reader(handle)
         os.close(handle)

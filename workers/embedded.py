@@ -36,6 +36,10 @@ TUNING = {
     "history.hostLevelCacheMaxSize": 32,
     "history.eventsCacheMaxSizeBytes": 65_536,
     "history.xdcCacheMaxSizeBytes": 65_536,
+    # Workers that tidy a cluster's leftovers, or close a workflow's children by the hundred: 8 MiB, for a few rows.
+    "worker.taskQueueScannerEnabled": False,
+    "worker.historyScannerEnabled": False,
+    "system.enableParentClosePolicyWorker": False,
     "frontend.enableServerVersionCheck": False,
 }
 

@@ -57,7 +57,7 @@ class Supervisor:
             self._start_those_due()
             if time.monotonic() >= next_look:
                 self._replace_those_stalled()
-                next_look = time.monotonic() + self.stalls.interval
+                next_look = time.monotonic() + self.stalls.pause()
             if time.monotonic() >= next_check:
                 self._end_those_hung()
                 if not self.stalls.is_stalled:

@@ -52,6 +52,18 @@ class Stalls:
         due = [part for part in causes if self.blamed[part] >= self._patience(part)]
         return [(child, causes[part]) for part in due for child in self._replace(part)]
 
+    def pause(self) -> float:
+        """Seconds until the next look. While all is well, there is nothing to see before a step can be stale."""
+        parts = [
+            (child.name, child.process.pid)
+            for child in self.children.values()
+            if child.pulse and child.process
+        ]
+        pulses = [pulse.read(self.run, *which) for which in parts]
+        if self.problems or not all(pulses):
+            return self.interval
+        return max(self.interval, min([self.writer.interval, *(seen.good_for() for seen in pulses if seen)]))
+
     @property
     def is_stalled(self) -> bool:
         """Whether one of its own parts is at fault. No restart helps a full disk or another's server."""

@@ -43,8 +43,12 @@ async def sweep_runs(driver: Driver) -> None:
     await _wake(driver, lambda loop: loop.stalled(driver.home))
 
 
+def is_any_due(home: Home, by: float) -> bool:
+    return any(list(loop.overdue(home, by)) for loop in LOOPS.values())
+
+
 async def wake_overdue(driver: Driver) -> None:
-    """Every second: Temporal's timers stand still while a laptop sleeps, and lag after a restart."""
+    """Temporal's timers stand still while a laptop sleeps, and lag after a restart."""
     await _wake(driver, lambda loop: loop.overdue(driver.home, clock.now() - OVERDUE_SECONDS))
 
 

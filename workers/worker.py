@@ -28,9 +28,11 @@ from state.transfer import resuming
 from workers import connection, forgetting, registry, schedule, self_check, sweep
 from workers.dispatcher import dispatch
 from workers.driver import Driver
+from workers.stirs import LONGEST_REST, Stirs
 
 MINUTE, HOUR = 60, 3600
 Chore = Callable[[], Awaitable[None]]
+Pause = float | asyncio.Event  # so many seconds, or until the next stir
 
 log = logging.getLogger(__name__)
 
@@ -59,15 +61,16 @@ def _resume(home: Home) -> None:
         resuming.tell(home)
 
 
-def _chores(driver: Driver, watch: "Watch") -> dict[str, tuple[Chore, float]]:
-    """Gives each chore with the seconds between its runs. No chore waits for another."""
-    home, check = driver.home, self_check.SelfCheck(driver)
-    often = check.writer.interval
+def _chores(driver: Driver, watch: "Watch") -> dict[str, tuple[Chore, Pause]]:
+    """Gives each chore with its pause. No chore waits for another."""
+    home, check, stirs = driver.home, self_check.SelfCheck(driver), watch.stirs
+    often, rung = check.writer.interval, stirs.listen()
     return {
-        "dispatcher": (lambda: dispatch(driver), 1),
-        "watch": (watch.look, 1),
-        "emptying of the history": (lambda: forgetting.empty_history(driver), 2),
-        "check of the clock": (lambda: asyncio.to_thread(_watch_clock, home), 1),
+        "dispatcher": (lambda: dispatch(driver, rung), 1),
+        "glance": (stirs.glance, 1),
+        "watch": (watch.look, stirs.listen()),
+        "emptying of the history": (lambda: forgetting.empty_history(driver), stirs.listen()),
+        "check of the clock": (lambda: asyncio.to_thread(_watch_clock, home), stirs.listen()),
         "upkeep": (lambda: asyncio.to_thread(_keep_house, home), MINUTE),
         "check of workflows": (check.workflows, often),
         "check of the backlog": (check.backlog, often / 2),
@@ -109,29 +112,41 @@ async def _warm_up(home: Home) -> None:
 
 
 class Watch:
-    """Checks on Temporal each second, and sweeps when that is due or the connection was lost."""
+    """Checks on Temporal, wakes what is overdue, and sweeps when that is due or the connection was lost."""
 
     def __init__(self, driver: Driver, group: asyncio.TaskGroup, warming: asyncio.Task[None]) -> None:
         self.driver, self.group, self.warming = driver, group, warming
-        self.home = driver.home
+        self.home, self.stirs = driver.home, Stirs(driver.home)
         self.swept_all = self.swept_runs = 0.0
         self.schedules = schedule.Schedules(driver)
         self.overdue: set[int] = set()
         self.rebuilding: asyncio.Task[None] | None = None
 
     async def look(self) -> None:
+        is_calm = False
+        try:
+            is_calm = await self._look()
+        finally:
+            self.stirs.is_expecting = not is_calm
+
+    async def _look(self) -> bool:
+        """Whether all is in order, and nothing comes due before the longest rest is over."""
         try:
             await self.driver.client.service_client.check_health(timeout=timedelta(seconds=3))
         except RPCError:
             await _report(self.home, ready=False)
             self.swept_all, self.schedules = 0, schedule.Schedules(self.driver)
-            return
-        await sweep.wake_overdue(self.driver)
-        self.overdue = await asyncio.to_thread(sweep.ring_stuck, self.home, self.overdue)
+            return False
+        is_due = await asyncio.to_thread(sweep.is_any_due, self.home, clock.now() + LONGEST_REST)
+        if is_due or self.overdue:
+            await sweep.wake_overdue(self.driver)
+            self.overdue = await asyncio.to_thread(sweep.ring_stuck, self.home, self.overdue)
         await self._sweep_if_due()
         await self.schedules.reconcile()
         await asyncio.wait([self.warming], timeout=1)
-        await _report(self.home, ready=self.warming.done())
+        is_ready = self.warming.done()
+        await _report(self.home, is_ready)
+        return is_ready and not is_due
 
     async def _sweep_if_due(self) -> None:
         now = clock.now()
@@ -168,16 +183,20 @@ def _keep_house(home: Home) -> None:
     upkeep.every_minute(home)
 
 
-async def _forever(home: Home, name: str, chore: Chore, pause: float) -> None:
+async def _forever(home: Home, name: str, chore: Chore, pause: Pause) -> None:
     while True:
         try:
             await chore()
         except RPCError as error:
             log.info("The %s could not reach Temporal: %s", name, error)
-            await asyncio.sleep(min(pause, 1))
+            await asyncio.sleep(1)
             continue
         except Exception as error:
             log.exception("The %s failed, and will run again.", name)
             if (cause := storage.diagnose(home.run, error)) and cause.kind == "lost":
                 await self_check.ledger_is_sound(home)  # a reminder must not wait for the hourly check
-        await asyncio.sleep(pause)
+        if isinstance(pause, asyncio.Event):
+            await pause.wait()
+            pause.clear()
+        else:
+            await asyncio.sleep(pause)

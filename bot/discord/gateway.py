@@ -30,7 +30,7 @@ from state.messaging import outbox
 
 log = logging.getLogger(__name__)
 
-LOOK_SECONDS = 0.5
+LOOK_SECONDS, REST_SECONDS = 0.5, 2.0
 LONGEST_PAUSE = 15.0
 PORTAL_SECONDS = 300.0  # how often to see whether a missing intent has been turned on
 FREE_IDENTIFIES = 3
@@ -137,7 +137,7 @@ class DiscordBot:
                 with suppress(Unreachable):
                     if await _may_read_content(settings):
                         break
-            await asyncio.sleep(LOOK_SECONDS)
+            await asyncio.sleep(REST_SECONDS if session.caught_up else LOOK_SECONDS)
         self._intent_refused = False
 
     async def _give_up(self, settings: Settings, trouble: str) -> None:

@@ -15,7 +15,7 @@ from core.errors import StrixError, Undeliverable, Unreachable
 from state.home import Home
 from state.runs import retention, runs
 
-LOOK_SECONDS = 0.3
+LOOK_SECONDS = 0.5
 PRUNE_SECONDS = 3600
 TYPING_SECONDS = 8  # Discord shows it for ten
 
@@ -23,6 +23,7 @@ TYPING_SECONDS = 8  # Discord shows it for ten
 async def show_typing(home: Home, connection: Connection) -> None:
     shown: dict[str, float] = {}
     while True:
+        stamp = home.ledger.stamp()
         channels = await asyncio.to_thread(runs.working_channels, home)
         working = {name for name in channels if name.startswith("discord:")}
         shown = {name: at for name, at in shown.items() if name in working and time.monotonic() < at}
@@ -32,6 +33,8 @@ async def show_typing(home: Home, connection: Connection) -> None:
                 async with asking(TYPING_SECONDS):
                     await (await connection.find(name)).typing()
         await asyncio.sleep(LOOK_SECONDS)
+        while not working and stamp is not None and home.ledger.stamp() == stamp:
+            await asyncio.sleep(LOOK_SECONDS)
 
 
 async def prune(home: Home) -> None:

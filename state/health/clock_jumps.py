@@ -44,7 +44,7 @@ class Leap(NamedTuple):
 
 
 def look(home: Home) -> bool:
-    """Call it every second. True if the clock has just come back, and the ledger was repaired."""
+    """Call it often. True if the clock has just come back, and the ledger was repaired."""
     now, seen = clock.now(), home.ledger.get(CLOCK_SEEN)
     mark = marks.read(home.ledger.path)
     latest = max(now, mark.at if mark else 0)  # a timer may have seen a jump that fell between two looks

@@ -11,7 +11,7 @@ import os
 import threading
 import time
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -45,7 +45,17 @@ class Pulse:
 
     def is_stale(self, step: Step) -> bool:
         """It has missed a whole check."""
-        return self.age(step) > 2 * self.stall_seconds / CHECKS_PER_STALL
+        return self.age(step) > self._stale_after
+
+    def good_for(self) -> float:
+        """Seconds until a step that is tried all the time can be stale."""
+        return self._stale_after - max(
+            (self.age(step) for step in self.succeeded if step != "sound"), default=0
+        )
+
+    @property
+    def _stale_after(self) -> float:
+        return 2 * self.stall_seconds / CHECKS_PER_STALL
 
 
 def path(run: Path, part: str) -> Path:
@@ -98,7 +108,7 @@ class Writer:
     def _write(self) -> bool:
         try:
             with open(os.open(self.file, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
-                file.write(json.dumps(asdict(self.pulse)).encode().ljust(FILE_BYTES))
+                file.write(json.dumps(vars(self.pulse)).encode().ljust(FILE_BYTES))
         except OSError:
             return False
         return True

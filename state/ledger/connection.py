@@ -148,6 +148,15 @@ class Ledger:
         """Differs, in one thread, whenever another connection has written since it was last read."""
         return self.value("PRAGMA data_version")
 
+    def stamp(self) -> int | None:
+        """When any process last wrote. It asks only the file system, so an event loop may call it.
+
+        Two writes within one tick of that clock look like one, so look at the ledger now and then anyway.
+        """
+        with suppress(OSError):
+            return os.stat(f"{self.path}-wal").st_mtime_ns
+        return None
+
     def ring(self) -> None:
         """Tells the worker to look at the wakes now. That only saves time, since it also looks by itself."""
         with suppress(OSError):

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.offline
 async def test_a_stop_is_heard_just_as_the_bell_rings(home, turns_of_the_loop):
     home.ledger.execute("DELETE FROM wakes")
     home.ledger.bell.unlink(missing_ok=True)
-    dispatching = asyncio.create_task(dispatch(SimpleNamespace(home=home)))
+    dispatching = asyncio.create_task(dispatch(SimpleNamespace(home=home), asyncio.Event()))
     await until(home.ledger.bell.exists)
     home.ledger.bell.write_bytes(b"!")
     for _ in range(turns_of_the_loop):

@@ -12,7 +12,6 @@ from bot.web.views import Answer, Visit, view
 from core.errors import BadInput
 from state.commands import Request
 from state.lists import bringing_up, list_cards, lists
-from state.transfer.importing import todos
 
 PREVIEWED = 10
 
@@ -78,6 +77,8 @@ def choose_file(visit: Visit) -> web.Response:
 @view("POST", "/lists/import")
 def import_file(visit: Visit) -> web.Response | Answer:
     """The browser sends the file again to import it. Only the very file whose dry run was shown is imported."""
+    from state.transfer.importing import todos  # its parsers would stay in memory for every visitor
+
     if not visit.uploads:
         raise BadInput("Choose a file first.")
     upload = visit.uploads[0]
