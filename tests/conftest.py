@@ -9,7 +9,10 @@ from drill.fakes.anthropic import FakeModel
 from drill.stage import Stage, clean_environment, free_port
 from state.home import Home
 from tests.support.blocking import ledger_calls_on_a_loop as ledger_calls_on_a_loop
+from tests.support.quick import pytest_addoption as pytest_addoption
+from tests.support.quick import pytest_collection_modifyitems as pytest_collection_modifyitems
 from tests.support.running import Running
+from tests.support.template import ledgers_from_a_template as ledgers_from_a_template
 from workers import embedded
 
 
