@@ -98,8 +98,21 @@ async def everything_on(**more: str) -> AsyncIterator[tuple[Stage, FakeModel]]:
                 yield stage, model
 
 
+async def use_newer_features(stage: Stage) -> None:
+    """Those that the first release lacks, and that `benchmarks.compare` therefore leaves out."""
+    for words in (
+        ["track", "water"],
+        ["log", "water"],
+        ["list", "groceries", "--add", "milk"],
+        ["event", "Dentist", "--when", "tomorrow at 3pm"],
+    ):
+        (await stage.cli(*words)).check_returncode()
+
+
 async def main(turns: int, plain: bool = False) -> None:
     async with rig() if plain else everything_on() as (stage, model):
+        if not plain:
+            await use_newer_features(stage)
         await exchange(stage, "hello")
         await report(stage, 0)
         before = disk(stage)
