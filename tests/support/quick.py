@@ -8,12 +8,13 @@ LEDGERS = {"home", "make_home"}
 
 
 def is_quick(item):
-    """An async test may start a server by itself, so it counts only if it is marked `offline`."""
+    """One that is async or runs the real command may start anything, so it counts only if it is marked `offline`."""
     fixtures = set(item.fixturenames)
     if item.get_closest_marker("slow") or fixtures & SERVERS:
         return False
-    is_on_a_ledger = fixtures & LEDGERS and not inspect.iscoroutinefunction(item.function)
-    return bool(item.get_closest_marker("offline") or is_on_a_ledger)
+    if "cli" in fixtures or inspect.iscoroutinefunction(item.function) or not fixtures & LEDGERS:
+        return item.get_closest_marker("offline") is not None
+    return True
 
 
 def pytest_addoption(parser):
