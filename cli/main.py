@@ -174,3 +174,5 @@ def main() -> None:
             raise
         click.echo(f"strix: {cause}", err=True)
         sys.exit(1)
+    finally:
+        gc.enable()

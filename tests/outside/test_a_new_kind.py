@@ -7,6 +7,7 @@ import pytest
 from aiohttp.test_utils import TestClient, TestServer
 from click.testing import CliRunner
 
+import cli.memory  # noqa: F401 (it lists the kinds as it is imported, so other tests would see plants)
 import state
 from bot.http import Api
 from cli.main import strix

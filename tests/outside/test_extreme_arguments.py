@@ -57,6 +57,7 @@ def usual(command):
     return given | {"id": f"{command.ids[0]}1"} if command.ids else given
 
 
+@pytest.mark.slow
 def test_every_argument_of_every_command(lived_in):
     chance, request, faults = random.Random(23), commands.Request(lived_in), []
     for command in list(commands.every()):

@@ -36,7 +36,7 @@ from state.transfer import backup, restore
 from tests.reminders.conftest import Day
 from tests.support.calendars import ics, timed
 
-pytestmark = pytest.mark.offline
+pytestmark = [pytest.mark.offline, pytest.mark.slow]
 
 ENVIRON = {"STRIX_TIME_ZONE": "America/New_York", "STRIX_QUIET_HOURS": "22:00-08:00"}
 ZONES = ["America/New_York", "Asia/Tokyo", "Europe/London"]
