@@ -9,6 +9,8 @@ from state.kinds import ids
 from state.messaging import cards, items, tone
 from state.messaging.items import Item
 
+FROM_MAIL = "Your mail has something for your day. It waits in Strix."  # quotes stay off the push server
+
 
 @dataclass(frozen=True)
 class Alert:
@@ -44,9 +46,10 @@ def clipped(text: str, most_bytes: int) -> str:
 
 def _alone(home: Home, post: Post, item: Item, sounds: bool) -> Alert:
     text, page = _words(home, post, [item]), page_of(item.reminder) if item.reminder else "/"
-    own = [card for card in post.cards if card.buttons and card.subject in cards.subjects_of(home, item.id)]
-    if any(ids.letter(card.subject) == "p" for card in own):  # accepting is consent, which no push can give
-        return Alert(item, text, page="/lists/proposals", sounds=sounds)
+    subjects = cards.subjects_of(home, item.id)
+    if any(ids.letter(subject) == "p" for subject in subjects):  # no push can give the consent to accept
+        return Alert(item, FROM_MAIL, page="/lists/proposals", sounds=sounds)
+    own = [card for card in post.cards if card.buttons and card.subject in subjects]
     if len(own) != 1:  # with several things in it, a bare "Done" would not say which is meant
         return Alert(item, text, page=page, sounds=sounds)
     buttons = tuple(button for button in own[0].buttons if button.style != "more")

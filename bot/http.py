@@ -101,7 +101,8 @@ class Api:
         return [{"id": m.id, "author": m.author, "text": m.text, "at": iso(m.at, zone)} for m in found]
 
     async def _post_message(self, request: web.Request) -> web.Response:
-        number = await asyncio.to_thread(local.say, self.home, *await _read(request, "text"))
+        text, id = await _read(request, "text")
+        number = await asyncio.to_thread(local.say, self.home, text, id, scripted=True)
         return web.json_response({"id": number}, status=202)
 
     async def _post_exec(self, request: web.Request) -> web.Response:

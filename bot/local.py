@@ -16,10 +16,11 @@ from state.runs import runs
 MAX_PROMPT = 100_000
 
 
-def say(home: Home, text: str, id: str | None = None) -> int:
+def say(home: Home, text: str, id: str | None = None, *, scripted: bool = False) -> int:
     if not text.strip():
         raise BadInput("The message is empty.")
-    return intake.receive(home, Incoming(f"local:{id or secrets.token_hex(12)}", LOCAL, text, clock.now()))
+    source = f"local:{id or secrets.token_hex(12)}"
+    return intake.receive(home, Incoming(source, LOCAL, text, clock.now(), scripted=scripted))
 
 
 def execute(home: Home, prompt: str, id: str | None = None) -> str:

@@ -23,6 +23,7 @@ class Incoming:
     quoted: str = ""  # the text replied or reacted to, or the text before an edit
     attachments: list[str] = field(default_factory=list)  # paths in the workspace
     untrusted: bool = False  # `quoted` or `attachments` hold words that are not the owner's or ours
+    scripted: bool = False  # it came over HTTP, where any program with the token can write
 
 
 @dataclass(frozen=True)

@@ -55,5 +55,6 @@ def store(home: Home, where: dict[str, Any], parsed: Parsed) -> None:
 def _statement(home: Home, stated: dict[str, Any], subject: str) -> Statement:
     times = Times(stated["start"], stated["end"], stated["all_day"])
     facts = offering.timed(stated["kind"], stated["title"], times, home.zone(), stated["place"])
-    more = {name: stated[name] for name in ("uid", "sequence", "cancelled", "was", "lead", "note")}
+    names = ("uid", "sequence", "is_numbered", "cancelled", "was", "lead", "note")
+    more = {name: stated[name] for name in names}
     return Statement(stated["kind"], facts, subject or facts.text, moved=stated["was"] is not None, **more)

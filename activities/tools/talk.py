@@ -9,6 +9,7 @@ from activities.tools.base import Call, Withheld, tool
 from activities.web import provenance
 from core import clock
 from core.errors import BadInput, StrixError
+from core.messages import LOCAL
 from core.policy import Kind
 from core.text import alike
 from state.day import welcome
@@ -27,6 +28,7 @@ CONFIRM_SECONDS = 2.0
 HELD_UP_SECONDS = 1800
 NEWER = "Not sent: they wrote more meanwhile, which follows. Answer all of it in one reply."
 STORED = "It is stored and will go out by itself; do not send it again."
+ONLY_IN_CHAT = "Put in the chat, where they see it when they next open Strix. Do not send it again."
 REPEATED = "Not sent: you have said this, or enough, in this turn already. End the turn."
 KEPT = "Kept for your report, which is sent when this turn ends. Later words would replace these."
 
@@ -141,4 +143,6 @@ def _fate(home: Home, key: str) -> str:
     assert item is not None
     if item.status == "undelivered" and (failed := deliveries.get(home, item.post)):
         raise StrixError(f"Not delivered: {failed.error}")
+    if item.status == "sent" and item.channel == LOCAL and not item.answers:
+        return ONLY_IN_CHAT
     return {"sent": "Sent.", "pending": f"Held ({item.held}). {STORED}"}.get(item.status, "")

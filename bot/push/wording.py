@@ -10,6 +10,7 @@ from core.clock import local
 from core.settings import Settings
 from state.home import Home
 from state.messaging import tone
+from state.reminders import firing, reminders
 from state.reminders.rings import Ring
 
 PRIVATE = "Something is due"
@@ -40,7 +41,9 @@ def notification(settings: Settings, name: str, text: str, priority: int, page: 
 
 def standby(home: Home, ring: Ring) -> Notification:
     name, priority = sequence(home, ring.reminder, ring.due, ring.at), URGENT if ring.important else HIGH
-    text, page = f"⏰ {ring.text} (r{ring.reminder})", alerts.page_of(ring.reminder)
+    cautions = firing.cautions(home, reminders.get(home, ring.reminder), ring.due)
+    words = " · ".join(filter(None, [ring.text, *cautions]))
+    text, page = f"⏰ {words} (r{ring.reminder})", alerts.page_of(ring.reminder)
     bare = notification(home.settings, name, tone.of_text(home, text), priority, page)
     return replace(bare, title=f"Due {_day_and_time(ring.at, home.zone())}. Strix is off")
 

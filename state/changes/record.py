@@ -15,6 +15,7 @@ from core.text import one_line, storable
 from state.changes import undo
 from state.home import Home
 from state.kinds import Fields, ids
+from state.kinds.discovery import Hook
 from state.ledger.records import Record
 
 Status = Literal[
@@ -72,6 +73,11 @@ class Entry(Record):
         return ZoneInfo(self.zone) if self.zone else usual
 
 
+@Hook
+def on_written(home: Home, entry: Entry) -> None:
+    """An entry has been added, corrected or taken back."""
+
+
 def add(home: Home, thing: str, status: Status, at: float, **more: Any) -> Entry:
     """`thing` is an id such as t7, and `more` any other field of `Entry`."""
     number = _next_id(home)
@@ -114,6 +120,7 @@ def _append(home: Home, entry: Entry) -> Entry:
     entry = replace(entry, note=note, written=clock.now())
     added = home.ledger.insert("record", **asdict(entry))
     assert added, "The record is written in a transaction, so no other row can have taken this place."
+    on_written(home, entry)
     return entry
 
 

@@ -32,6 +32,7 @@ class Request:
     channel: str = LOCAL
     batch: str | None = None  # a bare "undo" takes back all the changes that share one
     origin: Origin = Origin()
+    scripted: bool = False  # a program may have sent it, so it is no consent
 
 
 @dataclass(frozen=True)

@@ -104,6 +104,8 @@ def call(request: Request, name: str, /, **arguments: Any) -> Reply:
 def execute(request: Request, command: Command, arguments: dict[str, Any]) -> Reply:
     if command.consents and request.by == "agent":
         raise BadInput(f"Only the owner can {command.name}.")
+    if command.consents and request.scripted:
+        raise BadInput(f"Only the owner can {command.name}, and never over HTTP.")
     given = checked(command.name, command.function, arguments)
 
     def act() -> Reply:

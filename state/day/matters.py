@@ -65,7 +65,7 @@ def send_due(home: Home) -> None:
     if found := _to_mention(home, is_lapsed):
         shown = [entry.draw() for entry in found[:WITH_BUTTONS]]
         shown.append(fresh_start.offer(home) if is_lapsed else "")
-        manner = {"important": any(entry.important for entry in found), "wanted": True}
+        manner = {"important": any(entry.important for entry in found), "wanted": True, "pushed": True}
         text, cards = _words(home, found), list(filter(None, shown))
         outbox.send(home, f"matters/{now}", channels.main(home), "notice", text, None, cards, **manner)
         history.note(home, "day", f"Brought up {', '.join(entry.id for entry in found[:IN_FULL])}.")

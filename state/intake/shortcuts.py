@@ -29,7 +29,8 @@ _MAY_ANSWER_THE_AGENT = ("today", "now", "next")
 
 def act(home: Home, event: Incoming, number: int) -> Reply | None:
     """What to say back, which may be nothing at all; None if the message is for the agent."""
-    request, words = Request(home, at=event.at, by="word", channel=event.channel), answers.tidied(event.text)
+    request = Request(home, at=event.at, by="word", channel=event.channel, scripted=event.scripted)
+    words = answers.tidied(event.text)
     if len(event.attachments) == 1 and words.lower() == "import":
         return commands.call(request, "import", path=event.attachments[0])
     if event.kind == "edit" or event.attachments or not words:

@@ -6,7 +6,7 @@ from core import clock
 from core.text import counted
 from state.home import Home
 from state.mail import mails, turns
-from state.messaging import attention, outbox
+from state.messaging import attention, outbox, presence
 from state.proposals import proposal_cards, proposals
 from state.proposals.proposals import Proposal
 
@@ -68,7 +68,9 @@ def _tell(home: Home, key: str, fresh: list[Proposal]) -> None:
         )
     if unread[NAMED:]:
         parts.append(f"The web app names {len(unread) - NAMED} more that I could not read.")
-    outbox.notice(home, key, "\n".join([*parts, backlog(home)]).strip(), [p.name for p in shown])
+    text = "\n".join([*parts, backlog(home)]).strip()
+    pushed = bool(shown) and not presence.is_lapsed(home)  # a lapse has its one notification a day
+    outbox.notice(home, key, text, [p.name for p in shown], pushed=pushed)
     for proposal in shown:
         proposals.update(home, proposal.id, told=True)
     for mail in [*unread, *mails.having(home, "waiting")]:

@@ -31,8 +31,8 @@ class Route:
     important_only: bool = False
 
     def takes(self, item: Item) -> bool:
-        """A session's timer counts as important. Conversation and notices stay on the main channel."""
-        return item.important or (bool(item.occurrence) and not self.important_only)
+        """A session's timer counts as important. Conversation and most notices stay on the main channel."""
+        return item.important or (bool(item.occurrence or item.pushed) and not self.important_only)
 
 
 async def in_thread(function: Callable[..., T], *args: Any) -> T:

@@ -35,6 +35,7 @@ class Item(Record):
     about: str
     gist: str
     wanted: bool  # a notice that goes out in a lapse too
+    pushed: bool  # a notice that also goes wherever an ordinary reminder rings
     reminder: int | None  # of its occurrence
 
     @property

@@ -50,6 +50,13 @@ def left_at(home: Home) -> float:
     return home.ledger.get(_LAPSE)["left"] if _is_just_back(home) else clock.now()
 
 
+def lapses(home: Home) -> list[tuple[float, float]]:
+    """The start and end of the last lapse that is over, and of the one that they are in."""
+    last = home.ledger.get(_LAPSE)
+    over = [(last["left"], last["back"])] if last else []
+    return [*over, (left_at(home), clock.now())] if is_lapsed(home) else over
+
+
 def take_welcome(home: Home) -> bool:
     """True once for each return, and only on its first day."""
     is_owed = home.ledger.get(_WELCOME, False)

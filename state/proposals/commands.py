@@ -39,6 +39,9 @@ def accept(request: Request, id: Id) -> Reply:
     _check_current(proposal)
     reply = things.carry_out(request, proposal)
     _change(home, proposal, status="accepted", thing=reply.about or proposal.thing)
+    if proposal.effect == "add" and proposal.note:  # such as that only one time of a repeat was added
+        first, *rest = reply.text.splitlines()
+        reply = replace(reply, text="\n".join([f"{first} {proposal.note}", *rest]))
     return replace(reply, shown=False, gist="Accepted {} proposals.")
 
 

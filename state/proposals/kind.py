@@ -3,7 +3,8 @@
 from core.text import counted, titled
 from state import kinds
 from state.home import Home
-from state.kinds import Fields, Kind
+from state.kinds import Entry, Fields, Kind
+from state.kinds.discovery import late
 from state.proposals import proposals
 
 LISTED = 40
@@ -18,6 +19,10 @@ def _restore(home: Home, number: int, old: Fields | None) -> None:
     if proposal.status == "open" and any(p.address == proposal.address for p in later):
         proposal = proposals.update(home, number, status="outdated")
     proposal_cards.show(home, proposal)
+
+
+def _near(home: Home, since: float, end: float) -> list[Entry]:
+    return late("state.proposals.unanswered:near")(home, since, end) if proposals.waiting(home) else []
 
 
 def _prompt(home: Home, said: str) -> str:
@@ -43,6 +48,7 @@ kinds.register(
         text=("text", "place", "quote", "sender", "address"),
         status="status",
         restore=_restore,
+        deadlines=_near,
         prompt=_prompt,
         place=38,
     )

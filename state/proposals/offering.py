@@ -42,6 +42,7 @@ class Statement:
     quote: str
     uid: str = ""  # of an invitation or a booking
     sequence: int = 0
+    is_numbered: bool = False  # its sender raises `sequence` for each change, as an invitation's must
     cancelled: bool = False
     moved: bool = False  # the mail says that this takes the place of an earlier time
     was: float | None = None  # that time, if it names it
@@ -107,7 +108,7 @@ def _cleaned(home: Home, statement: Statement) -> Statement:
 
 def _series(home: Home, sender: Sender, statement: Statement) -> str:
     """Names the thing that it is about. A mail with no id joins an earlier one only where that is certain."""
-    own = version_of(statement.uid) if statement.uid else secrets.token_hex(8)
+    own = _series_of_uid(home, statement) if statement.uid else secrets.token_hex(8)
     if statement.uid and (statement.was is None or proposals.of_series(home, own)):
         return own
     known = proposals.current(home, statement.kind)
@@ -122,6 +123,22 @@ def _series(home: Home, sender: Sender, statement: Statement) -> str:
         fitting = [p for p in latest if _stated(p).at == named]
         fitting = fitting or [p for p in latest if _is_day_of(home, named, _stated(p).at)]
     return fitting[0].series if len(fitting) == 1 else own
+
+
+def _series_of_uid(home: Home, statement: Statement) -> str:
+    """Some programs give every booking one UID. A new title and time with no new number is another booking."""
+    facts = statement.facts
+    usual, by_title = version_of(statement.uid), version_of(f"{statement.uid}\n{facts.text.casefold()}")
+    if proposals.of_series(home, by_title):
+        return by_title
+    earlier = proposals.of_series(home, usual)
+    if not (earlier and statement.is_numbered) or statement.cancelled:
+        return usual
+    is_related = any(
+        statement.sequence != p.sequence or facts.at == _stated(p).at or facts.text == _stated(p).text
+        for p in earlier
+    )
+    return usual if is_related else by_title
 
 
 def _is_day_of(home: Home, midnight: float, instant: float) -> bool:

@@ -83,6 +83,11 @@ def waiting(home: Home) -> list[Proposal]:
     return home.ledger.records(Proposal, sql, clock.now())
 
 
+def has_changes(home: Home) -> bool:
+    """Whether a change to something of theirs waits for an answer."""
+    return bool(home.ledger.one("SELECT 1 FROM mail_proposals WHERE status = 'open' AND effect != 'add'"))
+
+
 def accepted(home: Home) -> list[Proposal]:
     """The latest for each thing that came from mail, newest first."""
     sql = (

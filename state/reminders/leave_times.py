@@ -6,6 +6,7 @@ from core.when import When
 from state.calendars.events import Event
 from state.commands import Origin
 from state.home import Home
+from state.messaging import reach
 from state.reminders import closing, reminders, ties
 
 
@@ -25,4 +26,5 @@ def set_for(home: Home, event: Event, seconds: float | None, origin: Origin) -> 
     number = reminders.add(home, text, When.at(at), ends_at=offset.ends_at(event), leave=True, **source)
     ties.attach(home, number, event, offset)
     rings = clock.with_weekday(at, now, home.zone()) if at > now else "now"
-    return f"The reminder to leave (r{number}) comes {rings}."
+    warning = reach.warning(home, important=False)
+    return f"The reminder to leave (r{number}) comes {rings}. {warning}".strip()

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from core import clock
 from core.clock import iso
+from core.messages import LOCAL
 from core.when import When
 from state.home import Home
 from state.ledger.records import Record
@@ -24,6 +25,9 @@ FROM reminders r LEFT JOIN occurrences o ON o.id = (
 WHERE r.status = 'open' AND instr(lower(r.text), lower(?))"""
 _DELIVERY = """(SELECT status FROM outbox WHERE occurrence = listed.occurrence AND kind != 'nudge' AND NOT copy
                 ORDER BY id DESC LIMIT 1) AS delivery"""
+# Storing a ring for the web app and the chat reaches nobody.
+_REACHED = f"""EXISTS (SELECT 1 FROM outbox WHERE occurrence = listed.occurrence AND status = 'sent'
+                       AND channel != '{LOCAL}') AS reached"""
 # Only saves time: it spares the join for those that cannot be in the scope.
 _NEAR = (
     f"(r.next_at < ? OR r.id IN (SELECT reminder FROM occurrences INDEXED BY occurrences_live WHERE {LIVE}))"
@@ -53,6 +57,7 @@ class Open(Record):
     deadline_at: float | None
     snoozes: int | None
     delivery: str | None
+    reached: bool  # a channel that can reach the person took a ring or a nudge
     nudge_at: float | None
     after_done_seconds: float | None
 
@@ -67,7 +72,9 @@ class Open(Record):
 
     @property
     def status(self) -> str:
-        return _WORDS.get(self.delivery or "", "sent") if self.is_waiting else self.state or "scheduled"
+        if not self.is_waiting:
+            return self.state or "scheduled"
+        return _WORDS.get(self.delivery or "", "sent" if self.reached else "waiting")
 
     @property
     def phrase(self) -> str | None:
@@ -90,7 +97,7 @@ def find(
 ) -> list[Open]:
     near = f"{_OPEN} AND {_NEAR}"
     chosen = f"SELECT * FROM ({near}) WHERE {_SCOPES[scope]} AND at < ? ORDER BY {_ORDER} LIMIT ? OFFSET ?"
-    sql = f"SELECT *, {_DELIVERY} FROM ({chosen}) AS listed"
+    sql = f"SELECT *, {_DELIVERY}, {_REACHED} FROM ({chosen}) AS listed"
     next_before = 0 if scope == "waiting" else until
     return home.ledger.records(Open, sql, words, next_before, until, clock.now() + SOON, limit, offset)
 
@@ -115,7 +122,7 @@ def described(home: Home, item: Open) -> dict[str, Any]:
         "status": item.status,
         "important": item.important,
         "repeats": item.phrase,
-        "sent": item.sent_at and iso(item.sent_at, zone),
+        "sent": iso(item.sent_at, zone) if item.sent_at and item.reached else None,
         "at": iso(item.at, zone),
     }
 

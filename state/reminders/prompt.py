@@ -37,7 +37,7 @@ def line(home: Home, item: Open) -> str:
         f"o{item.occurrence} due {dated(item.at, zone)}: NOT ANSWERED"
         if item.is_waiting
         else f"due {dated(item.at, zone)}",
-        item.status not in ("sent", "scheduled") and item.status,
+        item.status not in ("sent", "waiting", "scheduled") and item.status,
         item.deadline and f"lead of r{item.deadline}",
         item.phrase,
         item.important and "important",

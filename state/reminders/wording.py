@@ -8,6 +8,8 @@ from state.reminders import reminders
 from state.reminders.open_reminders import Open
 from state.reminders.reminders import Reminder
 
+_STATES = {"sent": "waits for an answer", "waiting": "waits for an answer", "scheduled": ""}
+
 
 def receipt(home: Home, number: int, hangs_on: str = "") -> str:
     """One line, from what is stored."""
@@ -49,7 +51,7 @@ def facts(home: Home, item: Open) -> str:
         known.append(f"for {clock.friendly(item.leads_to, now, zone)}")
     if item.is_waiting and item.next_at and item.next_at < clock.day_around(now, zone)[1]:
         known.append(f"again {clock.friendly(item.next_at, now, zone)}")
-    state = {"sent": "waits for an answer", "scheduled": ""}.get(item.status, item.status)
+    state = _STATES.get(item.status, item.status)
     was_moved = item.state == "snoozed" and item.repeats and not item.snoozes
     if item.state == "snoozed" and item.ring_at and item.ring_at != item.at:
         state = (

@@ -10,7 +10,6 @@ from state.reminders import backdating, occurrences, reminders
 from state.reminders.earlier import SHORTLY, is_early_for
 from state.reminders.occurrences import Occurrence
 from state.reminders.reminders import Reminder
-from state.reminders.ring_cards import at_time
 from state.trackers import limits, trackers
 from state.trackers.trackers import Tracker
 
@@ -167,5 +166,7 @@ def before_ring(home: Home, reminder: Reminder, due: float) -> str:
         is_extra = last and last.due in (None, due) and at - last.at < LATE
         if last and (is_extra or (allowed and allowed > at + 60)):
             gap = f", and your gap is {span(tracker.gap_seconds)}" if tracker.gap_seconds else ""
-            said.append(f"{tracker.text} was last logged {at_time(home, last.at)}{gap}")
+            # A standby copy is written ahead, so the day is named as it will be at the ring.
+            when = clock.friendly(last.at, at, home.zone()).removeprefix("today ")
+            said.append(f"{tracker.text} was last logged {when}{gap}")
     return "; ".join(said)

@@ -3,8 +3,10 @@
 import json
 
 from core import clock
-from state.changes import setbacks
+from state.changes import record, setbacks
 from state.home import Home
+from state.kinds import ids
+from state.messaging import channels
 from state.reminders import actions, earlier, firing, outcomes
 from state.trackers import doses, trackers
 
@@ -12,6 +14,14 @@ outcomes.on_outcome.listen(doses.follow)
 actions.remarks.listen(doses.overstepped)
 earlier.logged.listen(doses.logged_early)
 firing.cautions.listen(doses.before_ring)
+
+
+@record.on_written.listen
+def renew_cautions(home: Home, entry: record.Entry) -> None:
+    """The standby copy of a ring says when the last dose was."""
+    if ids.letter(entry.thing) == "k":
+        for channel in channels.configured(home):
+            channel.reminders_changed()
 
 
 @setbacks.on_clock_back.listen

@@ -24,6 +24,7 @@ class Stock:
     left: float
     runs_out: float | None  # when the last is used, if that can be known
     newest: int  # the entry that last counted it or added to it
+    is_unsure: bool = False  # doses may have been taken in a lapse, and `runs_out` takes it that they were
 
 
 def of(home: Home, tracker: Tracker) -> Stock | None:
@@ -35,16 +36,20 @@ def of(home: Home, tracker: Tracker) -> Stock | None:
     )
     left = round((counted.amount or 0) + added - used, 6)
     last_added = record.last_added(home, tracker.name, "added")
-    end = _by_plan(home, tracker, left) if tracker.linked else _by_use(home, tracker, left)
-    is_in_sight = end is not None and end < clock.now() + FURTHEST
-    return Stock(
-        left, end if is_in_sight else None, max(counted.entry, last_added.entry if last_added else 0)
+    perhaps = _perhaps_taken(home, tracker, counted.at)
+    end = (
+        _by_plan(home, tracker, left - perhaps * tracker.dose)
+        if tracker.linked
+        else _by_use(home, tracker, left)
     )
+    is_in_sight = end is not None and end < clock.now() + FURTHEST
+    newest = max(counted.entry, last_added.entry if last_added else 0)
+    return Stock(left, end if is_in_sight else None, newest, is_unsure=perhaps > 0)
 
 
 def _by_plan(home: Home, tracker: Tracker, left: float) -> float | None:
     """None if the plan ends first, as a course of antibiotics does."""
-    doses, now = max(0, int(left / tracker.dose + 1e-9) - _perhaps_taken(home, tracker)), clock.now()
+    doses, now = max(0, int(left / tracker.dose + 1e-9)), clock.now()
     planned = heapq.merge(*(_coming(home, reminders.get(home, number)) for number in tracker.linked))
     times = list(islice(planned, min(doses, WALKED) + 1))
     if len(times) <= min(doses, WALKED):
@@ -54,12 +59,10 @@ def _by_plan(home: Home, tracker: Tracker, left: float) -> float | None:
     return times[doses - 1] if doses else now
 
 
-def _perhaps_taken(home: Home, tracker: Tracker) -> int:
-    """In a lapse they may take their doses and tell nobody. The refill must not wait for a Done."""
-    if not presence.is_lapsed(home):
-        return 0
-    span = presence.left_at(home), clock.now()
-    rung = (ring for number in tracker.linked for ring in occurrences.between(home, number, *span))
+def _perhaps_taken(home: Home, tracker: Tracker, counted_at: float) -> int:
+    """In a lapse they may take their doses and tell nobody. Only a new count settles that."""
+    spans = [(max(start, counted_at), end) for start, end in presence.lapses(home)]
+    rung = (ring for n in tracker.linked for span in spans for ring in occurrences.between(home, n, *span))
     return sum(ring.status in ("unanswered", "missed", "passed") for ring in rung)
 
 

@@ -17,6 +17,10 @@ def of_stock(home: Home, held: Stock) -> str:
     if held.left <= 0:
         return "none left by the count"
     day = held.runs_out and _day(home, held.runs_out)
+    if held.is_unsure and held.runs_out:
+        is_past = held.runs_out <= clock.now()
+        end = "may have run out" if is_past else f"may run out {day}"
+        return f"{plain(held.left)} left by the count, but it {end}"
     return f"{plain(held.left)} left" + (f", runs out {day}" if day else "")
 
 

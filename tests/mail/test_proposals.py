@@ -9,14 +9,16 @@ from core.errors import BadInput
 from core.messages import Post
 from drill.fakes.anthropic import FakeModel
 from state import commands
+from state.day import duties
 from state.mail import mails, telling
 from state.memory import forget
 from state.memory.sentences import Phrase
 from state.messaging import cards, items
+from state.messaging.channels import Route
 from state.runs import runs, spend
 from state.sources import store
 from state.tasks import tasks
-from tests.support.calendars import timed
+from tests.support.calendars import ics, timed
 from tests.support.hands import Turn, configure
 from tests.support.mail import forwarded, invitation, letter
 
@@ -107,6 +109,7 @@ def test_one_message_a_day_and_sooner_only_for_what_cannot_wait(life):
         life.home, Post(post, "local", first, life.now, cards=cards.of_post(life.home, post)), 5
     )
     assert (alert.buttons, alert.page) == ((), "/lists/proposals")
+    assert alert.text == alerts.FROM_MAIL and Route("push", "ntfy").takes(alert.item)
     assert "desk@clinic.example" in first and first.count("```") == 2 and "](" not in first
     for number in range(6):
         life.receive(invitation(life.at(f"09 08:0{number}"), uid=f"soon{number}"))
@@ -209,3 +212,61 @@ async def test_the_agent_can_change_a_proposal_and_is_marked_for_reading_it(life
         await Turn(life.home, kind="perch").mail_proposals(id="p1", drop=True)
     await turn.mail_proposals(id="p1", drop=True)
     assert life.proposed() == []
+
+
+def with_calendar(*parts):
+    mail = letter("Dates", "See attached.")
+    mail.add_attachment(ics(*parts), subtype="calendar", filename="dates.ics")
+    return mail
+
+
+def test_a_repeat_says_that_only_one_time_is_added(life):
+    rent = "BEGIN:VTODO\nUID:rent\nSUMMARY:Rent\nDUE;VALUE=DATE:20270320\nRRULE:FREQ=MONTHLY\nEND:VTODO"
+    life.receive(invitation(life.at("12 15:00"), "RRULE:FREQ=WEEKLY"), with_calendar(rent))
+    assert life.give("proposals").text.count("only its next time") == 2
+    assert "only its next time" in life.give("accept", id="p1").text
+
+
+def test_events_that_share_a_uid_are_each_proposed(life):
+    dates = [("Fair", life.at("12 15:00")), ("Choir", life.at("12 15:00")), ("Fair", life.at("13 15:00"))]
+    for _ in range(2):
+        life.receive(with_calendar(*(timed("1", title, at) for title, at in dates)))
+    assert life.proposed() == [("add", *date) for date in dates]
+
+
+def test_another_booking_with_the_same_uid_is_no_update(life):
+    life.receive(invitation(life.at("12 15:00")), invitation(life.at("13 15:00"), title="Vet"))
+    life.give("accept", id="p1")
+    life.give("accept", id="p2")
+    life.receive(invitation(life.at("14 15:00"), title="Vet", sequence=1))
+    life.give("accept", id="p3")
+    assert [(e.title, e.start) for e in life.events()] == [
+        ("Dentist", life.at("12 15:00")),
+        ("Vet", life.at("14 15:00")),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("update", "said"),
+    [
+        ({"title": "Canceled: Dentist"}, "it is called off (p2)"),
+        ({}, "moved to tomorrow (Sat) at 10:00 (p2)"),
+    ],
+)
+def test_a_ring_says_what_an_unanswered_mail_said(life, update, said):
+    life.receive(invitation(life.at("12 15:00")))
+    life.give("accept", id="p1")
+    life.receive(invitation(life.at("13 10:00"), sequence=1, **update))
+    life.now = life.at("12 14:30")
+    life.ring()
+    assert said in life.sent("reminder")[0]
+
+
+def test_in_a_lapse_the_days_message_names_a_proposal_whose_time_is_near(life):
+    life.receive(invitation(life.at("20 15:00")))
+    named = []
+    for day in range(8, 23):
+        life.now, before = life.at(f"{day:02} 09:00"), len(life.sent())
+        duties.do_due(life.home)
+        named += [day for text in life.sent()[before:] if "`Dentist` (p1)" in text]
+    assert named == [19, 20]

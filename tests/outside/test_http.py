@@ -115,3 +115,9 @@ async def test_consent_is_neither_taken_nor_described(api):
         assert f"/commands/{name}" not in described
         assert (await api.post(f"/commands/{name}", json={"id": "a1"})).status in (403, 404)
     assert (await api.post("/commands/tasks", headers={"Authorization": ""})).status == 401
+
+
+@pytest.mark.parametrize("line", ["accept p3", "/accept p3", "Approve a3", "always a3", "/budget 9"])
+async def test_a_message_gives_no_consent(api, line):
+    assert (await api.post("/messages", json={"text": line})).status == 202
+    assert "never over HTTP" in (await (await api.get("/messages")).json())[-1]["text"]

@@ -5,10 +5,14 @@ from contextlib import closing
 
 import pytest
 
+from core import clock
 from drill.fakes.discord import FakeDiscord
 from drill.ntfy import Phone, PushServer
+from state import commands
+from state.day import duties
 from state.ledger import formats
 from state.messaging import cards, reach
+from state.reminders import open_reminders
 from state.reports import explain
 
 
@@ -31,6 +35,21 @@ async def test_with_no_channel_the_receipt_says_so_and_the_record_does_not_say_s
     story = explain.tell(strix.home, "r1")
     assert story.count("Nothing was set up to reach you.") == 2
     assert not any(word in story for word in ("Sent", "Nudged", "Rang"))
+    (pills,) = [row for row in open_reminders.listing(strix.home) if row["text"] == "Pills"]
+    assert (pills["status"], pills["sent"]) == ("waiting", None)
+    leaving = {"title": "Vet", "when": "in 3 days at 3pm", "leave_before": "20m"}
+    assert reach.NO_ROUTE in commands.call(commands.Request(strix.home), "event", **leaving).text
+
+
+async def test_in_a_lapse_a_bill_reaches_the_phone_with_nothing_important_beside_it(play, phone):
+    strix = play(phone.env | {"STRIX_QUIET_HOURS": "off"})
+    commands.call(commands.Request(strix.home), "task", text="Pay the gas bill", due="in 2 days")
+    duties.do_due(strix.home)
+    strix.ahead = 5 * 86_400 + 12 * 3600 - clock.now() % 86_400  # noon
+    duties.do_due(strix.home)
+    await strix.deliver()
+    (shown,) = await words(phone.rings())
+    assert "Pay the gas bill" in shown
 
 
 async def test_the_receipt_warns_only_of_a_reminder_that_no_route_takes(play, phone):

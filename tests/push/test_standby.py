@@ -229,3 +229,16 @@ async def test_a_log_shortly_before_takes_the_copy_back(play, phone):
     strix.run("log pills")
     await strix.work()
     assert await phone.parked() == []
+
+
+async def test_a_copy_cautions_of_a_dose_that_was_just_logged(play, phone):
+    strix = play(phone.env)
+    strix.remind("in 4 hours", "Pills")
+    commands.call(commands.Request(strix.home), "track", name="pills", reminder="r1", gap="6h")
+    for line, cautions in (("log pills", True), ("undo", False)):
+        strix.home.ledger.execute("DELETE FROM wakes")
+        strix.run(line)
+        assert "Standby" in str([tuple(row) for row in strix.home.ledger.all("SELECT * FROM wakes")])
+        await strix.work()
+        (copy,) = await phone.parked()
+        assert ("pills was last logged" in copy["message"]) == cautions

@@ -225,3 +225,11 @@ def test_the_offer_leaves_out_what_is_important_and_names_its_buttons(day):
         [item["label"] for item in row["components"]] for row in controls.draw(day.cards()).to_components()
     ]
     assert ["School pick-up", "Keep", "Pause a week", "Drop"] in rows
+
+
+def test_after_a_lapse_the_stock_is_in_doubt_until_it_is_counted(life):
+    life.live_with_day("2027-03-30T12:00")
+    life.type("task: stamps")
+    assert "12 left by the count, but it may have run out" in life.give("trackers").text
+    do(life, "track", name="tablets", stock="12")
+    assert "12 left, runs out" in life.give("trackers").text

@@ -35,7 +35,7 @@ def times(said):
 def test_it_nudges_and_then_stays_quietly_open(day, options, expected):
     day.remind("9am", **options)
     assert times(day.live("2027-03-20T00:00")) == expected
-    assert [item["status"] for item in open_reminders.listing(day.home)] == ["sent"]
+    assert [item["status"] for item in open_reminders.listing(day.home)] == ["waiting"]
 
 
 def test_a_late_one_says_when_it_was_due_and_nudges_from_its_arrival(day):

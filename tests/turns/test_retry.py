@@ -95,7 +95,7 @@ async def test_a_failed_tick_is_found_by_filter_and_its_history_is_legible(strix
     for expected in (
         "Starting.",
         "send_message: A find.",
-        "Sent.",
+        "Put in the chat",
         "cache_write",
         "usd",
         "an interest of your own",

@@ -1,7 +1,9 @@
 """Invitations, with their updates and cancellations. The calendar reader works out the times."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -30,13 +32,21 @@ def read(data: bytes, zone: ZoneInfo, now: float) -> list[Stated]:
         found = [_stated(kind, lines, frame, method, zone, now) for kind, lines in parts[:MOST]]
     except SystemExit as error:  # how the calendar reader refuses
         raise ValueError(str(error)) from None
-    return [stated for stated in found if stated]
+    return _told_apart([stated for stated in found if stated])
+
+
+def _told_apart(found: list[Stated]) -> list[Stated]:
+    """Some programs give all their events one UID. Those are known by title and start."""
+    counts = Counter((stated.uid, stated.sequence) for stated in found)
+    return [
+        replace(s, uid=f"{s.uid}/{s.title}/{s.start}") if counts[s.uid, s.sequence] > 1 else s for s in found
+    ]
 
 
 def _to_dos(text: str) -> list[ical_reader.Lines]:
     """Those with a deadline, each written as an event at that time."""
     found = re.findall(r"(?ims)^BEGIN:VTODO\s*$(.*?)^END:VTODO", text)
-    undated = (re.sub(r"(?im)^(DTSTART|DURATION|RRULE)[;:].*$", "", body) for body in found)
+    undated = (re.sub(r"(?im)^(DTSTART|DURATION)[;:].*$", "", body) for body in found)
     dated = (re.sub(r"(?im)^DUE(?=[;:])", "DTSTART", body) for body in undated)
     events = ical_reader.split("\n".join(f"BEGIN:VEVENT{body}END:VEVENT" for body in dated) + "\n")[2]
     return [e for e in events if value_of(e, "DTSTART") and value_of(e, "STATUS").upper() != "COMPLETED"]
@@ -51,11 +61,14 @@ def _stated(
     if instance:
         replaced = _next([re.sub(r"(?i)^RECURRENCE-ID", "DTSTART", instance)], frame, zone, now)
         uid, was = f"{uid}/{value_of(lines, 'RECURRENCE-ID')}", replaced[3] if replaced else None
-    known = {"kind": kind, "uid": uid, "sequence": ical_reader.sequence_of(lines), "was": was}
+    sequence = ical_reader.sequence_of(lines)
+    known = {"kind": kind, "uid": uid, "sequence": sequence, "was": was, "is_numbered": True}
+    title = value_of(lines, "SUMMARY")
+    off = Stated(title, was or now, was or now, cancelled=True, **known)
     if is_off:  # a cancellation need have no more than the id
-        return Stated(value_of(lines, "SUMMARY"), was or now, was or now, cancelled=True, **known)
+        return off
     if not (entry := _next([line for line in lines if line is not instance], frame, zone, now)):
-        return None
+        return off if ical_reader.CALLED_OFF.search(title) else None
     _, _, title, start, end, all_day, place, _ = entry
     return Stated(title, start, end, all_day, place, note=REPEATS if entry[1] else "", **known)
 

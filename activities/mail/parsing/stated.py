@@ -15,6 +15,7 @@ class Stated:
     kind: str = "event"
     uid: str = ""
     sequence: int = 0
+    is_numbered: bool = False  # its sender raises `sequence` for each change, as an invitation's must
     cancelled: bool = False
     was: float | None = None  # for one time of a repeating event, when that was to be
     lead: float = 0
