@@ -58,6 +58,7 @@ class Browser:
             if await self.run("document.readyState") != "complete":
                 raise Refused("The page is still loading.")
             found = await self.ask("/element", using="css selector", value=selector)
+            await self.run("arguments[0].scrollIntoView({ block: 'center' })", found)
             await self.ask(f"/element/{next(iter(found.values()))}/{action}", **body)
 
         for _ in range(100):

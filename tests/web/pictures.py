@@ -25,7 +25,7 @@ PLAN = (
     "Three things, and the first is small:\n\n1. **Passport form.** Find the photo, nothing more.\n"
     "2. Lunch with Sam.\n3. The dentist. I will say when to leave."
 )
-FOR_THE_README = ("full-phone-light-now", "focus-phone-dark-now", "full-phone-light-lists-tracker-id-k1")
+FOR_THE_README = ("full-phone-light-now", "focus-phone-dark-now", "full-phone-light-lists-tasks")
 
 
 async def talk(home, model):

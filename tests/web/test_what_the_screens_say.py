@@ -13,6 +13,7 @@ from bot import local
 from core import clock
 from state.calendars import calendars
 from state.day import perch
+from state.host import setup
 from state.jobs import jobs
 from state.messaging import messages, outbox
 from state.reminders import reminders
@@ -26,7 +27,7 @@ TERMINAL_WORDS = re.compile(r"`|strix (retry|setup)|STRIX_|_API_KEY|\b[aort]\d+\
 
 @pytest.fixture
 def settings():
-    return {"STRIX_PERCH_ROAM_PER_DAY": "1", "ANTHROPIC_API_KEY": "never-sent-anywhere"}
+    return {"STRIX_PERCH_ROAM_PER_DAY": "1"}
 
 
 def reply(home, key, text, kind="reply", run=None):
@@ -40,6 +41,7 @@ def ended(home, kind, title, *ending):
 
 
 async def test_chat(phone):
+    setup.save(phone.home, anthropic_api_key="never-sent-anywhere")
     await words_stay_as_typed(phone)
     await a_reaction_lands_on_its_own_message(phone)
     await stop_and_retry_name_their_run(phone)
@@ -223,6 +225,7 @@ async def test_set_up_and_activity(phone):
     await set_up_speaks_of_its_own_fields(phone)
     await a_slow_check_says_so_and_an_address_gets_a_hint(phone)
     await runs_are_told_truly(phone)
+    await what_was_set_up_can_be_shown_and_removed(phone)
 
 
 async def a_zone_means_what_people_mean(app):
@@ -312,3 +315,22 @@ async def runs_are_told_truly(app):
     await app.follow("Looked in by itself")
     await expect(app.main).not_to_contain_text(TERMINAL_WORDS)
     await expect(app.main.get_by_role("button", name="Retry")).to_be_visible()
+
+
+async def what_was_set_up_can_be_shown_and_removed(app):
+    async with TestServer(web.Application()) as ntfy:
+        topic = "a-topic-with-a-long-name"
+        secrets = {"anthropic_api_key": "never-sent-anywhere", "discord_token": "nor-is-this-one"}
+        setup.save(app.home, **secrets, ntfy_url=f"http://127.0.0.1:{ntfy.port}/{topic}")
+        await app.go("/setup")
+        await app.unfold("Phone push")
+        await app.press("Add a phone")
+        await app.shows(topic)
+        await app.is_accessible()
+        await app.go("/setup")
+        for step, what in (("Phone push", "ntfy"), ("Discord", "Discord"), ("Model", "the key")):
+            await app.unfold(step)
+            await app.press("Yes, remove it", await app.unfold(f"Remove {what}"))
+            await app.shows(re.compile(f"{what} is removed", re.IGNORECASE), app.toast)
+    settings = app.home.settings
+    assert not (settings.ntfy_url or settings.discord_token or settings.anthropic_api_key)
