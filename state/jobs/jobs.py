@@ -67,9 +67,9 @@ class Job(Record):
 def clean_name(name: str) -> str:
     """Names go into file names and workflow ids. A digest keeps apart those that lose characters on the way."""
     name = re.sub(r"\s+", "-", unicodedata.normalize("NFC", name).strip().lower())
-    if not (re.match(r"\w", name) and name.isprintable() and len(name) <= LONGEST_NAME):
+    if not (re.fullmatch(r"\w[^/]*", name) and name.isprintable() and len(name) <= LONGEST_NAME):
         raise BadInput(
-            f"A job's name starts with a letter or a digit, and has up to {LONGEST_NAME} characters; "
+            f"A job's name starts with a letter or a digit, and has up to {LONGEST_NAME} characters, with no slash; "
             f"{one_line(name)!r} will not do."
         )
     if re.fullmatch(r"[a-z0-9][a-z0-9_-]*", name):

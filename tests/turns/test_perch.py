@@ -116,7 +116,7 @@ async def test_small_talk_costs_no_tick_and_a_turn_that_was_cut_short_gets_one(s
     strix.configure(STRIX_MAX_STEPS=2)
     model.respond = lambda request: call("glob", pattern="*")
     await strix.say("nice weather today")
-    assert "They have" in [agenda.title[:9] for agenda in ticks(strix.home, 2, time.time())]
+    assert "They have" in [agenda.points[0][:9] for agenda in ticks(strix.home, 2, time.time())]
 
 
 async def test_chat_neither_uses_up_nor_starves_the_backlog(strix, model):
@@ -125,7 +125,7 @@ async def test_chat_neither_uses_up_nor_starves_the_backlog(strix, model):
     titles = []
     for _ in range(7):
         await strix.say("we move in May")
-        titles += [agenda.title[:9] for agenda in ticks(strix.home, 1, time.time())]
+        titles += [agenda.points[0][:9] for agenda in ticks(strix.home, 1, time.time())]
     assert titles == ["They have", "Backlog: "] * 3 + ["They have"]
 
 
