@@ -16,6 +16,7 @@ def test_a_focus_holds_what_is_unimportant_and_rings_once_at_its_end(me):
     me.type("focus 25m on the essay")
     assert me.card("s1").until == me.now + 25 * 60
     assert ["pill" in said for said in me.wait(24)] == [True]
+    me.do("done", id="r2")
     held, ring = me.wait(2)
     assert ("water the plants" in held, ring) == (True, "⏱ Time is up: the essay")
     assert me.labels("s1") == ["Done", "Ten more minutes", "Break", "Stop"]
