@@ -48,6 +48,7 @@ kinds.register(
         text=("text", "place", "quote", "sender", "address"),
         status="status",
         restore=_restore,
+        follow_zone=proposals.follow_zone,
         deadlines=_near,
         prompt=_prompt,
         place=38,

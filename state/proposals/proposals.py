@@ -1,5 +1,6 @@
 """Proposals as the ledger keeps them. Their words are a stranger's."""
 
+import json
 from dataclasses import dataclass
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
@@ -106,6 +107,25 @@ def current(home: Home, kind: What) -> list[Proposal]:
     """Newest first, whatever became of them."""
     sql = f"SELECT * FROM mail_proposals WHERE kind = ? AND {_CURRENT} ORDER BY id DESC"
     return home.ledger.records(Proposal, sql, kind, clock.now())
+
+
+def follow_zone(home: Home, old: ZoneInfo) -> None:
+    """A whole day is a date, and stays that date wherever the person goes."""
+
+    def here(instant: float) -> float:
+        return clock.local(instant, old).replace(tzinfo=home.zone()).timestamp()
+
+    sql = f"SELECT * FROM mail_proposals WHERE all_day AND {_CURRENT}"
+    for proposal in home.ledger.records(Proposal, sql, clock.now()):
+        stated = json.loads(proposal.stated)
+        if (facts := stated["facts"])["all_day"]:
+            facts.update(at=here(facts["at"]), until=here(facts["until"]))
+        times = {
+            "at": here(proposal.at),
+            "until": here(proposal.until),
+            "was": proposal.was and here(proposal.was),
+        }
+        update(home, proposal.id, **times, stated=json.dumps(stated, ensure_ascii=False))
 
 
 def prune(home: Home) -> None:

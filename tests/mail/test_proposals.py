@@ -9,7 +9,7 @@ from core.errors import BadInput
 from core.messages import Post
 from drill.fakes.anthropic import FakeModel
 from state import commands
-from state.day import duties
+from state.day import duties, zone_changes
 from state.mail import mails, telling
 from state.memory import forget
 from state.memory.sentences import Phrase
@@ -18,7 +18,7 @@ from state.messaging.channels import Route
 from state.runs import runs, spend
 from state.sources import store
 from state.tasks import tasks
-from tests.support.calendars import ics, timed
+from tests.support.calendars import event, ics, timed
 from tests.support.hands import Turn, configure
 from tests.support.mail import forwarded, invitation, letter
 
@@ -270,3 +270,12 @@ def test_in_a_lapse_the_days_message_names_a_proposal_whose_time_is_near(life):
         duties.do_due(life.home)
         named += [day for text in life.sent()[before:] if "`Dentist` (p1)" in text]
     assert named == [19, 20]
+
+
+def test_a_whole_day_keeps_its_date_in_another_zone(life):
+    day_off = event("off", "No school", "DTSTART;VALUE=DATE:20270315")
+    life.receive(with_calendar(day_off))
+    zone_changes.follow_zone(life.home)
+    life.give("travel", zone="America/New_York")
+    zone_changes.follow_zone(life.home)
+    assert "Mon 15 Mar, all day" in life.give("accept", id="p1").text
