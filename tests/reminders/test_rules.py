@@ -235,11 +235,7 @@ def test_a_job_that_is_still_waiting_takes_in_its_next_firing(day):
     assert "merged into job-tidy-" in explain.tell(day.home, "tidy")
 
 
-def test_a_slash_in_a_jobs_name_is_left_out_of_its_file_name():
-    assert jobs.clean_name("a/b").startswith("a-b-")
-
-
-@pytest.mark.parametrize("name", ["../up", "", "x" * 65, ".hidden"])
+@pytest.mark.parametrize("name", ["../up", "", "a/b", "x" * 65, ".hidden"])
 def test_a_job_name_cannot_be_a_path(day, name):
     with pytest.raises(BadInput, match="name"):
         jobs.schedule(day.home, name, "x", parse("9am", day.now, day.home.zone()))
