@@ -127,10 +127,11 @@ def _close(home: Home, run: Run, status: runs.Status, outcome: str, cause: str) 
 
 def _release_receipts(home: Home, run: Run) -> None:
     """If the person has written again, the receipts wait for the next turn, which may change what they say."""
-    if run.chatting and outbox.has_receipts(home, run.channel):
-        welcome.before_reply(home, run.channel)
-    if not (run.chatting and messages.waiting(home, run.channel, 1)):
-        outbox.release_receipts(home, run.channel, None if run.chatting else run.id)
+    if run.chatting and messages.waiting(home, run.channel, 1):
+        return
+    if run.chatting and outbox.has_receipts(home, run.channel) and not talk.spoken(home, run.id):
+        welcome.before_receipt(home, run.channel)
+    outbox.release_receipts(home, run.channel, None if run.chatting else run.id)
 
 
 def _topics(home: Home, run: Run) -> list[str]:

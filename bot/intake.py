@@ -57,6 +57,6 @@ def _answer(home: Home, event: Incoming, key: str, reply: Reply) -> None:
         extras = {"emoji": reply.react, "react_to": event.remote_id}
         outbox.add(home, f"{key}/reaction", event.channel, "receipt", reply.react, extras, about=reply.about)
     elif reply.text:
-        welcome.before_reply(home, event.channel)
+        welcome.before_receipt(home, event.channel)
         outbox.add(home, key, event.channel, "receipt", reply.text, cards=reply.cards, about=reply.about)
     posts.compose(home)

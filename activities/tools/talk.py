@@ -12,7 +12,6 @@ from core.errors import BadInput, StrixError
 from core.messages import LOCAL
 from core.policy import Kind
 from core.text import alike
-from state.day import welcome
 from state.home import Home
 from state.messaging import deliveries, items, outbox, tone
 from state.messaging.items import Item
@@ -101,8 +100,6 @@ def _store(call: Call, key: str, text: str, extras: dict[str, Any]) -> str:
         if why:
             tool_calls.note_withheld(home, call.run, call.step, call.position, why)
         else:
-            if run.chatting and "emoji" not in extras:
-                welcome.before_reply(home, run.channel)
             outbox.send(
                 home, key, run.channel, kind_of_message(home, run), text, extras, run=call.run, step=call.step
             )

@@ -9,16 +9,19 @@ THINGS = 3
 OFFER = "One tap sets old reminders and plans aside. What is important, repeating or ahead stays."
 
 
-def before_reply(home: Home, channel: str) -> None:
-    """Call just before a reply or receipt goes to them. What this adds travels with it."""
-    if not _add(home, channel):
+def before_receipt(home: Home, channel: str) -> None:
+    """Call just before an answer that is all code's goes to them. What this adds travels with it.
+
+    Never call it for the agent's words. They may be about an emergency, and only the agent can tell.
+    """
+    if not add(home, channel):
         ignored.offer(home, channel)
 
 
 def send(home: Home) -> None:
     """For a return by a press or a command, which gets no message that the welcome could travel with."""
     channel = channels.main(home)
-    if _add(home, channel):
+    if add(home, channel):
         outbox.release_receipts(home, channel)
 
 
@@ -28,7 +31,7 @@ def what_matters(home: Home) -> str:
     return "\n".join(["What matters now:", *lines]) if lines else ""
 
 
-def _add(home: Home, channel: str) -> bool:
+def add(home: Home, channel: str) -> bool:
     """Someone who was only quiet, and has nothing waiting, gets no welcome."""
     if not (channels.is_private(home, channel) and presence.take_welcome(home)):
         return False

@@ -47,7 +47,12 @@ def left_at(home: Home) -> float:
     """When the silence began that they are in, or came back from within the past day. Otherwise now."""
     if is_lapsed(home):
         return last_seen(home) or 0
-    return home.ledger.get(_LAPSE)["left"] if _is_just_back(home) else clock.now()
+    return home.ledger.get(_LAPSE)["left"] if is_just_back(home) else clock.now()
+
+
+def is_owed_welcome(home: Home) -> bool:
+    """A welcome is owed only on the first day of a return."""
+    return home.ledger.get(_WELCOME, False) and is_just_back(home)
 
 
 def lapses(home: Home) -> list[tuple[float, float]]:
@@ -58,12 +63,11 @@ def lapses(home: Home) -> list[tuple[float, float]]:
 
 
 def take_welcome(home: Home) -> bool:
-    """True once for each return, and only on its first day."""
-    is_owed = home.ledger.get(_WELCOME, False)
-    if is_owed:
+    """True once for each return."""
+    if is_owed := is_owed_welcome(home):
         home.ledger.put(_WELCOME, False)
-    return is_owed and _is_just_back(home)
+    return is_owed
 
 
-def _is_just_back(home: Home) -> bool:
+def is_just_back(home: Home) -> bool:
     return clock.now() - back_at(home) < DAY

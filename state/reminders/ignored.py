@@ -1,4 +1,4 @@
-"""One offer to change or drop the repeats that keep going unanswered. It comes with the next reply.
+"""One offer to change or drop the repeats that keep going unanswered. It comes with the next receipt.
 
 What is important is never in it.
 """
@@ -23,7 +23,7 @@ ORDER BY id"""
 
 
 def offer(home: Home, channel: str) -> None:
-    """Call just before a reply or receipt goes to them. Each reminder is offered once, until it is next done."""
+    """Call just before a receipt goes to them. Each reminder is offered once, until it is next done."""
     found = [
         reminder for reminder in home.ledger.records(Reminder, _NOT_OFFERED) if _is_ignored(home, reminder)
     ]

@@ -54,7 +54,9 @@ def test_five_days_here_and_nine_away(day):
     chat = day.prompt().partition("# Recent chat")[2]
     assert "Before this they were away for 9 days." in chat
     assert "All three are set." in chat and "🔔" not in chat and chat.count("⏰") <= 6
-    day.agent(("send_message", {"text": "Hi. Today's meds are the one thing that matters."}))
+    day.agent(
+        ("welcome_back", {}), ("send_message", {"text": "Hi. Today's meds are the one thing that matters."})
+    )
     (welcome,) = day.said()
     assert "Welcome back" in welcome and "let go" not in welcome
     day.give("drop r2")

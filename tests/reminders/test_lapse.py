@@ -68,7 +68,7 @@ def test_three_silent_weeks_and_a_return(life):
         assert "vet" not in more and not SHAMING.search(more)
 
     life.type("hi")
-    life.agent(("send_message", {"text": "Hi!"}))
+    life.agent(("welcome_back", {}), ("send_message", {"text": "Hi!"}))
     (welcome,) = life.said()
     assert "Welcome back" in welcome and "prescription" in welcome and not SHAMING.search(welcome)
     assert labels(life) == ["Start fresh"]
@@ -86,6 +86,27 @@ def test_three_silent_weeks_and_a_return(life):
     assert life.said() == ["Any time."]
     morning = " ".join(text for _, text in life.live_with_day("2027-03-31T08:50"))
     assert "🧭" in morning and "🌅" in morning and "🔔" in morning
+
+
+def test_nothing_of_codes_sits_under_an_urgent_answer(life):
+    life.live_with_day("2027-03-20T12:00")
+    life.type("I took my tablets three times")
+    assert "`welcome_back`" in life.prompt()
+    life.agent(
+        ("send_message", {"text": "Ring poison control now."}), ("log", {"name": "tablets", "amount": 3})
+    )
+    said = " ".join(life.said())
+    assert "poison control" in said and "Welcome" not in said and "Start fresh" not in labels(life)
+    assert "Welcome back" in life.type("task: stamps")[0] and "Start fresh" in labels(life)
+    life.type("hi")
+    assert "`welcome_back`" not in life.prompt()
+
+
+def test_a_turn_with_only_a_receipt_brings_the_welcome(life):
+    life.live_with_day("2027-03-20T12:00")
+    life.type("I need stamps")
+    life.agent(("add_tasks", {"tasks": [{"text": "stamps"}], "done": True}))
+    assert "Welcome back" in life.said()[0] and "Start fresh" in labels(life)
 
 
 def test_the_days_message_is_the_way_back_too(life):
@@ -219,6 +240,9 @@ def test_the_offer_leaves_out_what_is_important_and_names_its_buttons(day):
     do(day, "remind", when="every day at 3pm", text="School pick-up")
     day.live("2027-03-14T09:05")
     assert occurrences.ignored_in_a_row(day.home, 1, 3) == 3
+    day.type("my chest hurts")
+    day.agent(("send_message", {"text": "Call an ambulance."}))
+    assert day.said() == ["Call an ambulance."]
     (said,) = day.type("task: stamps")
     assert "School pick-up" in said and "tablets" not in said
     rows = [

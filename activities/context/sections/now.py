@@ -4,7 +4,7 @@ from core import clock
 from core.clock import dated, local, span
 from core.text import titled
 from state.home import Home
-from state.messaging import attention, channels, messages, tone
+from state.messaging import attention, channels, messages, presence, tone
 from state.runs.runs import Run
 
 ORDER = 100
@@ -29,4 +29,6 @@ def section(home: Home, run: Run) -> str:
         lines += [f"{run.rules.woken_by} They see only what you send with a tool.", "", run.prompt]
     elif not channels.is_private(home, run.channel):
         lines.append("This is a server channel: others may read what you send, so keep private things out.")
+    elif presence.is_owed_welcome(home):
+        lines.append("Call `welcome_back` beside your reply, unless what they write is urgent or painful.")
     return titled("Now", lines)

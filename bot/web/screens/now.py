@@ -65,7 +65,9 @@ def now(visit: Visit) -> web.Response:
         waiting=[_waiting(home, item) for item in waiting[:room]],
         just_rang=any((item.sent_at or 0) > clock.now() - FRESH_SECONDS for item in waiting),
         more_waiting=len(waiting) > room and link("/", waiting=room + 10),
-        can_start_fresh=(presence.is_lapsed(home) or fresh_start.open_offer(home))
+        can_start_fresh=(
+            presence.is_lapsed(home) or presence.is_owed_welcome(home) or fresh_start.open_offer(home)
+        )
         and fresh_start.has_stale(home),
         fresh_start_offer=welcome.OFFER,
         questions=capturing.open_questions(home),
