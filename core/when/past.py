@@ -19,6 +19,7 @@ from core.when.zones import split_zone, stored_zone
 
 _EXAMPLES = 'Try "7:35", "20 minutes ago", "yesterday 8pm" or "Tuesday 8am".'
 _CLOCKS_DIFFER = 60  # a watch may be this far ahead of the machine
+_SOON = 1800  # a time this little ahead is more likely a slip than the same time half a day or a week ago
 _FURTHEST = 50 * 366 * DAY
 _DAYS_BACK = {r"(?:the )?day before yesterday": 2, r"yesterday": 1, r"last(?= night| evening)": 1}
 
@@ -30,22 +31,30 @@ class Past:
     dayless: bool = False  # it is only a time of day
 
 
-def parse_past(text: str, now: float, zone: ZoneInfo) -> Past:
-    """A time with no day is the last such time. One that is still to come is refused."""
+def parse_past(text: str, now: float, zone: ZoneInfo, about: float | None = None) -> Past:
+    """A time with no day is the last such time, or else the nearest to the instant that it is `about`.
+
+    One that is still to come, or is just ahead, is refused.
+    """
     with naming(text):
         found = _read(tidied(text), now, zone)
+        if about and found.dayless and now - about >= DAY:
+            return replace(found, readings=[_near_old(found, about, now, zone)])
+        if any(now + _CLOCKS_DIFFER < at <= now + _SOON for at in found.readings):
+            advice = 'Say "now", or give the day and the time, such as "yesterday 8pm".'
+            raise BadInput(f"It is still to come: it is now {dated(now, zone)}. {advice}")
         readings = sorted({min(at, now) for at in found.readings if at <= now + _CLOCKS_DIFFER}, reverse=True)
         if not readings:
             raise BadInput(f"It is still to come: it is now {dated(now, zone)}. Say when it happened.")
         if readings[0] < now - _FURTHEST:
             raise BadInput("It is too long ago. Check the year.")
+        if about and found.dayless:
+            readings = [min(readings, key=lambda at: abs(at - about))]
         return replace(found, readings=readings)
 
 
-def nearest_such_time(past: Past, anchor: float, now: float, zone: ZoneInfo) -> float:
+def _near_old(past: Past, anchor: float, now: float, zone: ZoneInfo) -> float:
     """For a time with no day that is about something long past: "8:10" for last Tuesday's dose is on that Tuesday."""
-    if now - anchor < DAY:
-        return min(past.readings, key=lambda at: abs(at - anchor))
     days = [local(anchor, zone).date() + timedelta(days=away) for away in (-1, 0, 1)]
     times = [
         datetime.combine(day, local(at, zone).timetz()).timestamp() for day in days for at in past.readings
@@ -77,7 +86,7 @@ def _read(phrase: str, now: float, zone: ZoneInfo) -> Past:
         return replace(_last_such_time(parts, rest, now, where), dayless=True)
     for day in _days(parts, today - timedelta(days=not_today)):
         past = _on_day(parts, day, now, where)
-        if min(past.readings) <= now + _CLOCKS_DIFFER or not parts.weekdays or parts.dates:
+        if min(past.readings) <= now + _SOON or not parts.weekdays or parts.dates:
             return past
     raise BadInput(f"It does not name one day. {_EXAMPLES}")
 
@@ -135,7 +144,7 @@ def _on_day(parts: Parts, day: date, now: float, zone: tzinfo) -> Past:
             not parts.names_time or at - now < 4 * HOUR
         )
         return Past([min(at, now) if under_way else at], rough=True)
-    if at > now and _is_bare(parts):  # "today at 5", said at noon
+    if at > now + _SOON and _is_bare(parts):  # "today at 5", said at noon
         at = instant_of(day, seconds % (12 * HOUR), zone)
     return Past([at])
 
@@ -143,9 +152,11 @@ def _on_day(parts: Parts, day: date, now: float, zone: tzinfo) -> Past:
 def _last_such_time(parts: Parts, words: str, now: float, zone: tzinfo) -> Past:
     today = datetime.fromtimestamp(now, zone).date()
 
+    latest = now + (_SOON if parts.clocks else _CLOCKS_DIFFER)
+
     def last(seconds: int) -> float:
-        times = (instant_of(today - timedelta(days=back), seconds, zone) for back in range(3))
-        return next(at for at in times if at <= now + _CLOCKS_DIFFER)
+        times = (instant_of(today - timedelta(days=back), seconds, zone) for back in range(-1, 3))
+        return next(at for at in times if at <= latest)
 
     seconds = times_of_day(parts.clocks, parts.dayparts)[0]
     if not _is_bare(parts):

@@ -10,7 +10,7 @@ from core import clock
 from core.errors import BadInput
 from core.text import one_line
 from core.when import When, parse_days, parse_said
-from core.when.past import nearest_such_time, parse_past
+from core.when.past import parse_past
 from state.commands import Arg, Reply, Request, command
 from state.home import Home
 from state.kinds import ids
@@ -102,10 +102,8 @@ def done(request: Request, id: Id, *, at: At = "") -> Reply:
     if not at.strip():
         reply = _answer(request, id, "done")
         return reply if reply.cards else replace(reply, gist=gist)
-    past = parse_past(at, request.at, home.zone())
     reminder, occurrence = resolve(home, id)
-    if occurrence and past.dayless:
-        past = replace(past, readings=[nearest_such_time(past, occurrence.due, request.at, home.zone())])
+    past = parse_past(at, request.at, home.zone(), about=occurrence.due if occurrence else None)
     return Reply(backdating.done_at(home, reminder, occurrence, past), about=reminder.name, gist=gist)
 
 

@@ -8,7 +8,7 @@ from core.clock import dated, iso, with_weekday
 from core.errors import BadInput
 from core.messages import Button
 from core.text import one_line
-from core.when.past import nearest_such_time, parse_past
+from core.when.past import parse_past
 from state import kinds
 from state.changes import record
 from state.changes.record import Entry
@@ -239,12 +239,10 @@ def correct(
     home, entry = request.home, record.get(request.home, id)
     if not (status or at.strip() or amount.strip() or note is not None):
         raise BadInput("Say what was different, such as its time or its amount.")
-    past = parse_past(at, request.at, home.zone()) if at.strip() else None
+    past = parse_past(at, request.at, home.zone(), about=entry.at) if at.strip() else None
     if past and past.rough:
         raise BadInput("At about what time was it? Give the day and the time, such as Tuesday 8am.")
     when = past.readings[0] if past else None
-    if past and past.dayless:
-        when = nearest_such_time(past, entry.at, request.at, home.zone())
     how_many = amounts.read(amount, zero=entry.status == "counted") if amount.strip() else None
     now = corrections.correct(home, entry, status, when, how_many, note)
     named = replace(now, at=entry.at) if now.status == "removed" else now  # by the time that they knew it by

@@ -187,6 +187,21 @@ def test_what_has_not_been_is_refused(dose, phrase):
     assert entries(dose) == []
 
 
+@pytest.mark.parametrize(
+    ("now", "phrase"),
+    [
+        *(("06:00", phrase) for phrase in ("6:02", "6:02am", "06:20", "today 6:02", "tuesday 6:02am")),
+        ("18:00", "6:02"),
+        ("23:58", "00:02"),
+    ],
+)
+def test_a_time_just_ahead_is_not_taken_for_an_earlier_one(day, now, phrase):
+    day.jump(now)
+    with pytest.raises(BadInput, match="still to come"):
+        do(day, "log", name="tea", at=phrase)
+    assert "18:02" in do(day, "log", name="tea", at="yesterday 6:02pm")
+
+
 def test_an_older_home_keeps_only_the_skips_that_its_history_proves(monkeypatch):
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
         released = [migration for migration in formats.migrations() if migration[0] <= 14]
