@@ -33,6 +33,10 @@ REQUEST = {
         "<|begin_of_thought|>Hm.<|end_of_thought|>",
         "<|START_THINKING|>Hm.<|END_THINKING|>",
         "<musing>Hm.</musing> ",
+        "<Think >Hm.</Think >",
+        "```thinking\nHm.\n```\n",
+        "Thinking Process:\n1. They ask when.\n\n**Final Answer:** ",
+        "analysisThey ask when.assistantfinal",
         "<inner-voice>Hm, 2 < 3.</inner-voice>\n",
     ],
 )
@@ -61,6 +65,21 @@ def test_thinking_within_or_after_the_answer_is_dropped():
         "[TOOL_CALLS]read[ARGS]{}",
         "<｜tool▁calls▁begin｜>function",
         "<thought>It never ends",
+        "<think mode=deep>It never ends",
+        "Thought: I should look\nAction: read\nAction Input: a",
+        'read(path = "a")',
+        '<read path="a"/>',
+        "Sure. <read>\n<path>a</path></read>",
+        "```yaml\ntool: read\npath: a\n```",
+        "name: read\narguments:\n  path: a",
+        "[Calling read with path=a]",
+        'functions.read:0{"path": "a"}',
+        'Okay! {"arguments": {"a": 1}, "name": "made_up"}',
+        "set_reminder: tea at five",
+        "**set_reminder**\n- text: tea",
+        "✿FUNCTION✿: read",
+        'Done!\n{"text": "tea", "when": "5pm"}',
+        '{"response": "Hello"}',
         RULE,
         f"{LABEL}\nHello to you too. What is on your mind this morning, and can I help?",
     ],
@@ -79,10 +98,30 @@ def test_a_call_or_the_prompt_or_open_thinking_is_not_shown(leak):
         'Here it is:\n```json\n{"name": "Miso", "age": 3}\n```',
         "I can use `set_reminder` for that.",
         "Sign it [YOUR_NAME], and send it.",
+        "<title>Owls</title> goes in the head.",
+        "You forgot </body> at the end.",
+        "Close it with </config>, then save.",
+        "The <think> tag holds its reasoning.",
+        "In XML it is <reason>late</reason>, as they ask.",
+        "Models write `<tool_call>` before a call.",
+        'Use this: {"mode": "read"}',
+        'Try `file.read("a")` there.',
+        'Your config:\n```json\n{"name": "build", "args": ["-j"]}\n```',
     ],
 )
 def test_an_ordinary_answer_is_left_alone(answer):
     assert spoken(answer, REQUEST) == answer
+
+
+def test_an_answer_is_taken_out_of_its_wrapper():
+    assert spoken("<think>Hm.</think><answer>At five.</answer>", REQUEST) == "At five."
+
+
+def test_json_that_was_asked_for_arrives():
+    asked = REQUEST | {"messages": [{"role": "user", "content": [text_block("my cat as JSON, please")]}]}
+    answer = '```json\n{"name": "Miso", "age": 3}\n```'
+    assert spoken(answer, asked) == answer
+    assert spoken('{"text": "tea", "when": "5pm"}', asked) is None
 
 
 async def test_the_person_gets_the_answer_alone_or_the_cause(strix, model):
