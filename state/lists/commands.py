@@ -4,7 +4,7 @@ import re
 from typing import Annotated, Any
 
 from core.errors import BadInput
-from core.text import one_line
+from core.text import nearest, one_line
 from state.commands import Arg, Reply, Request, call, command
 from state.home import Home
 from state.lists import bringing_up, list_cards, list_changes, lists
@@ -38,6 +38,7 @@ def use_list(
     if not (name.strip() or add or tick or remove or again or clear or when):
         return all_lists(request)
     is_new = bool(to_add) and not lists.pick(lists.every(home), name)
+    close = _close_title(home, name) if is_new else None
     named = list_changes.start(home, name) if is_new else lists.named(home, name)
     said = []
     if again or clear:
@@ -45,6 +46,8 @@ def use_list(
     if to_add:
         where = f"a new list, {named.title}" if is_new else named.title
         said.append(f"On {where}: {_some(list_changes.add(home, named, to_add))}")
+    if close:
+        said.append(f"You also have {close}. If you meant that list, undo this and add to it.")
     if tick:
         said.append(f"Ticked on {named.title}: {_mark_named(home, named, tick, 'done')}")
     if remove:
@@ -52,6 +55,12 @@ def use_list(
     if when:
         said.append(_bring_up(request, named, when))
     return Reply("\n".join(said), data=_rows(home, named)) if said else _shown(request, named)
+
+
+def _close_title(home: Home, name: str) -> str | None:
+    """A name that is nearly a known one may be a slip, or a second list such as "Packing 2"."""
+    titles = {lists.folded(one.title).removesuffix(" list"): one.title for one in lists.every(home)}
+    return titles.get(nearest(lists.folded(name[:100]).removesuffix(" list"), titles, 0.65) or "")
 
 
 def _bring_up(request: Request, named: NamedList, when: str) -> str:

@@ -147,3 +147,9 @@ def test_a_long_list_offers_the_next_items_as_some_are_ticked(me):
     me.press(card, "☐ thing 0")
     assert me.labels(card)[-1] == "☐ thing 35"
     assert len(lists.unticked(me.home, lists.named(me.home, "Big"))) == 39
+
+
+@pytest.mark.parametrize(("name", "is_close"), [("shoping", True), ("Shop list", True), ("Packing", False)])
+def test_a_new_list_says_if_its_name_is_nearly_a_known_one(me, name, is_close):
+    me.do("list", name="Shopping", add="milk")
+    assert ("You also have Shopping" in me.do("list", name=name, add="bread").text) == is_close
