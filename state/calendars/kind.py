@@ -27,6 +27,12 @@ def _entry(home: Home, event: Event, midnight: float) -> Entry:
     )
 
 
+def _describe(home: Home, number: int) -> str:
+    event = events.get(home, number)
+    known = [event.label, event.starts(home.zone()), one_line(event.place)]
+    return "" if event.cancelled else ", ".join(filter(None, known))
+
+
 def _prompt(home: Home, said: str) -> str:
     from state.calendars import agenda, calendars
 
@@ -44,6 +50,7 @@ kinds.register(
         "event",
         letter="e",
         get=events.get,
+        describe=_describe,
         table="events",
         text=("title", "place"),
         status=f"iif(calendar = {OWN} AND NOT cancelled, 'open', '')",

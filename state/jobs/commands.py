@@ -6,7 +6,7 @@ from core.errors import BadInput
 from core.text import one_line
 from core.when import parse
 from state.changes import undo
-from state.commands import Arg, Reply, Request, command
+from state.commands import Arg, Reply, Request, call, command
 from state.jobs import jobs, work
 from state.runs import runs
 
@@ -41,7 +41,7 @@ def start_work(request: Request, goal: Annotated[str, Arg("What to find out, dra
     home = request.home
     is_next = bool(work.under_way(home))
     started = work.start(home, goal, request.channel, request.origin.run)
-    said = "Next, after the work under way" if is_next else "Working on it"
+    said = "Waiting for the work before it" if is_next else "Working on it"
     text = f"{said}: {started.goal} ({started.name}). I will send you one report."
     return Reply(text, (started.name,), about=started.name)
 
@@ -53,6 +53,15 @@ def stop(request: Request, id: Annotated[str, Arg("Such as j2")]) -> Reply:
     if not (found := work.of_job(request.home, job)):
         raise BadInput(f"The job {job.name} runs at set times.", hint=f"`drop j{job.id}` removes it.")
     return Reply(work.stop(request.home, found))
+
+
+@command("retry", ids="j", words=r"retry (?P<id>j[0-9]+)", final=True)
+def retry(request: Request, id: Annotated[str, Arg("Such as j2")]) -> Reply:
+    """Carry one piece of work on from where it stopped."""
+    job = jobs.by_id(request.home, id)
+    if not (found := work.of_job(request.home, job)):
+        raise BadInput(f"The job {job.name} runs at set times, so there is nothing to retry.")
+    return call(request, "retry", id=found.run.id)
 
 
 @command("drop", ids="j")

@@ -151,7 +151,10 @@ def set_in(home: Home, run: str) -> int:
 
 
 def get(home: Home, name: str) -> Job:
+    """By its name, or else by the id that a receipt shows, such as j4."""
     job = lookup(home, name)
+    if job is None and ids.letter(name) == "j":
+        return by_id(home, name)
     if job is None:
         close = nearest(name, (job.name for job in open_jobs(home)))
         raise BadInput(f"There is no job {name!r}." + (f" Did you mean {close}?" if close else ""))

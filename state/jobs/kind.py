@@ -3,7 +3,7 @@
 from zoneinfo import ZoneInfo
 
 from core import clock
-from core.text import titled
+from core.text import one_line, titled
 from state import kinds
 from state.home import Home
 from state.jobs import jobs, work
@@ -16,6 +16,13 @@ def _restore(home: Home, number: int, old: kinds.Fields | None) -> None:
     jobs.restore(home, number, old)
     if old is None and (started := work.of_job(home, jobs.by_id(home, number))):
         work.stop(home, started)
+
+
+def _describe(home: Home, number: int) -> str:
+    job = jobs.by_id(home, number)
+    if found := work.of_job(home, job):
+        return f"{found.goal} ({found.name}), {'under way' if found.is_under_way else 'stopped'}"
+    return f"{job.label}, {job.when.phrase}: {one_line(job.prompt, 60)}" if job.status == "open" else ""
 
 
 def _today(home: Home, start: float, end: float) -> list[kinds.Entry]:
@@ -60,6 +67,7 @@ kinds.register(
         "job",
         letter="j",
         get=jobs.by_id,
+        describe=_describe,
         table="jobs",
         text=("prompt", "typed_name"),
         status="status",

@@ -1,9 +1,16 @@
-"""Jobs, when the records or the clock have gone back."""
+"""Jobs, when the records or the clock have gone back, and work that is retried."""
 
 from core import clock
 from state.changes import setbacks
 from state.home import Home
-from state.jobs import jobs
+from state.jobs import jobs, work
+from state.runs import runs
+
+
+@runs.on_reopen.listen
+def offer_stop_again(home: Home, run: runs.Run) -> None:
+    if run.kind == "work":
+        work.open_card(home, work.of_run(home, run))
 
 
 @setbacks.on_rewind.listen

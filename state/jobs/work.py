@@ -60,7 +60,7 @@ def start(home: Home, goal: str, channel: str, asked_in: str | None) -> Work:
     )
     history.note(home, job.subject, f"Asked for; started {runs.short(home, run)}.", run)
     work = of_run(home, runs.get(home, run))
-    cards.show(home, work.name, work.goal, [Button("Stop", f"stop {work.name}")])
+    open_card(home, work)
     return work
 
 
@@ -96,6 +96,10 @@ def stop(home: Home, work: Work) -> str:
     history.note(home, work.job.subject, "Stopped.")
     close_card(home, work, "Stopped")
     return f"Stopped the work on “{work.goal}”, after ${work.usd:.2f}. Any notes that it wrote are kept."
+
+
+def open_card(home: Home, work: Work) -> None:
+    cards.show(home, work.name, work.goal, [Button("Stop", f"stop {work.name}")])
 
 
 def close_card(home: Home, work: Work, how: str) -> None:

@@ -57,6 +57,7 @@ class Kind:
     name: str  # as `undo.keep` and recall call it
     letter: str = ""  # starts its ids
     get: Callable[[Home, int], Thing] | None = None  # raises BadInput if there is none
+    describe: Callable[[Home, int], str] | None = None  # how it stands, if its label does not say enough
     table: str = ""
     text: tuple[str, ...] = ()  # the columns that hold the person's words, the main one first
     status: str = "'open'"  # SQL for a row's status; it is "open" while Strix still acts on it

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from core.errors import BadInput
 from core.quiet import QuietHours
 from core.text import one_line
+from state import kinds
 from state.changes import history, undo
 from state.commands import Arg, Reply, Request, command
 from state.home import Home
@@ -23,21 +24,35 @@ def take_back(
         return None  # it may be about what came of that
     if not changes:
         raise BadInput(f"There is nothing to undo for {one_line(id)}." if id else "There is nothing to undo.")
+    before = {change.about: _described(home, change.about) for change in changes[:LISTED]}
     differences = undo.take_back(home, changes)
+    after = {id: _described(home, id) for id in before}
+    as_now = [f"It is now: {words}" for id, words in after.items() if words and before[id] not in ("", words)]
     for change in changes:
         history.note(home, change.about, "Undone.")
-    _close_buttons(home, changes[0])
+    _close_buttons(home, changes[0], " ".join(["Undone.", *as_now]))
     texts = [change.text for change in reversed(changes)]
     said = f"Undone: {' '.join(texts)}" if len(texts) <= LISTED else f"Undone: all {len(texts)} changes."
     about = changes[0].about if len(changes) == 1 else ""
-    return Reply("\n".join([said, *differences]), shown=not differences, about=about)
+    return Reply("\n".join([said, *as_now, *differences]), shown=not differences, about=about)
 
 
-def _close_buttons(home: Home, undone: undo.Change) -> None:
+def _described(home: Home, id: str) -> str:
+    """Empty for what is no thing, or is gone."""
+    kind, number = kinds.of(id) or (None, 0)
+    if not (kind and kind.get):
+        return ""
+    try:
+        return kind.describe(home, number) if kind.describe else kind.get(home, number).label
+    except BadInput:
+        return ""
+
+
+def _close_buttons(home: Home, undone: undo.Change, note: str) -> None:
     for change in undo.same_step(home, undone.id):
         card = cards.get(home, change.name)
         if card and card.buttons and not undo.find(home, card.buttons[0].line.removeprefix("undo ")):
-            cards.show(home, card.subject, card.label, note="Undone.")
+            cards.show(home, card.subject, card.label, note=note)
 
 
 def _wrote_to_agent(home: Home, since: float) -> bool:

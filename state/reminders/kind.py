@@ -73,6 +73,7 @@ kinds.register(
         "reminder",
         letter="r",
         get=reminders.get,
+        describe=wording.as_it_stands,
         table="reminders",
         text=("text",),
         status="status",

@@ -32,6 +32,21 @@ def receipt(home: Home, number: int, hangs_on: str = "") -> str:
     return f"{line}: {one_line(reminder.text, 200)}" + "".join(f" ({fact})" for fact in facts if fact)
 
 
+def as_it_stands(home: Home, number: int) -> str:
+    """Empty for one that has ended."""
+    reminder = reminders.get(home, number)
+    if reminder.status != "open":
+        return ""
+    known = [
+        reminder.label,
+        reminder.next_at and with_weekday(reminder.next_at, clock.now(), home.zone()),
+        reminder.repeats and reminder.when.phrase,
+        reminder.important and "important",
+        *manner_of(reminder),
+    ]
+    return ", ".join(str(fact) for fact in known if fact)
+
+
 def manner_of(reminder: Reminder) -> list[str]:
     night = ", at night too" if reminder.nag_at_night else ""
     facts = [

@@ -61,6 +61,11 @@ def on_shut_in_end(home: Home) -> None:
     """A shut-in turn has ended, in any way."""
 
 
+@Hook
+def on_reopen(home: Home, run: Run) -> None:
+    """A run that had ended is under way again."""
+
+
 def create(home: Home, run: str, kind: str, title: str, **columns: Any) -> bool:
     """Makes the row only; False if it is there already."""
     rules = kinds.of(kind)
@@ -234,6 +239,7 @@ def reopen(home: Home, run: str) -> None:
     with home.ledger.transaction():
         home.ledger.update("runs", run, status="running", **fresh)
         transcripts.clear_failures(home, run)
+        on_reopen(home, get(home, run))
 
 
 def retry(home: Home, name: str) -> Run:

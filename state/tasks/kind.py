@@ -39,6 +39,11 @@ def _deadlines(home: Home, start: float, end: float) -> list[Entry]:
     ]
 
 
+def _describe(home: Home, number: int) -> str:
+    task = tasks.get(home, number)
+    return "" if task.is_closed else task_cards.line(home, task)
+
+
 def _unplan(home: Home, numbers: list[int]) -> None:
     """They stay on the list, with any deadline."""
     from state.tasks import task_changes
@@ -65,6 +70,7 @@ kinds.register(
         "task",
         letter="t",
         get=tasks.get,
+        describe=_describe,
         table="tasks",
         text=("text", "project", "first_step", "steps", "steps_done", "waiting", "notes"),
         status="status",

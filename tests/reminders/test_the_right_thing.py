@@ -388,3 +388,15 @@ def test_ending_a_pause_brings_back_what_it_had_put_off(day, when):
 def test_an_odd_id_is_an_error_with_words(day, id):
     day.remind("9am")
     assert len(day.type(f"/done {id}")) == 1 and reminders.get(day.home, 1).status == "open"
+
+
+def test_undoing_an_edit_says_how_the_thing_stands_now(day):
+    def undone(**edit):
+        commands.call(commands.Request(day.home), "edit", **edit)
+        return day.give("undo").text.splitlines()[-1]
+
+    day.remind("friday 3pm", "vet")
+    day.give("task stamps")
+    assert undone(id="r1", when="saturday 9am", text="dentist") == "It is now: vet (r1), Fri 12 Mar at 15:00"
+    assert undone(id="t1", text="envelopes") == "It is now: stamps (t1)"
+    assert "It is now" not in day.give("undo").text

@@ -161,3 +161,16 @@ async def test_it_reports_once_after_a_kill_at_each_step_while_the_conversation_
         assert stage.kill("worker")
     await until(lambda: runs.find(stage.home, "work-1").status == "completed", 120)
     assert ["crank" in message for message in said(stage.home)] == [False, False, True]
+
+
+def test_work_goes_by_the_id_on_its_receipt(home):
+    do(home, "start-work a")
+    assert do(home, "start-work b").text.startswith("Waiting")
+    assert do(home, "undo").text.endswith("It is now: b (j2), stopped")
+    (first,) = work.under_way(home)
+    do(home, "unschedule j1")
+    runs.end(home, first.run.id, "cancelled")
+    assert work.under_way(home) == []
+    local.say(home, "retry j1")
+    assert [each.goal for each in work.under_way(home)] == ["a"]
+    assert [button.label for button in cards.get(home, "j1").buttons] == ["Stop"]
