@@ -85,3 +85,9 @@ def me(home, monkeypatch):
     monkeypatch.setattr(runtime, "home", lambda: home)
     with clock.using(lambda: person.now):
         yield person
+
+
+@pytest.fixture
+def settings():
+    """These tests let days go by without a word, and are not about the lapse."""
+    return {"STRIX_LAPSE_DAYS": "0"}
