@@ -46,7 +46,8 @@ def add_watch(visit: Visit) -> Answer:
 
 
 def _wish(visit: Visit) -> watches.Wish:
-    return watches.Wish.read(visit.home, *map(visit.get, ("url", "every", "part", "condition")))
+    url, every, part, condition = map(visit.get, ("url", "every", "part", "condition"))
+    return watches.Wish.read(visit.home, url, every, part, condition)
 
 
 def _look_at(visit: Visit, watch: watches.Watch, go: str = "") -> Answer:
