@@ -5,11 +5,14 @@ import re
 import time as system
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from zoneinfo import ZoneInfo, available_timezones
 
 from core.errors import BadInput
 from core.text import nearest, one_line
+
+HOUR, DAY = 3600, 86_400
+MORNING = time(9)  # when Strix brings up what has a day and no time
 
 _sources: list[Callable[[], float]] = []
 
@@ -81,6 +84,14 @@ def start_of(day: date, zone: ZoneInfo) -> float:
     return datetime.combine(day, time(), zone).timestamp()
 
 
+def day_of(instant: float, zone: tzinfo) -> date:
+    return datetime.fromtimestamp(instant, zone).date()
+
+
+def morning_of(day: date, zone: ZoneInfo) -> float:
+    return datetime.combine(day, MORNING, zone).timestamp()
+
+
 def dated(instant: float, zone: ZoneInfo) -> str:
     """Such as "Tue 9 Mar 2027 18:40": right whenever it is read."""
     at = local(instant, zone)
@@ -100,6 +111,11 @@ def with_weekday(instant: float, now: float, zone: ZoneInfo) -> str:
     day, _, hour = friendly(instant, now, zone).partition(" at ")
     weekday = f"{local(instant, zone):%a}"
     return f"{day} at {hour}" if day.startswith(weekday) else f"{day} ({weekday}) at {hour}"
+
+
+def day_name(instant: float, zone: ZoneInfo) -> str:
+    """As `with_weekday` words it now, without the time: "tomorrow (Wed)"."""
+    return with_weekday(instant, now(), zone).partition(" at ")[0]
 
 
 def span(seconds: float) -> str:

@@ -13,7 +13,7 @@ from typing import Any
 
 from core.settings import Settings
 from core.settings.servers import VARIABLES
-from core.text import decode, nearest, one_line
+from core.text import decode, did_you_mean, nearest, one_line
 
 FIELDS = {f.name: f for f in fields(Settings) if "doc" in f.metadata}
 _DECIMAL_COMMA = re.compile(r",(?=\d\d?$)")  # not the one in "2,500", which has two readings
@@ -91,7 +91,7 @@ def _misspelt_variable(path: Path, name: str) -> Iterator[str]:
     ours = name.upper().startswith("STRIX_")
     close = nearest(name.upper(), known, 0.5 if ours else 0.86)
     if close or ours:
-        yield f"{path}: unknown setting {name}." + (f" Did you mean {close}?" if close else "")
+        yield f"{path}: unknown setting {name}." + did_you_mean(close)
 
 
 def with_variables(dotenv: str, values: Mapping[str, str]) -> str:
@@ -113,7 +113,7 @@ def _toml_entries(path: Path, problems: list[str]) -> Iterator[Entry]:
         if name not in FIELDS:
             inner = f"_{next(iter(raw), '')}" if isinstance(raw, dict) else ""  # [discord] channels = ...
             close = nearest(name + inner, FIELDS, 0.5)
-            problems.append(f"{path}: unknown setting {key}." + (f" Did you mean {close}?" if close else ""))
+            problems.append(f"{path}: unknown setting {key}." + did_you_mean(close))
         elif FIELDS[name].metadata.get("secret"):
             problems.append(f"{path}: {key} is a secret. Move it to .env as {env_name(FIELDS[name])}.")
         elif raw != "":

@@ -1,11 +1,10 @@
 """When a message must wait, so that attention is protected whatever the model wants."""
 
 from dataclasses import dataclass
-from datetime import timedelta
 from typing import Literal
 from zoneinfo import ZoneInfo
 
-from core.clock import friendly, local, start_of
+from core.clock import day_around, friendly
 from core.quiet import QuietHours
 from core.settings import Settings
 
@@ -60,7 +59,7 @@ class Attention:
         return max(filter(None, (hours.ends_after(self.now, self.zone) for hours in windows)), default=None)
 
     def _midnight(self) -> float:
-        return start_of(local(self.now, self.zone).date() + timedelta(days=1), self.zone)
+        return day_around(self.now, self.zone)[1]
 
     def _hold(self, until: float, cause: str) -> Hold:
         return Hold(until, f"{cause}, until {friendly(until, self.now, self.zone)}")

@@ -37,7 +37,7 @@ class QuietHours:
         overnight = self.start > self.end
         if not ((started or not ended) if overnight else (started and not ended)):
             return None
-        day = at.date() + timedelta(days=overnight and started)
+        day = at.date() + timedelta(days=1 if overnight and started else 0)
         # On the night that an hour repeats, the first reading of the end may be behind us.
         ends = (datetime.combine(day, self.end.replace(fold=fold), zone).timestamp() for fold in (0, 1))
         return next((end for end in ends if end > now), None)

@@ -72,6 +72,11 @@ def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | Non
     return next(iter(difflib.get_close_matches(word, list(choices), n=1, cutoff=cutoff)), None)
 
 
+def did_you_mean(close: str | None) -> str:
+    """A sentence to add to a refusal, or nothing if no name is close."""
+    return f" Did you mean {close}?" if close else ""
+
+
 def alike(a: str, b: str) -> bool:
     """Whether two texts say nearly the same thing, numbers aside."""
     left, right = (re.sub(r"\d+", "0", one_line(text, 500).casefold()) for text in (a, b))

@@ -26,7 +26,7 @@ SQL = re.compile(
     r"\bSELECT\b.*\bFROM\b|\b(INSERT|REPLACE) INTO\b|\bUPDATE \S+ SET\b|\bDELETE FROM\b|\bPRAGMA\b", re.S
 )
 WRITE = re.compile(r"\b(?:INSERT(?: OR \w+)? INTO|REPLACE INTO|(?<!DO )UPDATE|DELETE FROM) (\w+)")
-LEDGER_CALLS = {"all", "one", "value", "execute", "insert", "update", "record", "records"}
+LEDGER_CALLS = {"all", "one", "value", "column", "execute", "insert", "update", "record", "records"}
 
 
 def may_hold_sql(path: Path) -> bool:

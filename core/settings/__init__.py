@@ -13,6 +13,7 @@ from core.settings.model import ModelSettings
 from core.settings.sources import SourceSettings
 from core.settings.tools import ToolSettings
 from core.settings.web import WebSettings
+from core.text import storable
 
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|_HEADERS$")
 _SHORTEST_SECRET = 8  # a shorter placeholder, such as "none", would blot out ordinary words
@@ -49,6 +50,13 @@ class Settings(  # a dataclass takes the fields of its last base first
         for secret in self.secrets:
             text = text.replace(secret, "[secret]")
         return text
+
+    def clean(self, text: str) -> str:
+        """The text as the ledger may keep it: valid Unicode, with no secret."""
+        return self.redact(storable(text))
+
+    def clean_line(self, text: str) -> str:
+        return " ".join(self.clean(text).split())
 
 
 def _is_secret(name: str, value: str) -> bool:

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
+from core.clock import HOUR
 from core.errors import BadInput
 from core.when.words import DAYPART
 
-HOUR = 3600
 USUAL = {"": 9 * HOUR, "morning": 9 * HOUR, "afternoon": 15 * HOUR, "evening": 18 * HOUR, "night": 21 * HOUR}
 # Narrower parts of the day. The last word of each is the broad part that it lies in.
 SHADED = {"early morning": 7, "mid morning": 10.5, "late morning": 11, "early afternoon": 13}
@@ -55,7 +55,8 @@ class Clock:
         """A bare 7 to 11 is the morning, and a bare 12 to 6 the afternoon, unless a word says otherwise."""
         daypart = self.daypart or daypart.split(" ")[-1].replace("closing", "")
         if not daypart:
-            return (self.hour + 12 * (self.bare and self.hour <= 6)) * HOUR + self.seconds
+            hour = self.hour + 12 if self.bare and self.hour <= 6 else self.hour
+            return hour * HOUR + self.seconds
         readings = range(self.hour % 12, 36, 12) if self.bare else (self.hour, self.hour + 24)
         if self.hour == 12 and self.bare and daypart == "morning":
             raise BadInput('12 in the morning could be noon or midnight. Write "noon" or "midnight".')

@@ -6,10 +6,9 @@ import re
 from dataclasses import asdict, dataclass
 from datetime import date, datetime, timedelta, tzinfo
 
-from core.clock import span
+from core.clock import DAY, span
 from core.errors import BadInput
 from core.text import one_line
-from core.when.rules import DAY
 from core.when.words import UNIT, plain
 
 _TERM = rf"(\d*\.?\d+) ({UNIT})\b"

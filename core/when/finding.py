@@ -138,9 +138,8 @@ def find_times(line: str, now: float, zone: ZoneInfo, waking: bool) -> list[Foun
 
 
 def _may_open(text: str) -> bool:
-    ignored = re.match(
-        r"(?i)(?:due|no|please|pls|sharp)\b", text
-    )  # `plain` drops these, or reads them as "at"
+    # `plain` drops these, or reads them as "at".
+    ignored = re.match(r"(?i)(?:due|no|please|pls|sharp)\b", text)
     return not ignored and bool(re.match(_OPENS, plain(_start_of_range(text))))
 
 

@@ -3,6 +3,7 @@
 import re
 from datetime import datetime, timedelta, tzinfo
 
+from core.clock import day_of
 from core.errors import BadInput
 from core.when.grammar import read_parts
 from core.when.repeat_days import day_rules
@@ -26,7 +27,7 @@ def read_left_out(items: list[str], now: float, zone: tzinfo) -> list[str]:
 
 
 def _days(item: str, now: float, zone: tzinfo) -> list[str]:
-    today = datetime.fromtimestamp(now, zone).date()
+    today = day_of(now, zone)
     if re.fullmatch(rf"(?:in |during |every )?{MONTH}", item):
         return [f"FREQ=DAILY;BYMONTH={read_parts(item[-3:]).months[0]}"]
     if re.search(r"\bevery\b|of the month$", item):

@@ -6,11 +6,12 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta, tzinfo
 from itertools import islice
 
+from core.clock import DAY, HOUR, day_of
 from core.errors import BadInput
-from core.when.clocks import HOUR, USUAL, Clock, times_of_day
+from core.when.clocks import USUAL, Clock, times_of_day
 from core.when.durations import Duration
 from core.when.parts import EXAMPLES, WEEKEND, Date, Parts, Place, Unclear, WhichHalf
-from core.when.rules import DAY, instant_of
+from core.when.rules import instant_of
 
 _LATE, _EARLY = 21, 7  # between these hours, the person may well mean the small hours
 _NAP = 3 * HOUR
@@ -37,11 +38,7 @@ def resolve(parts: Parts, now: float, zone: tzinfo, waking: bool = False) -> flo
         return offset.after(_next_instant(timed if parts.days_ahead == 0 else parts, now, zone), zone)
     if offset.seconds or offset == Duration():
         raise BadInput("It gives both a wait and a time. Keep one of them.")
-    return instant_of(_day_with_offset(parts, offset, _today(now, zone)), _time(parts), zone)
-
-
-def _today(now: float, zone: tzinfo) -> date:
-    return datetime.fromtimestamp(now, zone).date()
+    return instant_of(_day_with_offset(parts, offset, day_of(now, zone)), _time(parts), zone)
 
 
 def _time(parts: Parts) -> int:
@@ -79,15 +76,15 @@ def _bare_hour(clock: Clock, now: float, zone: tzinfo, waking: bool) -> float:
     small = datetime.fromtimestamp(am, zone).hour < _EARLY and clock.hour != _EARLY
     if waking or pm < am or not small:
         return min(am, pm)
-    on_a_day = now == instant_of(_today(now, zone), 0, zone)  # a lead time counts from its day's start
+    on_a_day = now == instant_of(day_of(now, zone), 0, zone)  # a lead time counts from its day's start
     if not (on_a_day or _EARLY <= datetime.fromtimestamp(now, zone).hour < _LATE):
         raise unclear
     return pm
 
 
 def _next_instant(parts: Parts, now: float, zone: tzinfo, waking: bool = False) -> float:
-    today, seconds = _today(now, zone), _time(parts)
-    if parts.clocks and parts.clocks[0].bare and not (parts.clocks[0].daypart or parts.dayparts):
+    today, seconds = day_of(now, zone), _time(parts)
+    if parts.has_bare_hour:
         if not parts.names_day:
             return _bare_hour(parts.clocks[0], now, zone, waking)
         if parts.days_ahead == 0 and seconds < 12 * HOUR and instant_of(today, seconds, zone) <= now:

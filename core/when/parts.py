@@ -66,6 +66,11 @@ class Parts:
     def names_time(self) -> bool:
         return bool(self.clocks or self.dayparts)
 
+    @property
+    def has_bare_hour(self) -> bool:
+        """Whether nothing in the phrase says in which half of the day its hour is."""
+        return bool(self.clocks and self.clocks[0].bare and not (self.clocks[0].daypart or self.dayparts))
+
 
 class Unclear(BadInput):
     """The phrase could stand for each of `options`. `advice` says how to write one of them."""

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
-from core.clock import dated, local
+from core.clock import DAY, HOUR, dated, day_of, local
 from core.errors import BadInput
-from core.when.clocks import HOUR, times_of_day
+from core.when.clocks import times_of_day
 from core.when.durations import read_duration
 from core.when.grammar import read_parts
 from core.when.parts import Parts
 from core.when.reading import ISO, naming, read_iso, tidied
-from core.when.rules import DAY, instant_of
+from core.when.rules import instant_of
 from core.when.words import plain
 from core.when.zones import split_zone, stored_zone
 
@@ -55,7 +55,7 @@ def parse_past(text: str, now: float, zone: ZoneInfo, about: float | None = None
 
 def _near_old(past: Past, anchor: float, now: float, zone: ZoneInfo) -> float:
     """For a time with no day that is about something long past: "8:10" for last Tuesday's dose is on that Tuesday."""
-    days = [local(anchor, zone).date() + timedelta(days=away) for away in (-1, 0, 1)]
+    days = [day_of(anchor, zone) + timedelta(days=away) for away in (-1, 0, 1)]
     times = [
         datetime.combine(day, local(at, zone).timetz()).timestamp() for day in days for at in past.readings
     ]
@@ -74,8 +74,8 @@ def _read(phrase: str, now: float, zone: ZoneInfo) -> Past:
         then = (-length).after(now, zone)
         if not ago[2]:
             return Past([then], rough=not length.seconds)
-        return _on_day(_time_only(ago[2]), local(then, zone).date(), now, where)
-    today = local(now, zone).date()
+        return _on_day(_time_only(ago[2]), day_of(then, zone), now, where)
+    today = day_of(now, zone)
     for pattern, days in _DAYS_BACK.items():
         rest, found = re.subn(rf"\b{pattern}\b", "", words, count=1)
         if found:
@@ -132,25 +132,19 @@ def _last_such_date(month: int, day: int, year: int | None, today: date) -> date
         raise BadInput("There is no such date.") from None
 
 
-def _is_bare(parts: Parts) -> bool:
-    return bool(parts.clocks and parts.clocks[0].bare and not (parts.clocks[0].daypart or parts.dayparts))
-
-
 def _on_day(parts: Parts, day: date, now: float, zone: tzinfo) -> Past:
     seconds = times_of_day(parts.clocks, parts.dayparts)[0] if parts.names_time else 12 * HOUR
     at = instant_of(day, seconds, zone)
     if not parts.clocks:
-        under_way = day == datetime.fromtimestamp(now, zone).date() and (
-            not parts.names_time or at - now < 4 * HOUR
-        )
+        under_way = day == day_of(now, zone) and (not parts.names_time or at - now < 4 * HOUR)
         return Past([min(at, now) if under_way else at], rough=True)
-    if at > now + _SOON and _is_bare(parts):  # "today at 5", said at noon
+    if at > now + _SOON and parts.has_bare_hour:  # "today at 5", said at noon
         at = instant_of(day, seconds % (12 * HOUR), zone)
     return Past([at])
 
 
 def _last_such_time(parts: Parts, words: str, now: float, zone: tzinfo) -> Past:
-    today = datetime.fromtimestamp(now, zone).date()
+    today = day_of(now, zone)
 
     latest = now + (_SOON if parts.clocks else _CLOCKS_DIFFER)
 
@@ -159,9 +153,9 @@ def _last_such_time(parts: Parts, words: str, now: float, zone: tzinfo) -> Past:
         return next(at for at in times if at <= latest)
 
     seconds = times_of_day(parts.clocks, parts.dayparts)[0]
-    if not _is_bare(parts):
+    if not parts.has_bare_hour:
         return Past([last(seconds)], rough=not parts.clocks)
     # Strix shows a 24-hour clock, so "10:15" is taken as written once the clock has shown it today.
-    if re.search(r"\b1[0-2][:.]\d\d", words) and datetime.fromtimestamp(last(seconds), zone).date() == today:
+    if re.search(r"\b1[0-2][:.]\d\d", words) and day_of(last(seconds), zone) == today:
         return Past([last(seconds)])
     return Past([last(seconds % (12 * HOUR) + half) for half in (0, 12 * HOUR)])

@@ -6,11 +6,10 @@ from contextlib import contextmanager, suppress
 from datetime import datetime, tzinfo
 from zoneinfo import ZoneInfo
 
-from core.clock import dated, local, start_of
+from core.clock import DAY, HOUR, dated, day_of, local, start_of
 from core.errors import BadInput
 from core.text import one_line
 from core.when import once
-from core.when.clocks import HOUR
 from core.when.cron import is_cron, read_cron
 from core.when.durations import MOST_YEARS, spell_iso_duration, too_far
 from core.when.grammar import read_parts
@@ -18,7 +17,7 @@ from core.when.model import InThePast, TwoReadings, When
 from core.when.parts import EXAMPLES, Parts, Unclear, WhichHalf
 from core.when.repeats import is_repeat, read_repeat
 from core.when.rfc5545 import is_rfc5545, read_rfc5545
-from core.when.rules import DAY, Rule, instant_of
+from core.when.rules import Rule, instant_of
 from core.when.spans import read_span
 from core.when.words import DAYPART, plain, tidy
 from core.when.zones import split_zone, stored_zone
@@ -49,7 +48,7 @@ def parse_said(phrase: str, now: float, zone: ZoneInfo, waking: bool = False) ->
         when = in_other_half(when, "morning", now, zone) or when
     if "tomorrow" in words and local(now, zone).hour < _NIGHT_ENDS and not when.repeats:
         with suppress(BadInput):
-            sooner = parse(when.phrase, start_of(local(now, zone).date(), zone) - 1, zone).first
+            sooner = parse(when.phrase, start_of(day_of(now, zone), zone) - 1, zone).first
             if now < sooner < when.first:
                 return [_fixed(sooner, zone), when]
     return [when]
@@ -89,7 +88,7 @@ def parse_until(text: str, now: float, zone: ZoneInfo) -> float:
         phrase = as_wait(tidied(text))
     phrase = re.sub(r"(?i)^(?:until|untill|till|'?til|for(?! \d+h)|to)\s+", "", phrase)
     phrase = f"at {phrase}" if re.fullmatch(WAIT_OR_CLOCK, phrase) else phrase
-    today = datetime.fromtimestamp(now, zone).date()
+    today = day_of(now, zone)
     words = plain(phrase)
     if re.fullmatch(
         r"(?:the )?(?:(?:rest|end) of )?(?:the )?(?:day|today)|(?:the )?closing(?: today)?", words
@@ -152,7 +151,7 @@ def _read(phrase: str, now: float, home: ZoneInfo, waking: bool) -> tuple[float 
     try:
         parts = read_parts(words)
         if parts.days_ahead is not None:  # tomorrow is the speaker's, even where it has begun already
-            here, there = (datetime.fromtimestamp(now, place).date() for place in (home, zone))
+            here, there = (day_of(now, place) for place in (home, zone))
             parts.days_ahead += (here - there).days
         return once.resolve(parts, now, zone, waking), named
     except Unclear as unclear:

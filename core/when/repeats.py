@@ -5,15 +5,16 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta, tzinfo
 from itertools import pairwise
 
+from core.clock import DAY, HOUR, day_of
 from core.errors import BadInput
 from core.when import once
-from core.when.clocks import CLOCK, HOUR, Clock, times_of_day
+from core.when.clocks import CLOCK, Clock, times_of_day
 from core.when.durations import DURATION, MOST_YEARS, SECONDS, Duration, too_far
 from core.when.grammar import read_parts
 from core.when.left_out import read_left_out
 from core.when.parts import Parts, Place, weekdays_in
 from core.when.repeat_days import day_rules
-from core.when.rules import DAY, Calendar, Interval, Rule, counted, instant_of, too_often
+from core.when.rules import Calendar, Interval, Rule, counted, instant_of, too_often
 from core.when.spans import bounds
 from core.when.words import MONTH, UNIT, WEEKDAY
 
@@ -133,9 +134,9 @@ def _within_day(phrase: _Phrase, step: int, now: float, zone: tzinfo) -> Rule:
         raise BadInput('That step does not fit a day evenly. Add hours, as in "from 9am to 5pm".')
     first, last = _window(*window) if window else (0, DAY - 1)
     times = list(range(first + 60 * (parts.minute or 0), last + 1, step))
-    days = day_rules(Parts(period=(1, "day")), weekdays, _day(now, zone))
+    days = day_rules(Parts(period=(1, "day")), weekdays, day_of(now, zone))
     since = max(now, start - 1 if start else now)
-    anchor = _day(since, zone) - timedelta(days=not start)
+    anchor = day_of(since, zone) - timedelta(days=0 if start else 1)
     return Calendar(days, anchor.isoformat(), times, since, all_day=not window and step <= HOUR)
 
 
@@ -156,7 +157,7 @@ def _on_days(phrase: _Phrase, now: float, zone: tzinfo) -> Calendar:
             if bound is phrase.end and not bound.names_day:
                 raise BadInput('It does not say at what time. Write it like "every day at 9am".')
     times, weekdays = times_of_day(parts.clocks, parts.dayparts), _weekdays(phrase)
-    today = _day(now, zone)
+    today = day_of(now, zone)
     start = _start_day(phrase.start, now, zone) if phrase.start else today
     if parts.period and parts.period[0] > 1 and (6, 0) in pairwise(parts.weekdays) and len(weekdays) > 2:
         raise BadInput('Those days lie in two weeks. Set a reminder for each, as in "every other Saturday".')
@@ -182,8 +183,8 @@ def _start(start: Parts, now: float, zone: tzinfo) -> float:
 
 def _start_day(start: Parts, now: float, zone: tzinfo) -> date:
     if _is_stretch(start):
-        return _day(bounds(replace(start, clocks=[], dayparts=[]), now, zone)[0], zone)
-    return _day(_end_of(start, now, zone) if start.names_day else once.resolve(start, now, zone), zone)
+        return day_of(bounds(replace(start, clocks=[], dayparts=[]), now, zone)[0], zone)
+    return day_of(_end_of(start, now, zone) if start.names_day else once.resolve(start, now, zone), zone)
 
 
 def _counted_from_first(rule: Calendar, phrase: _Phrase, zone: tzinfo) -> Calendar:
@@ -198,8 +199,8 @@ def _counted_from_first(rule: Calendar, phrase: _Phrase, zone: tzinfo) -> Calend
     if first is None:
         return rule
     # The small hours of a night belong to the day before.
-    late = rule.times[0] >= DAY
-    return replace(rule, anchor=(_day(first, zone) - timedelta(days=late)).isoformat())
+    days_back = 1 if rule.times[0] >= DAY else 0
+    return replace(rule, anchor=(day_of(first, zone) - timedelta(days=days_back)).isoformat())
 
 
 def _check_each(phrase: _Phrase, times: int, days: int) -> None:
@@ -218,7 +219,7 @@ def _ended(rule: Rule, phrase: _Phrase, now: float, zone: tzinfo) -> Rule:
     if phrase.end and _is_stretch(phrase.end):  # "until November" is until its first day
         opens, closes = bounds(phrase.end, now if phrase.end.frame else max(now, first), zone)
         whole = "through" in phrase.clauses or opens <= first
-        rule = rule.ending((closes if whole else instant_of(_day(opens, zone), DAY, zone)) - 1, zone)
+        rule = rule.ending((closes if whole else instant_of(day_of(opens, zone), DAY, zone)) - 1, zone)
     elif phrase.end:
         timed = phrase.end.names_time or not phrase.end.names_day
         since = max(now, first - 1) if phrase.start and phrase.end.days_ahead is None else now
@@ -229,7 +230,7 @@ def _ended(rule: Rule, phrase: _Phrase, now: float, zone: tzinfo) -> Rule:
         length = Duration.read(text)
         end = length.after(first, zone) - 1
         if from_now and length.months and not phrase.start:  # "for the next month" ends on today's date
-            end = instant_of(length.shift(_day(now, zone)), DAY - 1, zone)
+            end = instant_of(length.shift(day_of(now, zone)), DAY - 1, zone)
         rule = rule.ending(end, zone)
     if "count" in phrase.clauses:
         rule = counted(rule, int(phrase.clauses["count"][0]), zone)
@@ -238,7 +239,3 @@ def _ended(rule: Rule, phrase: _Phrase, now: float, zone: tzinfo) -> Rule:
 
 def _end_of(day: Parts, now: float, zone: tzinfo) -> float:
     return once.resolve(replace(day, clocks=[Clock(23, HOUR - 1)], dayparts=[]), now, zone)
-
-
-def _day(instant: float, zone: tzinfo) -> date:
-    return datetime.fromtimestamp(instant, zone).date()

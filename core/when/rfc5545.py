@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 
-from core.clock import load_zone
+from core.clock import DAY, load_zone
 from core.errors import BadInput
 from core.when.recurring_days import LAST_YEAR
-from core.when.rules import DAY, Calendar, Interval, Rule, counted, too_often
+from core.when.rules import Calendar, Interval, Rule, counted, too_often
 
 WEEKDAY_CODES = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 _STEPS = {"SECONDLY": 1, "MINUTELY": 60, "HOURLY": 3600}

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta, tzinfo
 from itertools import islice
 
+from core.clock import DAY, day_of
 from core.errors import BadInput
 from core.when.recurring_days import days_from
 
-DAY = 86_400
 MOST_COUNTED = 1_000
 _MOST_PASSED = 800  # left-out days in a row, after which a repeat is taken to have ended
 
@@ -38,7 +38,7 @@ class Interval:
         for _ in range(_MOST_PASSED):
             if (found := self._step_after(instant)) is None or not self.left_out:
                 return found
-            if not is_left_out(day := datetime.fromtimestamp(found, zone).date(), self.left_out):
+            if not is_left_out(day := day_of(found, zone), self.left_out):
                 return found
             instant = instant_of(day, DAY, zone) - 0.001
         return None
@@ -65,7 +65,7 @@ class Calendar:
 
     def next_after(self, instant: float, zone: tzinfo) -> float | None:
         instant = max(instant, self.since)
-        start = datetime.fromtimestamp(instant, zone).date() - timedelta(days=2)
+        start = day_of(instant, zone) - timedelta(days=2)
         found: list[float] = []
         for rule in self.days:
             days = islice(days_from(rule, date.fromisoformat(self.anchor), start), _MOST_PASSED)

@@ -1,8 +1,8 @@
 """Guesses which word of a time a slip of the finger stands for, so that the guess can be asked about."""
 
 import re
-from difflib import get_close_matches
 
+from core.text import nearest
 from core.when.words import plain
 
 _DAYS = "monday tuesday wednesday thursday friday saturday sunday tomorrow tomoro tmrw today tonight weekend"
@@ -25,5 +25,5 @@ def _meant(found: re.Match[str]) -> str:
     near = found.string[max(found.start() - 5, 0) : found.end() + 2]
     known = f"{_DAYS} {_OTHERS} {_BESIDE_A_NUMBER if re.search(r'[0-9]', near) else ''}".split()
     alike = [other for other in known if other[0] == word[0] and abs(len(other) - len(word)) < 2]
-    closest = get_close_matches(word, alike, n=1, cutoff=0.8)
-    return closest[0] if closest and word not in (*known, *_NO_SLIP) else found[0]
+    closest = nearest(word, alike, 0.8)
+    return closest if closest and word not in (*known, *_NO_SLIP) else found[0]

@@ -2,15 +2,16 @@
 
 import re
 from dataclasses import replace
-from datetime import date, datetime, timedelta, tzinfo
+from datetime import date, timedelta, tzinfo
 
+from core.clock import DAY, HOUR, day_of
 from core.errors import BadInput
 from core.when import once
-from core.when.clocks import HOUR, Clock
+from core.when.clocks import Clock
 from core.when.durations import DURATION, Duration
 from core.when.grammar import read_parts
 from core.when.parts import WEEKEND, Parts
-from core.when.rules import DAY, instant_of
+from core.when.rules import instant_of
 from core.when.words import MONTH, WEEKDAY
 
 _EXAMPLES = 'Try "until Monday", "for 3 days", "this week" or "from 15 to 19 Feb".'
@@ -82,10 +83,10 @@ def bounds(parts: Parts, now: float, zone: tzinfo) -> tuple[float, float]:
 
 
 def _days(parts: Parts, now: float, zone: tzinfo) -> tuple[date, date]:
-    today = datetime.fromtimestamp(now, zone).date()
+    today = day_of(now, zone)
     if parts.weekdays or parts.places or parts.dates or parts.days_ahead is not None:
         end = once.resolve(replace(parts, clocks=[Clock(23, HOUR - 1)]), now, zone)
-        day = datetime.fromtimestamp(end, zone).date()
+        day = day_of(end, zone)
         return day, day + timedelta(days=6 - day.weekday() if parts.weekdays == WEEKEND else 0)
     if len(parts.months) > 1:
         raise BadInput(f"It names more than one month. {_EXAMPLES}")

@@ -28,11 +28,11 @@ def span(home: Home, first: str, days: int) -> tuple[float, float]:
 def day_of(home: Home, words: str) -> date:
     words, now, zone = words.strip(), clock.now(), home.zone()
     if words.lower() in ("", "today", "now", "yesterday"):
-        return clock.local(now, zone).date() - timedelta(words.lower() == "yesterday")
+        return clock.day_of(now, zone) - timedelta(days=1 if words.lower() == "yesterday" else 0)
     with suppress(ValueError):
         if (day := date.fromisoformat(words.partition("T")[0])).year in _YEARS:
             return day
-    return clock.local(parse_days(words, now, zone)[0], zone).date()
+    return clock.day_of(parse_days(words, now, zone)[0], zone)
 
 
 def lines(home: Home, found: list[Event], start: float, most: int | None = None) -> list[str]:
@@ -49,7 +49,7 @@ def lines(home: Home, found: list[Event], start: float, most: int | None = None)
 
 
 def _heading(instant: float, zone: ZoneInfo) -> str:
-    day, today = clock.local(instant, zone).date(), clock.local(clock.now(), zone).date()
+    day, today = clock.day_of(instant, zone), clock.day_of(clock.now(), zone)
     near = {0: "Today, ", 1: "Tomorrow, "}.get((day - today).days, "")
     return f"{near}{day:%a} {day.day} {day:%b}" + ("" if day.year == today.year else f" {day.year}")
 

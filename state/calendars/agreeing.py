@@ -5,7 +5,6 @@ import secrets
 from dataclasses import asdict, dataclass
 
 from core import clock
-from core.text import one_line
 from state.calendars import copies, events, own_events
 from state.calendars.copies import Copy
 from state.calendars.events import Event
@@ -56,9 +55,7 @@ def _give_way(home: Home, copy: Copy, event: Event, theirs: Version | None) -> N
     copies.note(home, event.id, written=copy.revision, changed_there=clock.now())
     if not (followed or was_lost):
         return
-    event = events.get(home, event.id)
-    title, starts = one_line(event.title, 60), event.starts(home.zone())
-    news = f"{title} is now {starts}" if theirs else f"{title} ({starts}) is no longer in your calendar"
+    news = events.get(home, event.id).news(home.zone())
     so = f", so {' and '.join(followed)}" if followed else ""
     lost = " That was done in the calendar, so it stands in place of your change here." if was_lost else ""
     # The transaction is what makes it once: the same words may be due again, if the event moves back.
@@ -107,7 +104,7 @@ def _digest(home: Home, version: Version | Event | None) -> str:
     if version is None or (isinstance(version, Event) and version.cancelled):
         return ""
     times = [
-        clock.local(at, home.zone()).date().isoformat() if version.all_day else int(at)
+        clock.day_of(at, home.zone()).isoformat() if version.all_day else int(at)
         for at in (version.start, version.end)
     ]
     return hashlib.sha256(ascii((version.title, version.place, times)).encode()).hexdigest()[:16]

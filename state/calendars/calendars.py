@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from core import clock
 from core.errors import BadInput, StrixError
-from core.text import nearest, one_line
+from core.text import counted, nearest, one_line
 from state.calendars import copies, event_sync
 from state.calendars.event_sync import DAY
 from state.changes import undo
@@ -190,7 +190,7 @@ def summary(home: Home, calendar: Source) -> str:
     count, target = event_sync.count(home, calendar.id), copies.target(home)
     read = clock.friendly(calendar.read_at or 0, clock.now(), home.zone())
     parts = [
-        f"{count:,} {'event' if count == 1 else 'events'} to come, read {read}.",
+        f"{counted(count, 'event')} to come, read {read}.",
         "New appointments go there." if target and target.id == calendar.id else "",
         unwritten(home, calendar),
         calendar.remark,

@@ -100,7 +100,7 @@ def _title(home: Home, text: str) -> str:
 
 def _described(home: Home, event: Event) -> str:
     zone = home.zone()
-    day = clock.with_weekday(event.start, clock.now(), zone).partition(" at ")[0]
+    day = clock.day_name(event.start, zone)
     return f"{event.label}, {day}, {event.hours(zone)}" + (f", at {event.place}" if event.place else "")
 
 

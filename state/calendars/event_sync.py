@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
 from core import clock
+from core.clock import DAY
 from state.calendars.events import OWN, Event
 from state.home import Home
 from state.ledger.records import Record
 
-DAY = 86_400
 MADE_UP = "#strix-"  # the reader puts this in the uid that it gives an event whose own is shared or missing
 
 _FIELDS = 'title, start, "end", all_day, place, busy'
@@ -137,7 +137,7 @@ def _pass_on(home: Home, vanished: list[Event]) -> None:
 
 def _distance(event: Event, heir: _Heir, zone: ZoneInfo) -> tuple[bool, bool, float] | None:
     """The same day is nearest, then the same week. Under another uid, only the same day counts."""
-    old, new = (clock.local(start, zone).date() for start in (event.start, heir.start))
+    old, new = (clock.day_of(start, zone) for start in (event.start, heir.start))
     if heir.uid != event.uid and old != new:
         return None
     return old != new, old.isocalendar()[:2] != new.isocalendar()[:2], abs(heir.start - event.start)

@@ -6,13 +6,13 @@ from datetime import date, timedelta
 from zoneinfo import ZoneInfo
 
 from core import clock
+from core.clock import DAY
 from core.errors import BadInput
 from core.text import one_line
 from core.when import parse, parse_days, parse_duration
 from core.when.outline import names_only_time, outline
 from state.calendars.events import Event
 
-DAY = 86_400
 USUAL_SECONDS = 3600
 LONGEST_SECONDS = 366 * DAY
 
@@ -31,10 +31,10 @@ def read(when: str, length: str, now: float, zone: ZoneInfo, old: Event | None =
         if not old:
             raise BadInput("An appointment needs a time, such as: friday 3pm.")
         if old.all_day:
-            return _whole_days(clock.local(old.start, zone).date(), seconds, zone, old)
+            return _whole_days(clock.day_of(old.start, zone), seconds, zone, old)
         return _timed(old.start, seconds, old)
     if old and names_only_time(when, now, zone):
-        when = f"{_spelt(clock.local(old.start, zone).date())} {when}"
+        when = f"{_spelt(clock.day_of(old.start, zone))} {when}"
     if day := _lone_day(when, now, zone):
         if not old or old.all_day or (seconds and seconds % DAY == 0):
             return _whole_days(day, seconds, zone, old)
@@ -55,7 +55,7 @@ def read(when: str, length: str, now: float, zone: ZoneInfo, old: Event | None =
 
 def in_new_zone(event: Event, old: ZoneInfo, new: ZoneInfo) -> Times:
     """A whole day stays that date wherever the person is."""
-    return _whole_days(clock.local(event.start, old).date(), None, new, event)
+    return _whole_days(clock.day_of(event.start, old), None, new, event)
 
 
 def _seconds(length: str) -> float | None:
@@ -78,7 +78,7 @@ def _lone_day(when: str, now: float, zone: ZoneInfo) -> date | None:
         return None
     with suppress(BadInput):
         found = parse(f"{when} at 23:59:59", now, zone)
-        return None if found.repeats else clock.local(found.first, zone).date()
+        return None if found.repeats else clock.day_of(found.first, zone)
     return None
 
 

@@ -9,7 +9,7 @@ from core.errors import BadInput
 from core.text import one_line
 from state.home import Home
 from state.kinds import ids
-from state.ledger.records import Record
+from state.ledger.records import Numbered
 
 OWN = 0  # the calendar of the events that Strix made
 LONGEST_MEETING = 4 * 3600  # a longer event is a working day or a trip, and must not silence the nudges
@@ -19,10 +19,10 @@ _SHOWN = f"""NOT cancelled AND (calendar = {OWN} OR NOT EXISTS (SELECT 1 FROM ev
 
 
 @dataclass(frozen=True)
-class Event(Record):
+class Event(Numbered):
     """An all-day event runs from midnight to midnight on the person's clock. `end` is exclusive."""
 
-    id: int
+    letter = "e"
     calendar: int
     uid: str
     instance: str
@@ -33,10 +33,6 @@ class Event(Record):
     place: str
     busy: bool
     cancelled: bool
-
-    @property
-    def name(self) -> str:
-        return f"e{self.id}"
 
     @property
     def is_own(self) -> bool:
@@ -50,6 +46,13 @@ class Event(Record):
         """Such as "today at 15:00", or "Fri 12 Mar" for a whole day."""
         words = clock.friendly(self.start, clock.now(), zone)
         return words.partition(" at ")[0] if self.all_day else words
+
+    def news(self, zone: ZoneInfo) -> str:
+        """Says that it has moved, or is gone."""
+        title, starts = one_line(self.title, 60), self.starts(zone)
+        if self.cancelled:
+            return f"{title} ({starts}) is no longer in your calendar"
+        return f"{title} is now {starts}"
 
     def hours(self, zone: ZoneInfo) -> str:
         """Such as "15:00-15:45", "all day" or "22:00 until Tue 9 Mar 06:00"."""

@@ -30,7 +30,7 @@ def to_add(event: Event, zone: ZoneInfo) -> dict[str, str]:
 
 def _moment(instant: float, all_day: bool, zone: ZoneInfo) -> str:
     if all_day:
-        return clock.local(instant, zone).date().isoformat()
+        return clock.day_of(instant, zone).isoformat()
     return f"{datetime.fromtimestamp(instant, UTC):%Y-%m-%dT%H:%M:%SZ}"
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from core.errors import BadInput
-from core.text import one_line, storable
+from core.text import one_line
 from state.calendars import copies, event_times, events
 from state.calendars.event_times import Times
 from state.calendars.events import OWN, Event
@@ -34,7 +34,7 @@ def on_leave_time(home: Home, event: Event, seconds: float | None, origin: Origi
 
 def line(home: Home, text: str, what: str) -> str:
     """A title or a place, as a calendar would give it back."""
-    words = " ".join(home.settings.redact(storable(text)).split())
+    words = home.settings.clean_line(text)
     if len(words) > LONGEST_TEXT:
         raise BadInput(
             f"An appointment's {what} can have {LONGEST_TEXT} characters; this has {len(words):,}."

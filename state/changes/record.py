@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 
 from core import clock
 from core.errors import BadInput
-from core.text import one_line, storable
+from core.text import one_line
 from state.changes import undo
 from state.home import Home
 from state.kinds import Fields, ids
@@ -114,7 +114,7 @@ def _next_id(home: Home) -> int:
 
 
 def _append(home: Home, entry: Entry) -> Entry:
-    note = home.settings.redact(storable(entry.note)).strip()
+    note = home.settings.clean(entry.note).strip()
     if len(note) > LONGEST_NOTE:
         raise BadInput(f"A note can have {LONGEST_NOTE} characters; this one has {len(note)}.")
     entry = replace(entry, note=note, written=clock.now())

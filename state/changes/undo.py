@@ -150,7 +150,7 @@ def set_since(home: Home, kind: str, field: str, instant: float) -> list[int]:
     """The things of a kind of which that field was changed since then, by a change that stands."""
     sql = """SELECT DISTINCT thing FROM undos CROSS JOIN undo_values ON undo = undos.id
              WHERE kind = ? AND at > ? AND undone IS NULL AND json_type(old, '$.' || ?) IS NOT NULL"""
-    return [thing for (thing,) in home.ledger.all(sql, kind, instant, field)]
+    return home.ledger.column(sql, kind, instant, field)
 
 
 def find(home: Home, name: str = "") -> list[Change]:

@@ -72,9 +72,8 @@ class Command:
     function: Handler
     ids: str = ""  # the letters of the ids that it takes; commands of one name differ in these
     about: str = ""  # if set, it is offered as a slash command
-    words: str = (
-        ""  # a pattern for a fixed phrase that the manual lists, whose named groups are its arguments
-    )
+    # A pattern for a fixed phrase that the manual lists. Its named groups are the arguments.
+    words: str = ""
     reads: bool = False  # it changes nothing, so it needs no transaction and no key
     final: bool = False  # what it changes cannot be undone
     consents: bool = False  # only the person can give it: never the agent, HTTP or MCP

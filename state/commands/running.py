@@ -10,7 +10,7 @@ from typing import Any
 
 import state.commands
 from core.errors import BadInput
-from core.text import nearest, one_line
+from core.text import did_you_mean, nearest, one_line
 from state import kinds
 from state.changes import acts, undo
 from state.commands.arguments import Argument, checked
@@ -59,8 +59,7 @@ def find(name: str, id: str = "") -> Command:
     """The variant that takes this kind of id, or else the usual one."""
     if not (found := variants(name)):
         close = nearest(name, {command.name for command in every()})
-        hint = f" Did you mean {close}?" if close else ""
-        raise BadInput(f"There is no command {one_line(name)!r}.{hint}")
+        raise BadInput(f"There is no command {one_line(name)!r}.{did_you_mean(close)}")
     letter = ids.letter(id)
     return next((command for command in found if letter and letter in command.ids), found[0])
 
@@ -121,9 +120,8 @@ def execute(request: Request, command: Command, arguments: dict[str, Any]) -> Re
         return recorded(request, act, str(given.get("id", "")).strip().lower(), final=command.final)
 
     if command.reads:
-        if (
-            request.key and request.by != "agent"
-        ):  # a press has a key, and a script that polls a list has none
+        # A press has a key, and a script that polls a list has none.
+        if request.key and request.by != "agent":
             on_given(request)
         return act()
     if request.key is None or undo.made_by():

@@ -1,7 +1,7 @@
 """The day's one message: what has consequences and no answer, each morning until it gets one."""
 
 import re
-from datetime import datetime, time, timedelta
+from datetime import datetime, timedelta
 
 from core import clock
 from core.text import one_line
@@ -12,7 +12,6 @@ from state.kinds import Entry
 from state.messaging import attention, channels, items, outbox, presence
 from state.messaging.items import Item
 
-MORNING = time(9)
 IN_FULL = 5  # the others are only named
 WITH_BUTTONS = 3
 _LOOKED = "matters_looked"
@@ -92,7 +91,7 @@ def _would_go_silent(home: Home, entry: Entry, said: list[Item]) -> bool:
 def _is_coming_back(home: Home, entry: Entry, said: list[Item]) -> bool:
     if not entry.rest_days:
         return False
-    rested = clock.local(clock.now(), home.zone()).date() - _last_named(home, entry, said).date()
+    rested = clock.day_of(clock.now(), home.zone()) - _last_named(home, entry, said).date()
     return rested.days >= entry.rest_days
 
 
@@ -121,5 +120,5 @@ def _label(entry: Entry) -> str:
 
 
 def _morning(home: Home, days_ahead: int) -> float:
-    day = clock.local(clock.now(), home.zone()).date() + timedelta(days=days_ahead)
-    return datetime.combine(day, MORNING, home.zone()).timestamp()
+    day = clock.day_of(clock.now(), home.zone()) + timedelta(days=days_ahead)
+    return clock.morning_of(day, home.zone())

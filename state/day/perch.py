@@ -57,11 +57,10 @@ class _Work:
 def plan(home: Home, now: float | None = None, run: str = "") -> Agenda | None:
     """What this tick should do; None if no model need be called. Until `close`, the next is given it too."""
     now = now or clock.now()
-    today = clock.local(now, home.zone()).date()
+    today = clock.day_of(now, home.zone())
     memo: Memo = home.ledger.get("perch", {})
-    memo["sorted"] = sorted(
-        _inbox(home).intersection(memo.get("sorted", ()))
-    )  # a line that comes back is news
+    # A line that comes back is news.
+    memo["sorted"] = sorted(_inbox(home).intersection(memo.get("sorted", ())))
     home.ledger.put("perch", memo)
     waiting = [*_deadlines(home, memo, today), *_news(home, memo), *_next_item(home, memo, now)]
     served = memo.get("served", {})

@@ -68,8 +68,7 @@ def where(home: Home, left: LeftOver) -> str:
 
 
 def day_name(home: Home, day: date) -> str:
-    zone = home.zone()
-    return clock.with_weekday(clock.start_of(day, zone), clock.now(), zone).partition(" at ")[0]
+    return clock.day_name(clock.start_of(day, home.zone()), home.zone())
 
 
 def offer(home: Home, plan: Plan) -> str:

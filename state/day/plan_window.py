@@ -10,7 +10,6 @@ from core.when.outline import names_only_time
 from state.day.fitting import Span, on_grid
 from state.home import Home
 from state.tasks import task_fields
-from state.tasks.deadlines import MORNING
 
 EVENING = time(22)  # when the day ends, unless quiet hours say otherwise
 
@@ -18,15 +17,15 @@ EVENING = time(22)  # when the day ends, unless quiet hours say otherwise
 def read(home: Home, on: str, start: str, until: str, now: float) -> Span:
     """A time that has passed today counts as now."""
     zone = home.zone()
-    today = clock.local(now, zone).date()
+    today = clock.day_of(now, zone)
     named = task_fields.day_or_slot(home, on, now) if on.strip() else {}
     day = date.fromisoformat(named["planned"]) if named else today
-    begins = named.get("slot") or (now if day == today else datetime.combine(day, MORNING, zone).timestamp())
+    begins = named.get("slot") or (now if day == today else clock.morning_of(day, zone))
     if start.strip():
         begins = _time(home, start, day, now)
-        if named and clock.local(begins, zone).date() != day:
+        if named and clock.day_of(begins, zone) != day:
             raise BadInput(f'"{one_line(on)}" and "{one_line(start)}" are different days. Give one of them.')
-    day, midnight = clock.local(begins, zone).date(), clock.day_around(begins, zone)[1]
+    day, midnight = clock.day_of(begins, zone), clock.day_around(begins, zone)[1]
     begins = on_grid(max(begins, now))
     if not until.strip():
         bedtime = _bedtime(home, day)
@@ -47,7 +46,7 @@ def _time(home: Home, phrase: str, day: date, now: float, not_before: float = 0)
     if names_only_time(f"at {words}", now, zone):
         words, now = f"at {words}", max(not_before, clock.start_of(day, zone))
     elif not task_fields.names_time(home, words, now):
-        words = f"{words} at {MORNING:%H:%M}"
+        words = f"{words} at {clock.MORNING:%H:%M}"
     when = parse(words, now, zone)
     if when.repeats:
         raise BadInput(f'"{one_line(phrase)}" repeats. Give one time, such as 14:00.')

@@ -70,7 +70,7 @@ class Plan:
 def draft(home: Home, window: Span) -> Plan:
     """Changes nothing. The day is the one on which the window ends."""
     midnight, end = clock.day_around(window[1] - 1, home.zone())
-    day = clock.local(midnight, home.zone()).date()
+    day = clock.day_of(midnight, home.zone())
     pool, earlier = _with_what_comes_first(home, _of_the_day(home, midnight, end), day)
     fixed = busy.between(home, window[0] - fitting.SLACK, end)
     spans = [(b.start, b.end) for b in fixed]
@@ -191,7 +191,7 @@ def _left_over(home: Home, found: list[Task], earlier: dict[int, Task], day: dat
         if is_stuck or last < 1 or task.important:
             moved[task.id] = LeftOver(task, None, blocker if is_stuck else None)
             continue
-        soonest = [ahead and ahead.goes_to, task.hidden_until and clock.local(task.hidden_until, zone).date()]
+        soonest = [ahead and ahead.goes_to, task.hidden_until and clock.day_of(task.hidden_until, zone)]
         first, seconds = max([1, *((at - day).days for at in soonest if at)]), _seconds(task, ratio)
         roomy = (n for n in range(first, last) if not load[n] or load[n] + seconds <= SECONDS_A_DAY)
         days = next(roomy, last)
@@ -211,6 +211,6 @@ def _days_it_can_wait(home: Home, task: Task, day: date) -> int:
     """What must come before a later slot is moved to the day before that at the latest."""
     zone, later = home.zone(), tasks.later_than(home, task)
     dues = [link.due for link in (task, *later) if link.due and link.due > clock.now()]
-    days = [(clock.local(due, zone).date() - day).days for due in dues]
-    slots = [(clock.local(link.slot, zone).date() - day).days for link in later if link.slot]
+    days = [(clock.day_of(due, zone) - day).days for due in dues]
+    slots = [(clock.day_of(link.slot, zone) - day).days for link in later if link.slot]
     return min([FURTHEST_DAYS, *days, *(n - 1 for n in slots if n > 0)])

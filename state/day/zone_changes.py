@@ -62,7 +62,7 @@ def go(home: Home, there: ZoneInfo, start: float | None, end: float | None, anyw
     returns = f" It goes back to {back} {friendly(end, now, there)}." if end else ""
     sooner = "".join(f"\n{said}" for said in crossing.sooner(home, *legs[0]))
     with home.ledger.transaction():
-        _keep(home)
+        undo.keep(home, "trip", 0, _as_it_stands(home))
         home.ledger.wake("Day")
         if start:
             replaced = home.ledger.get("next_trip")
@@ -79,7 +79,7 @@ def go(home: Home, there: ZoneInfo, start: float | None, end: float | None, anyw
 def call_off(home: Home) -> str:
     """The trip that has yet to start, or else the one that is under way."""
     if planned := home.ledger.get("next_trip"):
-        _keep(home)
+        undo.keep(home, "trip", 0, _as_it_stands(home))
         home.ledger.put("next_trip", None)
         return f"The trip to {planned['zone']} is off."
     if not home.ledger.get("trip"):
@@ -90,10 +90,6 @@ def call_off(home: Home) -> str:
 def _usual_zone(home: Home) -> str:
     trip = home.ledger.get("trip") or {}
     return trip["back"] if trip.get("zone") == home.zone().key else home.zone().key
-
-
-def _keep(home: Home) -> None:
-    undo.keep(home, "trip", 0, _as_it_stands(home))
 
 
 def _as_it_stands(home: Home) -> Fields:

@@ -72,9 +72,8 @@ class Redactor:
         restored = [pieces[0]]
         for around, piece in zip(_neighbours(pieces), pieces[1:], strict=True):
             best = max(places, key=lambda place: _likeness(around, place[0]))
-            places.append(
-                places.pop(places.index(best))
-            )  # of places that look the same, the next is used next
+            # Of places that look the same, the next is used next.
+            places.append(places.pop(places.index(best)))
             restored += [best[1], piece]
         return b"".join(restored)
 

@@ -130,9 +130,8 @@ def _act_alone(home: Home, unanswered: list[Message]) -> None:
         if request and (request.readings or _was_captured(message)):
             _set_or_tell(home, message, request)
         elif request and not outage.current(home):
-            messages.rescue_at(
-                home, message.id, None
-            )  # the model may still set it, so the turn's end decides
+            # The model may still set it, so the turn's end decides.
+            messages.rescue_at(home, message.id, None)
             continue
         elif request:
             outbox.send(home, key, message.channel, "receipt", NOT_SET, run=message.run)

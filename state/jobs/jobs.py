@@ -10,7 +10,7 @@ from typing import Any, Literal
 from core import clock
 from core.clock import dated, iso, local, with_weekday
 from core.errors import BadInput, StrixError
-from core.text import alike, nearest, one_line, storable
+from core.text import alike, did_you_mean, nearest, one_line
 from core.when import When
 from state.changes import history, undo
 from state.files.atomic import read_text, version_of, write_atomic
@@ -83,7 +83,7 @@ def schedule(
 ) -> str:
     """Creates or replaces the job of that name, and returns its receipt."""
     typed = home.settings.redact(" ".join(name.split()))
-    name, prompt = clean_name(name), home.settings.redact(storable(prompt)).strip()
+    name, prompt = clean_name(name), home.settings.clean(prompt).strip()
     if not 0 < len(prompt) <= MAX_PROMPT:
         raise BadInput(f"A job needs a prompt of up to {MAX_PROMPT} characters.")
     with home.ledger.transaction():
@@ -136,9 +136,8 @@ def lookup(home: Home, name: str) -> Job | None:
 
 
 def by_id(home: Home, id: str | int) -> Job:
-    if job := home.ledger.record(Job, "SELECT * FROM jobs WHERE id = ?", ids.number(id, "j")):
-        return job
-    raise BadInput(f"There is no job {one_line(str(id))!r}.")
+    found = home.ledger.record(Job, "SELECT * FROM jobs WHERE id = ?", ids.number(id, "j"))
+    return ids.existing(found, "job", id)
 
 
 def open_jobs(home: Home) -> list[Job]:
@@ -157,7 +156,7 @@ def get(home: Home, name: str) -> Job:
         return by_id(home, name)
     if job is None:
         close = nearest(name, (job.name for job in open_jobs(home)))
-        raise BadInput(f"There is no job {name!r}." + (f" Did you mean {close}?" if close else ""))
+        raise BadInput(f"There is no job {name!r}." + did_you_mean(close))
     return job
 
 

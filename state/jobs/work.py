@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from core import clock
 from core.errors import BadInput
 from core.messages import Button
-from core.text import one_line, storable
+from core.text import one_line
 from core.when import When
 from state.changes import history, undo
 from state.home import Home
@@ -44,7 +44,7 @@ class Work:
 
 def start(home: Home, goal: str, channel: str, asked_in: str | None) -> Work:
     """Call it in a transaction. `asked_in` is the turn that starts it, whose outside words it is taken to have read."""
-    goal = home.settings.redact(storable(goal)).strip()
+    goal = home.settings.clean(goal).strip()
     if not 0 < len(goal) <= jobs.MAX_PROMPT:
         raise BadInput(f"Work needs a goal of up to {jobs.MAX_PROMPT:,} characters.")
     if len(under_way(home)) >= MOST_AT_ONCE:

@@ -63,9 +63,8 @@ class Kind:
     status: str = "'open'"  # SQL for a row's status; it is "open" while Strix still acts on it
     is_own: str = "true"  # SQL that is true for a row that the person made, and not set-up
     recalled: bool = False  # recall and the weekly summary hold it; its table then needs a `created` column
-    restore: Callable[[Home, int, Fields | None], None] | None = (
-        None  # gets None if the change made the thing
-    )
+    # Puts the old fields back. It gets None if the change made the thing.
+    restore: Callable[[Home, int, Fields | None], None] | None = None
     # After an undo, fits it to the world as it is now, and says what that changed.
     refit: Callable[[Home, int, Then], str] | None = None
     after_undo: Callable[[Home], None] | None = None  # called once, however many of its things came back

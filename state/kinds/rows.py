@@ -27,7 +27,7 @@ def still_open(home: Home, kind: Kind) -> list[Row]:
 
 
 def open_ids(home: Home, kind: Kind) -> list[int]:
-    return [id for (id,) in home.ledger.all(f"SELECT id FROM {kind.table} WHERE {kind.status} = 'open'")]
+    return home.ledger.column(f"SELECT id FROM {kind.table} WHERE {kind.status} = 'open'")
 
 
 def _select(kind: Kind) -> str:

@@ -34,9 +34,8 @@ class Ledger:
             db.execute("PRAGMA synchronous = FULL")  # "stored" must hold across a power cut too
             db.execute("PRAGMA fullfsync = ON")  # on macOS, a plain fsync stops at the drive's cache
             db.execute("PRAGMA secure_delete = ON")
-            db.execute(
-                "PRAGMA cache_size = -256"
-            )  # KiB; each thread has a connection, and the system caches too
+            # The size is in KiB. Each thread has a connection, and the system caches too.
+            db.execute("PRAGMA cache_size = -256")
             self._local.db = db
         return self._local.db
 
@@ -115,6 +114,10 @@ class Ledger:
     def value(self, sql: str, *args: Any) -> Any:
         row = self.one(sql, *args)
         return row[0] if row else None
+
+    def column(self, sql: str, *args: Any) -> list[Any]:
+        """The first value of each row."""
+        return [row[0] for row in self.all(sql, *args)]
 
     def insert(self, table: str, **values: Any) -> int | None:
         """The new row's id, or None if a unique column says that it is there already."""

@@ -4,12 +4,24 @@ import functools
 import sqlite3
 from collections.abc import Callable
 from dataclasses import dataclass, fields
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 
 @dataclass(frozen=True)
 class Record:
     """Subclass it as a frozen dataclass whose fields are named as the query's columns."""
+
+
+@dataclass(frozen=True)
+class Numbered(Record):
+    """A thing that the person names by its kind's letter and its number, such as r12."""
+
+    letter: ClassVar[str]
+    id: int
+
+    @property
+    def name(self) -> str:
+        return f"{self.letter}{self.id}"
 
 
 R = TypeVar("R", bound=Record)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from core.errors import BadInput
-from core.text import one_line, printable, storable
+from core.text import one_line, printable
 from state.changes import undo
 from state.home import Home
 from state.kinds import Fields, ids
@@ -110,7 +110,7 @@ def _title(home: Home, words: str) -> str:
 
 
 def _line(home: Home, words: str, what: str, limit: int) -> str:
-    line = printable(" ".join(home.settings.redact(storable(words)).split()))
+    line = printable(home.settings.clean_line(words))
     if not 0 < len(line) <= limit:
         raise BadInput(
             f"{what} can have 1 to {limit} characters, and {one_line(line, 40)!r} has {len(line):,}."

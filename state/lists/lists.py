@@ -9,7 +9,7 @@ from core.errors import BadInput
 from core.text import nearest, one_line
 from state.home import Home
 from state.kinds import ids
-from state.ledger.records import Record
+from state.ledger.records import Numbered
 
 Status = Literal["open", "done", "dropped"]
 _LISTS = """SELECT *, (SELECT count(*) FROM list_items WHERE list = lists.id AND status = 'open') AS unticked
@@ -17,15 +17,11 @@ _LISTS = """SELECT *, (SELECT count(*) FROM list_items WHERE list = lists.id AND
 
 
 @dataclass(frozen=True)
-class NamedList(Record):
-    id: int
+class NamedList(Numbered):
+    letter = "l"
     title: str
     status: Status
     unticked: int
-
-    @property
-    def name(self) -> str:
-        return f"l{self.id}"
 
     @property
     def label(self) -> str:
@@ -33,17 +29,13 @@ class NamedList(Record):
 
 
 @dataclass(frozen=True)
-class Item(Record):
-    id: int
+class Item(Numbered):
+    letter = "i"
     list: int
     text: str
     status: Status
     by_guest: bool
     touched: float
-
-    @property
-    def name(self) -> str:
-        return f"i{self.id}"
 
     @property
     def label(self) -> str:
@@ -63,9 +55,7 @@ def every(home: Home) -> list[NamedList]:
 def get(home: Home, name: str | int) -> NamedList:
     """By its number, with or without the l."""
     found = home.ledger.record(NamedList, f"{_LISTS} WHERE id = ?", ids.number(name, "l"))
-    if not found:
-        raise BadInput(f"There is no list {one_line(str(name))!r}.")
-    return found
+    return ids.existing(found, "list", name)
 
 
 def pick(among: list[NamedList], name: str) -> NamedList | None:
@@ -96,9 +86,7 @@ def unticked(home: Home, of: NamedList) -> list[Item]:
 
 def get_item(home: Home, name: str | int) -> Item:
     found = home.ledger.record(Item, "SELECT * FROM list_items WHERE id = ?", ids.number(name, "i"))
-    if not found:
-        raise BadInput(f"There is no item {one_line(str(name))!r}. An id looks like i14.")
-    return found
+    return ids.existing(found, "item", name, example="i14")
 
 
 def item_named(home: Home, of: NamedList, words: str) -> Item:
@@ -139,12 +127,12 @@ def is_unused(home: Home, number: int) -> bool:
 
 
 def guests(home: Home, of: NamedList) -> list[int]:
-    return [guest for (guest,) in home.ledger.all("SELECT guest FROM list_guests WHERE list = ?", of.id)]
+    return home.ledger.column("SELECT guest FROM list_guests WHERE list = ?", of.id)
 
 
 def all_guests(home: Home) -> list[int]:
     sql = "SELECT DISTINCT guest FROM list_guests JOIN lists ON id = list WHERE status = 'open'"
-    return [guest for (guest,) in home.ledger.all(sql)]
+    return home.ledger.column(sql)
 
 
 def shared_with(home: Home, guest: int) -> list[NamedList]:

@@ -81,7 +81,7 @@ def prune(home: Home) -> None:
 
 
 def wanted_senders(home: Home) -> list[str]:
-    return [address for (address,) in home.ledger.all("SELECT address FROM mail_senders")]
+    return home.ledger.column("SELECT address FROM mail_senders")
 
 
 def want(home: Home, sender: str, *, wanted: bool = True) -> str:
@@ -104,4 +104,4 @@ def want(home: Home, sender: str, *, wanted: bool = True) -> str:
 def bulk_senders(home: Home) -> list[str]:
     """Those who were passed over lately, the latest first."""
     sql = "SELECT address FROM mails WHERE status = 'bulk' AND address != '' GROUP BY address ORDER BY max(id) DESC"
-    return [address for (address,) in home.ledger.all(f"{sql} LIMIT 50")]
+    return home.ledger.column(f"{sql} LIMIT 50")

@@ -21,7 +21,7 @@ def tend(home: Home) -> None:
     turns.advance(home)
     mails.prune(home)
     proposals.prune(home)
-    today, told = clock.local(clock.now(), home.zone()).date(), home.ledger.get(TOLD, {})
+    today, told = clock.day_of(clock.now(), home.zone()), home.ledger.get(TOLD, {})
     count = told["count"] if told.get("day") == today.isoformat() else 0
     fresh = sorted((p for p in proposals.waiting(home) if not p.told), key=lambda p: p.needed_by)
     next_chance = datetime.combine(today + timedelta(days=1), ANSWERED_BY, home.zone()).timestamp()

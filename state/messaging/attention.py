@@ -1,7 +1,6 @@
 """What the person has asked to be left alone for. core/policy.py decides what that holds back."""
 
 from core import clock
-from core.clock import local, start_of
 from core.policy import Attention, Hold
 from core.quiet import QuietHours
 from state.changes import undo
@@ -19,7 +18,7 @@ def busy_until(home: Home, now: float) -> float | None:
 
 def current(home: Home) -> Attention:
     ledger, now, zone = home.ledger, clock.now(), home.zone()
-    unasked = ledger.value(_UNASKED, start_of(local(now, zone).date(), zone))
+    unasked = ledger.value(_UNASKED, clock.day_around(now, zone)[0])
     holds = [Hold(until, why) for why, until in ledger.get("holds", {}).items() if until > now]
     return Attention(
         now,

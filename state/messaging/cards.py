@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 
 from core import clock
 from core.messages import LOCAL, Button, Card
-from core.text import one_line, storable
+from core.text import one_line
 from state.home import Home
 from state.ledger.connection import Row
 from state.messaging import channels
@@ -26,7 +26,7 @@ def show(
     until: float | None = None,
 ) -> None:
     """Sets the whole card. `outbox.send(…, cards=[subject])` puts it on a post."""
-    label, note, text = (home.settings.redact(storable(words)) for words in (label, note, text))
+    label, note, text = (home.settings.clean(words) for words in (label, note, text))
     card = Card(subject, one_line(label), tuple(buttons), note, text, until)
     with home.ledger.transaction():
         if card == get(home, subject):
@@ -63,7 +63,7 @@ def of_post(home: Home, post: str) -> list[Card]:
 
 def subjects_of(home: Home, item: int) -> list[str]:
     sql = "SELECT subject FROM outbox_cards WHERE item = ? ORDER BY rowid"
-    return [subject for (subject,) in home.ledger.all(sql, item)]
+    return home.ledger.column(sql, item)
 
 
 def changed_since(home: Home, instant: float, among_last: int = 200) -> list[Card]:

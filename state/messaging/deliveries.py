@@ -106,7 +106,7 @@ def refused(home: Home, since: float, count: int) -> list[Refused]:
 
 def remote_ids(home: Home, post: str) -> list[str]:
     sql = "SELECT remote_id FROM post_ids WHERE post = ? ORDER BY length(remote_id), remote_id"
-    return [remote_id for (remote_id,) in home.ledger.all(sql, post)]
+    return home.ledger.column(sql, post)
 
 
 def with_remote_id(home: Home, address: str, remote_id: str) -> str | None:

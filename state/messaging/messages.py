@@ -43,17 +43,16 @@ class Message(Record):
 
 def store(home: Home, event: Incoming) -> int | None:
     """None if it is there already."""
-    redact = home.settings.redact
     return home.ledger.insert(
         "messages",
         source_id=storable(event.source_id),
         channel=event.channel,
         author="owner",
         kind=event.kind,
-        text=redact(storable(event.text)),
+        text=home.settings.clean(event.text),
         at=event.at,
         remote_id=event.remote_id,
-        quoted=redact(storable(event.quoted)),
+        quoted=home.settings.clean(event.quoted),
         attachments=json.dumps(event.attachments),
         untrusted=event.untrusted,
         trace=tracing.current(),
@@ -114,7 +113,7 @@ def owner_texts(home: Home, containing: str, among_last: int) -> list[str]:
     """Newest first. Case does not count."""
     sql = """SELECT text FROM messages WHERE id > ? AND author = 'owner' AND instr(lower(text), lower(?))
              ORDER BY id DESC"""
-    return [text for (text,) in home.ledger.all(sql, last_id(home) - among_last, containing)]
+    return home.ledger.column(sql, last_id(home) - among_last, containing)
 
 
 def waiting(home: Home, channel: str | None = None, limit: int = -1) -> list[Message]:
@@ -157,7 +156,7 @@ def fill_voice_note(home: Home, path: str, text: str) -> list[int]:
     """A voice note has no text of its own. Returns the messages that got one."""
     sql = """UPDATE messages SET text = ? WHERE text = '' AND NOT untrusted
              AND json_extract(attachments, '$[0]') = ? RETURNING id"""
-    return [number for (number,) in home.ledger.all(sql, home.settings.redact(text), path)]
+    return home.ledger.column(sql, home.settings.redact(text), path)
 
 
 def after_id(home: Home, id: int, limit: int) -> list[Message]:

@@ -7,7 +7,6 @@ from typing import Any
 from core import clock, tracing
 from core.clock import with_weekday
 from core.policy import Kind
-from core.text import storable
 from core.when import parse_until
 from state.home import Home
 from state.messaging import attention, channels, items, posts
@@ -29,7 +28,7 @@ def add(
 ) -> bool:
     """Stores an item for the next `posts.compose`. `extras` are fields of its Post, `columns` of its Item."""
     values = {"due": clock.now(), "trace": tracing.current(), "extras": json.dumps(extras or {})} | columns
-    text = home.settings.redact(storable(text))
+    text = home.settings.clean(text)
     with home.ledger.transaction():
         item = home.ledger.insert("outbox", key=key, channel=channel, kind=kind, text=text, **values)
         if item:

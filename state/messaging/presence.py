@@ -1,10 +1,10 @@
 """When the person last gave a sign of life. A long silence is a *lapse*, in which Strix backs off."""
 
 from core import clock
+from core.clock import DAY
 from state.home import Home
 from state.kinds.discovery import Hook
 
-DAY = 86_400
 _SEEN, _LAPSE, _WELCOME = "last_seen", "last_lapse", "welcome_owed"
 
 

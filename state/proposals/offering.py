@@ -7,7 +7,7 @@ from datetime import datetime, time
 from zoneinfo import ZoneInfo
 
 from core import clock
-from core.text import one_line, storable
+from core.text import one_line
 from state.calendars import events
 from state.calendars.event_times import Times
 from state.calendars.events import Event
@@ -22,7 +22,6 @@ MOST_OF_A_MAIL = 20
 TOO_MANY = f"Only its first {MOST_OF_A_MAIL} dates were proposed."
 LEAVE_SECONDS, CALL_SECONDS = 30 * 60, 10 * 60
 BY_TIME = "The mail is matched to this appointment by its time alone."
-MORNING = time(9)
 OTHER_SENDER = "It comes from another sender than the first mail."
 
 
@@ -87,14 +86,14 @@ def timed(kind: What, text: str, times: Times, zone: ZoneInfo, place: str = "") 
         return Facts(text, times.start, times.end, times.all_day, place)
     if not times.all_day:
         return Facts(text, times.start, times.start)
-    hour = time(23, 59, 59) if kind == "task" else MORNING
-    at = datetime.combine(clock.local(times.start, zone).date(), hour, zone).timestamp()
+    hour = time(23, 59, 59) if kind == "task" else clock.MORNING
+    at = datetime.combine(clock.day_of(times.start, zone), hour, zone).timestamp()
     return Facts(text, at, at, kind == "task")
 
 
 def plain(home: Home, text: str, limit: int) -> str:
     """A stranger's words on one line, with nothing hidden, and with no Markdown that could disguise a link."""
-    words = " ".join(home.settings.redact(storable(text[: limit * 8])).split())
+    words = home.settings.clean_line(text[: limit * 8])
     shown = "".join(letter for letter in words if letter.isprintable())
     return one_line(shown.replace("`", "'").replace("](", "] ("), limit)
 
@@ -149,9 +148,8 @@ def _says_the_same(proposal: Proposal, statement: Statement) -> bool:
     """As when a letter is forwarded twice. The model may word it differently each time."""
     stated, facts = _stated(proposal), statement.facts
     same_words = stated.text.casefold() == facts.text.casefold()
-    same_event = (
-        statement.kind == "event" and proposal.quote == statement.quote
-    )  # one sentence can set two tasks
+    # One sentence can set two tasks, so the same quote is enough only for an event.
+    same_event = statement.kind == "event" and proposal.quote == statement.quote
     return stated.at == facts.at and (same_words or same_event)
 
 

@@ -6,11 +6,10 @@ from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
 from core import clock
-from core.errors import BadInput
 from core.text import one_line
 from state.home import Home
 from state.kinds import ids
-from state.ledger.records import Record
+from state.ledger.records import Numbered
 
 What = Literal["event", "task", "reminder"]
 Status = Literal["open", "accepted", "refused", "outdated"]
@@ -20,8 +19,8 @@ _CURRENT = f"max(until, coalesce(was, 0)) + iif(kind = 'task', {KEPT_SECONDS}, 0
 
 
 @dataclass(frozen=True)
-class Proposal(Record):
-    id: int
+class Proposal(Numbered):
+    letter = "p"
     kind: What
     effect: Literal["add", "change", "cancel"]
     status: Status
@@ -42,10 +41,6 @@ class Proposal(Record):
     thing: str
     was: float | None
     told: bool
-
-    @property
-    def name(self) -> str:
-        return f"p{self.id}"
 
     @property
     def label(self) -> str:
@@ -72,10 +67,8 @@ def update(home: Home, number: int, **columns: Any) -> Proposal:
 
 
 def get(home: Home, name: str | int) -> Proposal:
-    sql = "SELECT * FROM mail_proposals WHERE id = ?"
-    if found := home.ledger.record(Proposal, sql, ids.number(name, "p")):
-        return found
-    raise BadInput(f"There is no proposal {one_line(str(name))!r}.", listed_by="proposals")
+    found = home.ledger.record(Proposal, "SELECT * FROM mail_proposals WHERE id = ?", ids.number(name, "p"))
+    return ids.existing(found, "proposal", name, listed_by="proposals")
 
 
 def waiting(home: Home) -> list[Proposal]:

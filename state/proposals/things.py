@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from core import clock
+from core.clock import DAY
 from core.errors import BadInput
 from state import commands
 from state.calendars import events, own_events
@@ -13,8 +14,6 @@ from state.home import Home
 from state.proposals.proposals import Proposal
 from state.reminders import reminders, ties
 from state.tasks import tasks
-
-DAY = 86_400
 
 
 @dataclass(frozen=True)

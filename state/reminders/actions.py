@@ -96,7 +96,7 @@ def _nothing_to_do(home: Home, reminder: Reminder, occurrence: Occurrence | None
     if occurrence and occurrence.status == "done" and action in ("done", "snooze", "skip"):
         return already_done(home, reminder, occurrence)
     if occurrence and occurrence.status == "moved":
-        return f"That one was moved: {reminder.label}.{_next(home, reminder)}"
+        return f"That one was moved: {reminder.label}.{editing.next_time(home, reminder.id)}"
     if action == "done" and occurrence and occurrence.rings and reminder.when.repeats:
         return ""  # a dose that rang can be marked after its series has ended
     over = reminder.status == "dropped" or (reminder.status != "open" and not occurrence)
@@ -147,7 +147,7 @@ def _done(home: Home, reminder: Reminder, occurrence: Occurrence | None, now: fl
             return already_done(home, reminder, last)
         if reminder.when.repeats and not _next_is_meant(home, reminder, now):
             marked = f" {_marked(home, last)}" if last else ""
-            return f"Nothing is open for {reminder.label}.{marked}{_next(home, reminder)}"
+            return f"Nothing is open for {reminder.label}.{marked}{editing.next_time(home, reminder.id)}"
         if last and reminder.when.repeats:
             _ask_if_just_answered(home, reminder, last, now)
         occurrence = reminders.take_next(home, reminder)
@@ -162,7 +162,7 @@ def _done(home: Home, reminder: Reminder, occurrence: Occurrence | None, now: fl
     due, at = (dated(instant, home.zone()) for instant in (occurrence.due, now))
     reminders.note(home, reminder.id, f"Done at {at} (the one due {due}).")
     said = f"Done: {reminder.label}{which(home, reminder, occurrence)}."
-    return said + _next(home, reminder) + remarks_on(home, occurrence)
+    return said + editing.next_time(home, reminder.id) + remarks_on(home, occurrence)
 
 
 def _is_superseded(home: Home, reminder: Reminder, occurrence: Occurrence, now: float) -> bool:
@@ -190,12 +190,12 @@ def _skip(home: Home, reminder: Reminder, occurrence: Occurrence | None, now: fl
     _finish(home, reminder, occurrence, "skipped", now)
     reminders.note(home, reminder.id, f"Skipped the one due {dated(occurrence.due, home.zone())}.")
     due = with_weekday(occurrence.due, clock.now(), home.zone())
-    return f"Skipped once, {due}: {reminder.label}.{_next(home, reminder)}"
+    return f"Skipped once, {due}: {reminder.label}.{editing.next_time(home, reminder.id)}"
 
 
 def _ask_if_just_skipped(home: Home, reminder: Reminder, now: float) -> None:
     """The same "not today", given twice, must not leave out tomorrow's too."""
-    last, due = next(iter(occurrences.latest(home, reminder.id)), None), reminder.next_at or now
+    last, due = occurrences.last(home, reminder.id), reminder.next_at or now
     if not (last and last.status == "skipped" and last.rings and reminder.when.repeats):
         return
     if now - _told_at(home, last) < min(JUST_ANSWERED_SECONDS, (due - last.due) / 4):
@@ -283,7 +283,3 @@ def which(home: Home, reminder: Reminder, occurrence: Occurrence) -> str:
     """Says so when it is not today's, since that is how a dose gets doubled."""
     due = friendly(occurrence.due, clock.now(), home.zone())
     return f", the one due {due}" if reminder.when.repeats and not due.startswith("today") else ""
-
-
-def _next(home: Home, reminder: Reminder) -> str:
-    return editing.next_time(home, reminder.id)

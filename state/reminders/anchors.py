@@ -92,14 +92,3 @@ def _at_event(home: Home, event: events.Event, length: str | None, side: str | N
 def describe(home: Home, reminder: int) -> str:
     """What a reminder hangs on, as it stands now, or ''."""
     return ties.describe(home, reminder) or cues.waits_for(home, reminder)
-
-
-def detach(home: Home, reminder: int) -> None:
-    """For when the person gives it a time of their own."""
-    ties.detach(home, reminder)
-    cues.detach(home, reminder)
-
-
-def wait_until(home: Home, reminder: int, now: float) -> float | None:
-    """Until when a reminder that is due should wait for its calendar to be read, if at all."""
-    return ties.wait_until(home, reminder, now)

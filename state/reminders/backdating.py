@@ -98,7 +98,7 @@ def _same_day(home: Home, one: float, other: float) -> bool:
 
 def _only_one(home: Home, reminder: Reminder, at: float) -> Occurrence:
     """Of a one-off, or of one that comes again after Done."""
-    last = next(iter(occurrences.latest(home, reminder.id)), None)
+    last = occurrences.last(home, reminder.id)
     near = min(EARLY_SECONDS, (reminder.after_done_seconds or 0) / 2)
     if last and (last.is_live or not reminder.next_at or abs(at - (last.answered_at or last.due)) < near):
         return last

@@ -29,6 +29,7 @@ from state.reminders import (
     reminders,
     ring_cards,
     rules,
+    ties,
     timing,
     wording,
 )
@@ -256,7 +257,8 @@ def _retime(request: Request, reminder: Reminder, when: str) -> str:
     home = request.home
     anchor = anchors.read(home, when)
     if anchors.describe(home, reminder.id):
-        anchors.detach(home, reminder.id)
+        ties.detach(home, reminder.id)
+        cues.detach(home, reminder.id)
         reminders.update(home, reminder.id, expires_seconds=None)
     if anchor is None:
         return editing.retime(home, reminder, when, request.at)

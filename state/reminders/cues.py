@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from core import clock
 from core.errors import BadInput
-from core.text import nearest, one_line, storable
+from core.text import did_you_mean, nearest, one_line, storable
 from core.when import When
 from state.changes import acts, undo
 from state.home import Home
@@ -48,7 +48,7 @@ def _ring(home: Home, name: str) -> str:
     if name in awaited:
         return f"Cue {name}: ringing {', '.join(f'r{number}' for number in awaited[name])}."
     close = nearest(name, awaited)
-    return f"Nothing waits for the cue {name}." + (f" Did you mean {close}?" if close else "")
+    return f"Nothing waits for the cue {name}." + did_you_mean(close)
 
 
 def _release(home: Home, reminder: int, name: str) -> None:

@@ -139,7 +139,7 @@ def _restart(home: Home, reminder: Reminder, at: float | None, keep_rung: bool =
 
 def _on_the_right_day(home: Home, reminder: Reminder, phrase: str, at: float, now: float) -> float:
     """Once today's is done, "9pm" is for the next one on its own day. Tonight it would be a second dose."""
-    zone, last = home.zone(), next(iter(occurrences.latest(home, reminder.id)), None)
+    zone, last = home.zone(), occurrences.last(home, reminder.id)
     if not (last and last.status == "done" and reminder.next_at and reminder.when.repeats):
         return at
     wanted, next_day = local(at, zone), local(reminder.next_at, zone).date()
@@ -158,7 +158,7 @@ def _on_the_right_day(home: Home, reminder: Reminder, phrase: str, at: float, no
 def _move_once(home: Home, reminder: Reminder, at: float) -> str:
     """One occurrence of a repeat, with its leads. The series goes on as it was."""
     _refuse_if_another_days(home, reminder, at)
-    last, is_next = next(iter(occurrences.latest(home, reminder.id)), None), _moves_next(home, reminder, at)
+    last, is_next = occurrences.last(home, reminder.id), _moves_next(home, reminder, at)
     for part in (reminder, *reminders.leads(home, reminder.id)):
         lead = 0 if part is reminder else part.lead_seconds or 0
         if part is reminder or (part.status == "open" and part.next_at and at - lead > clock.now()):
@@ -175,7 +175,7 @@ def _move_once(home: Home, reminder: Reminder, at: float) -> str:
 
 def _moves_next(home: Home, reminder: Reminder, at: float) -> bool:
     """Whether the time is for the next occurrence, and not for the last."""
-    last = next(iter(occurrences.latest(home, reminder.id)), None)
+    last = occurrences.last(home, reminder.id)
     if reminder.next_at is None or last is None:
         return reminder.next_at is not None
     if last.status == "done" or not reminder.when.repeats:
@@ -206,7 +206,7 @@ def _refuse_if_another_days(home: Home, reminder: Reminder, at: float) -> None:
 
 def nearest(home: Home, reminder: Reminder, at: float) -> Occurrence:
     """The last occurrence or the next, whichever is nearer: putting one off must not use up the other."""
-    last = next(iter(occurrences.latest(home, reminder.id)), None)
+    last = occurrences.last(home, reminder.id)
     if last and (
         reminder.next_at is None
         or (reminder.when.repeats and abs(at - last.due) < abs(at - reminder.next_at))

@@ -8,7 +8,7 @@ from core.text import one_line
 from state.home import Home
 from state.kinds.discovery import Hook
 from state.messaging import channels, outbox, posts
-from state.reminders import anchors, closing, earlier, nudging, occurrences, reminders, ring_cards, ties
+from state.reminders import closing, earlier, nudging, occurrences, reminders, ring_cards, ties
 from state.reminders.occurrences import Occurrence
 from state.reminders.reminders import Reminder
 
@@ -45,7 +45,7 @@ def catch_up(home: Home, reminder: Reminder) -> None:
     """Leaves what it has to say in the outbox."""
     now = clock.now()
     if reminder.next_at is not None and reminder.next_at <= now:
-        if until := anchors.wait_until(home, reminder.id, now):
+        if until := ties.wait_until(home, reminder.id, now):
             return reminders.postpone_wake(home, reminder.id, until)
         _open_occurrence(home, reminder, now)
     for occurrence in occurrences.live(home, reminder.id):

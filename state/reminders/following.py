@@ -23,7 +23,7 @@ def follow(home: Home, calendar: int) -> None:
     for tie, event in ties.in_calendar(home, calendar):
         if did := _follow(home, tie, event):
             changed.setdefault(event, []).append(did)
-    lines = [f"{_news(home, event)}, so {' and '.join(did)}." for event, did in changed.items()]
+    lines = [f"{event.news(home.zone())}, so {' and '.join(did)}." for event, did in changed.items()]
     if len(lines) > MOST_LINES:
         lines[MOST_LINES:] = [f"The reminders of {len(lines) - MOST_LINES} more events changed too."]
     if lines:
@@ -44,11 +44,10 @@ def catch_up(home: Home, reminder: Reminder) -> str:
         return ""
     event = events.get(home, tie.event)
     if max(reminder.when.first, tie.offset.time(event)) > clock.now():
-        tie = replace(
-            tie, set_for=reminder.when.first
-        )  # the tie went on following while the reminder did not
+        # The tie went on following while the reminder did not.
+        tie = replace(tie, set_for=reminder.when.first)
     did = _follow(home, tie, event)
-    return did and f"{_news(home, event)}, so {did}."
+    return did and f"{event.news(home.zone())}, so {did}."
 
 
 def _follow(home: Home, tie: Tie, event: Event) -> str:
@@ -74,13 +73,6 @@ def _follow(home: Home, tie: Tie, event: Event) -> str:
         return ""
     editing.move(home, reminder.id, When.at(max(at, now)), ends_at=ends_at)
     return f"{label} comes {clock.with_weekday(at, now, home.zone()) if at > now else 'now'}"
-
-
-def _news(home: Home, event: Event) -> str:
-    title, starts = one_line(event.title, 60), event.starts(home.zone())
-    return (
-        f"{title} ({starts}) is no longer in your calendar" if event.cancelled else f"{title} is now {starts}"
-    )
 
 
 def tend(home: Home, calendar: int) -> None:

@@ -5,11 +5,10 @@ from contextlib import suppress
 from datetime import date, timedelta
 from zoneinfo import ZoneInfo
 
-from core.clock import dated, local, start_of
+from core.clock import HOUR, dated, local, start_of
 from core.errors import BadInput
 from core.text import one_line
 from core.when import parse, parse_duration
-from core.when.clocks import HOUR
 from core.when.durations import DURATION, read_duration
 from core.when.outline import names_only_time, outline
 from core.when.parts import Parts
@@ -95,7 +94,7 @@ def _by_clock(phrase: str, deadline: float, now: float, zone: ZoneInfo) -> float
 
 def _nearer_half(parts: Parts, deadline: float, zone: ZoneInfo) -> float | None:
     """For a deadline at 20:00, "7:30" is half an hour before it, and not in the morning."""
-    if len(parts.clocks) != 1 or parts.dayparts or not parts.clocks[0].bare or parts.clocks[0].daypart:
+    if len(parts.clocks) != 1 or not parts.has_bare_hour:
         return None
     day, seconds = local(deadline, zone).date(), parts.clocks[0].of_day() % (12 * HOUR)
     readings = (instant_of(day, seconds + half, zone) for half in (0, 12 * HOUR))

@@ -7,7 +7,7 @@ from core.errors import BadInput
 from state.changes import undo
 from state.home import Home
 from state.kinds import Fields, ids
-from state.ledger.records import Record
+from state.ledger.records import Numbered
 from state.messaging import items
 from state.reminders import outcomes
 
@@ -18,8 +18,8 @@ _OF = "SELECT * FROM occurrences WHERE reminder = ?"
 
 
 @dataclass(frozen=True)
-class Occurrence(Record):
-    id: int
+class Occurrence(Numbered):
+    letter = "o"
     reminder: int
     due: float
     status: Status
@@ -32,10 +32,6 @@ class Occurrence(Record):
     answered_at: float | None
     ends_at: float | None  # when it passes
     deadline_at: float | None  # what a lead leads up to
-
-    @property
-    def name(self) -> str:
-        return f"o{self.id}"
 
     @property
     def is_live(self) -> bool:
@@ -91,6 +87,10 @@ def latest(home: Home, reminder: int, count: int = 1) -> list[Occurrence]:
     """Newest first, without those that were moved."""
     sql = f"{_OF} AND status != 'moved' ORDER BY due DESC, id DESC LIMIT ?"
     return home.ledger.records(Occurrence, sql, reminder, count)
+
+
+def last(home: Home, reminder: int) -> Occurrence | None:
+    return next(iter(latest(home, reminder)), None)
 
 
 def last_before(home: Home, reminder: int, instant: float) -> Occurrence | None:

@@ -8,7 +8,7 @@ from core.clock import iso
 from core.messages import LOCAL
 from core.when import When
 from state.home import Home
-from state.ledger.records import Record
+from state.ledger.records import Numbered
 from state.reminders.occurrences import LIVE
 
 SOON = 7 * 86_400  # an important reminder that is further off than this keeps its place in time
@@ -39,8 +39,8 @@ _WORDS = {"pending": "held", "claimed": "sending", "undelivered": "undelivered"}
 
 
 @dataclass(frozen=True)
-class Open(Record):
-    id: int
+class Open(Numbered):
+    letter = "r"
     text: str
     rule: str
     repeats: bool
@@ -60,10 +60,6 @@ class Open(Record):
     reached: bool  # a channel that can reach the person took a ring or a nudge
     nudge_at: float | None
     after_done_seconds: float | None
-
-    @property
-    def name(self) -> str:
-        return f"r{self.id}"
 
     @property
     def is_waiting(self) -> bool:

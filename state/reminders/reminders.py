@@ -8,13 +8,13 @@ from typing import Any, Literal
 from core import clock
 from core.clock import dated
 from core.errors import BadInput
-from core.text import one_line, storable
+from core.text import one_line
 from core.when import When
 from core.when.durations import Duration
 from state.changes import history, undo
 from state.home import Home
 from state.kinds import ids
-from state.ledger.records import Record
+from state.ledger.records import Numbered
 from state.messaging import channels
 from state.reminders import occurrences
 from state.reminders.occurrences import Occurrence
@@ -24,8 +24,8 @@ MAX_TEXT = 1_500
 
 
 @dataclass(frozen=True)
-class Reminder(Record):
-    id: int
+class Reminder(Numbered):
+    letter = "r"
     text: str
     rule: str  # a dumped When; a lead has its deadline's
     repeats: bool
@@ -49,10 +49,6 @@ class Reminder(Record):
     offered_at: float | None
     leave: bool  # it is a time to leave, which a focus session does not run past
     after_done: str | None  # a dumped Duration, of which `after_done_seconds` is the rough length
-
-    @property
-    def name(self) -> str:
-        return f"r{self.id}"
 
     @property
     def label(self) -> str:
@@ -113,7 +109,7 @@ def add(
 
 
 def checked(home: Home, text: str) -> str:
-    text = home.settings.redact(storable(text)).strip()
+    text = home.settings.clean(text).strip()
     if not text:
         raise BadInput("A reminder needs a text: say what it is for.")
     if len(text) > MAX_TEXT:
@@ -124,9 +120,7 @@ def checked(home: Home, text: str) -> str:
 def get(home: Home, name: str | int) -> Reminder:
     """By its number, with or without the r."""
     found = home.ledger.record(Reminder, "SELECT * FROM reminders WHERE id = ?", ids.number(name, "r"))
-    if not found:
-        raise BadInput(f"There is no reminder {one_line(str(name))!r}. An id looks like r12.")
-    return found
+    return ids.existing(found, "reminder", name, example="r12")
 
 
 def update(home: Home, number: int, **values: Any) -> None:
@@ -184,7 +178,7 @@ def rang_since(home: Home, reminder: Reminder, since: float) -> list[float]:
     """The times of the occurrences that it already has, but for those that were called off."""
     sql = """SELECT iif(status = 'snoozed', ring_at, due) AS at FROM occurrences
         WHERE reminder = ? AND at >= ? AND status IN ('open', 'snoozed', 'done')"""
-    return [at for (at,) in home.ledger.all(sql, reminder.id, since)]
+    return home.ledger.column(sql, reminder.id, since)
 
 
 def earliest_wake(home: Home) -> float | None:
@@ -196,7 +190,7 @@ def earliest_wake(home: Home) -> float | None:
 def open_names(home: Home) -> list[str]:
     """The soonest to wake first."""
     sql = "SELECT 'r' || id FROM reminders WHERE status = 'open' ORDER BY wake_at NULLS LAST"
-    return [name for (name,) in home.ledger.all(sql)]
+    return home.ledger.column(sql)
 
 
 def with_words(home: Home, query: str, limit: int) -> list[Reminder]:

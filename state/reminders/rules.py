@@ -6,7 +6,7 @@ from functools import partial
 
 from core import clock
 from core.errors import BadInput
-from core.text import one_line, storable
+from core.text import one_line
 from core.when import When
 from core.words import holds_words
 from state.calendars import events
@@ -14,7 +14,7 @@ from state.calendars.events import Event
 from state.changes import acts, undo
 from state.home import Home
 from state.kinds import Fields, ids
-from state.ledger.records import Record
+from state.ledger.records import Numbered
 from state.reminders import closing, occurrences, reminders, ties
 from state.reminders.ties import Offset, Side, Tie
 
@@ -29,8 +29,8 @@ _ONLINE = re.compile(
 
 
 @dataclass(frozen=True)
-class Rule(Record):
-    id: int
+class Rule(Numbered):
+    letter = "c"
     text: str
     seconds: float
     side: Side
@@ -39,10 +39,6 @@ class Rule(Record):
     important: bool
     once: bool = False  # it is for the next such event only
     reminder: int | None = None  # the one that such a rule has made
-
-    @property
-    def name(self) -> str:
-        return f"c{self.id}"
 
     @property
     def label(self) -> str:
@@ -74,7 +70,7 @@ def add(
     important: bool = False,
     once: bool = False,
 ) -> Rule:
-    text = home.settings.redact(storable(text)).strip()
+    text = home.settings.clean(text).strip()
     if not 0 < len(text) <= LONGEST_TEXT:
         raise BadInput(f"Say what the reminder is for, in up to {LONGEST_TEXT} characters.")
     fields = {
@@ -106,9 +102,8 @@ def restore(home: Home, number: int, old: Fields | None) -> None:
 
 
 def get(home: Home, name: str | int) -> Rule:
-    if rule := home.ledger.record(Rule, "SELECT * FROM event_rules WHERE id = ?", ids.number(name, "c")):
-        return rule
-    raise BadInput(f"There is no rule {one_line(str(name))!r}.", listed_by="calendar")
+    found = home.ledger.record(Rule, "SELECT * FROM event_rules WHERE id = ?", ids.number(name, "c"))
+    return ids.existing(found, "rule", name, listed_by="calendar")
 
 
 def listing(home: Home) -> list[Rule]:

@@ -13,7 +13,7 @@ from core.messages import Button
 from core.text import one_line
 from state.changes import history
 from state.home import Home
-from state.ledger.records import Record
+from state.ledger.records import Numbered
 from state.messaging import cards, outbox
 from state.runs.runs import Run
 
@@ -22,8 +22,8 @@ MAX_ACTION = 20_000
 
 
 @dataclass(frozen=True)
-class Approval(Record):
-    id: int
+class Approval(Numbered):
+    letter = "a"
     key: str  # of the call that asked
     run: str
     tool: str
@@ -33,10 +33,6 @@ class Approval(Record):
     settled: bool  # the answer has been acted on
     created: float
     answered: float | None
-
-    @property
-    def name(self) -> str:
-        return f"a{self.id}"
 
 
 def ask(

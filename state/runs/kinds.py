@@ -24,9 +24,8 @@ class Kind:
     recalls: bool = True  # older things that bear on it are put in its prompt
     journals: bool = True  # code writes an entry if the model wrote none
     tells_of_failure: bool = True  # or else its feature does
-    goes_first: bool = (
-        False  # it takes the lane from a run of another kind, which waits after its present step
-    )
+    # It takes the lane from a run of another kind, which waits after its present step.
+    goes_first: bool = False
     shut_in: bool = False  # it sees one mail and no memory, and can only propose (activities/mail/shut_in.py)
 
 

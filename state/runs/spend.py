@@ -32,8 +32,7 @@ def day(home: Home) -> str:
 
 
 def today(home: Home) -> float:
-    zone = home.zone()
-    midnight = start_of(local(clock.now(), zone).date(), zone)
+    midnight = clock.day_around(clock.now(), home.zone())[0]
     return home.ledger.value("SELECT total(usd) FROM spend WHERE at >= ?", midnight)
 
 

@@ -86,9 +86,7 @@ def done(request: Request, id: Id) -> Reply | None:
     session = sessions.get(request.home, id)
     if session.kind == "routine":
         return next_step(request, session.name)
-    return _changed(
-        request, session if session.is_over else session_changes.end(request.home, session, "done")
-    )
+    return _end(request, session, "done")
 
 
 @command("drop", ids="s")
@@ -97,9 +95,7 @@ def stop(request: Request, id: Id = "") -> Reply | None:
     session = _meant(request, id)
     if session is None:
         return None
-    return _changed(
-        request, session if session.is_over else session_changes.end(request.home, session, "stopped")
-    )
+    return _end(request, session, "stopped")
 
 
 @command("snooze", ids="s")
@@ -136,6 +132,12 @@ def _changed(request: Request, session: Session) -> Reply:
     text = session_cards.show(request.home, session)
     in_place = request.by == "word" and request.channel == session.channel != LOCAL
     return Reply(text, (session.name,), shown=True, react="👍" if in_place else "", about=session.name)
+
+
+def _end(request: Request, session: Session, status: sessions.Status) -> Reply:
+    if not session.is_over:
+        session = session_changes.end(request.home, session, status)
+    return _changed(request, session)
 
 
 def _meant(request: Request, id: str) -> Session | None:

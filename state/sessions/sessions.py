@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from core import clock
-from core.errors import BadInput
 from core.text import one_line
 from state.changes import undo
 from state.home import Home
 from state.kinds import ids
-from state.ledger.records import Record
+from state.ledger.records import Numbered
 from state.sessions.routines import Step
 
 # ringing: its time is up, and they have been told. resting: on a break. rested: the break is over.
@@ -19,8 +18,8 @@ OVER = ("done", "stopped", "lapsed")
 
 
 @dataclass(frozen=True)
-class Session(Record):
-    id: int
+class Session(Numbered):
+    letter = "s"
     kind: Literal["focus", "routine"]
     title: str
     channel: str
@@ -37,10 +36,6 @@ class Session(Record):
     leave_by: float | None
     leave_for: str
     leave_rings: bool
-
-    @property
-    def name(self) -> str:
-        return f"s{self.id}"
 
     @property
     def label(self) -> str:
@@ -104,9 +99,7 @@ def lookup(home: Home, name: str | int) -> Session | None:
 
 
 def get(home: Home, name: str | int) -> Session:
-    if (session := lookup(home, name)) is None:
-        raise BadInput(f"There is no session {one_line(str(name))!r}. An id looks like s3.")
-    return session
+    return ids.existing(lookup(home, name), "session", name, example="s3")
 
 
 def current(home: Home) -> Session | None:

@@ -222,10 +222,8 @@ def snooze(request: Request, id: Id, when: Annotated[str, Arg("Until when (3 hou
     until = parse_until(phrase, request.at, zone) if when.strip() else clock.now() + PUT_OFF_SECONDS
     if task.waiting:
         return _keep_waiting(home, task, until if when.strip() else deadlines.chase_time(home, None, None))
-    day = clock.local(until, zone).date()
-    replanned = (
-        {"planned": day.isoformat()} if when.strip() and day > clock.local(clock.now(), zone).date() else {}
-    )
+    day = clock.day_of(until, zone)
+    replanned = {"planned": day.isoformat()} if when.strip() and day > clock.day_of(clock.now(), zone) else {}
     at = clock.with_weekday(until, clock.now(), zone)
     task_changes.change(
         home,

@@ -1,16 +1,16 @@
 """What is brought up unasked: a deadline, an important task, and someone to chase. No model is used."""
 
 import math
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 
 from core import clock
+from core.clock import DAY
 from state.changes import history
 from state.home import Home
 from state.messaging import attention, outbox, presence
 from state.tasks import chains, pace, task_cards, tasks
-from state.tasks.tasks import DAY, Task
+from state.tasks.tasks import Task
 
-MORNING = time(9)
 MINUTES_A_DAY = 60  # of work on one task that a day has room for
 MOST_DAYS = 7  # for each task of a chain
 CHASE_DAYS = 3
@@ -29,7 +29,7 @@ def timers(home: Home, task: Task) -> dict[str, float | None]:
     days = sum(min(MOST_DAYS, math.ceil(length / MINUTES_A_DAY)) for length in lengths)
     days += sum(CHASE_DAYS for link in chain if link.waiting)
     work, morning = sum(lengths), _morning(home, due, -days)
-    pressing_at = clock.start_of(clock.local(morning, home.zone()).date(), home.zone())
+    pressing_at = clock.start_of(clock.day_of(morning, home.zone()), home.zone())
     if due <= now:
         return {"pressing_at": pressing_at, "raise_at": _morning(home, now, 1)}
     if morning > now + 3600:
@@ -42,7 +42,7 @@ def timers(home: Home, task: Task) -> dict[str, float | None]:
 def chase_time(home: Home, planned: str | None, slot: float | None) -> float:
     """For a wait that names no time to chase: the slot or the day that came with it, or else in a few days."""
     if planned:
-        return slot or datetime.combine(date.fromisoformat(planned), MORNING, home.zone()).timestamp()
+        return slot or clock.morning_of(date.fromisoformat(planned), home.zone())
     return _morning(home, clock.now(), CHASE_DAYS)
 
 
@@ -50,7 +50,7 @@ def _next_mention(home: Home, task: Task) -> float:
     """An important task is brought up each morning once it is near or its day has come."""
     now = clock.now()
     if task.planned and not task.due:
-        first = datetime.combine(date.fromisoformat(task.planned), MORNING, home.zone()).timestamp()
+        first = clock.morning_of(date.fromisoformat(task.planned), home.zone())
         return max(first, _morning(home, now, 1))
     return _morning(home, now, 1 if task.due else UNDATED_DAYS)
 
@@ -144,8 +144,8 @@ def is_morning(home: Home, instant: float) -> bool:
 
 
 def _morning(home: Home, instant: float, days: int) -> float:
-    day = clock.local(instant, home.zone()).date() + timedelta(days=days)
-    return datetime.combine(day, MORNING, home.zone()).timestamp()
+    day = clock.day_of(instant, home.zone()) + timedelta(days=days)
+    return clock.morning_of(day, home.zone())
 
 
 def _before_quiet(home: Home, at: float, now: float) -> float:

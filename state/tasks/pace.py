@@ -29,7 +29,7 @@ def forget(home: Home, subject: str) -> None:
 def ratio(home: Home, kind: Kind) -> float:
     """What to multiply an estimate by. A median, so that one bad day does not move it."""
     sql = "SELECT took / expected AS ratio FROM timings WHERE kind = ? ORDER BY ratio"
-    ratios: list[float] = [ratio for (ratio,) in home.ledger.all(sql, kind)]
+    ratios: list[float] = home.ledger.column(sql, kind)
     if len(ratios) < ENOUGH:
         return 1.0
     middle = len(ratios) // 2

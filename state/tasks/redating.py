@@ -7,7 +7,7 @@ from core import clock
 from core.when import When
 from state.changes import undo
 from state.home import Home
-from state.tasks import deadlines, repeats, task_changes, tasks
+from state.tasks import repeats, task_changes, tasks
 from state.tasks.tasks import END_OF_DAY, Task
 
 
@@ -35,7 +35,7 @@ def _on_the_wall_clock(task: Task, zone: ZoneInfo) -> list[str]:
         at = getattr(task, name)
         return f"{clock.local(at, zone):%H:%M}" if at else ""
 
-    names = [name for name in ("raise_at", "chase_at") if shows(name) == f"{deadlines.MORNING:%H:%M}"]
+    names = [name for name in ("raise_at", "chase_at") if shows(name) == f"{clock.MORNING:%H:%M}"]
     if shows("due") == END_OF_DAY:
         names += ["due", "pressing_at"]
     when = When.load(task.rule) if task.rule else None

@@ -7,6 +7,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from core import clock
+from core.clock import DAY
 from core.errors import BadInput
 from core.text import one_line
 from core.when import When
@@ -14,7 +15,7 @@ from core.when.durations import Duration
 from core.when.outline import outline
 from state.home import Home
 from state.reminders import timing
-from state.tasks.tasks import DAY, END_OF_DAY, Task
+from state.tasks.tasks import END_OF_DAY, Task
 
 NO_REPEAT: dict[str, Any] = {"every": "", "rule": None, "after_done": None, "round_at": None}
 SHORTEST_DAILY_GAP = 20 * 3600  # rounds that are closer than this are counted in hours, not in days
@@ -25,7 +26,7 @@ def read(home: Home, phrase: str, now: float, time_of_day: str = "") -> dict[str
     found, zone = _timing(home, phrase, now, time_of_day), home.zone()
     words = NO_REPEAT | {"every": " ".join(phrase.split())}
     if found.after_done:
-        return words | {"after_done": found.after_done.dump(), "planned": _day(now, zone).isoformat()}
+        return words | {"after_done": found.after_done.dump(), "planned": clock.day_of(now, zone).isoformat()}
     return words | {"rule": found.when.dump()} | _round_of(found.when, found.when.first, zone)
 
 
@@ -73,7 +74,11 @@ def counted_from(task: Task, done_at: float, zone: ZoneInfo) -> dict[str, Any]:
 def is_just_done(task: Task, zone: ZoneInfo) -> bool:
     """A second Done on the same day is a double tap, and must not use up the next round."""
     now = clock.now()
-    return bool(task.done_at and (task.round_at or 0) > now and _day(task.done_at, zone) == _day(now, zone))
+    return bool(
+        task.done_at
+        and (task.round_at or 0) > now
+        and clock.day_of(task.done_at, zone) == clock.day_of(now, zone)
+    )
 
 
 def _next_dates(task: Task, done_at: float, zone: ZoneInfo) -> dict[str, Any] | None:
@@ -85,7 +90,7 @@ def _next_dates(task: Task, done_at: float, zone: ZoneInfo) -> dict[str, Any] | 
         return None
     when, passed = When.load(task.rule), max(done_at, task.round_at or 0)
     if _counts_days(when, zone):
-        last_day = max(_day(done_at, zone), _round_day(task, zone))
+        last_day = max(clock.day_of(done_at, zone), _round_day(task, zone))
         passed = clock.start_of(last_day + timedelta(days=1), zone) - 1
     again = when.next_after(passed, zone)
     return None if again is None else _round_of(when, again, zone)
@@ -105,11 +110,14 @@ def _counts_days(when: When, zone: ZoneInfo) -> bool:
 
 
 def _whole_day(at: float, zone: ZoneInfo) -> dict[str, Any]:
-    return {"planned": _day(at, zone).isoformat(), "round_at": clock.start_of(_day(at, zone), zone)}
+    return {
+        "planned": clock.day_of(at, zone).isoformat(),
+        "round_at": clock.start_of(clock.day_of(at, zone), zone),
+    }
 
 
 def _from_instant(at: float, zone: ZoneInfo) -> dict[str, Any]:
-    return {"planned": _day(at, zone).isoformat(), "round_at": at, "hidden_until": at}
+    return {"planned": clock.day_of(at, zone).isoformat(), "round_at": at, "hidden_until": at}
 
 
 def _next_deadline(task: Task, planned: str, zone: ZoneInfo) -> float | None:
@@ -123,8 +131,4 @@ def _next_deadline(task: Task, planned: str, zone: ZoneInfo) -> float | None:
 
 def _round_day(task: Task, zone: ZoneInfo) -> date:
     """It is read at noon, so that it stays the same day when the person changes zone."""
-    return _day(task.round_at + DAY / 2 if task.round_at else task.created, zone)
-
-
-def _day(instant: float, zone: ZoneInfo) -> date:
-    return clock.local(instant, zone).date()
+    return clock.day_of(task.round_at + DAY / 2 if task.round_at else task.created, zone)

@@ -38,8 +38,7 @@ def planned(home: Home, task: Task) -> str:
     slot, day = task.at(zone), task.on(zone)
     if slot or not day:
         return clock.with_weekday(slot, clock.now(), zone) if slot else ""
-    midnight = clock.start_of(date.fromisoformat(day), zone)
-    return clock.with_weekday(midnight, clock.now(), zone).partition(" at ")[0]
+    return clock.day_name(clock.start_of(date.fromisoformat(day), zone), zone)
 
 
 def wait(home: Home, task: Task) -> str:

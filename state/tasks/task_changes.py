@@ -1,16 +1,16 @@
 """Changing tasks, with Undo, their cards, their timers and their copy kept in step. Call in a transaction."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from core import clock
+from core.clock import DAY
 from core.errors import BadInput
 from state.changes import history, record, undo
 from state.home import Home
 from state.kinds import Fields
 from state.kinds.discovery import Hook
 from state.tasks import chains, clock_jumps, deadlines, mirror, pace, repeats, task_cards, tasks
-from state.tasks.tasks import DAY, Status, Task
+from state.tasks.tasks import Status, Task
 
 Columns = dict[str, Any]
 _CHAIN_COLUMNS = ("minutes", "after_task", "waiting")  # these bear on when a later deadline is brought up
@@ -24,13 +24,6 @@ def on_add(home: Home, added: list[Task]) -> None:
 @Hook
 def before_close(home: Home, task: Task, status: Status) -> None:
     """The person is about to finish the task, or to set it aside."""
-
-
-def add(home: Home, entries: Sequence[Columns]) -> list[Task]:
-    """Each is what `task_fields.read` gave. One that is on the list already is filled in, not doubled."""
-    added = [add_one(home, columns) for columns in entries]
-    announce(home)
-    return list({task.id: task for task in added}.values())
 
 
 def change(home: Home, task: Task, note: str = "", **columns: Any) -> Task:

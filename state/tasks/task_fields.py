@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypedDict
 
 from core import clock
 from core.errors import BadInput
-from core.text import one_line, storable
+from core.text import one_line
 from core.when import parse, parse_duration
 from core.when.outline import names_only_time, outline
 from state.commands import Arg
@@ -97,7 +97,7 @@ def _dates(home: Home, said: Mapping[str, Any], now: float) -> dict[str, Any]:
         } | columns
     if (
         columns.get("round_at")
-        and columns["planned"] < clock.local(columns["round_at"], home.zone()).date().isoformat()
+        and columns["planned"] < clock.day_of(columns["round_at"], home.zone()).isoformat()
     ):
         columns["round_at"] = None  # a first round that comes before the rule's own does not use that one up
     if "chase" in said:
@@ -109,7 +109,7 @@ def day_or_slot(home: Home, phrase: str, now: float) -> dict[str, Any]:
     instant = _deadline(home, phrase, now)
     if instant is None:
         raise BadInput(f'"{one_line(phrase)}" is not a day. Try "today" or "friday".')
-    day = {"planned": clock.local(instant, home.zone()).date().isoformat()}
+    day = {"planned": clock.day_of(instant, home.zone()).isoformat()}
     return day | {"slot": instant} if names_time(home, phrase, now) else day
 
 
@@ -138,7 +138,7 @@ def _earlier(home: Home, words: str) -> int | None:
 def line(home: Home, text: str) -> str:
     if len(text) > MAX_TEXT:
         raise BadInput(f"This can have {MAX_TEXT} characters, and has {len(text):,}: {one_line(text, 40)}")
-    return " ".join(home.settings.redact(storable(text)).split())
+    return home.settings.clean_line(text)
 
 
 def _deadline(home: Home, phrase: str, now: float) -> float | None:
@@ -193,7 +193,7 @@ def _text(home: Home, text: str) -> str:
 def _notes(home: Home, words: str) -> str:
     if len(words) > MAX_NOTES:
         raise BadInput(f"A task's notes can have {MAX_NOTES:,} characters, and these have {len(words):,}.")
-    return home.settings.redact(storable(words)).strip()
+    return home.settings.clean(words).strip()
 
 
 def _steps(home: Home, steps: list[str] | str) -> str:

@@ -5,15 +5,15 @@ from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
 from core import clock
+from core.clock import DAY
 from core.errors import BadInput
 from core.text import one_line
 from state.home import Home
 from state.kinds import ids
-from state.ledger.records import Record
+from state.ledger.records import Numbered
 
 Status = Literal["open", "someday", "done", "dropped"]
 Energy = Literal["", "low", "high"]
-DAY = 86_400
 END_OF_DAY = "23:59"  # the time of a deadline that names only a day
 _RAISING = "tasks INDEXED BY tasks_raise WHERE status IN ('open', 'someday') AND raise_at IS NOT NULL"
 _CHASING = "tasks INDEXED BY tasks_chase WHERE status = 'open' AND chase_at IS NOT NULL AND NOT chased"
@@ -31,8 +31,8 @@ _NEEDED = f"""WITH RECURSIVE chain (id, due) AS (
 
 
 @dataclass(frozen=True)
-class Task(Record):
-    id: int
+class Task(Numbered):
+    letter = "t"
     text: str
     first_step: str
     steps: str
@@ -68,10 +68,6 @@ class Task(Record):
     important: bool
     notes: str
     imported: str
-
-    @property
-    def name(self) -> str:
-        return f"t{self.id}"
 
     @property
     def label(self) -> str:
@@ -143,10 +139,7 @@ def lookup(home: Home, number: int | None) -> Task | None:
 
 def get(home: Home, name: str | int) -> Task:
     """By its number, with or without the t."""
-    task = lookup(home, ids.number(name, "t"))
-    if not task:
-        raise BadInput(f"There is no task {one_line(str(name))!r}. An id looks like t7.")
-    return task
+    return ids.existing(lookup(home, ids.number(name, "t")), "task", name, example="t7")
 
 
 def still_open(home: Home, name: str) -> Task:
@@ -319,7 +312,7 @@ def retire(home: Home, before: float) -> list[int]:
         AND NOT EXISTS (SELECT 1 FROM tasks later WHERE later.after_task = tasks.id AND later.status = 'open')
         AND NOT EXISTS (SELECT 1 FROM tasks earlier WHERE earlier.id = tasks.after_task
           AND (earlier.status = 'open' OR earlier.touched >= ?1)) RETURNING id"""
-    return [number for (number,) in home.ledger.all(sql, before, _date(before, home.zone()))]
+    return home.ledger.column(sql, before, _date(before, home.zone()))
 
 
 def to_review(home: Home, count: int) -> list[Task]:
@@ -333,4 +326,4 @@ def noted_in(home: Home, session: int) -> list[Task]:
 
 
 def _date(instant: float, zone: ZoneInfo) -> str:
-    return clock.local(instant, zone).date().isoformat()
+    return clock.day_of(instant, zone).isoformat()

@@ -183,7 +183,7 @@ def _described(home: Home, tracker: Tracker, held: stocks.Stock | None) -> dict[
         "last": entry and iso(entry.at, zone),
         "next_ok": allowed and iso(allowed, zone),
         "stock": held and plain(held.left),
-        "runs_out": held and held.runs_out and clock.local(held.runs_out, zone).date().isoformat(),
+        "runs_out": held and held.runs_out and clock.day_of(held.runs_out, zone).isoformat(),
         "today": plain(limits.today(home, tracker)),
     }
 

@@ -4,12 +4,11 @@ from itertools import islice, pairwise
 from zoneinfo import ZoneInfo
 
 from core import clock
-from core.clock import friendly, span
+from core.clock import DAY, friendly, span
 from state.home import Home
 from state.reminders import occurrences, reminders
 from state.reminders.reminders import Reminder
 from state.trackers import trackers
-from state.trackers.limits import DAY
 from state.trackers.trackers import Tracker
 
 COMPARED = 3  # doses after the change; from then on they are as far apart as the rule says

@@ -41,9 +41,8 @@ def _dose_for(home: Home, tracker: Tracker, at: float) -> tuple[Reminder, float]
 
 
 def _due_near(home: Home, reminder: Reminder, at: float) -> float | None:
-    if (
-        reminder.after_done_seconds and reminder.next_at
-    ):  # it counts from the last time, however early that was
+    # It counts from the last time, however early that was.
+    if reminder.after_done_seconds and reminder.next_at:
         last = occurrences.last_done(home, reminder.id)
         return None if last and at < (last.answered_at or 0) + 60 else reminder.next_at
     before, after = backdating.around(home, reminder, at)

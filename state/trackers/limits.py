@@ -1,7 +1,7 @@
 """The person's own gap and daily most. Strix only does the arithmetic, and never suggests a limit."""
 
 from core import clock
-from core.clock import span
+from core.clock import DAY, span
 from state.changes import record
 from state.changes.record import Entry
 from state.home import Home
@@ -10,7 +10,6 @@ from state.trackers import trackers
 from state.trackers.amounts import plain
 from state.trackers.trackers import Tracker
 
-DAY = 24 * 3600
 _NOISE = 1e-6
 
 

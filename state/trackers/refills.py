@@ -1,13 +1,14 @@
 """A refill is raised ahead of the day on which a stock runs out, and stays until more is added or it is dropped."""
 
 from core import clock
+from core.clock import DAY
 from core.messages import Button
 from state.changes import history, record
 from state.home import Home
 from state.messaging import cards, outbox
 from state.trackers import stock, trackers, wording
 from state.trackers.amounts import plain
-from state.trackers.stock import DAY, Stock
+from state.trackers.stock import Stock
 from state.trackers.trackers import Tracker
 
 

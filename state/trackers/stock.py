@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from core import clock
+from core.clock import DAY
 from state.changes import record
 from state.home import Home
 from state.messaging import presence
@@ -13,7 +14,6 @@ from state.reminders import occurrences, reminders
 from state.reminders.reminders import Reminder
 from state.trackers.trackers import Tracker
 
-DAY = 86_400
 RECENT = 28 * DAY
 WALKED = 200  # planned doses that are counted one by one; later ones are taken to come at the same rate
 FURTHEST = 20 * 366 * DAY

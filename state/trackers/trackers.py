@@ -8,12 +8,12 @@ from typing import Any, Literal
 
 from core import clock
 from core.errors import BadInput
-from core.text import nearest, one_line, storable
+from core.text import did_you_mean, nearest, one_line, storable
 from state.changes import record, undo
 from state.changes.record import Entry
 from state.home import Home
 from state.kinds import Fields, ids
-from state.ledger.records import Record
+from state.ledger.records import Numbered
 
 LONGEST_NAME = 60
 MOST = 100
@@ -21,8 +21,8 @@ USUAL_REFILL = 7 * 86_400
 
 
 @dataclass(frozen=True)
-class Tracker(Record):
-    id: int
+class Tracker(Numbered):
+    letter = "k"
     text: str
     status: Literal["open", "ended"]
     reminders: str
@@ -35,10 +35,6 @@ class Tracker(Record):
     refill_dropped: bool
     wake_at: float | None
     created: float
-
-    @property
-    def name(self) -> str:
-        return f"k{self.id}"
 
     @property
     def label(self) -> str:
@@ -60,7 +56,7 @@ def add(home: Home, name: str) -> Tracker:
 
 
 def checked(home: Home, name: str) -> str:
-    text = " ".join(home.settings.redact(storable(name)).split())
+    text = home.settings.clean_line(name)
     if not text or len(text) > LONGEST_NAME or any(unicodedata.category(c) == "Cc" for c in text):
         raise BadInput(f"A tracker needs a name of up to {LONGEST_NAME} characters, such as painkiller.")
     if ids.letter(text) in ("r", "o", "h", "k"):
@@ -94,9 +90,7 @@ def look_again(home: Home, tracker: Tracker) -> None:
 
 
 def get(home: Home, name: str | int) -> Tracker:
-    if found := _by_id(home, ids.number(name, "k")):
-        return found
-    raise BadInput(f"There is no tracker {one_line(str(name))!r}. An id looks like k2.")
+    return ids.existing(_by_id(home, ids.number(name, "k")), "tracker", name, example="k2")
 
 
 def _by_id(home: Home, number: int) -> Tracker | None:
@@ -118,9 +112,7 @@ def named(home: Home, name: str) -> Tracker:
     if found := lookup(home, name):
         return found
     close = closest(home, name)
-    raise BadInput(
-        f"There is no tracker {one_line(name)!r}." + (f" Did you mean {close.text}?" if close else "")
-    )
+    raise BadInput(f"There is no tracker {one_line(name)!r}." + did_you_mean(close and close.text))
 
 
 def closest(home: Home, name: str) -> Tracker | None:

@@ -1,12 +1,12 @@
 """When the daily backup is due, and what follows when one fails."""
 
 from core import clock
+from core.clock import DAY, HOUR
 from state.home import BACKUP_DUE, Home
 from state.messaging import outbox
 from state.runs import runs
 from state.transfer import restore
 
-DAY, HOUR = 86_400, 3600
 UNUSED_SECONDS = 600  # between looks at a home that holds nothing yet
 TOLD_AFTER = 3  # failures in a row
 KIND = "backup"

@@ -20,4 +20,4 @@ def add(home: Home, keys: Mapping[str, str]) -> None:
 def spellings(home: Home, key: str) -> list[str]:
     """The latest first, and https before http."""
     sql = "SELECT url FROM known_urls WHERE key = ? ORDER BY at DESC, url DESC"
-    return [url for (url,) in home.ledger.all(sql, key)]
+    return home.ledger.column(sql, key)

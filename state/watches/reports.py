@@ -1,6 +1,7 @@
 """Telling the person that a watched page changed, without letting it become noise."""
 
 from core import clock
+from core.clock import HOUR
 from state.home import Home
 from state.messaging import outbox
 from state.runs import runs
@@ -8,7 +9,6 @@ from state.watches import watches
 from state.watches.pages import RESTLESS, Page
 from state.watches.watches import Watch
 
-HOUR = 3600
 # An allowance that is earned back with time: six messages at once, then six a day. A judgement takes less.
 MESSAGE_COST, JUDGEMENT_COST, ALLOWANCE = 4 * HOUR, HOUR, 20 * HOUR
 JUDGED_IN_A_ROW = 5

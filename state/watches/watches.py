@@ -8,12 +8,12 @@ from urllib.parse import urlsplit
 from core import clock
 from core.errors import BadInput
 from core.messages import Button
-from core.text import one_line, storable
+from core.text import one_line
 from core.when import parse_duration, parse_until
 from state.changes import undo
 from state.home import Home
 from state.kinds import Fields, ids
-from state.ledger.records import Record
+from state.ledger.records import Numbered
 from state.messaging import cards
 from state.sources import store
 from state.watches.pages import Page
@@ -28,8 +28,8 @@ _ALL = """SELECT w.id, part, condition, until, once, changed_at, paced_until, re
 
 
 @dataclass(frozen=True)
-class Watch(Record):
-    id: int
+class Watch(Numbered):
+    letter = "w"
     url: str
     host: str
     every: float
@@ -44,10 +44,6 @@ class Watch(Record):
     reports: int
     judge: str | None
     judged: str
-
-    @property
-    def name(self) -> str:
-        return f"w{self.id}"
 
     @property
     def label(self) -> str:
@@ -99,9 +95,7 @@ class Wish:
         until: str = "",
         once: bool = False,
     ) -> "Wish":
-        part, condition = (
-            " ".join(home.settings.redact(storable(words)).split()) for words in (part, condition)
-        )
+        part, condition = (home.settings.clean_line(words) for words in (part, condition))
         if max(len(part), len(condition)) > LONGEST_WORDS:
             raise BadInput(f"A part or a condition can have {LONGEST_WORDS} characters.")
         ends = parse_until(until, clock.now(), home.zone()) if until.strip() else None

@@ -13,9 +13,8 @@ from state.memory.recall.ranking import Found
 
 @dataclass(frozen=True)
 class Hit:
-    source: (
-        str  # journal, chat, chat (Strix), reminder r12 (open), task t7 (done), or a path in the workspace
-    )
+    # Such as journal, chat, chat (Strix), reminder r12 (open), task t7 (done), or a path in the workspace.
+    source: str
     date: str  # ISO 8601, in the person's zone
     text: str
 

@@ -22,6 +22,7 @@ from state.memory.recall.refresh import refresh
 from state.runs import conversation, runs
 
 _IN_EVERY_PROMPT = ("blocks/", "state/inbox.md", "state/today.md", "state/commitments.md")
+# Other files are for programs, such as .ics or .json.
 _PROSE = (
     "",
     ".md",
@@ -29,7 +30,7 @@ _PROSE = (
     ".txt",
     ".org",
     ".rst",
-)  # other files are for programs, such as .ics or .json
+)
 _MOST_ITEMS, _MOST_PEOPLE, _PERSON_CHARACTERS = 4, 2, 800
 _LEAST_SCORE = 3.0  # about one word that at most one item in twenty has
 _LEAST_SIMILARITY = 0.4

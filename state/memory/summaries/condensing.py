@@ -21,7 +21,7 @@ _KEPT_DAYS = 180
 
 def advance(home: Home) -> None:
     """Call it every minute. Each call takes at most one step that costs money."""
-    today = clock.local(clock.now(), home.zone()).date()
+    today = clock.day_of(clock.now(), home.zone())
     known = store.since(home, today - timedelta(days=_KEPT_DAYS))
     for summary in known.values():
         if not summary.settled and summary.run:

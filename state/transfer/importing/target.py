@@ -24,12 +24,12 @@ class Target:
 
     def knows(self, key: str, data: bytes) -> bool:
         """Whether an earlier run brought in exactly this, whatever has been done with it since."""
-        known = self._digest_of(key) == _digest(data)
+        known = store.imported_digest(self.home, key) == _digest(data)
         self.report.unchanged += known
         return known
 
     def is_new(self, key: str) -> bool:
-        return self._digest_of(key) is None
+        return store.imported_digest(self.home, key) is None
 
     def record(self, key: str, data: bytes, thing: str) -> None:
         self.report.added[thing] += 1
@@ -64,7 +64,7 @@ class Target:
     def _may_replace(self, path: str, present: bytes | None) -> bool:
         if present is None:
             return not (self.home.workspace / path).is_dir()
-        if self._digest_of(path) == _digest(present):
+        if store.imported_digest(self.home, path) == _digest(present):
             return True
         if path == "blocks/time_zone.md":  # a new home only guessed it
             return not messages.last_id(self.home)
@@ -76,9 +76,6 @@ class Target:
         aside = PurePosixPath(ASIDE, path.removeprefix("state/"))
         taken = tree.read(self.home.workspace, str(aside)) not in (None, data)
         return str(aside.with_stem(f"{aside.stem}-{_digest(data)[:6]}") if taken else aside)
-
-    def _digest_of(self, key: str) -> str | None:
-        return store.imported_digest(self.home, key)
 
 
 def _digest(data: bytes) -> str:

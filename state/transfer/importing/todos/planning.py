@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from core import clock
+from core.clock import DAY
 from core.errors import BadInput
-from core.text import clip, counted, printable, storable
+from core.text import clip, counted, printable
 from state.home import Home
 from state.tasks import tasks
 from state.tasks.task_fields import MAX_MINUTES, MAX_NOTES, MAX_STEPS, MAX_TEXT
-from state.tasks.tasks import DAY
 from state.transfer.importing.report import Report
 from state.transfer.importing.todos import reading
 from state.transfer.importing.todos.dates import Columns, Dates
@@ -131,10 +131,9 @@ def _is_stale(todo: Todo, columns: Columns, dates: Dates) -> bool:
 
 def _words(home: Home, todo: Todo) -> Columns:
     """What is too long for its place goes into the notes."""
-    redact = home.settings.redact
 
     def clean(words: str) -> str:
-        return printable(redact(storable(words))).strip()
+        return printable(home.settings.clean(words)).strip()
 
     text, project, *steps = (
         " ".join(clean(words).split()) for words in (todo.text, todo.project, *todo.steps)

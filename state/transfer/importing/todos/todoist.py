@@ -91,7 +91,7 @@ def _moment(words: str, language: str, zone: ZoneInfo, day_first: bool | None) -
     if not language.lower().startswith("en") and language:
         raise BadInput("Strix reads such words only in English.")
     if ago := re.fullmatch(r"(?i)yesterday|(\d{1,4}) days? ago|in -(\d{1,4}) days?", words):
-        return clock.local(clock.now() - int(ago[1] or ago[2] or 1) * 86_400, zone).date()
+        return clock.day_of(clock.now() - int(ago[1] or ago[2] or 1) * 86_400, zone)
     return _from_now(words, clock.now() // 60 * 60, zone)
 
 
