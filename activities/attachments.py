@@ -12,6 +12,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from activities.files import encodings
+from activities.model.transcript import text_block
 from activities.sandbox import helper
 from activities.sandbox.process import Limits, run_capped
 from activities.web.reader import office_kind
@@ -50,7 +51,7 @@ def content_blocks(home: Home, paths: list[str]) -> list[Block]:
                 raise StrixError("Too much is attached to show at once; `read` it if it is needed.")
             room -= size
         except (StrixError, OSError) as error:
-            shown = [_text(f"[{path} cannot be shown. {error} Tell the person.]")]
+            shown = [text_block(f"[{path} cannot be shown. {error} Tell the person.]")]
         blocks += shown
     return blocks
 
@@ -84,11 +85,11 @@ def _show(home: Home, path: str) -> list[Block]:
     if kind := office_kind(data):
         return [_excerpt(f"The text of {path}", _convert("office", data, kind)["text"], path)]
     if suffix in IMAGE_SUFFIXES or is_heic(data) or data.startswith((b"\x89PNG", b"\xff\xd8\xff")):
-        return [_text(f"[Picture: {path}]"), _media("image", _convert("image", data))]
+        return [text_block(f"[Picture: {path}]"), _media("image", _convert("image", data))]
     text = decode(data)
     if "\0" in text:
         return [
-            _text(
+            text_block(
                 f"[{path} ({len(data):,} bytes) is saved. It is not text, a picture, a PDF, docx, xlsx or speech.]"
             )
         ]
@@ -109,7 +110,7 @@ def _pdf(home: Home, path: str, data: bytes) -> list[Block]:
         f", and {path}.txt has the text" if pdf["text"].strip() else ""
     )
     label = f"[PDF: {path}, {pdf['pages']} page(s){rest if pdf['shown'] < pdf['pages'] else ''}]"
-    return [_text(label), _media("document", pdf)]
+    return [text_block(label), _media("document", pdf)]
 
 
 def _read(home: Home, path: str) -> bytes:
@@ -127,13 +128,9 @@ def _convert(kind: str, data: bytes, *arguments: str, limits: Limits | None = No
         return json.loads(helper.result_of(outcome, folder / "out"))
 
 
-def _text(text: str) -> Block:
-    return {"type": "text", "text": text}
-
-
 def _excerpt(label: str, text: str, whole: str) -> Block:
     more = f"\n[Cut here, of {len(text):,} characters; `read` {whole} for the rest.]"
-    return _text(f"[{label}]\n{text[:SHOWN_CHARACTERS]}{more if len(text) > SHOWN_CHARACTERS else ''}")
+    return text_block(f"[{label}]\n{text[:SHOWN_CHARACTERS]}{more if len(text) > SHOWN_CHARACTERS else ''}")
 
 
 def _media(kind: str, converted: dict[str, Any]) -> Block:

@@ -76,6 +76,11 @@ def check_session(subject: Subject) -> NextWake:
     return _next_wake(home, subject, session.name, duty, session.title + step, f"It is {session.status}.")
 
 
+def _activity(name: str, step: Callable[[Subject], None]) -> Callable[[Subject], None]:
+    step.__name__ = name  # Temporal knows an activity by this
+    return threaded_activity(step)
+
+
 def _session_step(name: str, act: Callable[[Home, Session], object]) -> Callable[[Subject], None]:
     """Makes the activity `name`, which does `act` if that is still due.
 
@@ -90,8 +95,7 @@ def _session_step(name: str, act: Callable[[Home, Session], object]) -> Callable
             if duty and duty.name == name and duty.at <= clock.now():
                 act(home, session)
 
-    step.__name__ = name  # Temporal knows an activity by this
-    return threaded_activity(step)
+    return _activity(name, step)
 
 
 check_in = _session_step("check_in", focus.check_in)
@@ -109,37 +113,18 @@ def check_day(subject: Subject) -> NextWake:
     return _next_wake(home, subject, "day", _day_duty(home), "", "No task is open, and nothing is scheduled.")
 
 
-@threaded_activity
-def tidy_tasks(subject: Subject) -> None:
-    task_changes.tidy(runtime.home())
+def _day_step(name: str, act: Callable[[Home], object]) -> Callable[[Subject], None]:
+    def step(subject: Subject) -> None:
+        act(runtime.home())
+
+    return _activity(name, step)
 
 
+tidy_tasks = _day_step("tidy_tasks", task_changes.tidy)
+start_backup = _day_step("start_backup", daily.start_due)
+change_zone = _day_step("change_zone", zone_changes.follow_zone)
 # The same work under the names that the timeline should show: one pass says all that is due.
-@threaded_activity
-def raise_deadlines(subject: Subject) -> None:
-    duties.do_due(runtime.home())
-
-
-@threaded_activity
-def start_scheduled(subject: Subject) -> None:
-    duties.do_due(runtime.home())
-
-
-@threaded_activity
-def raise_refills(subject: Subject) -> None:
-    duties.do_due(runtime.home())
-
-
-@threaded_activity
-def mention_what_matters(subject: Subject) -> None:
-    duties.do_due(runtime.home())
-
-
-@threaded_activity
-def start_backup(subject: Subject) -> None:
-    daily.start_due(runtime.home())
-
-
-@threaded_activity
-def change_zone(subject: Subject) -> None:
-    zone_changes.follow_zone(runtime.home())
+raise_deadlines = _day_step("raise_deadlines", duties.do_due)
+start_scheduled = _day_step("start_scheduled", duties.do_due)
+raise_refills = _day_step("raise_refills", duties.do_due)
+mention_what_matters = _day_step("mention_what_matters", duties.do_due)

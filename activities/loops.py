@@ -11,14 +11,12 @@ class Loop:
     """A long-lived workflow for each key, started and signalled by `ledger.wake(workflow, key)`."""
 
     workflow: str
-    unfinished: Callable[
-        [Home], Iterable[str]
-    ]  # the keys that must have a workflow, even in an empty Temporal
+    # The keys that must have a workflow, even in an empty Temporal.
+    unfinished: Callable[[Home], Iterable[str]]
     # The keys that should act by a time, which may lie ahead. Temporal's timers stand still while a laptop sleeps.
     overdue: Callable[[Home, float], Iterable[str]] = lambda home, cutoff: ()
-    stalled: Callable[[Home], Iterable[str]] = (
-        lambda home: ()
-    )  # the keys with work waiting; woken each minute
+    # The keys with work waiting. They are woken each minute.
+    stalled: Callable[[Home], Iterable[str]] = lambda home: ()
     title: Callable[[Home, str], str] = lambda home, key: ""  # for the UI's list; it may raise BadInput
 
 

@@ -17,9 +17,8 @@ loops.declare(
     loops.Loop(
         "Reminder",
         unfinished=reminders.open_names,
-        overdue=lambda home, cutoff: [
-            r.name for r in reminders.due(home, cutoff, 1)
-        ],  # one rings all that are due
+        # One is enough, since it rings all that are due.
+        overdue=lambda home, cutoff: [r.name for r in reminders.due(home, cutoff, 1)],
         title=lambda home, key: reminders.get(home, key).text,
     )
 )

@@ -4,11 +4,10 @@ import asyncio
 import json
 import os
 import random
-import re
 import time
 
 from benchmarks.memory import corpus
-from benchmarks.rig import percentile, rig
+from benchmarks.rig import percentile, rig, seconds_late
 from core.messages import LOCAL, Incoming
 from core.when import When
 from drill.stage import Stage, until
@@ -53,9 +52,7 @@ async def measure(stage: Stage, title: str, *, with_backup: bool) -> None:
         await asyncio.sleep(RING_EVERY)
     took = time.time() - began
     await asyncio.sleep(5)
-    said = messages.between(home, began, time.time())
-    arrived = {int(number): m.at for m in reversed(said) for number in re.findall(r"\(r(\d+)[,)]", m.text)}
-    late = [arrived[number] - due for number, due in dues.items()]
+    late = seconds_late(home, dues)
     stored = sum(path.stat().st_size for path in backups.folder(home).rglob("*") if path.is_file())
     print(
         f"{title}: {took:.0f} s, {len(backups.listing(home, home.id))} backups in {stored / 1e6:.0f} MB; "

@@ -16,7 +16,7 @@ from statistics import median
 import psutil
 
 from benchmarks.footprint import everything_on
-from benchmarks.rig import percentile, rig
+from benchmarks.rig import command, percentile, rig
 from benchmarks.store import answered_at
 from drill.stage import PARTS, Stage, until
 
@@ -90,9 +90,7 @@ async def commands(stages: dict[str, Stage]) -> None:
         times: dict[str, list[float]] = {name: [] for name in stages}
         for _ in range(7):
             for name, stage in stages.items():
-                began = time.perf_counter()
-                (await stage.cli(word)).check_returncode()
-                times[name].append(time.perf_counter() - began)
+                times[name].append(await command(stage, word))
         print(f"strix {word}: {by_part({name: median(found) for name, found in times.items()}, 2)} s")
 
 

@@ -11,13 +11,13 @@ from urllib.parse import parse_qs, urlsplit
 import psutil
 from aiohttp import ClientSession, CookieJar
 
-from benchmarks.rig import exchange, rig
+from benchmarks.rig import command, exchange, rig
 from benchmarks.store import bytes_in_use
 from drill.fakes.anthropic import FakeModel
 from drill.fakes.discord import FakeDiscord
 from drill.ntfy import Phone, PushServer
-from drill.plots import Site
 from drill.stage import Stage
+from drill.website import Site
 from state.memory.git import remote
 
 REST_SECONDS = 10
@@ -37,8 +37,7 @@ END:VCALENDAR
 async def report(stage: Stage, turns: int) -> None:
     await asyncio.sleep(REST_SECONDS)
     pids = stage.pids()
-    supervisor = psutil.Process(pids["supervisor"])
-    family = [process.memory_info() for process in (supervisor, *supervisor.children(recursive=True))]
+    family = [process.memory_info() for process in stage.family()]
     total, files = sum(one.rss for one in family), sum(getattr(one, "shared", 0) for one in family)
     parts = ", ".join(
         f"{name} {psutil.Process(pid).memory_info().rss / 2**20:.1f}" for name, pid in pids.items()
@@ -93,7 +92,7 @@ async def everything_on(**more: str) -> AsyncIterator[tuple[Stage, FakeModel]]:
                     ["task", "Pay the invoice"],
                     ["remind", "in 2 hours", "Tablets", "--important"],
                 ):
-                    (await stage.cli(*words)).check_returncode()
+                    await command(stage, *words)
                 await open_web_app(stage)
                 yield stage, model
 
@@ -106,7 +105,7 @@ async def use_newer_features(stage: Stage) -> None:
         ["list", "groceries", "--add", "milk"],
         ["event", "Dentist", "--when", "tomorrow at 3pm"],
     ):
-        (await stage.cli(*words)).check_returncode()
+        await command(stage, *words)
 
 
 async def main(turns: int, plain: bool = False) -> None:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import resource
 import subprocess
 import sys
 import tempfile
@@ -11,6 +10,7 @@ from collections.abc import Callable
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
+from benchmarks.rig import processor_time
 from state import commands, kinds
 from state.home import Home
 
@@ -49,10 +49,10 @@ def ical(numbers: range) -> str:
 
 def timed(home: Home, *words: str) -> str:
     """Processor time is given too, since a busy machine stretches only the other."""
-    began, used = time.monotonic(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    began, used = time.monotonic(), processor_time()
     environ = os.environ | {"STRIX_HOME": str(home.root)}
     subprocess.run([sys.executable, "-m", "cli", *words], env=environ, check=True, capture_output=True)
-    used = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used
+    used = processor_time() - used
     return f"{words[0]} {time.monotonic() - began:.2f} s ({used:.2f} s of processor time)"
 
 

@@ -1,16 +1,15 @@
 """With 100,000 rows in the record: `strix log` and `strix trackers`, a tracker's page, and the prompt's size."""
 
 import asyncio
-import os
 import statistics
 import sys
 import time
 from collections.abc import Awaitable, Callable
+from functools import partial
 
 import aiohttp
 
-from benchmarks.rig import exchange, rig
-from bot.web import store
+from benchmarks.rig import command, exchange, processor_time, rig
 from core import clock
 from state import commands
 from state.changes import record
@@ -35,18 +34,14 @@ def fill(home: Home, rows: int) -> None:
 
 async def timed(name: str, act: Callable[[], Awaitable[object]]) -> None:
     """Processor time is that of the command, and says more than the clock does on a busy machine."""
-    times, used = [], _processor_time()
+    times, used = [], processor_time()
     for _ in range(RUNS):
         began = time.monotonic()
         await act()
         times.append(time.monotonic() - began)
-    each = (_processor_time() - used) / RUNS
+    each = (processor_time() - used) / RUNS
     processor = f", processor {each:.3f} s" if each else ""
     print(f"{name}: median {statistics.median(times):.3f} s, least {min(times):.3f} s{processor}")
-
-
-def _processor_time() -> float:
-    return os.times().children_user + os.times().children_system
 
 
 async def main(rows: int) -> None:
@@ -60,28 +55,15 @@ async def main(rows: int) -> None:
             listed = len(request.text.partition("# Trackers")[2].partition("\n\n")[0].encode())
             print(f"{total:,} rows: the request has {request.size:,} bytes, and trackers {listed:,} of them")
         for words in (["--version"], ["log", "tablets"], ["trackers"]):
-
-            async def run(words: list[str] = words) -> None:
-                (await stage.cli(*words)).check_returncode()
-
-            await timed(f"strix {' '.join(words)}", run)
-        await _pages(home)
+            await timed(f"strix {' '.join(words)}", partial(command, stage, *words))
+        async with stage.signed_in() as client:
+            for path in ("/lists/tracker?id=k1", "/"):
+                await timed(path, partial(_visit, client, path))
 
 
-async def _pages(home: Home) -> None:
-    address, host = f"http://127.0.0.1:{home.settings.port}", f"{home.local_name}:{home.settings.port}"
-    headers = {"Host": host, "Origin": f"http://{host}"}
-    async with aiohttp.ClientSession(
-        address, headers=headers, cookie_jar=aiohttp.CookieJar(unsafe=True)
-    ) as web:
-        await web.post("/enter", data={"code": store.new_code(home)})
-        for path in ("/lists/tracker?id=k1", "/"):
-
-            async def visit(path: str = path) -> None:
-                async with web.get(path, raise_for_status=True) as response:
-                    assert "tablets" in await response.text()
-
-            await timed(path, visit)
+async def _visit(client: aiohttp.ClientSession, path: str) -> None:
+    async with client.get(path) as response:
+        assert "tablets" in await response.text()
 
 
 if __name__ == "__main__":

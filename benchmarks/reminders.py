@@ -3,15 +3,13 @@
 import asyncio
 import json
 import random
-import re
 import sys
 import time
 
-from benchmarks.rig import exchange, percentile, rig
+from benchmarks.rig import exchange, percentile, rig, seconds_late
 from core.when import When
 from drill.stage import Stage, until
 from state.ledger import wakes
-from state.messaging import messages
 from state.reminders import reminders
 from workers import connection
 
@@ -38,11 +36,9 @@ async def fill(stage: Stage, numbers: range) -> None:
 async def lateness(stage: Stage) -> list[float]:
     home, chance = stage.home, random.Random(1)
     dues = [time.time() + 20 + chance.uniform(0, OVER_SECONDS) for _ in range(MEASURED)]
-    numbers = [reminders.add(home, "Measured", When.at(due), nudge=False) for due in dues]
+    by_number = {reminders.add(home, "Measured", When.at(due), nudge=False): due for due in dues}
     await asyncio.sleep(max(dues) + 5 - time.time())
-    said = messages.between(home, min(dues), time.time())
-    arrived = {int(number): m.at for m in reversed(said) for number in re.findall(r"\(r(\d+)[,)]", m.text)}
-    return [arrived[number] - due for number, due in zip(numbers, dues, strict=True)]
+    return seconds_late(home, by_number)
 
 
 async def main(count: int) -> None:

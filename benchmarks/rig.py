@@ -1,5 +1,7 @@
 """What the benchmarks share: a running Strix with an instant model."""
 
+import re
+import resource
 import tempfile
 import time
 from collections.abc import AsyncIterator
@@ -52,3 +54,22 @@ async def exchange(stage: Stage, text: str) -> float:
 
 def percentile(values: list[float], share: float) -> float:
     return sorted(values)[min(len(values) - 1, int(len(values) * share))]
+
+
+async def command(stage: Stage, *words: str) -> float:
+    """Runs a `strix` command, which must succeed. Returns the seconds that it took."""
+    began = time.perf_counter()
+    (await stage.cli(*words)).check_returncode()
+    return time.perf_counter() - began
+
+
+def processor_time() -> float:
+    """Of the commands that have ended. A busy machine stretches it less than it does the time on the clock."""
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
+def seconds_late(home: Home, dues: dict[int, float]) -> list[float]:
+    """`dues` has the time of each reminder, by its number. All of them must have rung."""
+    said = messages.between(home, min(dues.values()), time.time())
+    arrived = {int(number): m.at for m in reversed(said) for number in re.findall(r"\(r(\d+)[,)]", m.text)}
+    return [arrived[number] - due for number, due in dues.items()]

@@ -5,9 +5,8 @@ import os
 import random
 import statistics
 import sys
-import time
 
-from benchmarks.rig import exchange, rig
+from benchmarks.rig import command, exchange, processor_time, rig
 from core import clock
 from state.home import Home
 from state.tasks import task_changes, task_fields
@@ -65,19 +64,11 @@ async def main(count: int) -> None:
                 f"{numbers.stop:,} open: the request has {request.size:,} bytes, and tasks {listed:,} of them"
             )
         for words in COMMANDS:
-            times, used = [], _children_time()
-            for _ in range(RUNS):
-                began = time.monotonic()
-                (await stage.cli(*words)).check_returncode()
-                times.append(time.monotonic() - began)
+            used = processor_time()
+            times = [await command(stage, *words) for _ in range(RUNS)]
             wall = f"median {statistics.median(times):.3f} s, most {max(times):.3f} s"
-            print(f"strix {' '.join(words)}: {wall}; processor {(_children_time() - used) / RUNS:.3f} s")
+            print(f"strix {' '.join(words)}: {wall}; processor {(processor_time() - used) / RUNS:.3f} s")
         print(f"load: {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
-
-
-def _children_time() -> float:
-    """Processor time, which a busy machine stretches less than it does the time on the clock."""
-    return os.times().children_user + os.times().children_system
 
 
 if __name__ == "__main__":

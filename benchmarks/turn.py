@@ -6,7 +6,7 @@ import time
 from statistics import median
 
 from benchmarks.bare import bare
-from benchmarks.rig import exchange, percentile, rig
+from benchmarks.rig import command, exchange, percentile, rig
 from drill.fakes.anthropic import FakeModel, Reply, Request, call, hang, say
 from drill.stage import Stage, until
 
@@ -60,12 +60,6 @@ async def restart(stage: Stage, model: FakeModel, *parts: str) -> float:
     await until(stage.is_healthy)
     await asyncio.sleep(2)
     return model.requests[count + 1].at - began
-
-
-async def command(stage: Stage, *words: str) -> float:
-    began = time.perf_counter()
-    (await stage.cli(*words)).check_returncode()
-    return time.perf_counter() - began
 
 
 async def calls_without_need(stage: Stage, model: FakeModel) -> int:

@@ -105,9 +105,8 @@ def _show_buttons(carried: list[Card]) -> None:
 def _write(author: str, words: str, stamp: str = "") -> None:
     name = "strix › " if author == "strix" else "you   › "
     width = max(20, shutil.get_terminal_size().columns - len(name) - 1)
-    wrap = textwrap.TextWrapper(
-        width, break_long_words=False, break_on_hyphens=False
-    ).wrap  # links stay whole
+    # Links stay whole.
+    wrap = textwrap.TextWrapper(width, break_long_words=False, break_on_hyphens=False).wrap
     lines = [part for line in printable(words).split("\n") for part in wrap(line) or [""]]
     text = ("\n" + " " * len(name)).join(lines)
     print_formatted_text(

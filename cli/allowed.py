@@ -15,7 +15,7 @@ from state.trust import allowances
 @json_option
 def allowed(add: str | None, remove: str | None, as_json: bool) -> None:
     """List the hosts and MCP tools that you always allow."""
-    if (add is not None) + (remove is not None) + as_json > 1:
+    if [add is not None, remove is not None, as_json].count(True) > 1:
         raise click.UsageError("Give only one of --add, --remove and --json.")
     if add is not None:
         print_reply("always", id=add)

@@ -4,9 +4,9 @@ import asyncio
 
 import click
 
-from cli.output import ask_secret, json_option, print_json, print_table
+from cli.output import ask_secret, failing_as, json_option, print_json, print_table, print_text
 from core import clock
-from core.errors import BadInput, StrixError
+from core.errors import StrixError
 from core.text import one_line, printable
 from state.calendars import agenda as days_of
 from state.calendars import calendars, copies, events
@@ -66,14 +66,9 @@ def add(name: str, address: str | None, user: str, write: bool | None, collectio
     where = calendars.Address.read(
         address or ask_secret("Address"), user, ask_secret("Password") if user else "", me
     )
-    try:
+    with failing_as(f"The calendar {name} was not added."):
         added = asyncio.run(reading.add(home, name, where, write, collection))
-    except StrixError as error:
-        kind = BadInput if isinstance(error, BadInput) else StrixError
-        raise kind(printable(f"The calendar {name} was not added. {error}")) from None
-    click.echo(
-        printable(f"Added {added.name}: {calendars.staleness(home, added) or calendars.summary(home, added)}")
-    )
+    print_text(f"Added {added.name}: {calendars.staleness(home, added) or calendars.summary(home, added)}")
     if calendars.UNKNOWN_REFUSALS in added.known:
         click.echo("To leave out meetings that you declined, add it again with --me and your mail address.")
 
@@ -82,7 +77,7 @@ def add(name: str, address: str | None, user: str, write: bool | None, collectio
 @click.argument("name")
 def remove(name: str) -> None:
     """Remove a calendar with its events and its address. Reminders that you set keep their times."""
-    click.echo(printable(calendars.remove(Home.open(), name)))
+    print_text(calendars.remove(Home.open(), name))
 
 
 @calendar.command()

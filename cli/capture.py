@@ -2,10 +2,9 @@
 
 import click
 
-from cli.output import json_option, print_json
+from cli.output import json_option, print_json, print_text
 from cli.when import instant
 from core import clock
-from core.text import printable
 from state import commands
 from state.home import Home
 from state.intake.capture import preview
@@ -34,4 +33,4 @@ def capture(text: tuple[str, ...], dry_run: bool, now: str | None, as_json: bool
     if as_json:
         print_json(rows)
     else:
-        click.echo(printable("\n".join(said)))
+        print_text("\n".join(said))

@@ -6,10 +6,10 @@ import time
 import click
 
 from bot import local
+from cli.output import is_interactive, print_text
 from core import clock
 from core.errors import StrixError
 from core.messages import LOCAL
-from core.text import printable
 from state.health import health
 from state.home import Home
 from state.intake import outage
@@ -33,7 +33,7 @@ def say(text: tuple[str, ...]) -> None:
 def chat() -> None:
     """Chat in the terminal. Reminders for the local channel show here too."""
     home = Home.open()
-    if sys.stdin.isatty() and sys.stdout.isatty():
+    if is_interactive():
         from bot import terminal
 
         terminal.chat(home)
@@ -50,7 +50,7 @@ def converse(home: Home, text: str) -> None:
         for message in conversation.after(home, LOCAL, seen):
             seen = message.id
             if message.author == "strix":
-                click.echo(printable(message.text))
+                print_text(message.text)
         if problem:
             raise StrixError(problem)
         if over:

@@ -6,8 +6,7 @@ from dataclasses import asdict
 
 import click
 
-from cli.output import json_option, print_json, print_table
-from cli.setup_prompts import is_interactive
+from cli.output import is_interactive, json_option, print_json, print_table, print_text
 from core.errors import BadInput, StrixError
 from core.text import printable
 from drill.evaluation import scenario, suite
@@ -99,7 +98,7 @@ async def _show(results: AsyncIterator[tuple[str, Result]], quiet: bool) -> Play
             )
             click.echo(f"{click.style(word, colour)}  {printable(result.name)}")
             for fault in result.faults:
-                click.echo(printable(f"      {fault}"))
+                print_text(f"      {fault}")
         played.append((model, result))
     return played
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import click
 
-from cli.output import ask_secret, json_option, print_json, print_table, print_text
+from cli.output import ask_secret, failing_as, json_option, print_json, print_table, print_text
 from core import clock
 from core.errors import BadInput, StrixError
 from core.text import counted, printable
@@ -27,13 +27,9 @@ def mail(ctx: click.Context, as_json: bool) -> None:
     if ctx.invoked_subcommand:
         return
     home = Home.open()
-    found, zone = mailboxes.listing(home), home.zone()
+    found = mailboxes.listing(home)
     if as_json:
-        times = (box.read_at and clock.iso(box.read_at, zone) for box in found)
-        pairs = zip(found, times, strict=True)
-        print_json(
-            [{"name": b.name, "address": b.address, "read": at, "problem": b.trouble} for b, at in pairs]
-        )
+        print_json([_as_json(box, home) for box in found])
         return
     print_table(
         [(box.name, f"{box.address} {mailboxes.summary(home, box)}") for box in found], mailboxes.NONE
@@ -59,11 +55,8 @@ def add(name: str, address: str, look_back: int) -> None:
     mailboxes.Folder.read(address)  # a wrong address is refused before the password is asked for
     if not (password := ask_secret("Password")):
         raise BadInput("Give the password. It is asked for, or read from stdin.")
-    try:
+    with failing_as(f"The mailbox {name} was not added."):
         added = asyncio.run(mailbox.add(home, name, mailboxes.Folder.read(address, password), look_back))
-    except StrixError as error:
-        kind = BadInput if isinstance(error, BadInput) else StrixError
-        raise kind(printable(f"The mailbox {name} was not added. {error}")) from None
     store.ask(home, added.id)
     print_text(mailboxes.receipt(home, added, look_back))
 
@@ -106,6 +99,11 @@ def sync(name: str | None) -> None:
         print_text("The model reads mail only while Strix is running.")
     if failed:
         raise StrixError(printable("\n".join(failed)))
+
+
+def _as_json(box: store.Source, home: Home) -> dict[str, object]:
+    read = box.read_at and clock.iso(box.read_at, home.zone())
+    return {"name": box.name, "address": box.address, "read": read, "problem": box.trouble}
 
 
 def _print_rest(home: Home) -> None:

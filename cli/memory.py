@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 import click
 
-from cli.output import json_option, print_json, print_table
+from cli.output import json_option, print_json, print_table, print_text
 from cli.progress import progress_bar
 from core import clock
 from core.clock import dated, iso
@@ -147,7 +147,7 @@ def _show_findings(found: forgetting.Findings) -> None:
 
 def _show_list(heading: str, lines: list[str]) -> None:
     if lines:
-        click.echo(printable("\n".join(["", heading, *(f"- {line}" for line in lines)])))
+        print_text("\n".join(["", heading, *(f"- {line}" for line in lines)]))
 
 
 @click.group(invoke_without_command=True)
@@ -192,7 +192,7 @@ def show(id: str) -> None:
     """Show one change as a diff. ID is from `log`, or a run's."""
     home = Home.open()
     change = history.find(home, id)
-    click.echo(printable(f"{_subject(home, change)}\n{change.by}, {dated(change.at, home.zone())}\n"))
+    print_text(f"{_subject(home, change)}\n{change.by}, {dated(change.at, home.zone())}\n")
     for line in printable(history.diff(home, change)).splitlines():
         click.secho(line, fg={"+": "green", "-": "red", "@": "cyan"}.get(line[:1]))
 
@@ -203,7 +203,7 @@ def undo(id: str) -> None:
     """Revert Strix's latest change, or the one named. Later changes, and yours, are kept."""
     home = Home.open()
     change = history.undo(home, id)
-    click.echo(printable(f"Undid {change.id}, {_subject(home, change)}"))
+    print_text(f"Undid {change.id}, {_subject(home, change)}")
 
 
 @memory.command()
@@ -214,7 +214,7 @@ def blocks(as_json: bool) -> None:
     if as_json:
         print_json([{"label": block.label, "value": block.value} for block in found])
     else:
-        click.echo(printable("\n\n".join(f"## {block.label}\n{block.value.strip()}" for block in found)))
+        print_text("\n\n".join(f"## {block.label}\n{block.value.strip()}" for block in found))
 
 
 @memory.command()

@@ -2,15 +2,21 @@
 
 import json
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import click
 
+from core.errors import BadInput, StrixError
 from core.text import for_shell, printable
 from state.home import Home
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON array.")
+
+
+def is_interactive() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def ask_secret(what: str) -> str:
@@ -41,4 +47,14 @@ def print_table(rows: Sequence[Sequence[str]], empty: str) -> None:
         return
     widths = [*(max(len(row[i]) for row in rows) for i in range(len(rows[0]) - 1)), 0]
     lines = ("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)) for row in rows)
-    click.echo(printable("\n".join(line.rstrip() for line in lines)))
+    print_text("\n".join(line.rstrip() for line in lines))
+
+
+@contextmanager
+def failing_as(outcome: str) -> Iterator[None]:
+    """Puts `outcome` before the words of any error, and keeps its exit status."""
+    try:
+        yield
+    except StrixError as error:
+        kind = BadInput if isinstance(error, BadInput) else StrixError
+        raise kind(printable(f"{outcome} {error}")) from None

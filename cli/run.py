@@ -11,6 +11,7 @@ import click
 
 from bot.web import links
 from cli import supervise
+from cli.output import is_interactive
 from core.errors import BadInput
 from core.launching import STRIX
 from state.health import alarm, health
@@ -48,7 +49,7 @@ def default(ctx: click.Context) -> None:
 
         ctx.invoke(chat)
     else:
-        _supervise(home, chat=sys.stdin.isatty() and sys.stdout.isatty())
+        _supervise(home, chat=is_interactive())
 
 
 @click.command()

@@ -5,9 +5,9 @@ import time
 
 import click
 
-from cli.output import json_option, print_json, print_table
+from cli.output import json_option, print_json, print_table, print_text
 from core.errors import StrixError
-from core.text import one_line, printable
+from core.text import one_line
 from state.health import health
 from state.home import Home
 from state.messaging import presence
@@ -70,4 +70,4 @@ def _follow(home: Home, name: str) -> None:
     short = stored.short(home, name)
     if run.status == "failed":
         raise StrixError(f"{short} failed: {run.detail} To carry on: strix retry {short}")
-    click.echo(printable(f"{short}: {run.outcome}. {run.detail or run.title}"))
+    print_text(f"{short}: {run.outcome}. {run.detail or run.title}")

@@ -9,7 +9,8 @@ import click
 
 from activities.model.providers import provider_for
 from cli import setup_discord, setup_push
-from cli.setup_prompts import is_interactive, obtain, tell
+from cli.output import is_interactive
+from cli.setup_prompts import obtain, tell
 from core import clock
 from core.clock import local
 from core.config import ENV_NAMES
@@ -93,7 +94,7 @@ def _model(home: Home, chosen: dict[str, str]) -> None:
         raise BadInput(f"{settings.model} needs its server's address. Give it with --url.")
     if not settings.variable(provider.key_variable) and settings.has_model and is_local(url):
         try:
-            tell(check_model(settings))
+            tell(check.run(settings))
         except BadInput as error:  # it may want a key after all
             tell(str(error))
         else:
@@ -130,20 +131,15 @@ def _try(home: Home) -> None:
 
 def _check_with_workspace(home: Home, settings: Settings) -> str:
     try:
-        return check_model(settings)
+        return check.run(settings)
     except check.NeedsWorkspace:
         if not is_interactive():
             raise
     tell("This key needs a workspace. Its id is under Settings, Workspaces in the Claude Console.")
     workspace = click.prompt("   Workspace id").strip()
-    verdict = check_model(replace(settings, anthropic_workspace_id=workspace))
+    verdict = check.run(replace(settings, anthropic_workspace_id=workspace))
     shared.save(home, anthropic_workspace_id=workspace)
     return verdict
-
-
-def check_model(settings: Settings) -> str:
-    """Free for Claude, which is only looked up. Any other model is asked to call a tool."""
-    return check.run(settings)
 
 
 def _push(home: Home, *, wanted: bool) -> None:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from cli.setup_prompts import is_interactive, obtain, save, tell
+from cli.output import is_interactive
+from cli.setup_prompts import obtain, save, tell
 from core import clock
 from core.errors import StrixError, Undeliverable, Unreachable
 from core.messages import DISCORD_DM

@@ -1,18 +1,17 @@
 """Asking for a secret until it is a good one, and keeping it in .env."""
 
 import os
-import sys
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
 import click
 
+from cli.output import is_interactive, print_text
 from core.config import ENV_NAMES, variable_of
 from core.errors import BadInput
 from core.settings import Settings
 from core.settings.servers import SERVERS
-from core.text import printable
 from state.home import Home
 from state.host import setup
 
@@ -26,12 +25,8 @@ ENDPOINTS = {
 }
 
 
-def is_interactive() -> bool:
-    return sys.stdin.isatty() and sys.stdout.isatty()
-
-
 def tell(text: str) -> None:
-    click.echo(printable(f"   {text}"))
+    print_text(f"   {text}")
 
 
 def save(home: Home, **settings: str) -> None:

@@ -7,7 +7,8 @@ import click
 
 from bot.push import scope, store
 from bot.push.topic import Topic
-from cli.setup_prompts import is_interactive, save, tell
+from cli.output import is_interactive
+from cli.setup_prompts import save, tell
 from core.errors import StrixError
 from core.settings import Settings
 from state.home import Home

@@ -2,7 +2,7 @@
 
 import click
 
-from core.text import printable
+from cli.output import print_text
 from state.home import Home
 from state.reports.status import report
 
@@ -10,4 +10,4 @@ from state.reports.status import report
 @click.command()
 def status() -> None:
     """Show health, what is next and what is stuck."""
-    click.echo(printable(report(Home.open(lenient=True), in_terminal=True)))
+    print_text(report(Home.open(lenient=True), in_terminal=True))

@@ -2,8 +2,8 @@
 
 import click
 
-from cli.output import json_option, print_json, print_reply, print_table
-from core.text import one_line, printable
+from cli.output import json_option, print_json, print_reply, print_table, print_text
+from core.text import one_line
 from state.day import choice, offers
 from state.home import Home
 from state.tasks import task_cards, task_fields
@@ -39,7 +39,7 @@ def now(minutes: str | None, energy: str | None, as_json: bool) -> None:
         return print_json(
             [chosen.task.as_json(home.zone()) | {"reason": chosen.reason}] if chosen.task else []
         )
-    return click.echo(printable(offers.words(chosen)))
+    return print_text(offers.words(chosen))
 
 
 @click.command()

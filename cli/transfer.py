@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from cli.output import json_option, print_json, print_table
+from cli.output import json_option, print_json, print_table, print_text
 from cli.progress import progress_bar
 from core.clock import dated, iso
 from core.errors import BadInput, StrixError
-from core.text import printable, storable
+from core.text import storable
 from state.files.atomic import read_text
 from state.home import Home
 from state.host import locks
@@ -176,6 +176,4 @@ def _counted(count: int, thing: str) -> str:
 def _print_list(title: str, lines: list[str]) -> None:
     if lines:
         more = [f"and {len(lines) - _LISTED:,} more"] if len(lines) > _LISTED else []
-        click.echo(
-            printable(storable(f"\n{title}:\n" + "\n".join(f"- {line}" for line in lines[:_LISTED] + more)))
-        )
+        print_text(storable(f"\n{title}:\n" + "\n".join(f"- {line}" for line in lines[:_LISTED] + more)))

@@ -19,6 +19,7 @@ from drill.fakes.discord import FakeDiscord
 from drill.stage import Stage, until
 from drill.tally import Arrival, Asked, Line
 from drill.trouble import Trouble
+from drill.website import Site
 from drill.witness import Witness
 from state.runs import runs
 
@@ -57,7 +58,7 @@ async def run(
     """With `every_kind`, some of the kills are hangs and shortages instead, and the day has its plots too."""
     settings = SETTINGS | {"STRIX_STALL_SECONDS": str(stall_seconds)}
     with FakeDiscord() as discord:
-        async with FakeModel() as model, plots.Site() as site:
+        async with FakeModel() as model, Site() as site:
             settings |= model.env | discord.env | plots.SETTINGS | {"STRIX_PRIVATE_HOSTS": site.address}
             async with Stage(folder / "home", settings) as stage:
                 day = Day(stage, model, discord, seed, site if every_kind else None)
@@ -77,7 +78,7 @@ def together(reports: list[Report]) -> Report:
 
 class Day:
     def __init__(
-        self, stage: Stage, model: FakeModel, discord: FakeDiscord, seed: int, site: plots.Site | None = None
+        self, stage: Stage, model: FakeModel, discord: FakeDiscord, seed: int, site: Site | None = None
     ) -> None:
         self.stage, self.model, self.discord = stage, model, discord
         self.random = random.Random(seed)

@@ -120,7 +120,6 @@ def _limit(processes: list[psutil.Process], resource: int, soft: int | None) -> 
     """None puts back the limit of this process, which they inherited."""
     usual, hard = psutil.Process().rlimit(resource)
     for process in processes:
-        with suppress(
-            psutil.NoSuchProcess, psutil.AccessDenied
-        ):  # a helper that the kernel will not let us limit
+        # The kernel does not let us limit every helper.
+        with suppress(psutil.NoSuchProcess, psutil.AccessDenied):
             process.rlimit(resource, (usual if soft is None else soft, hard))

@@ -11,10 +11,9 @@ from collections.abc import AsyncIterator, Callable
 from datetime import UTC, datetime
 from itertools import count
 
-from aiohttp import web
-
 from drill.stage import Stage
 from drill.tally import Line
+from drill.website import Site
 from state.calendars import events
 from state.files.atomic import write_atomic
 from state.watches import watches
@@ -131,30 +130,6 @@ class Appointments(Plot):
         write_atomic(
             self.file, f"BEGIN:VCALENDAR\r\nVERSION:2.0\r\nPRODID:drill\r\n{entries}END:VCALENDAR\r\n"
         )
-
-
-class Site:
-    """Pages on the drill's own loopback server."""
-
-    def __init__(self) -> None:
-        self.pages: dict[str, str] = {}
-        self.address = ""
-        app = web.Application()
-        app.router.add_get("/{name}", self._serve)
-        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
-
-    async def __aenter__(self) -> "Site":
-        await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0).start()
-        self.address = f"127.0.0.1:{self._runner.addresses[0][1]}"
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self._runner.cleanup()
-
-    async def _serve(self, request: web.Request) -> web.Response:
-        text = self.pages.get(request.match_info["name"])
-        return web.Response(text=text, status=200 if text else 404)
 
 
 class Watches(Plot):

@@ -1,7 +1,8 @@
 """Turns a row of the ledger into a call to Temporal. Each call is safe to repeat."""
 
 import asyncio
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
@@ -22,6 +23,16 @@ from workflows.steps import TASK_TIMEOUT
 RPC_TIMEOUT = timedelta(seconds=5)
 # Thousands of reminders can start at once, as in a rebuild. Replies and deliveries must not queue behind them.
 PRIORITIES = {"Reminder": Priority(priority_key=5)}
+
+
+@contextmanager
+def unless_gone() -> Iterator[None]:
+    """Ends the block quietly if Temporal has no such workflow or schedule."""
+    try:
+        yield
+    except RPCError as error:
+        if error.status != RPCStatusCode.NOT_FOUND:
+            raise
 
 
 class Driver:
@@ -61,11 +72,8 @@ class Driver:
     async def cancel(self, name: str) -> None:
         if not await asyncio.to_thread(runs.is_stopped, self.home, name):
             return  # it has been retried since
-        try:
+        with unless_gone():
             await self.client.get_workflow_handle(name).cancel(rpc_timeout=RPC_TIMEOUT)
-        except RPCError as error:
-            if error.status != RPCStatusCode.NOT_FOUND:
-                raise
 
     async def _start(
         self, workflow: str, argument: Any, identity: str, kind: str, title: str, **more: Any

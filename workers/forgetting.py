@@ -1,21 +1,18 @@
 """Empties Temporal's record of past runs after something was forgotten."""
 
 import asyncio
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from temporalio.api.common.v1 import WorkflowExecution
 from temporalio.api.workflowservice.v1 import DeleteWorkflowExecutionRequest
 from temporalio.client import WorkflowExecution as Listed
 from temporalio.client import WorkflowExecutionStatus
-from temporalio.service import RPCError, RPCStatusCode
 
 from activities.loops import LOOPS
 from state.home import Home
 from state.host import temporal_history
 from state.runs import approvals, runs
 from workers import sweep
-from workers.driver import RPC_TIMEOUT, Driver
+from workers.driver import RPC_TIMEOUT, Driver, unless_gone
 
 
 async def empty_history(driver: Driver) -> None:
@@ -73,18 +70,9 @@ async def _delete(driver: Driver, found: Listed) -> None:
     client = driver.client
     if found.status == WorkflowExecutionStatus.RUNNING:
         # Deleting would end it too, but only later, so the wake that follows could go to the old one.
-        with _unless_gone():
+        with unless_gone():
             await client.get_workflow_handle(found.id).terminate(rpc_timeout=RPC_TIMEOUT)
     execution = WorkflowExecution(workflow_id=found.id, run_id=found.run_id)
     request = DeleteWorkflowExecutionRequest(namespace=client.namespace, workflow_execution=execution)
-    with _unless_gone():
+    with unless_gone():
         await client.workflow_service.delete_workflow_execution(request, timeout=RPC_TIMEOUT)
-
-
-@contextmanager
-def _unless_gone() -> Iterator[None]:
-    try:
-        yield
-    except RPCError as error:
-        if error.status != RPCStatusCode.NOT_FOUND:
-            raise

@@ -15,13 +15,12 @@ from temporalio.client import (
     ScheduleUpdate,
     ScheduleUpdateInput,
 )
-from temporalio.service import RPCError, RPCStatusCode
 
 from activities.loops import RECURRING
 from core import clock
 from core.payloads import RunInput, Subject
 from state.home import Home
-from workers.driver import RPC_TIMEOUT, Driver
+from workers.driver import RPC_TIMEOUT, Driver, unless_gone
 from workflows import labels
 from workflows.steps import TASK_TIMEOUT
 
@@ -38,20 +37,14 @@ class Schedules:
         wanted, known = await asyncio.to_thread(lambda: (_wanted(home), home.ledger.get("schedules", [])))
         names = sorted(home.workflow_id(*which) for which in wanted)
         for name in set(known) - set(names):
-            await self._delete(name)
+            with unless_gone():
+                await self.driver.client.get_schedule_handle(name).delete(rpc_timeout=RPC_TIMEOUT)
         if names != known:
             await asyncio.to_thread(home.ledger.put, "schedules", names)
         for which, seconds in wanted.items():
             if self._made.get(which) != seconds:
                 await _ensure(self.driver, *which, seconds)
         self._made = wanted
-
-    async def _delete(self, name: str) -> None:
-        try:
-            await self.driver.client.get_schedule_handle(name).delete(rpc_timeout=RPC_TIMEOUT)
-        except RPCError as error:
-            if error.status != RPCStatusCode.NOT_FOUND:
-                raise
 
 
 def _wanted(home: Home) -> dict[tuple[str, str], float]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from temporalio.client import WorkflowExecutionStatus
-from temporalio.service import RPCError, RPCStatusCode
+from temporalio.service import RPCError
 
 from activities.loops import LOOPS, Loop
 from core import clock
@@ -14,7 +14,7 @@ from state.memory import event_log
 from state.reminders import firing, reminders
 from state.runs import kinds, runs
 from state.runs.runs import Run
-from workers.driver import RPC_TIMEOUT, Driver
+from workers.driver import RPC_TIMEOUT, Driver, unless_gone
 
 OVERDUE_SECONDS = 0.5
 _ROW_FIRST = {kind.workflow for kind in kinds.KINDS.values()} - {
@@ -80,12 +80,9 @@ async def _end_unknown(driver: Driver, names: list[str]) -> None:
 
 
 async def _revive(driver: Driver, run: Run) -> None:
-    try:
+    seen = None
+    with unless_gone():
         seen = await driver.client.get_workflow_handle(run.id).describe(rpc_timeout=RPC_TIMEOUT)
-    except RPCError as error:
-        if error.status != RPCStatusCode.NOT_FOUND:
-            raise
-        seen = None
     if seen and seen.status == WorkflowExecutionStatus.RUNNING:
         return
     if seen and seen.run_id == run.attempt:

@@ -171,9 +171,8 @@ class Watch:
 def _watch_clock(home: Home) -> None:
     with suppress(StrixError, sqlite3.OperationalError):  # a full disk, which the check of writing names
         if clock_jumps.look(home) and home.settings.embeds_temporal:
-            temporal_history.ask_supervisor(
-                home
-            )  # Temporal's queues have moved on, and would wait for that future
+            # Temporal's queues have moved on, and would wait for that future.
+            temporal_history.ask_supervisor(home)
 
 
 def _keep_house(home: Home) -> None:

@@ -17,9 +17,7 @@ class Focus(Story):
                     await quick("check_in", session, None)
                 case "cut_short":  # an appointment has come up meanwhile
                     await quick("cut_short", session, None)
-                case (
-                    "call_time"
-                ):  # what was held goes out, and they choose: Done, ten more minutes or a break
+                case "call_time":  # what was held goes out; they choose Done, ten more minutes or a break
                     await quick("call_time", session, None)
                 case "end_break":
                     await quick("end_break", session, None)

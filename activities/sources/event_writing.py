@@ -97,9 +97,8 @@ async def _compare(home: Home, copy: Copy, found: Found) -> bool:
         read, _ = await helper.convert(home, READER, found.body, *arguments)
     except StrixError:  # it stays as it is on both sides, and holds up no other
         return False
-    entries = [
-        json.loads(line) for line in read.splitlines()[2:]
-    ]  # there is none if it is marked as cancelled
+    # There is no entry if the event is marked as cancelled.
+    entries = [json.loads(line) for line in read.splitlines()[2:]]
     theirs = Version(*entries[0][2:]) if entries else None
     await asyncio.to_thread(agreeing.saw, home, copy.id, theirs, found.etag)
     return True

@@ -166,9 +166,8 @@ def told_apart(uid: str, group: list[Lines]) -> dict[str, list[Lines]]:
     series, repeating = defaultdict(list), {}
     for lines in mains:
         sequence, title = sequence_of(lines), value_of(lines, "SUMMARY")
-        if not (
-            is_real and sequence < newest[title] and counts[sequence, title] == 1
-        ):  # or else it has moved
+        # The one older version of a title is left out, since that event has moved.
+        if not (is_real and sequence < newest[title] and counts[sequence, title] == 1):
             series[made_up(uid, lines)].append(lines)
             if value_of(lines, "RRULE"):
                 repeating[title] = made_up(uid, lines)

@@ -80,7 +80,11 @@ def update_task(
     if when and given.keys() & {"on", "due"}:
         raise BadInput("Give the time once: in when, or in the fields on and due.")
     session = sessions.get(call.home, id) if id.strip().lower().startswith("s") else None
-    name, title = (session.name, session.title) if session else _named(tasks.get(call.home, id))
+    if session:
+        name, title = session.name, session.title
+    else:
+        task = tasks.get(call.home, id)
+        name, title = task.name, task.text
     if session and action not in ("done", "drop", "snooze", "undo"):
         raise BadInput("A session takes done, drop (which stops it), snooze (more time) or undo.")
     if given and action != "edit":
@@ -119,7 +123,7 @@ def start_focus(call: Call, minutes: float, text: str, check: bool = False, done
     a task's id. check: ask at halfway how it goes."""
     _refuse_unasked(call)
     call.guard_schedule(f"Hold messages for a focus session of {minutes:g} min: {text}")
-    return _start(call, "focus", duration=str(minutes), text=text, check=check)
+    return receipts.start(call, "focus", duration=str(minutes), text=text, check=check)
 
 
 @tool("keyed", promises=True)
@@ -130,21 +134,7 @@ def start_routine(call: Call, name: str, by: str = "", when: str = "", done: boo
     call.guard_schedule(f"Start the routine {name} {when}".strip())
     if (built_in := name.strip().lower()) in ("plan", "review"):
         return receipts.give(call, built_in, when=when, by=by or None)
-    return _start(call, "routine", name=name, by=by, when=when)
-
-
-def _start(call: Call, command: str, /, **arguments: Any) -> str:
-    """A session's message has Stop, and an Undo beside it would be out of date at the first press."""
-
-    def start() -> str:
-        reply = commands.call(receipts.request(call), command, **arguments)
-        return receipts.confirm(call, replace(reply, cards=reply.cards[:1]))
-
-    return acts.once(call.home, call.key, start)
-
-
-def _named(task: tasks.Task) -> tuple[str, str]:
-    return task.name, task.text
+    return receipts.start(call, "routine", name=name, by=by, when=when)
 
 
 def _refuse_unasked(call: Call) -> None:

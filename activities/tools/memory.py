@@ -90,9 +90,8 @@ def recall(call: Call, query: str, topic: str = "", since: str = "", until: str 
     if not 1 <= limit <= 50:
         raise BadInput("limit must be from 1 to 50.")
     start, end = period(since, until, clock.now(), home.zone())
-    asked = min(
-        (message.at for message in conversation.of_run(home, call.run)), default=math.inf
-    )  # is no answer
+    # The question itself is no answer, so the search ends before it.
+    asked = min((message.at for message in conversation.of_run(home, call.run)), default=math.inf)
     hits = memory.search(home, query, limit=limit, topic=topic, since=start, until=end, before=asked)
     lines = (f"{hit.date[:16].replace('T', ' ')} [{hit.source}] {hit.text}" for hit in hits)
     return "\n".join(lines) or "Nothing found."

@@ -1,5 +1,6 @@
 """How a tool gives a command for the person, and tells them what it did."""
 
+from dataclasses import replace
 from typing import Any
 
 from activities.tools.base import Call
@@ -30,6 +31,16 @@ def give(
     return acts.once(
         call.home, call.key, lambda: confirm(call, commands.call(request(call, at), name, **arguments))
     )
+
+
+def start(call: Call, name: str, /, **arguments: Any) -> str:
+    """Like `give`, for what goes on. Its message has Stop, and an Undo beside that would soon be out of date."""
+
+    def begin() -> str:
+        reply = commands.call(request(call), name, **arguments)
+        return confirm(call, replace(reply, cards=reply.cards[:1]))
+
+    return acts.once(call.home, call.key, begin)
 
 
 def confirm(call: Call, reply: Reply) -> str:

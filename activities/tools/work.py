@@ -1,12 +1,8 @@
 """Starting work that the person asked for, in the background."""
 
-from dataclasses import replace
-
 from activities.tools import receipts
 from activities.tools.base import Call, tool
 from core.errors import BadInput
-from state import commands
-from state.changes import acts
 
 
 @tool("keyed", promises=True)
@@ -16,9 +12,4 @@ def start_work(call: Call, goal: str, done: bool = False) -> str:
     if not (call.turn.chatting or call.turn.kind == "exec"):
         raise BadInput("Only they can start work. Do it in this turn, or put it in state/backlog.md.")
     call.guard_schedule(f"Start this work in the background:\n{goal}")
-
-    def start() -> str:
-        reply = commands.call(receipts.request(call), "start-work", goal=goal)
-        return receipts.confirm(call, replace(reply, cards=reply.cards[:1]))  # Stop, with no Undo beside it
-
-    return acts.once(call.home, call.key, start)
+    return receipts.start(call, "start-work", goal=goal)

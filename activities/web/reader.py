@@ -98,9 +98,8 @@ def office_kind(data: bytes) -> str | None:
         for kind, name in names.items()
         if data.startswith(b"PK\3\4") and (at := data.rfind(name)) > 0
     }
-    return max(
-        found, key=found.__getitem__, default=None
-    )  # the last is in its own index, not an embedded file
+    # The last name is in the archive's own index, and not in an embedded file.
+    return max(found, key=found.__getitem__, default=None)
 
 
 def docx(data: bytes, charset: str, url: str) -> Found:

@@ -10,7 +10,7 @@ from datetime import timedelta
 import discord
 
 from bot.discord import guests, store
-from bot.discord.connection import Refused, asking
+from bot.discord.connection import Refused, asking, unless_refused
 from bot.discord.listening import Listener, emoji_name
 from core.messages import DISCORD_DM
 from state.messaging import items
@@ -87,9 +87,8 @@ class Backfill:
 
     async def _channels(self, since: int | None) -> list[Channel]:
         channels, guilds = [await self._probe((await self.connection.find(DISCORD_DM)).id)], []
-        with suppress(Refused):
-            async with asking():
-                guilds = [guild async for guild in self.connection.fetch_guilds(with_counts=False)]
+        async with unless_refused():
+            guilds = [guild async for guild in self.connection.fetch_guilds(with_counts=False)]
         for guild in guilds:
             channels += await self._channels_of(guild, since)
         self.listener.parents |= {channel.id: channel.parent for channel in channels}
@@ -110,9 +109,8 @@ class Backfill:
 
     async def _channels_of(self, guild: discord.Guild, since: int | None) -> list[Channel]:
         found: list[discord.abc.GuildChannel | discord.Thread] = []
-        with suppress(Refused):  # the bot has just left it
-            async with asking():
-                found += [*await guild.fetch_channels(), *await guild.active_threads()]
+        async with unless_refused():  # the bot has just left it
+            found += [*await guild.fetch_channels(), *await guild.active_threads()]
         for channel in list(found) if since else ():
             threaded = isinstance(channel, discord.TextChannel | discord.ForumChannel)
             if threaded and str(channel.id) in self.home.settings.discord_channels:
@@ -190,11 +188,10 @@ class Backfill:
 
     async def _is_owners(self, reaction: discord.Reaction) -> bool:
         owner = self.listener.owner
-        with suppress(Refused):
-            async with asking():
-                return owner in [
-                    user.id async for user in reaction.users(after=discord.Object(owner - 1), limit=1)
-                ]
+        async with unless_refused():
+            return owner in [
+                user.id async for user in reaction.users(after=discord.Object(owner - 1), limit=1)
+            ]
         return False
 
 
@@ -209,10 +206,9 @@ async def _archived_after(
 ) -> list[discord.Thread]:
     """Threads that were written in and fell idle again during one long outage."""
     threads = []
-    with suppress(Refused):
-        async with asking():
-            async for thread in channel.archived_threads(limit=None):
-                if thread.archive_timestamp < discord.utils.snowflake_time(since):
-                    break
-                threads.append(thread)
+    async with unless_refused():
+        async for thread in channel.archived_threads(limit=None):
+            if thread.archive_timestamp < discord.utils.snowflake_time(since):
+                break
+            threads.append(thread)
     return threads

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any
 
@@ -71,6 +71,14 @@ async def asking(seconds: float | None = 30) -> AsyncIterator[None]:
         raise Refused(error) from error
     except (aiohttp.ClientError, OSError, discord.RateLimited) as error:
         raise Unreachable(f"Discord cannot be reached: {str(error) or 'it did not answer'}.") from error
+
+
+@asynccontextmanager
+async def unless_refused() -> AsyncIterator[None]:
+    """Works like `asking`, but a refusal only ends the block."""
+    with suppress(Refused):
+        async with asking():
+            yield
 
 
 @contextmanager

@@ -73,8 +73,9 @@ def pressed(data: dict[str, Any]) -> list[Press]:
         kind, when = "a" if found[1] in ("approve", "deny") else "o", "".join(values) if found[2] else ""
         subjects = [kind + number.removeprefix(kind) for number in ([found[2]] if found[2] else values)]
         return [Press(subject, f"{found[1]} {subject} {when}".strip()) for subject in subjects]
-    values = [name.removeprefix(_BUTTON)] if name.startswith(_BUTTON) else values * name.startswith(_MENU)
-    return [Press(*value.split(" ", 1)) for value in values]
+    if name.startswith(_BUTTON):
+        return [Press(*name.removeprefix(_BUTTON).split(" ", 1))]
+    return [Press(*value.split(" ", 1)) for value in values] if name.startswith(_MENU) else []
 
 
 def subjects_on(message: discord.Message) -> list[str]:

@@ -9,8 +9,8 @@ from typing import Any, cast
 import discord
 
 from bot.discord import controls, reading, store
-from bot.discord.connection import Connection, Refused, asking
-from bot.discord.interactions import in_time
+from bot.discord.connection import Connection, Refused, asking, unless_refused
+from bot.discord.interactions import arguments_of, in_time, redraw
 from bot.discord.listening import SPOKEN
 from bot.discord.splitting import LIMIT, head
 from core.errors import StrixError
@@ -38,15 +38,13 @@ async def interact(home: Home, interaction: discord.Interaction) -> None:
     if press and is_own_copy:
         work = partial(guests.press, home, guest, press.subject, press.line)
     elif data.get("name") in ("list", "lists"):
-        given = {option["name"]: option["value"] for option in data.get("options", ())}
-        work = partial(_slash, home, guest, given, f"discord:{interaction.id}")
+        work = partial(_slash, home, guest, arguments_of(interaction), f"discord:{interaction.id}")
     else:
         work = partial(Card, "", "", text=ONLY_LISTS)
     card = await in_time(interaction, partial(_outcome, work))
     content, view, response = head(card.text, LIMIT), controls.draw([card]), interaction.response
     if is_own_copy:
-        edit = interaction.edit_original_response if response.is_done() else response.edit_message
-        await edit(content=content, view=view)
+        await redraw(interaction, content, view)
         return
     send = interaction.followup.send if response.is_done() else response.send_message
     private = interaction.guild_id is not None
@@ -76,10 +74,9 @@ async def hear(home: Home, connection: Connection, message: discord.Message) -> 
     adding = partial(guests.add, home, guest, "", texts, f"discord:{message.id}")
     card = await asyncio.to_thread(_outcome, adding if texts else partial(guests.see, home, guest))
     await asyncio.to_thread(store.advance, home, channel, message.id)
-    with suppress(Refused):
-        async with asking():
-            view = controls.draw([card]) or discord.utils.MISSING
-            await message.channel.send(head(card.text, LIMIT), view=view, suppress_embeds=True)
+    async with unless_refused():
+        view = controls.draw([card]) or discord.utils.MISSING
+        await message.channel.send(head(card.text, LIMIT), view=view, suppress_embeds=True)
 
 
 async def missed(home: Home, connection: Connection, since: int | None) -> list[discord.Message]:

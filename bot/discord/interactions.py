@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import discord
 
@@ -56,6 +56,18 @@ def outcome(command: Callable[[], Reply]) -> Reply:
     except Exception:
         log.exception("A Discord command failed.")
         return Reply("That failed inside Strix. The cause is in run/logs/bot.log.")
+
+
+def arguments_of(interaction: discord.Interaction) -> dict[str, Any]:
+    data = cast(dict[str, Any], interaction.data or {})
+    return {option["name"]: option["value"] for option in data.get("options", ())}
+
+
+async def redraw(interaction: discord.Interaction, content: str, view: discord.ui.View | None) -> None:
+    """Changes the message that was pressed, whether or not more time was asked for."""
+    response = interaction.response
+    edit = interaction.edit_original_response if response.is_done() else response.edit_message
+    await edit(content=content, view=view)
 
 
 async def say(interaction: discord.Interaction, text: str, cards: Sequence[Card] = ()) -> int | None:

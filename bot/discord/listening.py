@@ -7,14 +7,14 @@ import asyncio
 import logging
 import sqlite3
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import replace
 
 import discord
 
 from bot import intake
 from bot.discord import downloads, reading, store
-from bot.discord.connection import Connection, Refused, asking
+from bot.discord.connection import Connection, Refused, asking, unless_refused
 from core import clock
 from core.errors import BadInput, StrixError, Undeliverable
 from core.messages import DISCORD_DM, Incoming
@@ -45,9 +45,8 @@ class Listener:
         """The channel that a thread is in; None for what is no thread."""
         if channel not in self.parents:
             found = self.connection.get_channel(channel)
-            with suppress(Refused):
-                async with asking():
-                    found = found or await self.connection.fetch_channel(channel)
+            async with unless_refused():
+                found = found or await self.connection.fetch_channel(channel)
             self.parents[channel] = found.parent_id if isinstance(found, discord.Thread) else None
         return self.parents[channel]
 

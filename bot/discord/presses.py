@@ -8,7 +8,7 @@ import discord
 
 from bot.discord import controls, parts, store
 from bot.discord.controls import Press
-from bot.discord.interactions import in_time, is_from, outcome, request_of, say
+from bot.discord.interactions import in_time, is_from, outcome, redraw, request_of, say
 from bot.discord.parts import Part
 from bot.discord.splitting import LIMIT, length
 from core.errors import BadInput
@@ -33,9 +33,7 @@ async def handle(home: Home, owner: int, interaction: discord.Interaction) -> No
     )
     content = controls.with_notes(after.part.text, after.part.cards, [after.said])
     fits = all(line.strip() in content for line in after.said.splitlines())
-    response = interaction.response
-    edit = interaction.edit_original_response if response.is_done() else response.edit_message
-    await edit(content=content if fits else after.part.content, view=after.part.view())
+    await redraw(interaction, content if fits else after.part.content, after.part.view())
     if not fits:
         await say(interaction, after.said)
 

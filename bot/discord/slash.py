@@ -10,7 +10,7 @@ from discord import AppCommandOptionType as Type
 
 from bot.discord import store
 from bot.discord.connection import Connection, asking
-from bot.discord.interactions import in_time, is_from, outcome, request_of, say
+from bot.discord.interactions import arguments_of, in_time, is_from, outcome, request_of, say
 from bot.discord.splitting import head
 from core.errors import Undeliverable, Unreachable
 from core.messages import DISCORD_DM, Card
@@ -38,8 +38,9 @@ class Slash:
         if not await is_from(interaction, self.connection.owner_id):
             return
         request, data = request_of(self.home, interaction, "command"), cast(dict[str, Any], interaction.data)
-        arguments = {option["name"]: option["value"] for option in data.get("options", ())}
-        reply, offered = await in_time(interaction, partial(_run, request, data["name"], arguments))
+        reply, offered = await in_time(
+            interaction, partial(_run, request, data["name"], arguments_of(interaction))
+        )
         text = self.home.settings.redact(await asyncio.to_thread(tone.of_text, self.home, reply.text))
         try:
             async with asking():

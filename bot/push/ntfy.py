@@ -37,18 +37,16 @@ class Action:
     label: str
     token: str  # what a press posts to the reply topic
     lasting: bool = False  # the press is published with a delay, so that the server keeps it for days
-    publishes: "tuple[Notification, int] | None" = (
-        None  # a press publishes this instead, so many seconds later
-    )
+    # A press publishes this instead, so many seconds later.
+    publishes: "tuple[Notification, int] | None" = None
 
 
 @dataclass(frozen=True)
 class PressRules:
     """What the server demands of a press, and allows it."""
 
-    headers: dict[
-        str, str
-    ]  # the app sends a press without its login, so a button may have to carry the token
+    # The app sends a press without its login, so a button may have to carry the token.
+    headers: dict[str, str]
     delay: int  # 0 if the server keeps no delayed message
     can_ring: bool  # whether a press may publish on the main topic
 

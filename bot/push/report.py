@@ -22,9 +22,8 @@ def standby(home: Home) -> str:
         return "Standby covers nothing ahead" + (f": {cover.limit}." if cover.limit else " until Strix runs.")
     until, limit = cover.until, cover.limit
     for ring in rings.coming(home, until, important=parked != "all"):
-        if now < ring.at < until and not store.parked_for(
-            home, ring.reminder, ring.at
-        ):  # set while Strix is off
+        # A reminder that was set while Strix is off has no copy yet.
+        if now < ring.at < until and not store.parked_for(home, ring.reminder, ring.at):
             until, limit = ring.at, f"r{ring.reminder} is not parked yet"
     return f"Standby covers {which} until {friendly(until, now, home.zone())}" + (
         f": {limit}." if limit else "."

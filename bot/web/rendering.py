@@ -6,8 +6,9 @@ from typing import Any
 from urllib.parse import urlencode
 
 import jinja2
+import segno
 from aiohttp import web
-from markupsafe import escape
+from markupsafe import Markup, escape
 
 from bot.web import assets, guard, markdown, screen_words
 from bot.web.views import Visit
@@ -30,6 +31,10 @@ _templates = jinja2.Environment(
 def link(path: str, /, **query: object) -> str:
     given = {name: value for name, value in query.items() if value}
     return f"{path}?{urlencode(given)}" if given else path
+
+
+def qr_code(address: str, title: str) -> Markup:
+    return Markup(segno.make(address).svg_inline(omitsize=True, light="#fff", svgclass="code", title=title))
 
 
 def redactor(home: Home) -> Redactor:

@@ -36,13 +36,26 @@ def call(visit: Visit, name: str, /, go: str = "", **arguments: Any) -> Answer:
     return _answer(visit, commands.call(_request(visit), name, **arguments), go)
 
 
-def changed(visit: Visit, name: str) -> dict[str, Any]:
+def submit(visit: Visit, name: str, /, **more: Any) -> Answer:
+    """Runs the command with what the person filled in on its form."""
+    return call(visit, name, **more, **changed(visit, name))
+
+
+def save(visit: Visit, name: str, changes: dict[str, Any], /, go: str, **which: str) -> Answer:
+    """Runs the command only if a form has changes. Either way the page `go` opens next."""
+    return call(visit, name, go=go, **which, **changes) if changes else Answer(go=go)
+
+
+def changed(visit: Visit, name: str, off_if_emptied: str = "") -> dict[str, Any]:
     """The command's arguments that the person filled in or changed on a form.
 
     The others may have changed elsewhere, and are left alone. A form gives each old value as `was_NAME`.
     """
-    return {
+    changes = {
         argument.name: bool(value) if bool in argument.types else value
         for argument in commands.find(name, visit.get("id")).arguments
         if argument.name != "id" and (value := visit.get(argument.name)) != visit.get(f"was_{argument.name}")
     }
+    if off_if_emptied in changes and not changes[off_if_emptied]:
+        changes[off_if_emptied] = "off"
+    return changes

@@ -10,8 +10,6 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from aiohttp import web
-
 from activities.model import client
 from bot import local
 from core import clock
@@ -19,6 +17,7 @@ from core.errors import BadInput
 from drill.evaluation import facts, turns
 from drill.evaluation.scenario import Scenario, Script
 from drill.fakes.anthropic import FakeModel, Reply, call, calls, silence, text
+from drill.website import Site
 from state.calendars import calendars
 from state.files.atomic import write_atomic
 from state.home import Home
@@ -75,7 +74,8 @@ async def play(scenario: Scenario, player: Player, answer: Script | None = None)
     gc.collect()  # closes the last home's databases, which would use up the limit on open files
     now, zone = _Clock(), {"STRIX_TIME_ZONE": scenario.zone}
     with tempfile.TemporaryDirectory(prefix="strix-eval-") as folder, clock.using(now):
-        async with _actor() as actor, _site(scenario.pages) as site:
+        async with _actor() as actor, Site(scenario.pages) as server:
+            site = f"http://{server.address}"
             scenario, root = _placed(scenario, site), Path(folder)
             now.set(_instant(scenario, scenario.before[0].at if scenario.before else scenario.now))
             staged = Home.open(root, _SETTINGS | zone | actor.env | {"STRIX_MODEL": "script"})
@@ -190,20 +190,3 @@ async def _actor() -> AsyncIterator[FakeModel]:
             yield fake
         finally:
             await client.close(fake.url)
-
-
-@asynccontextmanager
-async def _site(pages: Mapping[str, str]) -> AsyncIterator[str]:
-    async def page(request: web.Request) -> web.Response:
-        name = request.match_info["name"]
-        return web.Response(text=pages.get(name, "Not found."), status=200 if name in pages else 404)
-
-    app = web.Application()
-    app.router.add_get("/{name:.*}", page)
-    runner = web.AppRunner(app, access_log=None)
-    await runner.setup()
-    try:
-        await web.TCPSite(runner, "127.0.0.1", 0).start()
-        yield f"http://127.0.0.1:{runner.addresses[0][1]}"
-    finally:
-        await runner.cleanup()

@@ -64,7 +64,6 @@ async def _export(home: Home, folder: Path) -> int:
 async def _terminate(home: Home, identities: list[str]) -> None:
     client = await _client(home)
     for identity in identities:
-        await asyncio.to_thread(
-            runs.set_attempt, home, identity, None
-        )  # or the sweep would take it for stopped
+        # With its attempt still noted, the sweep would take the run for stopped.
+        await asyncio.to_thread(runs.set_attempt, home, identity, None)
         await client.get_workflow_handle(identity).terminate(reason="Rolled back; it is started afresh.")

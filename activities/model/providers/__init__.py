@@ -14,11 +14,8 @@ from core.settings.servers import SERVERS
 def _all() -> list[Provider]:
     modules = (importlib.import_module(f"{__name__}.{one.name}") for one in pkgutil.iter_modules(__path__))
     written = [module.PROVIDER for module in modules if hasattr(module, "PROVIDER")]
-    return [
-        *written,
-        MessagesApi("anthropic:"),
-        *map(Library, SERVERS.values()),
-    ]  # the first with a prefix wins
+    # The first with a prefix wins.
+    return [*written, MessagesApi("anthropic:"), *map(Library, SERVERS.values())]
 
 
 def provider_for(model: str) -> Provider:

@@ -1,21 +1,17 @@
 """The part of Set-up that lets another device in, or puts one out."""
 
-import segno
 from aiohttp import web
-from markupsafe import Markup
 
 from bot.web import links, store
-from bot.web.rendering import page
+from bot.web.rendering import page, qr_code
 from bot.web.views import Answer, Visit, view
 
 
 @view("POST", "/setup/link")
 def new_link(visit: Visit) -> web.Response:
     link = links.new_link(visit.home)
-    code = segno.make(link).svg_inline(
-        omitsize=True, light="#fff", svgclass="code", title="The link as a QR code"
-    )
-    return page(visit, "link.html", address=link, code=Markup(code), minutes=store.LINK_MINUTES)
+    code = qr_code(link, "The link as a QR code")
+    return page(visit, "link.html", address=link, code=code, minutes=store.LINK_MINUTES)
 
 
 @view("POST", "/setup/sign-out")

@@ -10,7 +10,7 @@ from bot.web.views import Answer, Visit, view
 
 # The first that a browser's User-Agent holds: each also claims to be those after it.
 _BROWSERS = {"Edg": "Edge", "Firefox": "Firefox", "FxiOS": "Firefox", "CriOS": "Chrome", "Chrome": "Chrome"}
-_SYSTEMS = {name: name for name in ("iPhone", "iPad", "Android", "Windows", "Mac", "Linux")}
+_SYSTEMS = ("iPhone", "iPad", "Android", "Windows", "Mac", "Linux")
 
 
 @view("GET", "/enter", public=True)
@@ -60,7 +60,7 @@ def _spent(visit: Visit) -> web.Response:
 def _device_name(agent: str) -> str:
     browsers = _BROWSERS | {"Safari": "Safari"}
     browser = next((name for mark, name in browsers.items() if mark in agent), "A browser")
-    system = next((name for mark, name in _SYSTEMS.items() if mark in agent), "")
+    system = next((name for name in _SYSTEMS if name in agent), "")
     return f"{browser} on {system}" if system else browser
 
 

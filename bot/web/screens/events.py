@@ -26,7 +26,7 @@ def listing(visit: Visit) -> web.Response:
 
 @view("POST", "/lists/events")
 def add(visit: Visit) -> Answer:
-    return web_commands.call(visit, "event", **web_commands.changed(visit, "event"))
+    return web_commands.submit(visit, "event")
 
 
 @view("GET", "/lists/event")
@@ -52,9 +52,5 @@ def one(visit: Visit) -> web.Response:
 
 @view("POST", "/lists/event")
 def edit(visit: Visit) -> Answer:
-    changes = web_commands.changed(visit, "edit")
-    if not changes:
-        return Answer(go="/lists/events")
-    if "leave_before" in changes:
-        changes["leave_before"] = changes["leave_before"] or "off"
-    return web_commands.call(visit, "edit", go="/lists/events", id=visit.get("id"), **changes)
+    changes = web_commands.changed(visit, "edit", off_if_emptied="leave_before")
+    return web_commands.save(visit, "edit", changes, go="/lists/events", id=visit.get("id"))

@@ -18,7 +18,7 @@ def list_jobs(visit: Visit) -> web.Response:
 
 @view("POST", "/lists/jobs")
 def add_job(visit: Visit) -> Answer:
-    return web_commands.call(visit, "job", **web_commands.changed(visit, "job"))
+    return web_commands.submit(visit, "job")
 
 
 @view("GET", "/lists/job")
@@ -30,9 +30,7 @@ def one_job(visit: Visit) -> web.Response:
 @view("POST", "/lists/job")
 def edit_job(visit: Visit) -> Answer:
     changes = web_commands.changed(visit, "job")
-    if not changes:
-        return Answer(go="/lists/jobs")
-    return web_commands.call(visit, "job", go="/lists/jobs", name=visit.get("id"), **changes)
+    return web_commands.save(visit, "job", changes, go="/lists/jobs", name=visit.get("id"))
 
 
 @view("GET", "/lists/watches")

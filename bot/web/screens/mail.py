@@ -78,9 +78,8 @@ def one(visit: Visit) -> web.Response:
 
 @view("POST", "/lists/proposal")
 def change_and_accept(visit: Visit) -> Answer:
-    changes, name = web_commands.changed(visit, "edit"), proposals.get(visit.home, visit.get("id")).name
-    if "leave_before" in changes:
-        changes["leave_before"] = changes["leave_before"] or "off"
+    changes = web_commands.changed(visit, "edit", off_if_emptied="leave_before")
+    name = proposals.get(visit.home, visit.get("id")).name
     with visit.home.ledger.transaction():
         if changes:
             request = commands.Request(visit.home, f"{visit.key}/edit", visit.at, "button")

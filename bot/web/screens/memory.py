@@ -37,7 +37,7 @@ def overview(visit: Visit) -> web.Response:
     paths = documents.notes(home)
     notes = [_entry(path, documents.opening(home, path)) for path in paths[start : start + PAGE]]
     more = len(paths) > start + PAGE and link("/memory", **{"from": start + PAGE})
-    return page(visit, "memory.html", blocks=blocks * (not start), notes=notes, more=more)
+    return page(visit, "memory.html", blocks=[] if start else blocks, notes=notes, more=more)
 
 
 def _entry(path: str, text: str) -> Entry:

@@ -60,9 +60,7 @@ def correct(visit: Visit) -> Answer:
     changes = web_commands.changed(visit, "correct")
     if not entry.happened and entry.status not in STOCK:
         changes |= {"status": "done", "at": visit.get("at")}
-    if not changes:
-        return Answer(go=_page_of(entry.thing))
-    return web_commands.call(visit, "correct", go=_page_of(entry.thing), id=entry.name, **changes)
+    return web_commands.save(visit, "correct", changes, go=_page_of(entry.thing), id=entry.name)
 
 
 @view("GET", "/lists/csv")

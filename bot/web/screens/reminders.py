@@ -35,7 +35,7 @@ def _pause(home: Home, number: int) -> str:
 
 @view("POST", "/lists")
 def add(visit: Visit) -> Answer:
-    return web_commands.call(visit, "remind", **web_commands.changed(visit, "remind"))
+    return web_commands.submit(visit, "remind")
 
 
 @view("GET", "/lists/reminder")
@@ -58,12 +58,8 @@ def one(visit: Visit) -> web.Response:
 
 @view("POST", "/lists/reminder")
 def edit(visit: Visit) -> Answer:
-    changes = web_commands.changed(visit, "edit")
-    if not changes:
-        return Answer(go="/lists")
-    if "nag" in changes:
-        changes["nag"] = changes["nag"] or "off"
-    return web_commands.call(visit, "edit", go="/lists", id=visit.get("id"), **changes)
+    changes = web_commands.changed(visit, "edit", off_if_emptied="nag")
+    return web_commands.save(visit, "edit", changes, go="/lists", id=visit.get("id"))
 
 
 @view("POST", "/lists/reminder/pause")

@@ -3,14 +3,12 @@
 import asyncio
 from typing import Any
 
-import segno
 from aiohttp import web
-from markupsafe import Markup
 
 from bot.push import checks, leaving, scope
 from bot.push.topic import Topic
 from bot.web import waiting
-from bot.web.rendering import page
+from bot.web.rendering import page, qr_code
 from bot.web.views import Answer, Visit, view
 from bot.webpush import store as subscriptions
 from core.config import variable_of
@@ -55,11 +53,9 @@ def show_topic(visit: Visit) -> web.Response:
     if not settings.ntfy_url:
         raise BadInput("ntfy is not set up.")
     topic = Topic.of(settings)
-    code = segno.make(checks.subscribe_link(settings)).svg_inline(
-        omitsize=True, light="#fff", svgclass="code", title="The topic as a QR code"
-    )
+    code = qr_code(checks.subscribe_link(settings), "The topic as a QR code")
     pieces = [topic.name[start : start + NAME_PIECE] for start in range(0, len(topic.name), NAME_PIECE)]
-    return page(visit, "topic.html", code=Markup(code), server=topic.server, pieces=pieces)
+    return page(visit, "topic.html", code=code, server=topic.server, pieces=pieces)
 
 
 @view("POST", "/setup/push/remove")

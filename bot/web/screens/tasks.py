@@ -66,7 +66,7 @@ def _facts(home: Home, task: Task) -> str:
 
 @view("POST", "/lists/tasks")
 def add(visit: Visit) -> Answer:
-    return web_commands.call(visit, "task", **web_commands.changed(visit, "task"))
+    return web_commands.submit(visit, "task")
 
 
 @view("GET", "/lists/task")
@@ -94,11 +94,9 @@ def _written(home: Home, instant: float | None) -> str:
 @view("POST", "/lists/task")
 def edit(visit: Visit) -> Answer:
     changes = web_commands.changed(visit, "edit")
-    if not changes:
-        return Answer(go="/lists/tasks")
     if "on" in changes:  # this field also holds the slot, so a day with no time takes the slot away
         changes["at"] = ""
-    return web_commands.call(visit, "edit", go="/lists/tasks", id=visit.get("id"), **changes)
+    return web_commands.save(visit, "edit", changes, go="/lists/tasks", id=visit.get("id"))
 
 
 @view("GET", "/lists/routines")

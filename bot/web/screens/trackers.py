@@ -42,7 +42,7 @@ def listing(visit: Visit) -> web.Response:
 
 @view("POST", "/lists/trackers")
 def add(visit: Visit) -> Answer:
-    return web_commands.call(visit, "track", **web_commands.changed(visit, "track"))
+    return web_commands.submit(visit, "track")
 
 
 @view("GET", "/lists/tracker")
@@ -91,7 +91,7 @@ def edit(visit: Visit) -> Answer:
 @view("POST", "/lists/tracker/log")
 def log(visit: Visit) -> Answer:
     name = trackers.get(visit.home, visit.get("id")).name
-    return web_commands.call(visit, "log", name=name, **web_commands.changed(visit, "log"))
+    return web_commands.submit(visit, "log", name=name)
 
 
 @view("POST", "/lists/tracker/stock")

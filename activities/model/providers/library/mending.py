@@ -94,9 +94,8 @@ class _Mended(httpx2.AsyncByteStream):
     async def __aiter__(self) -> AsyncIterator[bytes]:
         calls: list[Json] = []
         async for event in httpx2.EventSource(self.original, max_event_size=None):
-            if event.data.startswith(
-                "[DONE]"
-            ):  # the SDK hides this, the only sign that some replies are whole
+            # The SDK hides this, the only sign that some replies are whole.
+            if event.data.startswith("[DONE]"):
                 self.client.finish = self.client.finish or "stop"
                 yield b"data: [DONE]\n\n"
             elif event.data.strip():
