@@ -1,18 +1,16 @@
 """The timeline and replanning in Chromium, against the real `strix run`."""
 
-from datetime import UTC, datetime
-
 from playwright.async_api import expect
 
 from state import commands
 from state.tasks import tasks
 from tests.web.browsing import browsing
+from tests.web.every_screen import mid_morning
 from tests.web.test_in_a_browser import by_keyboard
 
 
 async def test_the_day_is_replanned_by_keyboard_on_a_phone(stage):
-    hours = (datetime.now(UTC).hour - 10 + 14) % 24 - 14  # a zone in which it is mid-morning
-    stage.env["STRIX_TIME_ZONE"] = f"Etc/GMT{hours:+d}"
+    stage.env["STRIX_TIME_ZONE"] = mid_morning()
     await stage.start()
     for name, arguments in (
         ("event", {"title": "Dentist", "when": "today 15:00", "leave_before": "30m"}),

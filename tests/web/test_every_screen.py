@@ -1,4 +1,4 @@
-"""Every screen fits a phone and passes axe: empty in the light, and full in the dark."""
+"""Every screen fits a phone and passes axe: empty in the light, and full in the dark. Now also fits a desktop."""
 
 import pytest
 from playwright.async_api import expect
@@ -7,7 +7,7 @@ from bot import local
 from bot.web import serving
 from bot.web.views import PUBLIC
 from tests.web import every_screen
-from tests.web.browsing import ring
+from tests.web.browsing import browsing, do, ring
 
 NOT_PAGES = {"/now/ping", "/chat/waits", "/files", "/lists/csv"}
 
@@ -36,6 +36,19 @@ async def test_every_screen(phone):
 
     await tabs_take_one_line(phone)
     await now_has_one_first_thing(phone)
+
+
+async def test_a_desktop_has_the_screens_at_the_side_and_the_day_beside_the_first_thing(site):
+    do(site.home, "task", text="Fill in the passport form", on="today")
+    do(site.home, "event", title="Dentist", when="today 15:00")
+    async with browsing(site, "desktop") as app:
+        parts = [app.page.locator(name) for name in (".screens", ".hero", "#day")]
+        screens, first, day = [await part.bounding_box() for part in parts]
+        assert screens["x"] + screens["width"] <= first["x"]
+        assert first["x"] + first["width"] <= day["x"]
+        await app.is_accessible()
+        await tabs_take_one_line(app)
+        await app.is_accessible()
 
 
 async def tabs_take_one_line(app):

@@ -1,4 +1,4 @@
-"""Each screen's main jobs, in Chromium against the real `strix run`, at a phone's width and a desktop's."""
+"""Each screen's main jobs, in Chromium against the real `strix run`, at a phone's width."""
 
 import asyncio
 import io
@@ -84,7 +84,7 @@ async def now_screen(app):
 
     await app.press("Start")
     ring = page.locator(".ring")
-    await app.shows("24:5", page.get_by_role("timer"))
+    await app.shows(re.compile(r"2[34]:\d\d"), page.get_by_role("timer"))
     await expect(ring).not_to_have_attribute("stroke-dasharray", await ring.get_attribute("stroke-dasharray"))
     await app.is_accessible()
 

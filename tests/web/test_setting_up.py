@@ -61,8 +61,6 @@ async def test_a_newcomer_sets_everything_up(app, model, discord, phone, tmp_pat
     assert not home.settings.push_words
     await expect(page.locator("#new-topic")).to_have_count(0)  # the form has been redrawn in its saved shape
     await app.shows("test notification", page.locator("#push .verdict"))
-    await step(app, "Time zone", "Unknown", "alert", zone="Mars")
-    await step(app, "Time zone", "Asia/Tokyo", zone="tokyo")
     await step(app, "Quiet hours", "Quiet from 23:00 to 07:30", start="23:00", end="07:30")
     await step(app, "Budget", "must be", "alert", usd="lots")
     await step(app, "Budget", "$2.50", usd="2.5")
@@ -88,6 +86,9 @@ async def test_a_newcomer_sets_everything_up(app, model, discord, phone, tmp_pat
     await app.open("Now")
     await app.shows("<i>Dentist</i>", page.locator("#day"))
     await app.open("Set-up")
+    # The zone comes last, so that nothing above depends on the hour in Tokyo.
+    await step(app, "Time zone", "Unknown", "alert", zone="Mars")
+    await step(app, "Time zone", "Asia/Tokyo", zone="tokyo")
     await app.press("Add a device")
     link = await page.locator("#link pre").inner_text()
     await app.open("Set-up")
