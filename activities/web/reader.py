@@ -179,8 +179,6 @@ def _bare(markup: str, url: str) -> Found:
 
 def read(kind: str, data: bytes, charset: str = "", url: str = "") -> Found:
     """Ends the process, with a sentence, if it cannot."""
-    logging.disable()
-    warnings.simplefilter("ignore")
     try:
         return {"html": html, "feed": feed, "pdf": pdf, "docx": docx, "xlsx": xlsx}[kind](data, charset, url)
     except Exception as error:
@@ -188,6 +186,8 @@ def read(kind: str, data: bytes, charset: str = "", url: str = "") -> Found:
 
 
 def main(source: str, target: str, kind: str, charset: str, url: str) -> None:
+    logging.disable()
+    warnings.simplefilter("ignore")
     text, links = read(kind, Path(source).read_bytes(), charset, url)
     Path(target).write_text(json.dumps({"text": text, "links": links}))
 

@@ -40,8 +40,8 @@ def succeeded(home: Home, run: str, path: str) -> None:
 
 
 def failed(home: Home, run: str, cause: str) -> None:
+    """The workflow ends the run. Were it ended here, a quick retry would be ended again by the failed try."""
     with home.ledger.transaction():
-        runs.end(home, run, "failed", "failed", cause)
         try_again(home, clock.now() + HOUR)
         failures = home.ledger.get(FAILURES, 0) + 1
         home.ledger.put(FAILURES, failures)

@@ -226,6 +226,6 @@ async def test_an_approved_command_can_be_stopped_while_it_runs(strix, model):
     await strix.say("Fetch it")
     commands.run(commands.Request(home), "approve a1")
     await until(is_held)
-    assert commands.run(commands.Request(home), "stop").text.startswith("Stopped “")
+    assert commands.run(commands.Request(home), "stop").text == "Stopped."
     await until(lambda: not is_held())
     assert len(runs.latest(home)) == 1  # no turn follows it up

@@ -58,7 +58,9 @@ def test_one_that_keeps_failing_is_told_once(wall, home):
     for _ in range(10):
         wall.now += 3600
         daily.start_due(home)
-        daily.failed(home, runs.running(home)[0].id, "The disk is gone.")
+        (run,) = runs.running(home)
+        daily.failed(home, run.id, "The disk is gone.")
+        runs.end(home, run.id, "failed")
     assert (
         home.ledger.value("SELECT count(*) FROM outbox WHERE text LIKE '%keeps failing. The disk is gone%'")
         == 1

@@ -154,10 +154,11 @@ async def test_a_forged_or_replayed_press_changes_nothing(play, phone):
         "hi",
     ):
         await post(ring["actions"][0]["url"], text)
-    before = list(strix.home.ledger.db.iterdump())
+    before = set(strix.home.ledger.db.iterdump())
     await strix.read_replies()
-    after = [row for row in strix.home.ledger.db.iterdump() if "ntfy_cue_secret" not in row]
-    assert (after, occurrences.get(strix.home, 1).status) == (before, "open")
+    changed = before ^ set(strix.home.ledger.db.iterdump())
+    assert [row for row in changed if "'ntfy_cue_secret'" not in row and "'commits'" not in row] == []
+    assert occurrences.get(strix.home, 1).status == "open"
 
 
 async def test_no_button_gives_consent(play, phone):

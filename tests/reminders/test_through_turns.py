@@ -225,7 +225,7 @@ async def test_one_set_without_the_model_swallows_no_other(strix, model, second,
 
 async def test_a_request_that_code_cannot_read_is_said_to_be_unset(strix, model):
     model.script(error(402), silence())
-    assert "No reminder is set yet" in (await strix.say("ping me when the pizza is done"))[-1]
+    assert "No reminder is set yet" in (await strix.say("remind me when the pizza is done"))[-1]
 
 
 async def test_time_counts_from_the_message_with_the_time_in_it(stopped, model):

@@ -112,7 +112,7 @@ async def test_saying_a_cue_rings_without_the_model_and_other_words_are_left_to_
     await strix.say("remind me about the bins when I get home")
     model.script(say("Safe trip."))
     await strix.say("I'm not home")
-    assert "with cue)\nhome" in model.requests[-1].text
+    assert "call give_cue)\nhome" in model.requests[-1].text
     await strix.say("I’m back home!")
     await until(lambda: "bins" in strix.said()[-1])
     assert len(model.requests) == 2

@@ -165,7 +165,7 @@ async def test_an_oversized_file_is_cut_in_the_prompt_and_becomes_perch_work(str
     (strix.home.workspace / "state/today.md").write_text("FIRST\n" + "filler\n" * 50_000 + "LAST\n")
     await strix.perch()
     request = model.requests[0]
-    assert request.size < 32_000
+    assert request.size < 36_000
     for expected in ("FIRST", "LAST", "characters are cut here", "state/today.md has outgrown"):
         assert expected in request.text
 

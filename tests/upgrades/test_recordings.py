@@ -9,6 +9,7 @@ import pytest
 from drill.stage import until
 from state.home import Home
 from state.jobs import jobs
+from state.ledger.formats import format_version
 from state.memory import journal
 from state.memory.blocks import open_blocks
 from state.messaging import outbox
@@ -39,12 +40,13 @@ async def test_the_replay_notices_a_changed_workflow(monkeypatch):
     assert any("reminder" in name for name in await replay.failures(RECORDINGS[0] / "histories"))
 
 
-def test_every_workflow_type_is_recorded():
+def test_every_workflow_type_and_this_format_are_recorded():
     histories = [json.loads(path.read_text()) for folder in RECORDINGS for path in folder.glob("histories/*")]
     starts = [entry["history"]["events"][0]["workflowExecutionStartedEventAttributes"] for entry in histories]
     assert {kind.__name__ for kind in registry.workflows()} <= {
         start["workflowType"]["name"] for start in starts
     }
+    assert any(folder.name.startswith(f"format-{format_version()}") for folder in RECORDINGS)
 
 
 @each
