@@ -39,7 +39,7 @@ def close_run(ending: Ending) -> None:
         runs.flag_stopped(home, ending.run)  # a command that lost its heartbeats may still be running
         cause = home.settings.redact(ending.cause) if status == "failed" else ""
         runs.end(home, ending.run, status, "stopped" if status == "cancelled" else "failed", cause)
-        if status == "failed":
+        if status == "failed" and stored.rules.tells_of_failure:
             advice = (
                 f"If the person must act, tell them; `strix retry {runs.short(home, ending.run)}` resumes it."
             )

@@ -1,3 +1,4 @@
+import gc
 import os
 import socket
 import subprocess
@@ -14,6 +15,11 @@ from tests.support.quick import pytest_collection_modifyitems as pytest_collecti
 from tests.support.running import Running
 from tests.support.template import ledgers_from_a_template as ledgers_from_a_template
 from workers import embedded
+
+
+def pytest_collection_finish():
+    """All that is imported by now stays, so the collector need not walk it again and again."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -33,7 +39,8 @@ def temporal(tmp_path_factory):
     port, folder = free_port(), tmp_path_factory.mktemp("temporal")
     with (folder / "log").open("wb") as log:
         command = embedded.command(folder / "temporal.db", port, "tests.invalid")
-        server = subprocess.Popen(command, env=embedded.environment(), stdout=log, stderr=log)
+        environment = embedded.environment() | {"GOGC": "400"}  # the tests are short of time, not of memory
+        server = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
     while True:
         assert server.poll() is None, (folder / "log").read_text()
         with socket.socket() as probe:

@@ -47,7 +47,7 @@ KINDS = {
     "mail": Kind(tries=6, recalls=False, journals=False, tells_of_failure=False, shut_in=True),
     "command": Kind("Command", ""),
     "change": Kind("PrepareChange", ""),
-    "backup": Kind("Backup", ""),
+    "backup": Kind("Backup", "", tells_of_failure=False),
 }
 
 

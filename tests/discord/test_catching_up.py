@@ -114,6 +114,8 @@ async def test_a_reaction_seen_by_the_backfill_and_live_counts_once(discord, bot
     await until(listing.reached.is_set)
     discord.react(message, "👍")
     discord.release()
+    # The catching up may find a marker among the messages, before it has looked for reactions.
+    await until(lambda: bot.home.ledger.one("SELECT 1 FROM messages WHERE kind = 'reaction'"), 20)
     assert await bot.texts() == ["hello", "👍"]
 
 

@@ -45,7 +45,10 @@ async def test_a_resting_chore_is_stirred_at_the_next_glance(home, cause):
     assert stirred.is_set()
 
 
-def test_a_reminder_is_expected_before_the_rest_in_which_it_comes_due(home):
+def test_a_reminder_is_expected_before_the_rest_in_which_it_comes_due(home, monkeypatch):
+    monkeypatch.setattr(
+        sweep, "LOOPS", {"Reminder": sweep.LOOPS["Reminder"]}
+    )  # a new home's Day is due at once
     due = time.time() + 60
     reminders.add(home, "take the tablets", When.at(due))
     assert not sweep.is_any_due(home, due - 2)

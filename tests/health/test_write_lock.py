@@ -49,8 +49,8 @@ async def test_a_step_that_is_cancelled_while_it_waits_for_the_lock_does_not_kee
     def ring_due(home):
         if steps:
             return real(home)
-        if not activity.in_activity():
-            return None  # on a busy machine the sweep would ring it first, and leave no step to cancel
+        if not (activity.in_activity() and activity.info().activity_type == "ring"):
+            return None  # on a busy machine the sweep or Day would ring it first, and leave no step to cancel
         steps.append(contextvars.copy_context())
         locked.wait(60)
         try:

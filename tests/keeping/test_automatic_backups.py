@@ -39,7 +39,7 @@ async def test_the_day_starts_one_as_a_run_that_can_fail_and_be_retried(stopped,
     disk.mkdir()
     runs.retry(home, run.id)
     assert (await stopped.ended(run.id)).detail == str(backups.listing(home, home.id)[0].path)
-    assert [run.status for run in runs.latest(home)] == ["completed"]
+    assert [(run.id, run.status) for run in runs.latest(home)] == [(run.id, "completed")]
 
 
 def test_one_is_due_each_day_but_not_of_an_empty_home(wall, home):

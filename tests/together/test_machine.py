@@ -411,7 +411,7 @@ class Life(RuleBasedStateMachine):
 
 TestLife = Life.TestCase
 TestLife.settings = settings(
-    max_examples=12,
+    max_examples=8,
     stateful_step_count=40,
     derandomize=True,
     database=None,

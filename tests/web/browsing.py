@@ -103,6 +103,9 @@ class App:
         assert not serious, [
             (self.page.url, node["html"], node["failureSummary"]) for v in serious for node in v["nodes"]
         ]
+        await self.fits_the_screen()
+
+    async def fits_the_screen(self):
         width = await self.page.evaluate("document.documentElement.scrollWidth")
         assert width <= self.page.viewport_size["width"], self.page.url
 

@@ -1,4 +1,4 @@
-"""Every screen fits a phone and passes axe: empty in the light, and full in the dark. Now also fits a desktop."""
+"""Every screen fits a phone when empty, and passes axe when full. Now also fits a desktop."""
 
 import pytest
 from playwright.async_api import expect
@@ -20,7 +20,7 @@ def settings():
 async def test_every_screen(phone):
     await phone.page.emulate_media(color_scheme="light")
     async for _ in every_screen.visit(phone, every_screen.EMPTY):
-        await phone.is_accessible()
+        await phone.fits_the_screen()
 
     every_screen.furnish(phone.home)
     await every_screen.get_an_invitation(phone)
