@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from tests.support.calendars import ics
+from drill.calendars import ics
 from tests.support.mail import forwarded, invitation, letter
 
 SENTENCE = "Der Ausflug nach Köln ist am Freitag."

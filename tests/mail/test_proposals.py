@@ -7,6 +7,7 @@ from activities.tools.base import Call, NeedsApproval
 from bot import alerts
 from core.errors import BadInput
 from core.messages import Post
+from drill.calendars import event, ics, timed
 from drill.fakes.anthropic import FakeModel
 from state import commands
 from state.day import duties, zone_changes
@@ -18,7 +19,6 @@ from state.messaging.channels import Route
 from state.runs import runs, spend
 from state.sources import store
 from state.tasks import tasks
-from tests.support.calendars import event, ics, timed
 from tests.support.hands import Turn, configure
 from tests.support.mail import forwarded, invitation, letter
 

@@ -10,6 +10,7 @@ import pytest
 
 from activities.sources.kinds import calendar, mailbox
 from core import clock
+from drill import calendars as caldav
 from drill.dovecot import PASSWORD
 from drill.fakes.anthropic import call, calls, hang, text
 from drill.stage import until
@@ -19,7 +20,6 @@ from state.mail.mailboxes import Folder
 from state.proposals import proposals
 from state.reminders import reminders
 from state.sources import store
-from tests.support import calendars as caldav
 from tests.support.hands import serving
 from tests.support.mail import forwarded, invitation, letter
 

@@ -5,6 +5,7 @@ import time
 
 import aiohttp
 
+from drill.calendars import ics, timed
 from drill.fakes.anthropic import call, calls, say, silence
 from drill.fakes.discord import FakeDiscord
 from drill.stage import Stage, until
@@ -12,7 +13,6 @@ from state.host import temporal_history
 from state.reminders import reminders
 from state.runs import approvals, runs
 from state.transfer import automatic
-from tests.support.calendars import ics, timed
 from tests.support.memory import traces
 
 NAME = "Zelda Quint"

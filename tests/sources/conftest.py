@@ -6,10 +6,10 @@ import pytest
 from activities.sources import polling
 from activities.sources.kinds import calendar as reading
 from core import clock
+from drill.calendars import ics
 from state import commands
 from state.calendars import calendars, events
 from state.reminders import anchors, firing, reminders
-from tests.support.calendars import ics
 from tests.support.hands import new_home, serving
 
 BERLIN = ZoneInfo("Europe/Berlin")

@@ -8,12 +8,12 @@ from aiohttp import web
 from activities.sources import polling
 from activities.sources.kinds import calendar as reading
 from core.errors import BadInput
+from drill.calendars import PASSWORD, USER, event, ics, radicale, timed
 from state.calendars import agenda, calendars, events
 from state.calendars.calendars import Address
 from state.memory import forget
 from state.memory.sentences import Phrase
 from state.transfer.backup import backup
-from tests.support.calendars import PASSWORD, USER, event, ics, radicale, timed
 from tests.support.hands import redirect, serving
 from tests.support.memory import traces
 

@@ -5,11 +5,11 @@ import time
 
 import pytest
 
+from drill.calendars import PASSWORD, USER, radicale
 from drill.stage import until
 from state.calendars import events
 from state.reminders import reminders
 from state.sources import store
-from tests.support.calendars import PASSWORD, USER, radicale
 from tests.support.hands import configure
 from workers import connection
 

@@ -6,12 +6,12 @@ import pytest
 
 from activities.tools.base import NeedsApproval
 from core.errors import BadInput
+from drill.calendars import timed
 from state.calendars import events, links
 from state.day import today, zone_changes
 from state.messaging import outbox
 from state.reminders import open_reminders, rules
 from state.runs import runs
-from tests.support.calendars import timed
 from tests.support.hands import Turn
 
 

@@ -12,7 +12,7 @@ import pytest
 import recurring_ical_events
 
 from activities.sources import ical_reader
-from tests.support.calendars import event, ics
+from drill.calendars import event, ics
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 

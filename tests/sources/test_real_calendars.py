@@ -9,8 +9,8 @@ from aiohttp import web
 
 from activities.sources import ical_reader
 from activities.sources.kinds import calendar as reading
+from drill.calendars import event, ics, timed
 from state.calendars import calendars
-from tests.support.calendars import event, ics, timed
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 YEAR = (datetime(2027, 1, 1, tzinfo=UTC).timestamp(), datetime(2028, 1, 1, tzinfo=UTC).timestamp())

@@ -4,10 +4,10 @@ import pytest
 
 from core.errors import BadInput
 from core.words import holds_words
+from drill.calendars import event, stamp, timed
 from state import commands
 from state.calendars import calendars, events
 from state.reminders import actions, anchors, cues, open_reminders, ties
-from tests.support.calendars import event, stamp, timed
 
 
 def dentist(start, *lines):

@@ -13,9 +13,9 @@ from activities.sources import polling
 from activities.sources.kinds import calendar as reading
 from core.errors import BadInput
 from core.launching import STRIX
+from drill.calendars import PASSWORD, USER, radicale, timed
 from state import commands
 from state.calendars import calendars, copies, events
-from tests.support.calendars import PASSWORD, USER, radicale, timed
 from tests.support.hands import new_home
 
 ALARM = ("BEGIN:VALARM", "ACTION:DISPLAY", "DESCRIPTION:Go", "TRIGGER:-PT5M", "END:VALARM")

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from email.message import EmailMessage
 
 from core import clock
-from tests.support.calendars import ics, timed
+from drill.calendars import ics, timed
 
 _numbers = itertools.count()
 

@@ -18,6 +18,7 @@ from activities.sources import polling
 from activities.sources.kinds import calendar as reading
 from core import clock
 from core.errors import BadInput
+from drill.calendars import ics, timed
 from state import commands, kinds
 from state.calendars import calendars
 from state.changes import record
@@ -34,7 +35,6 @@ from state.tasks import task_changes
 from state.trackers import refills, stock, trackers
 from state.transfer import backup, restore
 from tests.reminders.conftest import Day
-from tests.support.calendars import ics, timed
 
 pytestmark = [pytest.mark.offline, pytest.mark.slow]
 

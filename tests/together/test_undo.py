@@ -3,13 +3,13 @@
 import pytest
 
 from core.errors import BadInput
+from drill.calendars import timed
 from state import commands
 from state.calendars import calendars
 from state.day import zone_changes
 from state.reminders import occurrences, open_reminders, reminders
 from tests.reminders.conftest import day
 from tests.sources.conftest import life
-from tests.support.calendars import timed
 
 pytestmark = pytest.mark.offline
 __all__ = ["day", "life"]

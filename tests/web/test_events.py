@@ -1,7 +1,7 @@
 """Appointments on the web."""
 
+from drill.calendars import PASSWORD, USER, radicale
 from state.calendars import copies, events
-from tests.support.calendars import PASSWORD, USER, radicale
 
 
 async def test_one_is_added_changed_dropped_and_brought_back(owner, home):
