@@ -14,7 +14,7 @@ import click
 
 from cli.output import json_option, print_json, print_table
 from core.errors import BadInput, StrixError
-from drill import day, machine_off, setbacks, store, trouble
+from drill import day, machine_off, plots, setbacks, store, trouble
 from drill.tally import Line
 
 USUAL_FAULTS = sum(trouble.KINDS.values())  # enough for every kind
@@ -60,6 +60,8 @@ def drill(
         raise BadInput("Give --faults or --kills, not both.")
     rounds = kills or faults or USUAL_FAULTS
     seed = secrets.randbelow(10**6) if seed is None else seed
+    if not (kills or plots.can_play_mail()):
+        click.echo("Mail is left out, since it needs Dovecot and Radicale.", err=True)
     folder = Path(tempfile.mkdtemp(prefix="strix-drill-"))
     with click.progressbar(length=rounds, label=f"Drill with seed {seed}", file=sys.stderr) as bar:
         try:

@@ -5,7 +5,7 @@ import random
 import time
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import cycle
@@ -16,6 +16,7 @@ import aiohttp
 from drill import plots, script, store, tally
 from drill.fakes.anthropic import FakeModel
 from drill.fakes.discord import FakeDiscord
+from drill.plots.plot import Plot
 from drill.stage import Stage, until
 from drill.tally import Arrival, Asked, Line
 from drill.trouble import Trouble
@@ -60,8 +61,9 @@ async def run(
     with FakeDiscord() as discord:
         async with FakeModel() as model, Site() as site:
             settings |= model.env | discord.env | plots.SETTINGS | {"STRIX_PRIVATE_HOSTS": site.address}
-            async with Stage(folder / "home", settings) as stage:
-                day = Day(stage, model, discord, seed, site if every_kind else None)
+            stage = Stage(folder / "home", settings)
+            async with plots.every(stage, discord, site) if every_kind else nullcontext([]) as played, stage:
+                day = Day(stage, model, discord, seed, played)
                 await day.begin(without)
                 for _ in range(kills):
                     await day.round(day.trouble.draw() if every_kind else "kill")
@@ -78,7 +80,7 @@ def together(reports: list[Report]) -> Report:
 
 class Day:
     def __init__(
-        self, stage: Stage, model: FakeModel, discord: FakeDiscord, seed: int, site: Site | None = None
+        self, stage: Stage, model: FakeModel, discord: FakeDiscord, seed: int, played: list[Plot]
     ) -> None:
         self.stage, self.model, self.discord = stage, model, discord
         self.random = random.Random(seed)
@@ -91,7 +93,7 @@ class Day:
         self.faults = self.trouble.counts
         self.witness = Witness(stage)
         self.watching: asyncio.Task[None] | None = None
-        self.plots = plots.every(stage, discord.texts, site) if site else []
+        self.plots = played
         self.discord_is_down = False
         model.respond = self.script.respond
 
@@ -113,6 +115,7 @@ class Day:
             self._trouble_the_services()
         for _ in range(self.random.randint(1, 3)):
             await self._ask()
+        self._send_for_plots()
         await asyncio.sleep(self.random.expovariate(3))
         await self.trouble.cause(kind)
 
@@ -128,9 +131,14 @@ class Day:
     async def _has_settled(self) -> bool:
         await self._recover()
         await asyncio.gather(*(plot.step() for plot in self.plots if plot.is_under_way))
+        self._send_for_plots()
         return not any(plot.is_under_way for plot in self.plots) and not any(
             line.lost for line in await self._tally()
         )
+
+    def _send_for_plots(self) -> None:
+        for plot in self.plots:
+            plot.send()
 
     async def _ask(self) -> None:
         via = self.random.choices(["discord", "http", "exec"], [5, 4, 1])[0]

@@ -1,4 +1,4 @@
-"""A real Dovecot on a scratch maildir, for the tests and the benchmark of mail."""
+"""A real Dovecot on a scratch maildir, for the drill, the tests and the benchmark of mail."""
 
 import grp
 import itertools
@@ -104,15 +104,18 @@ class Dovecot:
         return config
 
 
+def program() -> str | None:
+    return shutil.which("dovecot", path=f"{os.environ['PATH']}:/usr/sbin")
+
+
 @asynccontextmanager
 async def running(certificate: bytes = b"") -> AsyncIterator[Dovecot]:
     """Dovecot will not read mail as root, so its folder is one that the user `nobody` can reach."""
-    program = shutil.which("dovecot", path=f"{os.environ['PATH']}:/usr/sbin")
-    if not program:
+    if not (found := program()):
         raise RuntimeError("Dovecot is not installed. Install dovecot-imapd.")
     with tempfile.TemporaryDirectory(prefix="dovecot-", ignore_cleanup_errors=True) as name:
         server = Dovecot(Path(name))
-        with subprocess.Popen([program, "-F", "-c", server.configure(certificate)]) as process:
+        with subprocess.Popen([found, "-F", "-c", server.configure(certificate)]) as process:
             try:
                 await until(lambda: process.poll() is not None or server.is_up())
                 if process.poll() is not None:

@@ -24,6 +24,8 @@ COMMANDS = "state/drill-commands.txt"
 END_OF_NOTES = "(end)"
 DELAY_SECONDS = 4
 _TASK = re.compile(r"task-(\d+)-(plain|note|shell|bell|job|fired)")
+_TOPIC = re.compile(r"look into topic-(\d+)")
+_VISIT = re.compile(r"Your (visit-\d+) is at ([\dT:+-]+)")
 _MESSAGE_ID = re.compile(r", message (\d+)\]")
 
 
@@ -49,16 +51,22 @@ class Script:
         return self.random.choices([reply, cut_stream(reply), drop_connection()], [18, 1, 1])[0]
 
     def _decide(self, request: Request) -> Reply:
+        if request.tools == ["propose"]:
+            return _propose(request)
         blocks = [block for message in request.body["messages"] for block in message["content"]]
         opening = blocks[0]["text"].rpartition("\n# Now\n")[2]
         uses = [block for block in blocks if block["type"] == "tool_use"]
         if "A perch tick woke you" in opening:
             return self._tick(uses)
+        if "They asked for the work below" in opening:
+            return _study(opening, uses)
         self._note_commands(uses, blocks)
         heard = [opening, *(block["text"] for block in blocks[1:] if block["type"] == "text")]
         tasks = [(int(task[1]), task[2], _id_of(text)) for text in heard if (task := _TASK.search(text))]
         begun = json.dumps([use["input"] for use in uses if use["name"] != "send_message"])
         work = [_work(n, kind, id) for n, kind, id in tasks if kind in _WORK and f"task-{n}-" not in begun]
+        topics = (n for text in heard for n in _TOPIC.findall(text) if f'"study-{n}"' not in begun)
+        work += [call("start_work", goal=f"study-{number}") for number in topics]
         if work:
             return calls(*work[:8])
         answers = [f"{'ran' if kind == 'fired' else 'answer'}-{number}" for number, kind, _ in tasks]
@@ -77,6 +85,21 @@ class Script:
 
 
 _WORK = ("note", "shell", "bell", "job")
+
+
+def _propose(request: Request) -> Reply:
+    if request.step or not (visit := _VISIT.search(request.text)):
+        return silence()
+    return call(
+        "propose", proposals=[{"kind": "event", "text": visit[1], "when": visit[2], "quote": visit[0]}]
+    )
+
+
+def _study(opening: str, uses: list[dict]) -> Reply:
+    number = re.findall(r"study-(\d+)", opening)[-1]
+    if uses:
+        return say(f"report-{number}")
+    return call("write", path=f"state/research/notes-{number}.md", content="Findings.")
 
 
 def _id_of(message: str) -> int:

@@ -150,8 +150,9 @@ class Stage:
             self.process = None
         return bool(victims)
 
-    async def cli(self, *words: str) -> subprocess.CompletedProcess[str]:
-        options: dict[str, Any] = {"env": self.env, "cwd": self.root.parent, "stdin": subprocess.DEVNULL}
+    async def cli(self, *words: str, given: str = "") -> subprocess.CompletedProcess[str]:
+        """`given` is its standard input."""
+        options: dict[str, Any] = {"env": self.env, "cwd": self.root.parent, "input": given}
         return await asyncio.to_thread(
             subprocess.run, [*self.command, *words], capture_output=True, text=True, timeout=240, **options
         )
