@@ -119,7 +119,7 @@ def _read(home: Home, path: str) -> bytes:
 
 def _convert(kind: str, data: bytes, *arguments: str, limits: Limits | None = None) -> dict[str, Any]:
     """Converts in a capped process of its own, which gives its memory back and may crash on a bad file."""
-    command = [sys.executable, "-P", "-m", "activities.attachments_convert", "in", "out", kind, *arguments]
+    command = [sys.executable, "-P", str(helper.CHILD), "activities.attachments_convert", kind, *arguments]
     env = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}  # each thread's buffers would count towards the cap
     with tempfile.TemporaryDirectory(prefix="strix-") as name:
         folder = Path(name)

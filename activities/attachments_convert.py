@@ -1,16 +1,10 @@
-"""The child process behind `attachments`. It writes JSON to OUT, or a sentence on stderr.
-
-Usage: attachments_convert.py IN OUT KIND [ARGUMENT].
-"""
+"""The converter behind `attachments`. It runs in a capped process, but outside the sandbox."""
 
 import base64
 import io
 import json
-import logging
 import sys
-import warnings
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from activities.web import reader
@@ -113,15 +107,9 @@ def _refuse_if_long(container: Any) -> None:
                 raise StrixError(f"It is too long; up to {LONGEST_MINUTES} minutes are transcribed.")
 
 
-def main(source: str, target: str, kind: str, *arguments: str) -> None:
-    logging.disable()
-    warnings.simplefilter("ignore")
-    convert: Any = {"image": image, "pdf": pdf, "office": office, "voice": voice}[kind]
+def convert(data: bytes, kind: str, *arguments: str) -> str:
+    read: Any = {"image": image, "pdf": pdf, "office": office, "voice": voice}[kind]
     try:
-        Path(target).write_text(json.dumps(convert(Path(source).read_bytes(), *arguments)))
+        return json.dumps(read(data, *arguments))
     except StrixError as error:
         sys.exit(str(error))
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

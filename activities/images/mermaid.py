@@ -1,11 +1,7 @@
-"""Runs in the sandbox: renders Mermaid source as a PNG, and prints anything that the model should know.
-
-Usage: mermaid.py IN OUT.   It imports nothing of Strix, whose code is not in the sandbox.
-"""
+"""Runs in the sandbox: renders Mermaid source as a PNG, and prints anything that the model should know."""
 
 import re
 import sys
-from pathlib import Path
 
 LONGEST_SIDE = 3000
 # For a phone's screen, in the font that comes with the renderer, so that every machine draws the same.
@@ -39,18 +35,15 @@ def undrawable(source: str) -> str:
     return "".join(dict.fromkeys(c for c in source if not c.isascii() and ord(c) not in drawn))
 
 
-def main(source_path: str, target: str) -> None:
-    source = Path(source_path).read_text(encoding="utf-8")
+def convert(data: bytes) -> bytes:
+    source = re.sub(r"\r\n?", "\n", data.decode())
     if fenced := re.search(r"(?s)```(?:mermaid)?\n(.*?)```", source):
         source = fenced[1]
     try:
-        Path(target).write_bytes(render(source.strip()))
+        image = render(source.strip())
     except Exception as error:
         reason = re.split(r"\n\s+at ", str(error))[0]  # without the JavaScript stack
         sys.exit(f"Fix the diagram and try again. {reason[:800]}")
     if missing := undrawable(source):
         print(f"The font lacks {missing[:20]}, which may show as boxes. Use other characters.")
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+    return image

@@ -1,7 +1,6 @@
 """Has one mail parsed in the capped child process, and stores what comes of it in one transaction."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 from activities.sandbox import helper
@@ -14,10 +13,6 @@ from state.mail import mails
 from state.proposals import offering
 from state.proposals.offering import Sender, Statement
 
-_ACTIVITIES = Path(__file__).resolve().parents[1]
-_READER = _ACTIVITIES / "mail" / "parsing" / "main.py"
-_IMPORTED = [_READER.parent, _ACTIVITIES / "sources" / "ical_reader.py", _ACTIVITIES / "web" / "reader.py"]
-
 Parsed = dict[str, Any]  # a `parsing.message.Letter`
 
 
@@ -25,7 +20,7 @@ async def parse(home: Home, data: bytes, wanted: list[str], zone: str, *, attach
     """If an attachment meets a cap, the mail is read without its attachments."""
     options = {"zone": zone, "now": clock.now(), "wanted": wanted, "attachments": attachments}
     try:
-        found, _ = await helper.convert(home, _READER, data, json.dumps(options), imports=_IMPORTED)
+        found, _ = await helper.convert(home, "activities.mail.parsing.message", data, json.dumps(options))
     except StrixError:
         if not attachments:
             raise

@@ -3,13 +3,14 @@ and in the sandbox where there is one, so that a flaw in a parser reaches nothin
 
 import sys
 import tempfile
-from collections.abc import Sequence
 from pathlib import Path
 
 from activities.sandbox import bubblewrap
 from activities.sandbox.process import MB, Limits, Outcome
 from core.errors import StrixError
 from state.home import Home
+
+CHILD = Path(__file__).resolve().with_name("child.py")
 
 
 def limits_for(data: bytes) -> Limits:
@@ -18,28 +19,21 @@ def limits_for(data: bytes) -> Limits:
 
 
 async def convert(
-    home: Home,
-    script: Path,
-    data: bytes,
-    *arguments: str,
-    limits: Limits | None = None,
-    imports: Sequence[Path] = (),
+    home: Home, module: str, data: bytes, *arguments: str, limits: Limits | None = None
 ) -> tuple[bytes, str]:
-    """Runs `script IN OUT ARGUMENTS`, which of Strix needs only its `imports`; gives OUT and what it printed."""
+    """What the module's `convert(data, *arguments)` returns, and what it printed."""
     with tempfile.TemporaryDirectory(prefix="strix-") as name:
         folder = Path(name).resolve()
         (folder / "in").write_bytes(data)
         box = bubblewrap.Box(
             folder,
             writable=[folder],
-            readable=[script, *imports],
+            readable=[CHILD.parents[1]],  # so of Strix, a converter can import only from activities/
             hidden=[home.root],
             env={"OPENBLAS_NUM_THREADS": "1"},
             limits=limits or limits_for(data),
         )
-        outcome = await bubblewrap.run_anyhow(
-            [sys.executable, "-I", str(script), "in", "out", *arguments], box
-        )
+        outcome = await bubblewrap.run_anyhow([sys.executable, "-I", str(CHILD), module, *arguments], box)
         return result_of(outcome, folder / "out"), outcome.output.strip()
 
 

@@ -8,7 +8,6 @@ import asyncio
 import json
 import re
 from dataclasses import dataclass
-from pathlib import Path
 
 from activities.sandbox import helper
 from activities.sources import fetching, invitation
@@ -19,7 +18,7 @@ from state.calendars.agreeing import Version
 from state.calendars.copies import Copy
 from state.home import Home
 
-READER = Path(__file__).with_name("ical_reader.py")
+READER = "activities.sources.ical_reader"
 TRIES = 3  # for an event that is changed in the calendar just as Strix writes it
 _ALL_TIME = [(86_400, 7_000_000_000)]
 _REFUSALS = (400, 403, 405, 409, 413, 415, 422, 507)  # of this event; others may still be taken

@@ -1,10 +1,6 @@
 """Runs in the sandbox: turns iCalendar into lines of JSON, one for each time that an event takes place.
 
-Usage: ical_reader.py IN OUT ZONE SPANS FORGOTTEN NAMES.   Repeats are expanded within SPANS, a JSON list of [from, to].
-FORGOTTEN is JSON: under their salt, the digests of the titles and places that the person has had Strix forget.
-NAMES is a JSON list of the person's mail addresses and logins, by which what they declined is left out.
-The first line of OUT is the calendar with only what Strix uses, and the second says what could not be read.
-It imports nothing of Strix. One process reads one calendar, because icalendar caches zones by name.
+One process reads one calendar, because icalendar caches zones by name.
 """
 
 import hashlib
@@ -14,13 +10,11 @@ import os
 import re
 import signal
 import sys
-import warnings
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cache
-from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -495,16 +489,16 @@ def read(text: str, zone: ZoneInfo, spans: list[Span]) -> list[Any]:
     return [{"broken": broken, "unknown_zones": sorted(unknown)}, *entries]
 
 
-def main(source: str, target: str, zone: str, spans: str, forgotten: str, names: str) -> None:
+def convert(data: bytes, zone: str, spans: str, forgotten: str, names: str) -> str:
+    """The first line is the calendar with only what Strix uses, and the second says what could not be read.
+
+    The last three arguments are JSON. Repeats are expanded within `spans`, a list of [from, to]. `forgotten` has,
+    under their salt, the digests of the titles and places that the person has had Strix forget. `names` are the
+    person's mail addresses and logins, by which what they declined is left out.
+    """
     os.nice(5)  # a reminder or a reply comes first
-    warnings.simplefilter("ignore")
     try:
-        used = only_used(text_in(Path(source).read_bytes()), json.loads(forgotten), json.loads(names))
-        found = [used, *read(used, ZoneInfo(zone), json.loads(spans))]
+        used = only_used(text_in(data), json.loads(forgotten), json.loads(names))
+        return "\n".join(map(json.dumps, [used, *read(used, ZoneInfo(zone), json.loads(spans))]))
     except Exception as error:
         sys.exit(f"It is damaged or too large to read ({type(error).__name__}).")
-    Path(target).write_text("\n".join(map(json.dumps, found)))
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

@@ -1,19 +1,16 @@
 """Runs in the sandbox: turns a page or a feed into JSON with its lines, for comparing.
 
-Usage: page_reader.py IN OUT KIND CHARSET URL PART.   It imports nothing of Strix.
 Unlike the reader of `web_fetch` it keeps prices, buttons and labels, which are what people watch.
 """
 
 import hashlib
 import io
 import json
-import logging
 import os
 import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import cssselect2
@@ -247,15 +244,9 @@ def read(data: bytes, kind: str, charset: str, url: str, part: str) -> dict[str,
     return {"lines": lines}
 
 
-def main(source: str, target: str, *about: str) -> None:
+def convert(data: bytes, *about: str) -> str:
     os.nice(5)  # a reminder or a reply comes first
-    logging.disable()
     try:
-        found = read(Path(source).read_bytes(), *about)
+        return json.dumps(read(data, *about), ensure_ascii=False)
     except Exception as error:
         sys.exit(f"The page is damaged or too large to read ({type(error).__name__}).")
-    Path(target).write_text(json.dumps(found, ensure_ascii=False), encoding="utf-8", errors="replace")
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

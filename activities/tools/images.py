@@ -3,7 +3,6 @@
 import asyncio
 import importlib.util
 import re
-from pathlib import Path
 
 from activities.sandbox import helper
 from activities.sandbox.process import Limits
@@ -17,7 +16,7 @@ from state.workspace import workspace
 
 LARGEST_UPLOAD = 10 * workspace.MB  # the smallest of the channels' limits
 LONGEST_SOURCE = 20_000
-_RENDERER = Path(__file__).resolve().parent.parent / "images" / "mermaid.py"
+_RENDERER = "activities.images.mermaid"
 _DRAWING = Limits(seconds=60, file_mb=64, kept_bytes=2_000)  # even a small diagram is slow to lay out
 _CAN_DRAW = importlib.util.find_spec("mermaidx") is not None  # it has no wheel for some machines
 _SIGNATURES = {"png": rb"\x89PNG", "jpg": rb"\xff\xd8\xff", "gif": rb"GIF8", "webp": rb"(?s)RIFF....WEBP"}

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from activities.files import encodings
@@ -17,7 +16,6 @@ from core.errors import StrixError
 from core.text import decode, is_unicode, storable, with_lf
 from state.home import Home
 
-_READER = Path(__file__).resolve().with_name("reader.py")
 _SMALL_JSON = 2_000_000  # a larger one is shown as it came: parsed, it would take many times its size
 
 
@@ -37,7 +35,7 @@ async def readable(home: Home, body: bytes, media_type: str, charset: str = "", 
         return await asyncio.to_thread(_plain, body, charset)
     if kind == "html":
         body = await asyncio.to_thread(as_utf8, body, charset)
-    converted, _ = await helper.convert(home, _READER, body, kind, charset, url)
+    converted, _ = await helper.convert(home, "activities.web.reader", body, kind, charset, url)
     found = json.loads(converted)
     return Document(storable(found["text"]), [*found["links"], *links_in(found["text"])])
 

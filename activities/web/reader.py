@@ -1,23 +1,17 @@
-"""Runs in the sandbox: turns HTML, a feed, a PDF or an Office file into JSON with its text and links.
-
-Usage: reader.py IN OUT KIND CHARSET URL.   It imports nothing of Strix, whose code is not in the sandbox.
-"""
+"""Runs in the sandbox: turns HTML, a feed, a PDF or an Office file into JSON with its text and links."""
 
 import csv
 import io
 import json
-import logging
 import re
 import resource
 import sys
 import time
-import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 PDF_SECONDS = 45
@@ -185,12 +179,6 @@ def read(kind: str, data: bytes, charset: str = "", url: str = "") -> Found:
         sys.exit(f"That {kind.upper()} is damaged or too large to read ({type(error).__name__}).")
 
 
-def main(source: str, target: str, kind: str, charset: str, url: str) -> None:
-    logging.disable()
-    warnings.simplefilter("ignore")
-    text, links = read(kind, Path(source).read_bytes(), charset, url)
-    Path(target).write_text(json.dumps({"text": text, "links": links}))
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+def convert(data: bytes, kind: str, charset: str, url: str) -> str:
+    text, links = read(kind, data, charset, url)
+    return json.dumps({"text": text, "links": links})

@@ -2,9 +2,11 @@
 
 import base64
 import email
+import json
+import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from email.message import Message
 from zoneinfo import ZoneInfo
 
@@ -35,6 +37,11 @@ class Letter:
     is_bulk: bool = False  # and not wanted, so it has no text
     text: str = ""  # empty if there is nothing for the model
     note: str = ""  # what could not be read
+
+
+def convert(data: bytes, options: str) -> str:
+    os.nice(5)  # a reminder or a reply comes first
+    return json.dumps(asdict(read(data, Options(**json.loads(options)))))
 
 
 def read(data: bytes, options: Options) -> Letter:

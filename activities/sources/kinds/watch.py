@@ -3,7 +3,6 @@
 import asyncio
 import json
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -23,7 +22,7 @@ from state.watches.pages import Page
 from state.watches.watches import Watch, Wish
 
 PATIENCE = 3
-_READER = Path(__file__).resolve().parents[1] / "page_reader.py"
+_READER = "activities.sources.page_reader"
 
 
 @dataclass(frozen=True)
