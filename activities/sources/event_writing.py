@@ -18,7 +18,7 @@ from state.calendars.agreeing import Version
 from state.calendars.copies import Copy
 from state.home import Home
 
-READER = "activities.sources.ical_reader"
+READER = "activities.sources.ical.reader"
 TRIES = 3  # for an event that is changed in the calendar just as Strix writes it
 _ALL_TIME = [(86_400, 7_000_000_000)]
 _REFUSALS = (400, 403, 405, 409, 413, 415, 422, 507)  # of this event; others may still be taken

@@ -51,7 +51,7 @@ def _name(line: str) -> str:
 
 
 def _erase(home: Home, found: dict[Path, set[str]]) -> None:
-    # The reader in activities/sources/ical_reader.py makes the same digests.
+    # The reader in activities/sources/ical/lines.py makes the same digests.
     known, every = calendars.forgotten(home), set().union(*found.values())
     salt = next(iter(known), None) or secrets.token_hex(16)
     digests = {hmac.digest(salt.encode(), line.encode(), "sha256").hex()[:16] for line in every}

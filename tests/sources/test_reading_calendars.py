@@ -11,7 +11,8 @@ import icalendar
 import pytest
 import recurring_ical_events
 
-from activities.sources import ical_reader
+from activities.sources.ical import reader
+from activities.sources.ical.lines import text_in
 from drill.calendars import event, ics
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -37,8 +38,8 @@ def restored_signal():
 
 def read(data, span=SPRING):
     icalendar.use_zoneinfo()  # forgets the zones of the last calendar, as a new process would
-    text = ical_reader.text_in(data if isinstance(data, bytes) else data.encode())
-    return ical_reader.read(text, BERLIN, [tuple(moment.timestamp() for moment in span)])
+    text = text_in(data if isinstance(data, bytes) else data.encode())
+    return reader.read(text, BERLIN, [tuple(moment.timestamp() for moment in span)])
 
 
 def starts(*parts):
@@ -119,7 +120,7 @@ def test_an_unknown_zone_is_named():
     ],
 )
 def test_one_broken_series_costs_no_other_event(lines, cause, monkeypatch):
-    monkeypatch.setattr(ical_reader, "SERIES_CPU_SECONDS", 0.3)
+    monkeypatch.setattr(reader, "SERIES_CPU_SECONDS", 0.3)
     left_out, *entries = read(ics(event("bad", "Bad", *lines), GOOD))
     assert cause in left_out["broken"]["bad"]
     assert [entry[0] for entry in entries] == ["good"]
@@ -158,7 +159,7 @@ def test_what_is_no_whole_calendar_is_refused(data, cause):
 
 
 def test_each_calendar_that_the_libraries_ship_loads_as_they_read_it_or_is_refused_with_a_cause(monkeypatch):
-    monkeypatch.setattr(ical_reader, "SERIES_CPU_SECONDS", 1)
+    monkeypatch.setattr(reader, "SERIES_CPU_SECONDS", 1)
     compared = 0
     for path in SHIPPED:
         data = path.read_bytes()
@@ -184,4 +185,4 @@ def _by_the_libraries(data, span):
     except Exception:  # they give up on a whole file for a fault that Strix reads past
         return None
     kept = (one for one in found if one.get("STATUS") != "CANCELLED")
-    return {tuple(ical_reader.instant(one[name].dt, BERLIN) for name in ("DTSTART", "DTEND")) for one in kept}
+    return {tuple(reader.instant(one[name].dt, BERLIN) for name in ("DTSTART", "DTEND")) for one in kept}

@@ -7,7 +7,8 @@ from zoneinfo import ZoneInfo
 import pytest
 from aiohttp import web
 
-from activities.sources import ical_reader
+from activities.sources.ical import reader
+from activities.sources.ical.lines import only_used, text_in
 from activities.sources.kinds import calendar as reading
 from drill.calendars import event, ics, timed
 from state.calendars import calendars
@@ -18,8 +19,8 @@ YEAR = (datetime(2027, 1, 1, tzinfo=UTC).timestamp(), datetime(2028, 1, 1, tzinf
 
 def read(*parts, zone="Europe/Berlin", names=()):
     """Each entry as its title, its local start, its length in hours, and whether it is all day."""
-    text = ical_reader.only_used(ical_reader.text_in(ics(*parts).encode()), {}, names)
-    left_out, *entries = ical_reader.read(text, ZoneInfo(zone), [YEAR])
+    text = only_used(text_in(ics(*parts).encode()), {}, names)
+    left_out, *entries = reader.read(text, ZoneInfo(zone), [YEAR])
     signal.signal(signal.SIGVTALRM, signal.SIG_DFL)
     assert left_out == {"broken": {}, "unknown_zones": []}
     assert len({entry[:2] for entry in entries}) == len(entries)

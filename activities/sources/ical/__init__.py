@@ -1,0 +1,1 @@
+"""Reading iCalendar, in the sandbox."""
