@@ -64,7 +64,7 @@ async def _step(home: Home, name: str, step: int) -> StepResult:
     run = await asyncio.to_thread(_admit, home, name, step)
     if isinstance(run, StepResult):
         return run
-    await inputs.prepare(home, run, step)
+    await asyncio.to_thread(inputs.prepare, home, run, step)
     return await _ask_each(home, run, step)
 
 
@@ -75,7 +75,7 @@ def _admit(home: Home, name: str, step: int) -> Run | StepResult:
     run = runs.get(home, name)
     if run.status == "completed":  # reset in the UI after it was halted
         return StepResult(ends=True)
-    if halted := plan.reason_to_halt(home, name, step):
+    if halted := plan.reason_to_halt(home, run, step):
         return StepResult(ends=True, halted=halted)
     if not spend.allows_run(home, run):
         if not run.rules.waits_for_budget:
@@ -108,9 +108,7 @@ def _after_failure(home: Home, run: Run, step: int, model: str, fault: Fault) ->
     """None if the next model is to be asked."""
     if fault.kind in faults.UNAVAILABLE:
         fallback.rest(home, model, fallback.REST_SECONDS if fault.slow else fault.retry_after)
-    elif fault.kind == "tool" and refused_tools.leave_out(
-        home, model, _prefix(home, run, model)["tools"], fault
-    ):
+    elif fault.kind == "tool" and refused_tools.leave_out(home, run, model, fault):
         return durable.waiting(home.settings.redact(fault.cause), 0.1)
     else:
         error = recovery.react_to(home, run, step, fault)
@@ -126,9 +124,8 @@ async def _ask(home: Home, run: Run, step: int, model: str) -> StepResult | Faul
     settings, provider = home.settings, provider_for(model)
     if missing := provider.missing(settings, model):
         return Fault("no key", missing)
-    rates, request = await asyncio.to_thread(
-        lambda: (prices.of_model(settings, model), _request(home, run, step, model))
-    )
+    rates = await asyncio.to_thread(prices.of_model, settings, model)
+    request = await asyncio.to_thread(_request, home, run, step, model)
     about = {
         "gen_ai.operation.name": "chat",
         "gen_ai.provider.name": provider.name,
@@ -158,18 +155,13 @@ async def _insist(store: Callable[[], T]) -> T:
             await asyncio.sleep(2)
 
 
-def _prefix(home: Home, run: Run, model: str) -> dict[str, Any]:
-    frozen = json.loads(transcripts.prefix(home, run.prefix))
-    return frozen | {"tools": refused_tools.offered(home, model, frozen["tools"], run.started)}
-
-
 def _request(home: Home, run: Run, step: int, model: str) -> dict[str, Any]:
     settings = home.settings
     effort = {"output_config": {"effort": settings.effort}} if settings.effort else {}
     return {
         "model": model,
         "max_tokens": settings.max_tokens,
-        **_prefix(home, run, model),
+        **refused_tools.prefix_for(home, run, model),
         "messages": transcript.messages(home, run.id, step, model),
         "cache_control": {"type": "ephemeral"},  # moves along, so each step reads the one before
         **effort,
@@ -180,7 +172,8 @@ def _accept(home: Home, run: Run, step: int, answer: client.Answer, bill: dict[s
     stop_reason = answer.stop_reason or ""
     with home.ledger.transaction():
         result = plan.plan(home, run, step, answer.content, stop_reason).model_copy(update=bill)
-        transcript.store_reply(home, run.id, step, answer.content, stop_reason, result.model_dump_json())
+        reply = {"reply": json.dumps(answer.content), "stop_reason": stop_reason}
+        transcripts.update(home, run.id, step, reply | {"summary": result.model_dump_json()})
         provenance.note_reply(home, run.id, answer.content)
         runs.note_wait(home, run.id, "")
         if run.chatting:

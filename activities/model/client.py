@@ -36,7 +36,6 @@ class Answer:
     content: list[dict[str, Any]]
     stop_reason: str | None
     usage: dict[str, Any]
-    stop_details: dict[str, Any]
     fault: Fault | None = None
 
 
@@ -58,10 +57,9 @@ async def client_for(settings: Settings, model: str = "") -> Any:
 
 async def close(url: str) -> None:
     """Closes this loop's clients of a server that has gone."""
-    for key in [
-        key for key in _clients if key[0] is asyncio.get_running_loop() and f'"{url}"' in str(key[2])
-    ]:
-        await _clients.pop(key).close()
+    for key in list(_clients):
+        if key[0] is asyncio.get_running_loop() and f'"{url}"' in str(key[2]):
+            await _clients.pop(key).close()
 
 
 async def ask(settings: Settings, request: dict[str, Any], on_cancel: Callable[[Answer], None]) -> Answer:
@@ -90,7 +88,7 @@ async def ask(settings: Settings, request: dict[str, Any], on_cancel: Callable[[
 
 def _answer(request: Json, draft: Draft | None, seconds: float, fault: Fault | None = None) -> Answer:
     if draft is None:
-        return Answer([], None, {}, {}, fault)
+        return Answer([], None, {}, fault)
     whole = json.loads(storable(json.dumps(draft.message(), ensure_ascii=False)))  # half an emoji is lost
     content, reason, usage = whole["content"], whole.get("stop_reason"), whole["usage"]
     if not reason or not usage:  # the count comes last, so it is missing; thinking shows only as time
@@ -98,7 +96,7 @@ def _answer(request: Json, draft: Draft | None, seconds: float, fault: Fault | N
         usage.setdefault("input_tokens", _likely_tokens(request, medium=" " * 6000))
     details, shown = whole.get("stop_details") or {}, _shown(content, request)
     fault = fault or _cut_short(request, usage) or faults.of_stop(reason, details) or _flaw(shown)
-    return Answer(shown or [], reason, usage, details, fault)
+    return Answer(shown or [], reason, usage, fault)
 
 
 def _shown(content: list[Json], request: Json) -> list[Json] | None:
@@ -124,9 +122,8 @@ def _cut_short(request: Json, usage: Json) -> Fault | None:
 def _likely_tokens(request: Json, medium: str = "") -> int:
     """By its size, with each picture or file counted as `medium`."""
     sent = [block for turn in request["messages"] for block in turn["content"] if block["type"] != "thinking"]
-    return (
-        len(_MEDIA.sub(medium, json.dumps(request | {"messages": sent}, ensure_ascii=False))) // BYTES_A_TOKEN
-    )
+    text = json.dumps(request | {"messages": sent}, ensure_ascii=False)
+    return len(_MEDIA.sub(medium, text)) // BYTES_A_TOKEN
 
 
 def _flaw(content: list[Json] | None) -> Fault | None:

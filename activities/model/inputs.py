@@ -1,6 +1,5 @@
 """What a step adds to the transcript: the results of the step before, then the messages that joined."""
 
-import asyncio
 import json
 
 from activities import attachments, results
@@ -28,11 +27,7 @@ LAST_STEP = (
 )
 
 
-async def prepare(home: Home, run: Run, step: int) -> None:
-    await asyncio.to_thread(_prepare, home, run, step)
-
-
-def _prepare(home: Home, run: Run, step: int) -> None:
+def prepare(home: Home, run: Run, step: int) -> None:
     before = transcripts.get(home, run.id, step - 1)
     paused = before is not None and (
         before.stop_reason == "pause_turn" or transcript.awaits_server(json.loads(before.reply or "[]"))
@@ -42,16 +37,21 @@ def _prepare(home: Home, run: Run, step: int) -> None:
     joined = [] if paused else [m for m in conversation.of_run(home, run.id) if m.step is None]
     blocks = [block for message in joined for block in _shown(home, message)]
     with home.ledger.unsynced(), home.ledger.transaction():
-        transcript.begin(home, run.id, step, _opening(home, run, step, paused))
+        transcripts.begin(home, run.id, step, json.dumps(_opening(home, run, step, paused)))
         if joined:
-            transcript.extend(home, run.id, step, blocks)
+            transcript.set_input(home, run.id, step, transcript.input_of(home, run.id, step) + blocks)
         if run.waiting and not paused and clock.now() - run.started > STALE_SECONDS:
-            now = f"{WAITED} It is now {dated(clock.now(), home.zone())}; what you saw before may be out of date.)"
-            transcript.replace_note(home, run.id, step, WAITED, now)
+            _note_the_time(home, run, step)
         for message in joined:
             messages.mark_shown(home, message.id, step)
         if any(message.untrusted for message in joined):
             runs.mark_untrusted(home, run.id)
+
+
+def _note_the_time(home: Home, run: Run, step: int) -> None:
+    now = f"{WAITED} It is now {dated(clock.now(), home.zone())}; what you saw before may be out of date.)"
+    kept = [b for b in transcript.input_of(home, run.id, step) if not b.get("text", "").startswith(WAITED)]
+    transcript.set_input(home, run.id, step, [*kept, text_block(now)])
 
 
 def _opening(home: Home, run: Run, step: int, paused: bool) -> list[Block]:

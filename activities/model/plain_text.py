@@ -61,6 +61,5 @@ def _looks_up(name: str) -> bool:
 def _closing_text(content: list[Block]) -> str:
     """Without the "I'll look that up" before a search."""
     searches = [index for index, block in enumerate(content) if "tool_use_id" in block]
-    return transcript.text_of(content[searches[-1] + 1 :] if searches else content) or transcript.text_of(
-        content
-    )
+    closing = content[searches[-1] + 1 :] if searches else content
+    return transcript.text_of(closing) or transcript.text_of(content)

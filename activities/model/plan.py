@@ -6,10 +6,10 @@ from typing import Any
 from activities import results
 from activities.model import arguments, plain_text, transcript
 from activities.model.transcript import Block
-from activities.tools import registry, talk
+from activities.tools import registry
 from core.payloads import StepResult, ToolCall
 from state.home import Home
-from state.runs import runs, spend, tool_calls
+from state.runs import spend, tool_calls
 from state.runs.runs import Run
 
 MAX_CALLS = 60
@@ -74,14 +74,16 @@ def _planned(home: Home, run: Run, step: int, position: int, use: Use) -> ToolCa
     return ToolCall(quick=quick, arguments=results.preview(home.settings, use[1], 4_000), **where)
 
 
-def reason_to_halt(home: Home, run: str, step: int) -> str:
+def reason_to_halt(home: Home, run: Run, step: int) -> str:
     if step >= home.settings.max_steps:
         return f"it reached the limit of {home.settings.max_steps} steps"
-    if runs.get(home, run).kind == "work" and spend.of_run(home, run) >= home.settings.work_usd:
+    if run.kind == "work" and spend.of_run(home, run.id) >= home.settings.work_usd:
         return f"it reached the limit of ${home.settings.work_usd:.2f} for one piece of work"
-    if (turn := runs.get(home, run)).rules.shut_in:
-        is_capped = spend.calls_today(home, turn.kind) >= home.settings.mail_calls_per_day
+    if run.rules.shut_in:
+        is_capped = spend.calls_today(home, run.kind) >= home.settings.mail_calls_per_day
         return "it has had its calls" if step >= SHUT_IN_STEPS or is_capped else ""
-    if tool_calls.most_repeats(home, run) > MAX_REPEATS or talk.refused(home, run) >= MAX_REFUSED_REPLIES:
-        return "it kept repeating itself"
-    return ""
+    repeats, refused = (
+        tool_calls.most_repeats(home, run.id),
+        tool_calls.steps_withheld(home, run.id, "repeated"),
+    )
+    return "it kept repeating itself" if repeats > MAX_REPEATS or refused >= MAX_REFUSED_REPLIES else ""

@@ -9,11 +9,10 @@ from core.backoff import pause_after
 from state.home import Home
 from state.intake import outage, rescue
 from state.messaging import outbox
-from state.runs import kinds, runs, spend, transcripts
+from state.runs import runs, spend, transcripts
 from state.runs.runs import Run
 
 TELL_AFTER = 4  # failures; a blip is not worth a message
-TRIES = {name: kind.tries for name, kind in kinds.KINDS.items()}
 GARBLED_TRIES = 3
 UNAVAILABLE = "Unavailable"  # the type of a failure that says nothing of the model's skill
 LATER = "I will answer {}. Reminders still work."
@@ -28,14 +27,9 @@ def react_to(home: Home, run: Run, step: int, fault: Fault) -> ApplicationError:
         return failure(cause)
     failures = transcripts.count_failure(home, run.id, step)
     if fault.kind == "garbled":
-        note = CUT_OFF.format(cause)
-        return (
-            waiting(cause, 0.2)
-            if transcript.add_note(home, run.id, step, note, GARBLED_TRIES)
-            else failure(cause)
-        )
-    tries = TRIES.get(run.kind, run.rules.tries)
-    if tries is None:
+        may_try = transcript.add_note(home, run.id, step, CUT_OFF.format(cause), GARBLED_TRIES)
+        return waiting(cause, 0.2) if may_try else failure(cause)
+    if (tries := run.rules.tries) is None:
         return _wait_in_conversation(home, run, fault, cause, failures)
     if fault.kind != "outage":
         return failure(cause, UNAVAILABLE)

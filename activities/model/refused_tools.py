@@ -11,22 +11,25 @@ from core import clock
 from state.files.atomic import version_of
 from state.home import Home
 from state.messaging import outbox
+from state.runs import transcripts
+from state.runs.runs import Run
 
 Definition = dict[str, Any]
 DAY = 86_400  # then it is offered again: a refused request costs nothing
 
 
-def offered(home: Home, model: str, tools: list[Definition], since: float) -> list[Definition]:
-    """`since` is the turn's start, so that its tools do not change while it runs."""
-    refused = {key for key, at in home.ledger.get("refused_tools", {}).items() if at > since - DAY}
-    if not provider_for(model).runs_tools(model):
-        tools = [tool for tool in tools if "input_schema" in tool]
-    return [tool for tool in tools if not refused or _key(model, tool) not in refused]
+def prefix_for(home: Home, run: Run, model: str) -> dict[str, Any]:
+    """The turn's frozen prefix, with only the tools that this model takes."""
+    frozen = json.loads(transcripts.prefix(home, run.prefix))
+    since = run.started - DAY  # counted from the turn's start, so that no tool comes back while it runs
+    refused = {key for key, at in home.ledger.get("refused_tools", {}).items() if at > since}
+    tools = [t for t in frozen["tools"] if "input_schema" in t or provider_for(model).runs_tools(model)]
+    return frozen | {"tools": [tool for tool in tools if not refused or _key(model, tool) not in refused]}
 
 
-def leave_out(home: Home, model: str, tools: list[Definition], fault: Fault) -> bool:
+def leave_out(home: Home, run: Run, model: str, fault: Fault) -> bool:
     """False if the fault names no tool that Strix can do without."""
-    named = _named(tools, fault.cause)
+    named = _named(prefix_for(home, run, model)["tools"], fault.cause)
     if not named or any("input_schema" in tool and tool["name"] in registry.built_in() for tool in named):
         return False
     with home.ledger.transaction():

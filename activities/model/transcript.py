@@ -32,36 +32,24 @@ def reply(home: Home, run: str, step: int) -> list[Block]:
     return json.loads(stored.reply) if stored and stored.reply else []
 
 
-def begin(home: Home, run: str, step: int, blocks: list[Block]) -> None:
-    transcripts.begin(home, run, step, json.dumps(blocks))
+def input_of(home: Home, run: str, step: int) -> list[Block]:
+    stored = transcripts.get(home, run, step)
+    return json.loads(stored.input) if stored else []
 
 
-def extend(home: Home, run: str, step: int, blocks: list[Block]) -> None:
-    """Adds to the input of a step that has no reply yet."""
-    _set_input(home, run, step, _input(home, run, step) + blocks)
+def set_input(home: Home, run: str, step: int, blocks: list[Block]) -> None:
+    """Only for a step that has no reply yet."""
+    transcripts.update(home, run, step, {"input": json.dumps(blocks)})
 
 
 def add_note(home: Home, run: str, step: int, note: str, limit: int) -> bool:
     """False once the step has had `limit` tries with it; the notes are then cleared for a retry."""
-    blocks, block = _input(home, run, step), text_block(note)
+    blocks, block = input_of(home, run, step), text_block(note)
     if blocks.count(block) + 1 >= limit:
-        _set_input(home, run, step, [other for other in blocks if other != block])
+        set_input(home, run, step, [other for other in blocks if other != block])
         return False
-    _set_input(home, run, step, [*blocks, block])
+    set_input(home, run, step, [*blocks, block])
     return True
-
-
-def replace_note(home: Home, run: str, step: int, start: str, note: str) -> None:
-    kept = [block for block in _input(home, run, step) if not block.get("text", "").startswith(start)]
-    _set_input(home, run, step, [*kept, text_block(note)])
-
-
-def store_reply(
-    home: Home, run: str, step: int, content: list[Block], stop_reason: str, summary: str
-) -> None:
-    transcripts.update(
-        home, run, step, {"reply": json.dumps(content), "stop_reason": stop_reason, "summary": summary}
-    )
 
 
 def cut_down(home: Home, run: str, step: int, how: str) -> bool:
@@ -73,8 +61,8 @@ def cut_down(home: Home, run: str, step: int, how: str) -> bool:
     return True
 
 
-def messages(home: Home, run: str, step: int, model: str = "") -> list[dict[str, Any]]:
-    """The conversation up to the input of `step`, as `model` can take it; by default the one that wrote it."""
+def messages(home: Home, run: str, step: int, model: str) -> list[dict[str, Any]]:
+    """The conversation up to the input of `step`, as `model` can take it."""
     rows = transcripts.of_run(home, run, step)
     stripped = max((row.step for row in rows if row.recovery), default=-1)
     shrunk = max((row.step for row in rows if row.recovery == "shrink"), default=-1)
@@ -84,7 +72,7 @@ def messages(home: Home, run: str, step: int, model: str = "") -> list[dict[str,
         given, replied = json.loads(row.input), json.loads(row.reply or "[]")
         _append(turns, "user", [_shrunk(block) for block in given] if row.step <= shrunk else given)
         if row.summary:
-            foreign = model not in ("", json.loads(row.summary)["model"])
+            foreign = model != json.loads(row.summary)["model"]
         if foreign:
             replied = _portable(replied)
         elif row.step < stripped:
@@ -137,12 +125,3 @@ def _shrunk(block: Block, limit: int = SHRUNK_TEXT) -> Block:
         text, half = block["text"], limit // 2  # the task is at the end of the context
         return text_block(text if len(text) <= limit else f"{text[:half]}\n[… cut …]\n{text[-half:]}")
     return text_block(f"(A {block['type']} was left out here: the model could not take it.)")
-
-
-def _input(home: Home, run: str, step: int) -> list[Block]:
-    stored = transcripts.get(home, run, step)
-    return json.loads(stored.input) if stored else []
-
-
-def _set_input(home: Home, run: str, step: int, blocks: list[Block]) -> None:
-    transcripts.update(home, run, step, {"input": json.dumps(blocks)})

@@ -77,10 +77,6 @@ def spoken(home: Home, run: str, since: int = 0) -> list[Item]:
     return [item for item in items.of_run(home, run) if item.step is not None and item.step >= since]
 
 
-def refused(home: Home, run: str) -> int:
-    return tool_calls.steps_withheld(home, run, "repeated")
-
-
 async def _speak(call: Call, text: str, extras: dict[str, Any]) -> str:
     """Waits a moment for the channel, so that the model is not told "sent" of what was not."""
     key = f"say/{call.key}"

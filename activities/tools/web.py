@@ -4,6 +4,7 @@ import asyncio
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
+from activities.model.providers import provider_for
 from activities.tools.base import Call, tool
 from activities.web import pages, provenance
 from core.errors import BadInput, StrixError
@@ -67,11 +68,8 @@ def server_tools(home: Home) -> list[dict[str, Any]]:
     """Anthropic's search. It is taken out of any request to another model."""
     settings = home.settings
     models = (settings.model, settings.background_model, settings.fallback_model)
-    if (
-        settings.searxng_url
-        or not settings.provider_search
-        or not any(m.removeprefix("anthropic:").startswith("claude") for m in models)
-    ):
+    is_taken = any(provider_for(model).runs_tools(model) for model in models)
+    if settings.searxng_url or not (settings.provider_search and is_taken):
         return []
     return [{"type": "web_search_20250305", "name": "web_search", "max_uses": SEARCHES_PER_CALL}]
 

@@ -12,7 +12,6 @@ from temporalio.api.workflowservice.v1 import ResetWorkflowExecutionRequest
 from temporalio.client import WorkflowFailureError
 
 from activities import durable, finish
-from activities.model import recovery
 from bot import local
 from core.errors import BadInput
 from drill.fakes.anthropic import after, call, calls, error, hang, say, silence, text
@@ -20,7 +19,7 @@ from drill.stage import until
 from state import commands
 from state.memory import event_log
 from state.reports import explain
-from state.runs import runs
+from state.runs import kinds, runs
 from workers import sweep, worker
 from workers.driver import Driver
 
@@ -113,7 +112,7 @@ async def test_a_failed_tick_is_found_by_filter_and_its_history_is_legible(strix
 
 
 async def test_a_tick_gives_up_on_an_outage_and_the_next_one_runs(strix, model, monkeypatch):
-    monkeypatch.setitem(recovery.TRIES, "perch", 2)
+    monkeypatch.setitem(kinds.KINDS, "perch", dataclasses.replace(kinds.KINDS["perch"], tries=2))
     (strix.home.workspace / "state/backlog.md").write_text("- [ ] read about owls\n")
     model.script(error(529), error(529), silence())
     assert (await strix.perch()).status == "failed"

@@ -30,8 +30,7 @@ class Library(Provider):
         return _asking().stream(self.server.name, client, request)
 
     def classify(self, error: Exception, model: str) -> Fault:
-        known = _asking().fault_of(error, Endpoint(model, self.key_variable, self.url_variable))
-        return known or super().classify(error, model)
+        return _asking().fault_of(error, Endpoint(model, self.key_variable, self.url_variable))
 
     async def describe(self, client: Any, model: str) -> Json | None:
         with_key = {"security": {"bearer_auth": True}}

@@ -5,6 +5,7 @@ from collections.abc import AsyncGenerator
 from typing import Any
 from urllib.parse import urlsplit
 
+import openai
 from pydantic_ai import exceptions
 from pydantic_ai.direct import model_request_stream
 from pydantic_ai.models import Model, infer_model
@@ -51,8 +52,7 @@ async def stream(prefix: str, shared: Client, request: Json) -> AsyncGenerator[D
             yield draft
 
 
-def fault_of(error: Exception, at: faults.Endpoint) -> faults.Fault | None:
-    """None for an error that is not the library's."""
+def fault_of(error: Exception, at: faults.Endpoint) -> faults.Fault:
     if isinstance(error, exceptions.ModelContextWindowExceededError):
         return faults.TOO_LONG
     if isinstance(error, exceptions.ModelHTTPError):
@@ -62,7 +62,7 @@ def fault_of(error: Exception, at: faults.Endpoint) -> faults.Fault | None:
         return faults.SILENT if isinstance(error, exceptions.ModelTimeoutError) else faults.UNREACHABLE
     if isinstance(error, exceptions.ModelAPIError):
         return faults.of_reply(200, error.body or error.message, {}, at)
-    return None
+    return faults.of_error(error, openai, at)
 
 
 def _model(prefix: str, client: Client, name: str) -> Model:
