@@ -192,10 +192,8 @@ class _Line:
 
     def _several(self, times: list[Found]) -> Capture:
         """Each time rings for its own part of the line, or for the whole line if it has no parts."""
-        parts = [
-            replace(self, text=part) for part in re.split(r"(?i),? (?:and then|and|then) |[,;] ", self.text)
-        ]
-        reads = [part.read() for part in parts] if len(parts) == len(times) else []
+        parts = re.split(r"(?i),? (?:and then|and|then) |[,;] ", self.text)
+        reads = [replace(self, text=part).read() for part in parts] if len(parts) == len(times) else []
         things = [read.readings[0][0] for read in reads if read and read.readings and not read.doubt]
         if len(things) != len(times) or not all(thing.when for thing in things):
             things = [Thing("reminder", self._whole(), time.readings[0]) for time in times if time.readings]
@@ -203,16 +201,11 @@ class _Line:
         return Capture((tuple(things),) if things else (), "It names more than one time.")
 
     def _at(self, time: Found, pieces: list[Found], settled: bool = False) -> Capture:
-        due = re.search(_DUE, self.text[: pieces[0].start])
-        if (
-            (due or re.match(r"(?i)by\b", time.phrase))
-            and not self.ask
-            and (deadline := self._deadline(time))
-        ):
+        kind, due = "reminder", re.search(_DUE, self.text[: pieces[0].start])
+        is_due = not self.ask and (due or re.match(r"(?i)by\b", time.phrase))
+        if is_due and (deadline := self._deadline(time)):
             first = replace(pieces[0], start=due.start()) if due else pieces[0]
             kind, time, pieces = "task", deadline, [first, *pieces[1:]]
-        else:
-            kind = "reminder"
         text = self._without(self.text, pieces)
         doubt = "" if settled else self._doubt(time, pieces)
         others = self._other_readings(time, pieces, text)
@@ -224,9 +217,8 @@ class _Line:
             doubt = "It does not say what the reminder is for."
         readings = {when.first: when for when in [*others, *time.readings]}
         text = text or default_text(self.ask) or "Reminder"
-        return Capture(
-            tuple((Thing(kind, text, readings[at]),) for at in sorted(readings)), time.doubt or doubt
-        )
+        things = tuple((Thing(kind, text, readings[at]),) for at in sorted(readings))
+        return Capture(things, time.doubt or doubt)
 
     def _deadline(self, time: Found) -> Found | None:
         """A day with no time lasts to its end. None for a repeat, since a task is done once."""
@@ -251,21 +243,13 @@ class _Line:
         moved = re.search(_CHANGES, before) and re.match(r"(?i)from|by [\d.]+$", piece.phrase)
         if re.search(_OWNED, before) or clause or moved or re.match(_GOES_ON, after):
             return f'"{piece.phrase}" may be part of the errand, and not the time to ring.'
-        open_end = re.search(_OPEN_END, words) and re.match(_NOUN, after)
-        if (
-            piece.has_clock
-            and (place := re.match(r" \(?([A-Z]\w+(?: [A-Z]\w+)?)", after))
-            and _is_zone(place[1])
-        ):
+        place = re.match(r" \(?([A-Z]\w+(?: [A-Z]\w+)?)", after)
+        if piece.has_clock and place and _is_zone(place[1]):
             return f'"{piece.phrase}" may be on the clock of {place[1]}.'
         name = re.search(rf"(?i)\b{BEFORE_A_NAME} $", before) and re.fullmatch(rf"{MONTH} \d+", words)
-        topic = piece.phrase.lower().startswith("about") and re.match(_NOUN, after)  # "about 7pm dinner"
-        if (
-            name
-            or topic
-            or (open_end and (before or piece.phrase.endswith("ly")))
-            or re.search(_WEAK, piece.phrase)
-        ):
+        topic = piece.phrase.lower().startswith("about")  # "about 7pm dinner"
+        open_end = re.search(_OPEN_END, words) and (before or piece.phrase.endswith("ly"))
+        if name or ((topic or open_end) and re.match(_NOUN, after)) or re.search(_WEAK, piece.phrase):
             return f'I am not sure that "{piece.phrase}" is the time to ring.'
         return ""
 

@@ -1,7 +1,6 @@
 """Finds the times in a line of other words. `parse` says what is a time; the patterns say where one may stand."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
@@ -123,9 +122,8 @@ def find_times(line: str, now: float, zone: ZoneInfo, waking: bool) -> list[Foun
     tries = 0
     for index, first in enumerate(words):
         following = words[index : index + _MOST_WORDS]
-        if (times and first.start() < times[-1].end) or not _may_open(
-            line[first.start() : following[:4][-1].end()]
-        ):
+        is_taken = times and first.start() < times[-1].end
+        if is_taken or not _may_open(line[first.start() : following[:4][-1].end()]):
             continue
         for last in reversed(following):
             if _may_be_time(phrase := line[first.start() : last.end()]):
@@ -153,16 +151,16 @@ def read_time(phrase: str, now: float, zone: ZoneInfo, waking: bool) -> tuple[li
     """Its readings and what is in doubt; None if it is no time."""
     if plain(phrase) in ("today", "at today", "later today"):
         return [], f'"{phrase}" does not say at what time.'
-    with suppress(BadInput):
-        try:
-            readings = parse_said(_start_of_range(phrase), now, zone, waking)
-        except TwoReadings as unclear:
-            return unclear.readings, f'"{phrase}" can be read in more than one way.'
-        except InThePast:
-            return [], f'"{phrase}" has already passed.'
-        either_half = len(readings) > 1 and "tomorrow" not in plain(phrase)
-        return readings, f'"{phrase}" could be either half of the day.' if either_half else ""
-    return None
+    try:
+        readings = parse_said(_start_of_range(phrase), now, zone, waking)
+    except TwoReadings as unclear:
+        return unclear.readings, f'"{phrase}" can be read in more than one way.'
+    except InThePast:
+        return [], f'"{phrase}" has already passed.'
+    except BadInput:
+        return None
+    either_half = len(readings) > 1 and "tomorrow" not in plain(phrase)
+    return readings, f'"{phrase}" could be either half of the day.' if either_half else ""
 
 
 def _start_of_range(phrase: str) -> str:
@@ -174,9 +172,8 @@ def _start_of_range(phrase: str) -> str:
         (group or "").lower() for group in found.groups()
     )
     minutes_to = link and hour in ("5", "10", "20")  # "10 to 3pm" may be 2:50
-    marked = (
-        opener in ("from", "between") or half or minutes or ((last_half or last_minutes) and not minutes_to)
-    )
+    marked_end = (last_half or last_minutes) and not minutes_to
+    marked = opener in ("from", "between") or half or minutes or marked_end
     if not marked or (link == "and" and opener != "between") or int(last_hour) > (12 if last_half else 24):
         return phrase
     if last_half and not half:

@@ -112,8 +112,6 @@ def _time_only(words: str) -> Parts:
 
 def _days(parts: Parts, today: date) -> Iterator[date]:
     """Those that it may name, latest first."""
-    if parts.either_order:
-        raise BadInput("Its day and month could change places. Write the month as a word.")
     if parts.days_ahead is not None:
         yield today + timedelta(days=parts.days_ahead)
     elif len(parts.dates) == 1:

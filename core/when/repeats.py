@@ -163,11 +163,9 @@ def _on_days(phrase: _Phrase, now: float, zone: tzinfo) -> Calendar:
         raise BadInput('Those days lie in two weeks. Set a reminder for each, as in "every other Saturday".')
     days = day_rules(parts, weekdays, start)
     _check_each(phrase, len(times), len(weekdays) or len(parts.places) or len(parts.dates))
-    since = now
     if not (phrase.start or parts.names_day or parts.names_time) and parts.period not in (None, (1, "day")):
         return Calendar(days, today.isoformat(), times, max(now, instant_of(today, DAY - 1, zone)))
-    rule = Calendar(days, start.isoformat(), times, since)
-    return _counted_from_first(rule, phrase, zone)
+    return _counted_from_first(Calendar(days, start.isoformat(), times, now), phrase, zone)
 
 
 def _is_stretch(parts: Parts) -> bool:

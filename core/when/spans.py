@@ -98,8 +98,6 @@ def _days(parts: Parts, now: float, zone: tzinfo) -> tuple[date, date]:
         first = today.replace(day=1, month=1 if months == 12 else today.month)
         first = Duration(months=parts.frame[0] * months).shift(first)
     else:
-        months, first = (
-            1,
-            date(parts.year or today.year + (parts.months[0] < today.month), parts.months[0], 1),
-        )
+        year = parts.year or today.year + (parts.months[0] < today.month)
+        months, first = 1, date(year, parts.months[0], 1)
     return first, Duration(months=months, days=-1).shift(first)

@@ -91,10 +91,8 @@ def offer_others(home: Home, receipt: Reply, stored: Thing, others: list[Thing])
 
 
 def _ask(home: Home, receipt: Reply, stored: Thing, others: list[Button], question: str) -> Reply:
-    subject, same = (
-        question_about(receipt.about),
-        Button(_choice(home, stored), f"instead {receipt.about} same", "primary"),
-    )
+    subject = question_about(receipt.about)
+    same = Button(_choice(home, stored), f"instead {receipt.about} same", "primary")
     cards.show(home, subject, stored.text, [same, *others])
     return replace(receipt, text=f"{receipt.text}\n{question}", cards=(subject, *receipt.cards))
 
