@@ -60,7 +60,7 @@ async def push_change(given: RunInput) -> str:
         raise StrixError("Only a commit that has passed the checks is pushed.")
     where = (proposal.revision, change.branch, change.base_branch)
     await durable.carry(home, given.run, "the push", lambda: asyncio.to_thread(Repository(home).push, *where))
-    await asyncio.to_thread(store.note_pushed, home, change, proposal.revision)
+    await asyncio.to_thread(store.update, home, change, pushed=proposal.revision)
     return change.branch
 
 
@@ -80,7 +80,7 @@ async def open_pull_request(given: RunInput) -> str:
             "the pull request",
             lambda: github.open_pull_request(home.settings, name, body=body, **fields),
         )
-        await asyncio.to_thread(store.note_opened, home, change, url)
+        await asyncio.to_thread(store.update, home, change, url=url)
         return url
     return ""
 
@@ -118,7 +118,7 @@ def _prepare(home: Home, change: Change) -> None:
         python = environment.prepare(repository.checkout, repository.folder / "environments", extras=True)
     _current(store.get(home, change.id))  # it may have been given up meanwhile
     tree.lay_out(repository, base, python.parent.parent)
-    store.note_prepared(home, change, branch, base, str(python))
+    store.update(home, change, base_branch=branch, base=base, python=str(python))
 
 
 def _description(repository: Repository, change: Change, proposal: Proposal) -> str:

@@ -51,20 +51,8 @@ def add(home: Home, run: str, title: str, branch: str) -> None:
     home.ledger.insert("changes", run=run, title=title, branch=branch)
 
 
-def discard(home: Home, change: Change) -> None:
-    home.ledger.update("changes", change.id, discarded=1)
-
-
-def note_prepared(home: Home, change: Change, base_branch: str, base: str, python: str) -> None:
-    home.ledger.update("changes", change.id, base_branch=base_branch, base=base, python=python)
-
-
-def note_pushed(home: Home, change: Change, revision: str) -> None:
-    home.ledger.update("changes", change.id, pushed=revision)
-
-
-def note_opened(home: Home, change: Change, url: str) -> None:
-    home.ledger.update("changes", change.id, url=url)
+def update(home: Home, change: Change, **columns: str | bool) -> None:
+    home.ledger.update("changes", change.id, **columns)
 
 
 def propose(home: Home, key: str, change: Change, revision: str, notes: str) -> None:

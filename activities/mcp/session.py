@@ -35,14 +35,11 @@ async def use(home: Home, name: str, server: Server, act: Callable[[Any], Awaita
     try:
         return await session.use(act)
     except Exception as error:
+        cause = _cause(error)
         if not _is_refusal(error, session):
             session.task.cancel()
             _open.pop(key, None)
-        cause = (
-            _advice(session.status)
-            if session.status >= 400 and not _is_refusal(error, session)
-            else _cause(error)
-        )
+            cause = _advice(session.status) if session.status >= 400 else cause
         raise StrixError(f"The MCP server {name} failed: {home.settings.redact(cause)}") from None
 
 

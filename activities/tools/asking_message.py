@@ -3,7 +3,7 @@
 The model names the message. A call that names none goes through only if it can be read in one way.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from contextlib import suppress
 
 from activities.tools.base import Call
@@ -18,6 +18,7 @@ from state.reminders.reminders import Reminder
 from state.runs import conversation
 
 SAME_TIME_SECONDS = 60  # the model may round a time that it worked out itself
+NEXT_ONE = 0  # in place of the id of an occurrence that has yet to come
 
 
 def seen(call: Call) -> list[Message]:
@@ -41,20 +42,15 @@ def written(call: Call, when: str, *, message: int = 0) -> float:
     """When the request was made, which is what "in 2 hours" counts from."""
     if known := source(call, message, when):
         return known.at
-    return _only_reading(
-        call, f"{when!r} is another time from each", lambda m: _time(call, when, m.at), _same_time
-    )
+    unclear = f"{when!r} is another time from each"
+    return _only_reading(call, unclear, lambda m: _time(call, when, m.at), SAME_TIME_SECONDS)
 
 
 def said_at(call: Call, message: int) -> float:
     """When they told of something that they did, which is its time unless they give another."""
     if known := source(call, message):
         return known.at
-    return _only_reading(call, "they were written at different times", lambda m: m.at, _same_quarter)
-
-
-def _same_quarter(a: object, b: object) -> bool:
-    return isinstance(a, float | int) and isinstance(b, float | int) and abs(a - b) < 15 * 60
+    return _only_reading(call, "they were written at different times", lambda m: m.at, 15 * 60)
 
 
 def answered(call: Call, reminder: Reminder, action: str, when: str, message: int) -> float:
@@ -62,23 +58,22 @@ def answered(call: Call, reminder: Reminder, action: str, when: str, message: in
     if (known := source(call, message)) or not seen(call):
         return known.at if known else clock.now()
 
-    def reading(said: Message) -> Hashable:
+    def reading(said: Message) -> int | None:
         occurrence = actions.meant(call.home, reminder, said.at, action)
         if occurrence and occurrence.status == "done":
             return None  # that would change nothing
         last = next((o for o in occurrences.latest(call.home, reminder.id) if o.due <= said.at), None)
-        return occurrence.id if occurrence else None if last and last.status == "done" else "next"
+        return occurrence.id if occurrence else None if last and last.status == "done" else NEXT_ONE
 
-    at = _only_reading(call, "each is about another occurrence", reading, lambda a, b: a == b)
+    at = _only_reading(call, "each is about another occurrence", reading, 1)
     return written(call, when) if when.strip() else at
 
 
-def _only_reading(
-    call: Call, unclear: str, read: Callable[[Message], Hashable], same: Callable[[Hashable, Hashable], bool]
-) -> float:
+def _only_reading(call: Call, unclear: str, read: Callable[[Message], float | None], apart: float) -> float:
+    """When the last message with a reading was written. Readings that are `apart` or more are refused."""
     said = seen(call)
     readings = [(m, reading) for m in said if m.kind != "reaction" and (reading := read(m)) is not None]
-    if not all(same(reading, readings[-1][1]) for _, reading in readings):
+    if any(abs(reading - readings[-1][1]) >= apart for _, reading in readings):
         raise BadInput(f"Pass `message` to say which one this answers, since {unclear}: {_ids(call, said)}.")
     return readings[-1][0].at if readings else said[-1].at if said else clock.now()
 
@@ -89,17 +84,14 @@ def _time(call: Call, when: str, at: float) -> float | None:
     return None
 
 
-def _same_time(a: object, b: object) -> bool:
-    return isinstance(a, float | int) and isinstance(b, float | int) and abs(a - b) < SAME_TIME_SECONDS
-
-
 def _states(call: Call, message: Message, when: str) -> bool:
     """Whether the message itself gives this very time."""
     zone = call.home.zone()
     wordings = (message.text, f"{message.text.rstrip('.! ')} to do it")  # it may not say what for
     readings = (reading for text in wordings for reading in read_capture(text, message.at, zone).readings)
     times = [thing.when.first for reading in readings for thing in reading if thing.when]
-    return any(_same_time(own, _time(call, when, message.at)) for own in times)
+    given = _time(call, when, message.at)
+    return given is not None and any(abs(own - given) < SAME_TIME_SECONDS for own in times)
 
 
 def _ids(call: Call, said: list[Message]) -> str:

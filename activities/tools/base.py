@@ -93,6 +93,13 @@ class Call:
         if self.untrusted or not self.turn.chatting:
             self.guard(action)
 
+    def guard_theirs(self, action: str, theirs: bool = True) -> None:
+        """What the person set up is not for a web page to change, nor for Strix on its own."""
+        if self.untrusted or (theirs and not self.turn.asked):
+            self.require_approval(action)
+        elif theirs:
+            self.guard_schedule(action)
+
     def guard_block(self, label: str, action: str) -> None:
         """Asks before a block is made or changed, where that is needed: every block is in every prompt."""
         key = label_key(label)

@@ -116,7 +116,7 @@ def _discard(call: Call, change: Change) -> str:
         tree.clear(Repository(call.home))
 
     def close() -> str:
-        store.discard(call.home, change)
+        store.update(call.home, change, discarded=True)
         return f"Discarded {change.title!r}. A branch that was pushed stays."
 
     return acts.once(call.home, call.key, close)

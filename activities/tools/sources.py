@@ -94,11 +94,7 @@ def _add(call: Call, **given: str) -> str:
 
 
 def _guard_event(call: Call, action: str, given: dict[str, str]) -> None:
-    """Their calendar is not for a web page to change, nor for Strix on its own."""
-    action = ", ".join([action, *(f"{name}: {value}" for name, value in given.items() if value)])
-    if not call.turn.asked:
-        call.require_approval(action)
-    call.guard_schedule(action)
+    call.guard_theirs(", ".join([action, *(f"{name}: {value}" for name, value in given.items() if value)]))
 
 
 async def _add_with_file(call: Call, title: str, when: str, length: str, place: str) -> str:

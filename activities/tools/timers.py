@@ -65,10 +65,8 @@ def set_reminder(
     def store() -> str:
         if sum(r.run == call.run for r in reminders.of_run(home, call.run)) >= MAX_REMINDERS:
             raise BadInput(_PAST_LIMIT.format(f"{MAX_REMINDERS} reminders"))
-        source, written = (
-            asking_message.source(call, message, when),
-            asking_message.written(call, when, message=message),
-        )
+        source = asking_message.source(call, message, when)
+        written = asking_message.written(call, when, message=message)
         if known := _known(call, text, when, written, message):
             return _adopt(call, known, given, written)
         request = receipts.request(call, written, source and source.id)
@@ -162,13 +160,12 @@ def update_reminder(
     if action == "drop" and id.startswith(("w", "c")):
         return sources.drop(call, id)
     if action in ("done", "skip", "drop") and id.startswith(("h", "k")):
-        guard(call, True, f"In the record: {action} {id} {when}".strip())
+        call.guard_theirs(f"In the record: {action} {id} {when}".strip())
         return receipts.give(call, action, {"at": when or None}, id=id)
     reminder, occurrence = resolve(call.home, id)
     changes = "".join(f", {name}: {value}" for name, value in edits.items() if value not in ("", None))
-    guard(
-        call, reminder.asked, f"Reminder {reminder.name}, {reminder.text}: {action} {when}".strip() + changes
-    )
+    wanted = f"Reminder {reminder.name}, {reminder.text}: {action} {when}".strip() + changes
+    call.guard_theirs(wanted, reminder.asked)
     if action == "done" and when.strip():
         at = asking_message.said_at(call, message)
     elif action in ("done", "snooze") and not occurrence:
@@ -191,7 +188,7 @@ def update_reminder(
 
 def _undo(call: Call, id: str) -> str:
     if changes := undo.find(call.home, id):
-        guard(call, True, f"Undo: {' '.join(change.text for change in changes)}")
+        call.guard_theirs(f"Undo: {' '.join(change.text for change in changes)}")
     return receipts.give(call, "undo", id=id)
 
 
@@ -226,7 +223,7 @@ def schedule_job(call: Call, name: str, prompt: str, when: str, message: int = 0
     known, action = jobs.lookup(home, name), f"Schedule the job {name} ({when}) with the prompt:\n{prompt}"
     timing.read(home, when, at)  # nobody should be asked to approve a time that cannot be read
     call.guard_schedule(action)
-    guard(call, bool(known and known.status == "open" and known.asked), action)
+    call.guard_theirs(action, bool(known and known.status == "open" and known.asked))
     if acts.answer(home, call.key) is None and jobs.set_in(home, call.run) >= MAX_JOBS:
         raise BadInput(_PAST_LIMIT.format(f"{MAX_JOBS} jobs"))
     return receipts.give(call, "job", at=at, name=name, when=when, prompt=prompt)
@@ -237,7 +234,7 @@ def remove_job(call: Call, name: str, done: bool = False) -> str:
     """Remove a job, or stop work under way, by its name. They get a receipt."""
     job = jobs.get(call.home, name)
     call.guard_schedule(f"Remove the job {job.name}")
-    guard(call, job.asked, f"Remove the job {job.name}")
+    call.guard_theirs(f"Remove the job {job.name}", job.asked)
     return receipts.give(call, "unschedule", name=job.name)
 
 
@@ -245,14 +242,14 @@ def remove_job(call: Call, name: str, done: bool = False) -> str:
 def be_quiet(call: Call, until: str, done: bool = False, message: int = 0) -> str:
     """Hold all but important reminders until a time ("4pm", "2h"), or "off". "daily 19:30-20:30" adds quiet
     hours; "daily off" ends those. They get a receipt."""
-    guard(call, True, f"Hold all but important reminders until: {until}")
+    call.guard_theirs(f"Hold all but important reminders until: {until}")
     return receipts.give(call, "quiet", at=asking_message.written(call, until, message=message), until=until)
 
 
 @tool("keyed", promises=True)
 def set_emojis(call: Call, wanted: bool, done: bool = False) -> str:
     """Turn emojis off or on, in code's reminders too, when they ask. They get a receipt."""
-    guard(call, True, f"Turn emojis {'on' if wanted else 'off'}")
+    call.guard_theirs(f"Turn emojis {'on' if wanted else 'off'}")
     return receipts.give(call, "emojis", wanted=wanted)
 
 
@@ -260,7 +257,7 @@ def set_emojis(call: Call, wanted: bool, done: bool = False) -> str:
 def travel(call: Call, zone: str, until: str = "", start: str = "", done: bool = False) -> str:
     """Set their time zone (IANA, or "off"); repeats follow it. start: when they arrive, if not there yet.
     until: their last day there, after which it changes back. They get a receipt."""
-    guard(call, True, f"Set the time zone to {zone}{start and f' from {start}'}{until and f' until {until}'}")
+    call.guard_theirs(f"Set the time zone to {zone}{start and f' from {start}'}{until and f' until {until}'}")
     return receipts.give(
         call, "travel", at=asking_message.written(call, ""), zone=zone, until=until, start=start
     )
@@ -275,14 +272,6 @@ def why(call: Call, id: str = "") -> str:
     if explain.repeats_outside_words(call.home, id):
         call.mark_untrusted()
     return explain.tell(call.home, id)
-
-
-def guard(call: Call, theirs: bool, action: str) -> None:
-    """What the person set up is not for a web page to change, nor for Strix on its own."""
-    if call.untrusted or (theirs and not call.turn.asked):
-        call.require_approval(action)
-    elif theirs:
-        call.guard_schedule(action)
 
 
 def _pairs(leads: list[Lead] | None) -> list[tuple[str, str]] | None:

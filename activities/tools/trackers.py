@@ -2,7 +2,6 @@
 
 from activities.tools import asking_message, receipts
 from activities.tools.base import Call, tool
-from activities.tools.timers import guard
 
 
 @tool("keyed", promises=True)
@@ -18,7 +17,7 @@ def log(
 ) -> str:
     """Record that they took or did something, such as a painkiller. A new name starts a tracker. They get a
     receipt. when: if earlier. amount: how many. fixes: an entry (h12) to correct instead."""
-    guard(call, True, f"Correct {fixes} of {name}" if fixes else f"Log {name}")
+    call.guard_theirs(f"Correct {fixes} of {name}" if fixes else f"Log {name}")
     written = asking_message.said_at(call, message)
     given = {"at": when, "amount": amount, "note": note or None}
     if fixes:
@@ -44,5 +43,5 @@ def track(
     units they have now. add: units just got. refill: warn this long before it runs out ("7d")."""
     given = {"reminder": reminder, "gap": gap, "most": most, "dose": dose, "stock": stock, "add": add}
     given["refill"] = refill
-    guard(call, True, f"Track {name}" + "".join(f", {key}: {value}" for key, value in given.items() if value))
+    call.guard_theirs(f"Track {name}" + "".join(f", {key}: {value}" for key, value in given.items() if value))
     return receipts.give(call, "track", given, name=name)
