@@ -9,7 +9,7 @@ from core import clock
 from core.messages import Button
 from state.home import Home
 from state.messaging import attention
-from state.reminders import occurrences, reminders, rings
+from state.reminders import earlier, occurrences, reminders, rings
 
 
 @dataclass(frozen=True)
@@ -18,25 +18,27 @@ class Copy:
 
     ring: rings.Ring
     notification: Notification
+    buttons: list[Button]
     rank: int = 0  # how many rings of its reminder come before it
 
     @property
     def sequence(self) -> str:
         return self.notification.sequence
 
-    @property
-    def buttons(self) -> list[Button]:
-        return buttons(self.ring.id, self.ring.repeats)
+
+def _copy_of(home: Home, ring: rings.Ring, rank: int = 0) -> Copy:
+    reminder = reminders.get(home, ring.reminder)
+    return Copy(ring, wording.standby(home, reminder, ring), buttons(home, reminder, ring.due, ring.id), rank)
 
 
-def buttons(occurrence: str, repeats: bool) -> list[Button]:
-    """What does not repeat has no next time, so "Not today" makes one."""
-    not_today = f"skip {occurrence}" if repeats else f"snooze {occurrence} in 1 day"
-    return [
-        Button("Done", f"done {occurrence}"),
-        Button(presses.SNOOZE, f"snooze {occurrence}"),
-        Button("Not today", not_today),
-    ]
+def buttons(home: Home, reminder: reminders.Reminder, due: float, occurrence: str) -> list[Button]:
+    """There is room for three, so "Not today" gives way when Done could count one dose twice."""
+    done, snooze = Button("Done", f"done {occurrence}"), Button(presses.SNOOZE, f"snooze {occurrence}")
+    if earlier.maybe_done_at(home, reminder, due):
+        return [done, Button("That was it", f"same {occurrence}"), snooze]
+    # What does not repeat has no next time, so "Not today" makes one.
+    not_today = f"skip {occurrence}" if reminder.repeats else f"snooze {occurrence} in 1 day"
+    return [done, snooze, Button("Not today", not_today)]
 
 
 def wanted(home: Home) -> list[Copy]:
@@ -53,7 +55,7 @@ def wanted(home: Home) -> list[Copy]:
     for ring in coming:
         held = replace(state, now=ring.at, focus=None).hold("reminder", ring.important)
         if not held and (ring.important or not state.focus or state.focus.until <= ring.at):
-            copies.append(Copy(ring, wording.standby(home, ring), seen[ring.reminder]))
+            copies.append(_copy_of(home, ring, seen[ring.reminder]))
             seen[ring.reminder] += 1
     return copies
 
@@ -95,7 +97,7 @@ def unanswered(home: Home, row: store.Parked) -> Copy | None:
         return None
     reminder = reminders.get(home, row.reminder)
     ring = rings.Ring(reminder.id, row.due, row.at, reminder.text, reminder.important, reminder.repeats)
-    return Copy(ring, wording.standby(home, ring))
+    return _copy_of(home, ring)
 
 
 def _awaits_answer(home: Home, row: store.Parked | store.Shown) -> bool:

@@ -39,10 +39,9 @@ def notification(settings: Settings, name: str, text: str, priority: int, page: 
     return Notification(words, "Strix", priority, name, click=click)
 
 
-def standby(home: Home, ring: Ring) -> Notification:
+def standby(home: Home, reminder: reminders.Reminder, ring: Ring) -> Notification:
     name, priority = sequence(home, ring.reminder, ring.due, ring.at), URGENT if ring.important else HIGH
-    cautions = firing.cautions(home, reminders.get(home, ring.reminder), ring.due)
-    words = " · ".join(filter(None, [ring.text, *cautions]))
+    words = " · ".join([ring.text, *firing.all_cautions(home, reminder, ring.due)])
     text, page = f"⏰ {words} (r{ring.reminder})", alerts.page_of(ring.reminder)
     bare = notification(home.settings, name, tone.of_text(home, text), priority, page)
     return replace(bare, title=f"Due {_day_and_time(ring.at, home.zone())}. Strix is off")

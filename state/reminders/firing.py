@@ -133,11 +133,13 @@ def _ring(home: Home, reminder: Reminder, occurrence: Occurrence, due: float) ->
         _say(home, reminder, occurrence, f"ring/{occurrence.id}/{occurrence.rings}", kind, due=due)
 
 
-def _cautions(home: Home, reminder: Reminder, due: float) -> list[str]:
+def all_cautions(home: Home, reminder: Reminder, due: float) -> list[str]:
     said = list(filter(None, cautions(home, reminder, due)))
     before = None if said else earlier.answered_late(home, reminder, due)
     if before and before.answered_at:
-        said.append(f"you marked one done {ring_cards.at_time(home, before.answered_at)}")
+        # A standby copy is written ahead, so the day is named as it will be at the ring.
+        when = friendly(before.answered_at, max(due, clock.now()), home.zone()).removeprefix("today ")
+        said.append(f"you marked one done {when}")
     return said
 
 
@@ -145,7 +147,10 @@ def _say(
     home: Home, reminder: Reminder, occurrence: Occurrence, key: str, kind: policy.Kind, **columns: float
 ) -> None:
     about = {"occurrence": occurrence.id, "important": reminder.important, **columns}
-    more = [leads_up_to(home, reminder, occurrence.deadline_at), *_cautions(home, reminder, occurrence.due)]
+    more = [
+        leads_up_to(home, reminder, occurrence.deadline_at),
+        *all_cautions(home, reminder, occurrence.due),
+    ]
     subjects = [occurrence.name]
     for words, subject in filter(None, enclosures(home, reminder)):
         more.append(words)

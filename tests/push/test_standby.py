@@ -242,3 +242,24 @@ async def test_a_copy_cautions_of_a_dose_that_was_just_logged(play, phone):
         await strix.work()
         (copy,) = await phone.parked()
         assert ("pills was last logged" in copy["message"]) == cautions
+
+
+@pytest.mark.parametrize("is_off", [True, False])
+async def test_a_dose_marked_shortly_before_can_be_counted_once_from_the_phone(play, phone, is_off):
+    strix = play(phone.env)
+    strix.remind("every 10 hours", "Pills", nudge=False)
+    await strix.work(after=10 * 3600 + 1)
+    strix.ahead += 9.5 * 3600
+    strix.run("done o1")
+    await strix.work()
+    if is_off:
+        ring = min(await phone.parked(), key=lambda copy: copy["time"])
+        strix.ahead += 3600
+    else:
+        await strix.work(after=1800)
+        ring = (await phone.rings())[-1]
+    assert "you marked one done" in ring["message"]
+    assert [action["label"] for action in ring["actions"]] == ["Done", "That was it", "Snooze"]
+    await phone.press(ring, "That was it")
+    await strix.read_replies()
+    assert [row["status"] for row in strix.run("record r1").data] == ["unanswered", "done"]

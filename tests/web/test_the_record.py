@@ -62,3 +62,14 @@ async def test_a_zone_from_set_up_moves_reminders_at_once_and_asks_about_a_gap(o
     assert asked["label"] == "Change it anyway" and "becomes Asia/Tokyo" not in await owner.read("/setup")
     await owner.post("/do", command=asked["undo"])
     assert "becomes Asia/Tokyo" in await owner.read("/setup")
+
+
+async def test_the_page_that_a_notification_opens_can_count_an_earlier_dose_once(owner, home):
+    with clock.using(lambda: time.time() - 5 * 3600 - 60):
+        do(home, "remind", when="in 5 hours", text="Tablets")
+        do(home, "track", name="tablets", reminder="r1")
+        do(home, "log", name="tablets")
+    firing.ring_due(home)
+    assert 'value="same o1"' in await owner.read("/lists/reminder", id="r1")
+    await owner.post("/do", command="same o1")
+    assert [row["status"] for row in commands.run(commands.Request(home), "record k1").data] == ["logged"]

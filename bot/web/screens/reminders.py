@@ -12,7 +12,7 @@ from core import clock
 from core.clock import span
 from state.changes import history
 from state.home import Home
-from state.reminders import anchors, occurrences, open_reminders, reminders, wording
+from state.reminders import anchors, earlier, occurrences, open_reminders, reminders, wording
 from state.trackers import trackers
 
 RECORD = 30
@@ -42,6 +42,7 @@ def add(visit: Visit) -> Answer:
 def one(visit: Visit) -> web.Response:
     home = visit.home
     reminder = reminders.get(home, visit.get("id"))
+    live = next(reversed(occurrences.live(home, reminder.id)), None)
     return page(
         visit,
         "reminder.html",
@@ -49,7 +50,8 @@ def one(visit: Visit) -> web.Response:
         facts=[anchors.describe(home, reminder.id), *wording.manner_of(reminder)],
         nag=reminder.nag_seconds and span(reminder.nag_seconds),
         pause=_pause(home, reminder.id),
-        live=next(reversed(occurrences.live(home, reminder.id)), None),
+        live=live,
+        maybe_done_at=live and earlier.maybe_done_at(home, reminder, live.due),
         record=entries.of(visit, reminder.name),
         trackers=trackers.of_reminder(home, reminder.id),
         story=history.last(home, reminder.name, RECORD)[::-1],
