@@ -40,7 +40,5 @@ def close_run(ending: Ending) -> None:
         cause = home.settings.redact(ending.cause) if status == "failed" else ""
         runs.end(home, ending.run, status, "stopped" if status == "cancelled" else "failed", cause)
         if status == "failed" and stored.rules.tells_of_failure:
-            advice = (
-                f"If the person must act, tell them; `strix retry {runs.short(home, ending.run)}` resumes it."
-            )
+            advice = "If the person must act, tell them; Retry, under Activity in the web app, resumes it."
             wake_agent(home, ending.run, f"This failed: {stored.title}\n{cause}\n{advice}")

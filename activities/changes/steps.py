@@ -92,7 +92,7 @@ def announce_change(given: RunInput) -> None:
     where = (
         change.url or f"It is on the branch {change.branch}; with GITHUB_TOKEN I would open a pull request."
     )
-    text = f"Ready for your review: {change.title}\n{where}\nOnce it is merged, run `strix deploy`."
+    text = f"Ready for your review: {change.title}\n{where}\nOnce it is merged, run `strix deploy` on Strix's machine."
     with home.ledger.transaction():
         outbox.notice(home, f"change:{given.run}", text)
         runs.end(home, given.run, "completed", "proposed")

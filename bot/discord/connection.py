@@ -19,8 +19,8 @@ from core.settings import Settings
 
 PORTAL = "https://discord.com/developers/applications"
 BAD_TOKEN = (
-    f"Discord rejected DISCORD_TOKEN. Reset the token under Bot at {PORTAL} and run `strix setup`. "
-    "Messages wait until then."
+    f"Discord rejected DISCORD_TOKEN. Reset the token under Bot at {PORTAL}, and paste it under Set-up in "
+    "the web app. Messages wait until then."
 )
 NO_INTENT = (
     f"Strix cannot read discord_channels: turn on Message Content Intent under Bot at {PORTAL}. "
@@ -34,9 +34,9 @@ _REFUSALS = {
     10014: "it does not know that emoji",
     50001: "the bot cannot see that channel; give it View Channel there",
     50007: "you do not accept direct messages from the bot; allow them in the server's Privacy Settings",
-    50013: "the bot lacks a permission in that channel; `strix setup` prints a link that grants it",
+    50013: "the bot lacks a permission in that channel; give it that in the channel's settings",
     50033: "STRIX_OWNER_ID is not a Discord user; correct it or leave it out",
-    NO_SHARED_SERVER: "you and the bot share no server; `strix setup` prints the invite link",
+    NO_SHARED_SERVER: "you and the bot share no server; Set-up in the web app gives the invite link",
 }
 _USUAL_API, _USUAL_GATEWAY = Route.BASE, DiscordWebSocket.DEFAULT_GATEWAY
 _start_by: ContextVar[float | None] = ContextVar("start_by", default=None)

@@ -75,7 +75,9 @@ async def say(interaction: discord.Interaction, text: str, cards: Sequence[Card]
     options: dict[str, Any] = {"ephemeral": interaction.guild_id is not None, "suppress_embeds": True}
     parts = list(islice(split(tables.as_lists(text)), MOST_MESSAGES + 1)) or ["Done."]
     if len(parts) > MOST_MESSAGES:
-        parts[MOST_MESSAGES - 1 :] = ["There is more; the `strix` command in a terminal shows all of it."]
+        parts[MOST_MESSAGES - 1 :] = [
+            "There is more; the `strix` command on Strix's machine shows all of it."
+        ]
     sent = None
     for number, part in enumerate(parts, 1):
         if number == len(parts) and (view := controls.draw(cards)):

@@ -86,7 +86,7 @@ def _refusal(home: Home, request: web.Request) -> str:
     names = ("127.0.0.1", "localhost", "::1", home.local_name, home.settings.host, host_of(home.web_url))
     if not _host(request) or _host(request) not in names:
         return (
-            "Strix does not answer under this name. `strix open` gives its address. "
+            "Strix does not answer under this name. `strix open`, on its machine, gives its address. "
             "To use this one, set STRIX_PUBLIC_URL to it."
         )
     origin = request.headers.get("Origin")

@@ -71,7 +71,9 @@ def _moved(visit: Visit) -> web.Response:
 
 def _signed_out(visit: Visit) -> web.Response:
     if visit.request.method == "POST":
-        return _refuse(visit, "This browser is signed out. For a new link, run: strix open", 401)
+        return _refuse(
+            visit, "This browser is signed out. For a new link, run `strix open` on Strix's machine.", 401
+        )
     return page(visit, "signed_out.html", 401)
 
 

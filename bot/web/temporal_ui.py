@@ -66,7 +66,7 @@ async def _ask_temporal(home: Home, request: web.Request) -> web.Response:
         ):
             return web.Response(status=reply.status, body=await reply.read(), content_type="application/json")
     except (ClientError, TimeoutError):
-        message = "Temporal does not answer. `strix status` says why."
+        message = "Temporal does not answer. Activity, in Strix, says why."
         return web.json_response({"message": message}, status=503)
 
 

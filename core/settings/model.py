@@ -66,4 +66,7 @@ class ModelSettings:
             needed = ""
         else:
             needed = f"{server.key_variable} (or {server.url_variable}, for a local model)"
-        return needed and f"There is no model key. Run `strix setup`, or set {needed} in the home's .env."
+        return needed and (
+            "There is no model key. Add one under Set-up in the web app, or on Strix's machine run "
+            f"`strix setup` or set {needed} in the home's .env."
+        )

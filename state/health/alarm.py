@@ -14,6 +14,7 @@ from state.messaging import channels
 LASTING = 36  # by then a replacement would have helped, and a lock that is merely busy would be free
 CALM = 60  # a problem that comes back sooner is the same one
 OWN = ("storage", "supervisor", "temporal", "worker", "bot")
+_UNFIXED = "I could not fix that myself. Run `strix doctor` on Strix's machine."
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +44,7 @@ class Alarm:
             if subject not in ("locked", "parts"):
                 await self.tell(subject, problem.text)
             elif self.seen[subject] >= LASTING:
-                await self.tell(subject, f"{problem.text} I could not fix that myself; see `strix doctor`.")
+                await self.tell(subject, f"{problem.text} {_UNFIXED}")
         if self.calm >= CALM:
             while self.told:
                 with suppress(OSError):

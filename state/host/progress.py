@@ -73,7 +73,7 @@ def _down(run: Path, part: str, supervised: bool) -> Problem:
         "worker": "The bot is running, but the worker is not, so nothing is answered and reminders wait.",
         "bot": "The worker is running, but the bot (chat channels, HTTP) is not.",
     }
-    return Problem(part, "down", f"{what[part]} Run `strix {part}`.")
+    return Problem(part, "down", f"{what[part]} Run `strix {part}` on Strix's machine.")
 
 
 def _silent(part: str, seen: Pulse) -> list[Problem]:

@@ -56,9 +56,10 @@ def unusable(run: Path, kind: Kind, how: str = "damaged") -> Unusable:
         "Free some space.",
         "read-only": f"{run.parent} is read-only, so nothing can be stored and reminders wait. "
         "Check its permissions and how its disk is mounted, or set STRIX_HOME.",
-        "lost": f"The ledger {run / LEDGER}, which holds reminders and messages, is {how}. Start Strix afresh "
-        "with `strix run`, which keeps all that can be read and takes the rest from the last automatic backup. "
-        "If there is neither, use `strix restore --force FILE`, or `strix run --new-ledger` to keep only your notes.",
+        "lost": f"The ledger {run / LEDGER}, which holds reminders and messages, is {how}. On Strix's machine, "
+        "start afresh with `strix run`, which keeps all that can be read and takes the rest from the last "
+        "automatic backup. If there is neither, use `strix restore --force FILE`, or `strix run --new-ledger` to "
+        "keep only your notes.",
         "locked": f"The ledger {run / LEDGER} takes no writes, so reminders wait. Another program probably "
         "holds its write lock: close that program.",
     }

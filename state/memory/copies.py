@@ -111,7 +111,7 @@ def out_of_reach(home: Home, phrase: Phrase, *, keep_history: bool) -> list[str]
     elif settings.git_remote:
         found.append(
             "Your git remote keeps the old history, and takes no more pushes. "
-            "Replace what it holds with `strix memory push --force`."
+            "Replace what it holds with `strix memory push --force` on Strix's machine."
         )
     if phrase.is_in(decode(tree.read(home.workspace, file_words.ZONE) or b"")):
         found.append(f"Your time zone, in {file_words.ZONE}.")

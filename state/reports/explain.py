@@ -101,7 +101,10 @@ def _of_run(home: Home, run: runs.Run) -> str:
     lines += [_of_item(home, item) for item in sent]
     lines += ["It chose to say nothing."] if run.outcome == "silent" and not sent else []
     lines += [f"{(run.outcome or 'waiting').capitalize()}: {run.detail}"] if run.detail else []
-    lines += [f"`strix retry {name}` carries on from the failed step."] if run.status == "failed" else []
+    if run.status == "failed":
+        lines.append(
+            f"To carry on, press Retry under Activity, or run `strix retry {name}` on Strix's machine."
+        )
     return "\n".join([*lines, f"Cost: ${spend.of_run(home, run.id):.4f}", home.workflow_url(run.id)])
 
 

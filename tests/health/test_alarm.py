@@ -64,7 +64,7 @@ async def test_a_part_is_told_of_only_once_replacing_it_has_had_its_chance(look,
     await look(stalled, times=alarm.LASTING - 1)
     assert not alerts(discord)
     await look(stalled, times=5)
-    assert [stalled.text in text for text in alerts(discord)] == [True]
+    assert [stalled.text in text and "on Strix's machine" in text for text in alerts(discord)] == [True]
 
 
 async def test_a_ledger_lost_while_strix_runs_is_told_once_across_restarts(stage, discord):

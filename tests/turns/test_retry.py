@@ -105,6 +105,7 @@ async def test_a_failed_tick_is_found_by_filter_and_its_history_is_legible(strix
         "Step 1: Starting.",
         "Step 3: no answer",
         "bad luck",
+        "Retry under Activity",
         "strix retry",
         strix.home.workflow_url(handle.id),
     ):

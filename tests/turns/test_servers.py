@@ -157,6 +157,7 @@ def test_a_model_under_a_private_name_is_free():
 
 def test_what_is_missing_is_named_for_each_prefix():
     settings = Settings(openai_api_key="sk-for-openai")
+    assert "under Set-up" in settings.missing_for("deepseek:chat")
     assert "DEEPSEEK_API_KEY" in settings.missing_for("deepseek:chat")
     assert "OLLAMA_BASE_URL" in settings.missing_for("ollama:qwen3:8b")
     assert provider_for("deepseek:chat").options(settings)["api_key"] == "none"

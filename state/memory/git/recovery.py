@@ -75,7 +75,8 @@ def _notice(count: int) -> str:
     if not count:
         return (
             "My notes folder, workspace/, was gone, and there is no history to restore it from, so I started it anew. "
-            "Reminders, tasks and our conversation are safe. `strix restore` brings back a backup."
+            "Reminders, tasks and our conversation are safe. "
+            "On Strix's machine, `strix restore` brings back a backup."
         )
     return (
         f"My notes folder, workspace/, was gone, so I restored its {count:,} files from their history. "
