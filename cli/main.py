@@ -145,7 +145,7 @@ def strix(ctx: click.Context) -> None:
         gc.freeze()
         gc.enable()
     if ctx.invoked_subcommand is None:
-        ctx.invoke(importlib.import_module("cli.run").default)
+        importlib.import_module("cli.run").default(ctx)
 
 
 def _worded(error: StrixError) -> str:

@@ -33,15 +33,13 @@ LEAN = {"MALLOC_ARENA_MAX": "1"}
     is_flag=True,
     help="Start even if nothing of a lost ledger can be read, and there is no backup.",
 )
-def run(lenient: bool, new_ledger: bool = False) -> None:
+def run(lenient: bool, new_ledger: bool) -> None:
     """Start Temporal, the worker and the bot, and keep them running."""
     if new_ledger:
         _give_ledger_up(Home())
     _supervise(_open(lenient), chat=False)
 
 
-@click.command("start")
-@click.pass_context
 def default(ctx: click.Context) -> None:
     home = _repaired(lenient=False)
     if health.is_running(home):

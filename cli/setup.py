@@ -45,9 +45,7 @@ OTHER_MODELS = (
 @click.option(
     "--backups", metavar="FOLDER", help="Only choose where the daily backup goes, such as a synced folder."
 )
-def setup(
-    name: str | None = None, url: str | None = None, push: bool = False, backups: str | None = None
-) -> None:
+def setup(name: str | None, url: str | None, push: bool, backups: str | None) -> None:
     """Check the model and the Discord bot, save them in .env, and send a test reminder."""
     home = Home.open()
     if backups is not None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import click
 
-from bot.push import scope, store
+from bot.push import checks, scope, store
 from bot.push.topic import Topic
 from cli.output import is_interactive
 from cli.setup_prompts import save, tell
@@ -31,8 +31,6 @@ def connect(home: Home) -> None:
 
 
 def _choose(settings: Settings) -> Settings | None:
-    from bot.push import checks
-
     tell(WHY)
     if not (is_interactive() and click.confirm("   Set it up?", default=False)):
         return None
@@ -47,8 +45,6 @@ def _choose(settings: Settings) -> Settings | None:
 
 
 def _try_out(home: Home, settings: Settings) -> None:
-    from bot.push import checks
-
     topic, words = Topic.of(settings), _ask_about_words(settings)
     if is_interactive():  # the address is a secret, so it stays out of a script's log
         _show(topic, checks.subscribe_link(settings))
@@ -62,8 +58,6 @@ def _try_out(home: Home, settings: Settings) -> None:
 
 def _ask_about_words(settings: Settings) -> str:
     """The value for `push_words`; empty if it stays as it is."""
-    from bot.push import checks
-
     if not settings.push_words:
         return ""
     tell(checks.WHO_SEES)

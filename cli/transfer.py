@@ -145,7 +145,7 @@ def list_backups(now: bool, as_json: bool) -> None:
     "--latest", is_flag=True, help="Use the newest sound automatic backup, and set this memory aside."
 )
 @click.option("--force", is_flag=True, help="Set aside the memory that this home holds.")
-def restore(file: Path | None, force: bool, latest: bool = False) -> None:
+def restore(file: Path | None, force: bool, latest: bool) -> None:
     """Bring a home back from FILE. Reminders and jobs go on at the next start."""
     if latest == bool(file):
         raise BadInput("Name a backup's file, or give --latest for the newest automatic one.")

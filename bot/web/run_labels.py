@@ -1,5 +1,6 @@
 """What the screens call a run, and what they say came of it."""
 
+from core import clock
 from state.home import Home
 from state.messaging import items
 from state.runs import tool_calls
@@ -17,11 +18,12 @@ _ENDS = {"running": "working", "failed": "could not finish", "cancelled": "stopp
 _OUTCOMES = {"halted": "stopped before it was done", "idle": "had nothing to do"}
 
 
-def kind(run: Run) -> str:
-    return _KINDS.get(run.kind, run.kind.capitalize())
+def describe(home: Home, run: Run) -> str:
+    began = clock.friendly(run.started, clock.now(), home.zone())
+    return f"{_KINDS.get(run.kind, run.kind.capitalize())}, {began} · {_fate(home, run)}"
 
 
-def fate(home: Home, run: Run) -> str:
+def _fate(home: Home, run: Run) -> str:
     if run.status != "completed":
         return "waiting" if run.waiting else _ENDS[run.status]
     if run.outcome == "silent" and not _did_something(home, run):

@@ -2,10 +2,10 @@
 
 import html
 import re
+from types import SimpleNamespace
 
 import pytest
 
-from bot.web import waiting
 from core import clock
 from drill.ntfy import Phone, PushServer
 from state import commands
@@ -55,7 +55,7 @@ async def test_push_discord_and_a_key_can_be_removed(owner, home, phone):
 
 
 async def test_the_test_reminder_reports_each_channel(owner, home, monkeypatch):
-    def work(home, check):
+    def work(home):
         """In place of the worker: Discord takes what it is given, and the push server is down."""
         due = clock.now() + 2
         with clock.using(lambda: due):
@@ -65,9 +65,9 @@ async def test_the_test_reminder_reports_each_channel(owner, home, monkeypatch):
                 deliveries.note_unreachable(home, post.id, "The push server cannot be reached.")
             else:
                 deliveries.mark_sent(home, post, [post.id])
-        assert check()
+        return True
 
-    monkeypatch.setattr(waiting, "until", work)
+    monkeypatch.setattr("bot.web.screens.ringing.health", SimpleNamespace(is_running=work))
     alone = await owner.post("/setup/test")
     assert alone["problem"] and alone["text"].startswith("Nothing can reach you yet")
     setup.save(home, discord_token="a-token-of-some-length", ntfy_url="http://ntfy.invalid/topic")

@@ -45,8 +45,7 @@ def activity(visit: Visit) -> web.Response:
         cap=spend.cap(home),
         runs=found[:PAGE],
         more=len(found) > PAGE and link("/activity", **{"from": start + PAGE}),
-        fate=partial(run_labels.fate, home),
-        kind=run_labels.kind,
+        describe=partial(run_labels.describe, home),
         temporal=_from_here(home, home.ui_url),
     )
 
@@ -61,17 +60,8 @@ def one_run(visit: Visit) -> web.Response:
     story = [
         for_screen(line) for line in told if line not in (url, *steps) and not line.startswith("Woken for: ")
     ]
-    url = _from_here(home, url)
-    return page(
-        visit,
-        "run.html",
-        run=run,
-        story=filter(None, story),
-        steps=steps,
-        url=url,
-        fate=partial(run_labels.fate, home),
-        kind=run_labels.kind,
-    )
+    about, url = run_labels.describe(home, run), _from_here(home, url)
+    return page(visit, "run.html", run=run, about=about, story=filter(None, story), steps=steps, url=url)
 
 
 def _from_here(home: Home, url: str) -> str:

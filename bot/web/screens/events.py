@@ -24,11 +24,6 @@ def listing(visit: Visit) -> web.Response:
     return page(visit, "events.html", tab="Events", zone=home.zone(), caveats=caveats, **shown)
 
 
-@view("POST", "/lists/events")
-def add(visit: Visit) -> Answer:
-    return web_commands.submit(visit, "event")
-
-
 @view("GET", "/lists/event")
 def one(visit: Visit) -> web.Response:
     home = visit.home

@@ -16,11 +16,6 @@ def list_jobs(visit: Visit) -> web.Response:
     return page(visit, "jobs.html", tab="Jobs", jobs=jobs.open_jobs(visit.home))
 
 
-@view("POST", "/lists/jobs")
-def add_job(visit: Visit) -> Answer:
-    return web_commands.submit(visit, "job")
-
-
 @view("GET", "/lists/job")
 def one_job(visit: Visit) -> web.Response:
     job = jobs.get(visit.home, visit.get("id"))

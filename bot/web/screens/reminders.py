@@ -33,11 +33,6 @@ def _pause(home: Home, number: int) -> str:
     return f"paused from {start} until {end}" if pause[0] > clock.now() else f"paused until {end}"
 
 
-@view("POST", "/lists")
-def add(visit: Visit) -> Answer:
-    return web_commands.submit(visit, "remind")
-
-
 @view("GET", "/lists/reminder")
 def one(visit: Visit) -> web.Response:
     home = visit.home

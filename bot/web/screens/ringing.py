@@ -1,38 +1,28 @@
-"""The parts of Set-up that say what rings where, try it, and take a way away."""
+"""The parts of Set-up that choose what rings where, try it, and take a way away."""
 
 import asyncio
-from typing import Any
+import time
 
 from aiohttp import web
 
-from bot.push import checks, leaving, scope
+from bot.push import checks, leaving
 from bot.push.topic import Topic
-from bot.web import waiting
 from bot.web.rendering import page, qr_code
 from bot.web.views import Answer, Visit, view
-from bot.webpush import store as subscriptions
 from core.config import variable_of
 from core.errors import BadInput
 from core.settings.servers import server_of
 from state import commands
 from state.commands import Origin, Request
+from state.health import health
 from state.home import Home
 from state.host import setup
 from state.messaging import channels, push_consent, reach
 from state.reminders import occurrences, reminders
 
 TEST_TEXT = "Hello from Strix. This is what a reminder looks like."
+PATIENCE_SECONDS = 20  # for the test reminder to go out
 NAME_PIECE = 8  # characters of a topic's name that are shown together
-
-
-def overview(home: Home, device: int) -> dict[str, Any]:
-    """What ringing.html shows."""
-    return {
-        "routes": channels.routes(home),
-        "is_subscribed": bool(subscriptions.of_device(home, device)),
-        "pushed": scope.pushed(home),
-        "parked": scope.parked(home),
-    }
 
 
 @view("POST", "/setup/ntfy-choice")
@@ -103,7 +93,7 @@ def test_reminder(visit: Visit) -> Answer:
     )
     made = commands.call(request, "remind", when="in 1 second", text=TEST_TEXT, important=True, nudge=False)
     number = reminders.get(home, made.about).id
-    waiting.until(home, lambda: _has_settled(_outcomes(home, number)))
+    _wait_until_settled(home, number)
     outcomes = _outcomes(home, number)
     if outcomes is None:
         return Answer("It is set, but Strix has not got to it yet. Activity says more.", problem=True)
@@ -118,5 +108,11 @@ def _outcomes(home: Home, reminder: int) -> list[reach.Outcome] | None:
     return reach.outcomes(home, due[0].id) if due else None
 
 
-def _has_settled(outcomes: list[reach.Outcome] | None) -> bool:
-    return outcomes is not None and all(outcome.state != "waiting" for outcome in outcomes)
+def _wait_until_settled(home: Home, reminder: int) -> None:
+    """Or until that takes too long, or there is no worker."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while time.monotonic() < deadline and health.is_running(home):
+        outcomes = _outcomes(home, reminder)
+        if outcomes is not None and all(outcome.state != "waiting" for outcome in outcomes):
+            return
+        time.sleep(0.1)

@@ -7,11 +7,12 @@ from urllib.parse import urlsplit
 from aiohttp import web
 
 from bot.push import checks as push_checks
-from bot.push import leaving
+from bot.push import leaving, scope
 from bot.web import store, subcommands, web_commands
 from bot.web.rendering import page
-from bot.web.screens import mail, ringing
+from bot.web.screens import mail
 from bot.web.views import Answer, Visit, view
+from bot.webpush import store as subscriptions
 from core import clock
 from core.config import FIELDS, variable_of
 from core.errors import BadInput, StrixError
@@ -51,7 +52,10 @@ def steps(visit: Visit) -> web.Response:
         has_key=bool(
             home.settings.variable(server.key_variable) if server else home.settings.anthropic_api_key
         ),
-        **ringing.overview(home, visit.device),
+        routes=channels.routes(home),
+        is_subscribed=bool(subscriptions.of_device(home, visit.device)),
+        pushed=scope.pushed(home),
+        parked=scope.parked(home),
     )
 
 

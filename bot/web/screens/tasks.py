@@ -64,11 +64,6 @@ def _facts(home: Home, task: Task) -> str:
     return " · ".join(fact for fact in known if fact)
 
 
-@view("POST", "/lists/tasks")
-def add(visit: Visit) -> Answer:
-    return web_commands.submit(visit, "task")
-
-
 @view("GET", "/lists/task")
 def one(visit: Visit) -> web.Response:
     home = visit.home

@@ -40,11 +40,6 @@ def listing(visit: Visit) -> web.Response:
     return page(visit, "trackers.html", tab="Trackers", tracked=for_now(visit.home))
 
 
-@view("POST", "/lists/trackers")
-def add(visit: Visit) -> Answer:
-    return web_commands.submit(visit, "track")
-
-
 @view("GET", "/lists/tracker")
 def one(visit: Visit) -> web.Response:
     home, back = visit.home, min(visit.number("back"), MOST_SHEETS)
