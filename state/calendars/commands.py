@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 from core import clock
 from core.errors import BadInput
-from core.when import parse_duration
 from state.calendars import agenda, calendars, copies, event_times, events, links, own_events
 from state.calendars.events import Event
 from state.commands import Arg, Reply, Request, command
@@ -109,14 +108,11 @@ def _sentence(followed: list[str]) -> list[str]:
 
 
 def _leave(request: Request, event: Event, length: str) -> list[str]:
-    words = length.lower().strip().removesuffix("before").strip()
-    if not words:
+    if not length.strip():
         return []
-    if words in ("off", "none"):
-        return own_events.on_leave_time(request.home, event, None, request.origin)
-    if event.all_day or event.start <= clock.now():
+    seconds = event_times.lead(length)
+    if seconds is not None and (event.all_day or event.start <= clock.now()):
         raise BadInput("A reminder to leave needs an appointment that starts at a time still to come.")
-    seconds = parse_duration(f"{words}m" if words.isdigit() else words)
     return own_events.on_leave_time(request.home, event, seconds, request.origin)
 
 

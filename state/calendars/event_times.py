@@ -58,6 +58,12 @@ def in_new_zone(event: Event, old: ZoneInfo, new: ZoneInfo) -> Times:
     return _whole_days(clock.day_of(event.start, old), None, new, event)
 
 
+def lead(length: str) -> float | None:
+    """How long before an appointment, from "25m", "25 before" or "off"."""
+    words = length.lower().strip().removesuffix("before").strip()
+    return None if words in ("off", "none") else parse_duration(f"{words}m" if words.isdigit() else words)
+
+
 def _seconds(length: str) -> float | None:
     words = length.strip().lower()
     if not words:

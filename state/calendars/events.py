@@ -96,12 +96,6 @@ def own_after(home: Home, instant: float) -> list[Event]:
     return home.ledger.records(Event, sql, OWN, instant)
 
 
-def next_after(home: Home, instant: float) -> Event | None:
-    """The next event that has a time of day."""
-    sql = f"SELECT * FROM events WHERE {_SHOWN} AND NOT all_day AND start > ? ORDER BY start, id LIMIT 1"
-    return home.ledger.record(Event, sql, instant)
-
-
 def busy_until(home: Home, now: float) -> float | None:
     """When the meeting that they are in ends, or None. Ask again then: another may follow."""
     sql = f"""SELECT max("end") FROM events INDEXED BY events_start WHERE {_SHOWN} AND busy AND NOT all_day

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from core.text import one_line
 from state.calendars import events
@@ -41,13 +42,9 @@ def between(home: Home, start: float, end: float) -> list[Busy]:
 def _times(home: Home, reminder: Reminder, start: float, end: float) -> Iterator[float]:
     """Its last ring counts too, since they may be on their way."""
     yield from (at for at in reminders.rang_since(home, reminder, start) if at < end)
-    at = reminder.next_at if reminder.status == "open" else None
-    for _ in range(MOST_TIMES):
-        if at is None or at >= end:
-            return
-        if at >= start:
-            yield at
-        at = reminders.following(home, reminder, at)
+    if reminder.status == "open":
+        coming = islice(reminders.times(home, reminder, reminder.next_at, end), MOST_TIMES)
+        yield from (at for at in coming if start <= at < end)
 
 
 def _errand(home: Home, reminder: Reminder, at: float, appointments: list[Busy]) -> Busy:

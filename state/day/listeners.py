@@ -12,6 +12,8 @@ from state.reminders import firing
 from state.tasks import task_cards, tasks
 
 task_cards.on_change.listen(late("state.day.offers:refresh"))
+firing.on_ring.listen(late("state.day.duties:join_ring"))
+presence.on_back_by_command.listen(late("state.day.welcome:send"))
 setbacks.on_set_while_ahead.listen(late("state.day.zone_changes:set_again"))
 
 
@@ -28,17 +30,3 @@ def name_covered_slots(home: Home, event: Event) -> list[str]:
         return []
     covered = tasks.slotted(home, max(event.start, clock.now()), event.end)
     return [f"“{one_line(task.text, 60)}” ({task.name}) needs another slot" for task in covered[:3]]
-
-
-@firing.on_ring.listen
-def join_ring(home: Home) -> None:
-    from state.day import duties  # late, so that a command that changes a task stays quick
-
-    duties.join_ring(home)
-
-
-@presence.on_back_by_command.listen
-def welcome_back(home: Home) -> None:
-    from state.day import welcome
-
-    welcome.send(home)

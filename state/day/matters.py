@@ -11,6 +11,7 @@ from state.home import Home
 from state.kinds import Entry
 from state.messaging import attention, channels, items, outbox, presence
 from state.messaging.items import Item
+from state.tasks.deadlines import morning_near
 
 IN_FULL = 5  # the others are only named
 WITH_BUTTONS = 3
@@ -37,9 +38,9 @@ def next_time(home: Home) -> float:
     looked, now = home.ledger.get(_LOOKED), clock.now()
     if looked is None:
         return now - 1
-    this_morning = _morning(home, 0)
+    this_morning = morning_near(home, now, 0)
     if this_morning <= looked <= now:
-        return _morning(home, 1)
+        return morning_near(home, now, 1)
     if this_morning > now:
         return this_morning
     state = attention.current(home)
@@ -85,7 +86,7 @@ def _to_mention(home: Home, is_lapsed: bool) -> list[Entry]:
 
 def _would_go_silent(home: Home, entry: Entry, said: list[Item]) -> bool:
     day_after = _last_named(home, entry, said) + timedelta(days=1)
-    return day_after.timestamp() < min(filter(None, (entry.again, _morning(home, 1))))
+    return day_after.timestamp() < min(filter(None, (entry.again, morning_near(home, clock.now(), 1))))
 
 
 def _is_coming_back(home: Home, entry: Entry, said: list[Item]) -> bool:
@@ -117,8 +118,3 @@ def _words(home: Home, found: list[Entry]) -> str:
 
 def _label(entry: Entry) -> str:
     return f"{one_line(entry.text, 80)} ({entry.id})"
-
-
-def _morning(home: Home, days_ahead: int) -> float:
-    day = clock.day_of(clock.now(), home.zone()) + timedelta(days=days_ahead)
-    return clock.morning_of(day, home.zone())

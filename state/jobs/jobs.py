@@ -4,6 +4,7 @@ import logging
 import re
 import unicodedata
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
@@ -107,10 +108,8 @@ def schedule(
 
 
 def _receipt(home: Home, name: str, when: When) -> str:
-    times, zone = [when.first], home.zone()
-    while len(times) < 3 and when.repeats and (after := when.next_after(times[-1], zone)):
-        times.append(after)
-    dates = ", then ".join(with_weekday(at, clock.now(), zone) for at in times)
+    zone = home.zone()
+    dates = ", then ".join(with_weekday(at, clock.now(), zone) for at in islice(when.times(zone), 3))
     return f"Job {get(home, name).title} set for {dates}{'…' if when.repeats else '.'}"
 
 

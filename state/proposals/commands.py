@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Annotated, Any
 
 from core.errors import BadInput
-from core.when import parse_duration
 from state.calendars import event_times, own_events
 from state.calendars.events import Event
 from state.changes import undo
@@ -80,7 +79,7 @@ def edit(
     if place is not None:
         fields["place"] = own_events.line(home, place, "place")
     if leave_before:
-        fields["lead"] = _lead(leave_before)
+        fields["lead"] = event_times.lead(leave_before) or 0
     if not fields:
         where = f"{home.web_url}/lists/proposal?id={proposal.name}"
         return Reply(f"Tell me what to change about {proposal.label}, or change it at <{where}>.")
@@ -103,11 +102,6 @@ def _times(request: Request, proposal: Proposal, when: str, length: str) -> dict
     times = event_times.read(when, length, request.at, zone, old)
     facts = offering.timed(proposal.kind, proposal.text, times, zone)
     return {"at": facts.at, "until": facts.until, "all_day": facts.all_day}
-
-
-def _lead(length: str) -> float:
-    words = length.lower().strip().removesuffix("before").strip()
-    return 0 if words in ("off", "none") else parse_duration(f"{words}m" if words.isdigit() else words)
 
 
 def _change(home: Home, proposal: Proposal, **fields: Any) -> Proposal:

@@ -1,20 +1,21 @@
-"""Answering a reminder: done, snooze, skip, move or drop."""
+"""Answering a reminder: done, snooze, skip or drop."""
+
+from typing import Literal
 
 from core import clock
 from core.clock import dated, friendly, with_weekday
 from core.errors import BadInput
 from core.messages import Button
-from core.text import one_line
 from core.when import parse
 from state.home import Home
 from state.kinds.discovery import Hook
 from state.reminders import closing, editing, occurrences, outcomes, reminders, ring_cards
-from state.reminders.closing import drop
 from state.reminders.earlier import EARLY_SECONDS, SHORTLY, is_early_for
 from state.reminders.occurrences import Occurrence
 from state.reminders.reminders import Reminder
 from state.runs import runs
 
+Action = Literal["done", "snooze", "skip", "drop"]
 SNOOZE_SECONDS = 15 * 60
 SNOOZES_BEFORE_HELP = 4
 JUST_ANSWERED_SECONDS = 2 * 3600
@@ -41,7 +42,7 @@ def remarks_on(home: Home, occurrence: Occurrence) -> str:
 def answer(
     home: Home,
     name: str,
-    action: str,
+    action: Action,
     when: str = "",
     *,
     now: float | None = None,
@@ -58,7 +59,16 @@ def answer(
             occurrence = occurrence or meant(home, reminder, now, action)
         if said := _nothing_to_do(home, reminder, occurrence, action):
             return said
-        said = _act(home, reminder, occurrence, action, when, now)
+        match action:
+            case "done":
+                said = _done(home, reminder, occurrence, now)
+            case "snooze":
+                said = _snooze(home, reminder, occurrence, when, now)
+            case "skip":
+                said = _skip(home, reminder, occurrence, now)
+            case "drop":
+                closing.drop(home, reminder.id)
+                said = f"Dropped: {reminder.label}"
         reminders.reschedule(home, reminder.id)
     return said
 
@@ -69,11 +79,9 @@ def meant(home: Home, reminder: Reminder, now: float, action: str = "done") -> O
     before = occurrences.last_before(home, reminder.id, now)
     if live and action == "done" and _is_overtaken(reminder, live[-1], now):
         return None
-    if live and live[-1].due <= now:
+    if live and (live[-1].due <= now or not live[-1].rings):  # it is due, or was put off before it rang
         return next((occurrence for occurrence in reversed(live) if occurrence.status == "open"), live[-1])
     after = occurrences.first_after(home, reminder.id, now)
-    if live and not live[-1].rings:  # it was put off before it rang
-        return next((occurrence for occurrence in reversed(live) if occurrence.status == "open"), live[-1])
     if after and after.rings:
         return before if before and not is_early_for(after.due, before.due, now) else after
     if action != "done" or _next_is_meant(home, reminder, now):
@@ -100,7 +108,7 @@ def _nothing_to_do(home: Home, reminder: Reminder, occurrence: Occurrence | None
     if action == "done" and occurrence and occurrence.rings and reminder.when.repeats:
         return ""  # a dose that rang can be marked after its series has ended
     over = reminder.status == "dropped" or (reminder.status != "open" and not occurrence)
-    if not over or action in ("move", "snooze"):
+    if not over or action == "snooze":
         return ""
     last = occurrences.last_done(home, reminder.id) if reminder.status == "done" else None
     return already_done(home, reminder, last) if last else f"Already {reminder.status}: {reminder.label}"
@@ -119,24 +127,6 @@ def _marked(home: Home, occurrence: Occurrence) -> str:
 def _told_at(home: Home, occurrence: Occurrence) -> float:
     entry = outcomes.of(home, occurrence)
     return (entry and entry.told_at) or occurrence.answered_at or occurrence.due
-
-
-def _act(
-    home: Home, reminder: Reminder, occurrence: Occurrence | None, action: str, when: str, now: float
-) -> str:
-    match action:
-        case "done":
-            return _done(home, reminder, occurrence, now)
-        case "snooze":
-            return _snooze(home, reminder, occurrence, when, now)
-        case "skip":
-            return _skip(home, reminder, occurrence, now)
-        case "move":
-            return editing.retime(home, reminder, when, now)
-        case "drop":
-            drop(home, reminder.id)
-            return f"Dropped: {reminder.label}"
-    raise BadInput(f"Unknown action {one_line(action)!r}. Use done, snooze, skip, move or drop.")
 
 
 def _done(home: Home, reminder: Reminder, occurrence: Occurrence | None, now: float) -> str:
@@ -171,38 +161,29 @@ def _is_superseded(home: Home, reminder: Reminder, occurrence: Occurrence, now: 
 
 
 def _ask_if_just_answered(home: Home, reminder: Reminder, last: Occurrence, now: float) -> None:
-    """The same answer may come twice, by a button and then in words."""
+    """The same answer may come twice, by a button and then in words, and must not count for tomorrow's too."""
     due = reminder.next_at or now
-    if now - _told_at(home, last) < min(JUST_ANSWERED_SECONDS, (due - last.due) / 4):
-        coming = ring_cards.at_time(home, due)
-        raise Question(
-            f"{already_done(home, reminder, last)} Is the one due {coming} done as well?",
-            Button("That one too", f"done {reminder.name}@{int(due)}", typed=False),
-        )
+    if now - _told_at(home, last) >= min(JUST_ANSWERED_SECONDS, (due - last.due) / 4):
+        return
+    coming = ring_cards.at_time(home, due)
+    if last.status == "done":
+        action, text = "done", f"{already_done(home, reminder, last)} Is the one due {coming} done as well?"
+    else:
+        action, text = "skip", f"Already skipped: {reminder.label}. Skip the one due {coming} as well?"
+    raise Question(text, Button("That one too", f"{action} {reminder.name}@{int(due)}", typed=False))
 
 
 def _skip(home: Home, reminder: Reminder, occurrence: Occurrence | None, now: float) -> str:
     if occurrence is None and reminder.next_at is None:
         raise BadInput(f"{reminder.label} has no next time to skip. Use done or drop.")
-    if occurrence is None:
-        _ask_if_just_skipped(home, reminder, now)
+    last = None if occurrence else occurrences.last(home, reminder.id)
+    if last and last.status == "skipped" and last.rings and reminder.when.repeats:
+        _ask_if_just_answered(home, reminder, last, now)
     occurrence = occurrence or reminders.take_next(home, reminder)
     _finish(home, reminder, occurrence, "skipped", now)
     reminders.note(home, reminder.id, f"Skipped the one due {dated(occurrence.due, home.zone())}.")
     due = with_weekday(occurrence.due, clock.now(), home.zone())
     return f"Skipped once, {due}: {reminder.label}.{editing.next_time(home, reminder.id)}"
-
-
-def _ask_if_just_skipped(home: Home, reminder: Reminder, now: float) -> None:
-    """The same "not today", given twice, must not leave out tomorrow's too."""
-    last, due = occurrences.last(home, reminder.id), reminder.next_at or now
-    if not (last and last.status == "skipped" and last.rings and reminder.when.repeats):
-        return
-    if now - _told_at(home, last) < min(JUST_ANSWERED_SECONDS, (due - last.due) / 4):
-        raise Question(
-            f"Already skipped: {reminder.label}. Skip the one due {ring_cards.at_time(home, due)} as well?",
-            Button("That one too", f"skip {reminder.name}@{int(due)}", typed=False),
-        )
 
 
 def _finish(

@@ -8,13 +8,12 @@ from state.changes import record, undo
 from state.home import Home
 from state.messaging import cards
 from state.reminders import closing, occurrences, outcomes, reminders, restoring, ring_cards, timing
-from state.reminders.occurrences import Occurrence
+from state.reminders.occurrences import ANSWERED, Occurrence
 from state.reminders.reminders import Reminder
 
 # What was answered for a time this near stands as it is. A clock that falls back by hours may be the wrong one,
 # as when a machine mistakes its zone, and a dose must not be asked for twice.
 NEAR_SECONDS = 14 * 3600
-_ANSWERED = ("done", "skipped", "dropped")
 _TOUCHED = """SELECT * FROM reminders WHERE 'r' || id IN (SELECT subject FROM happenings WHERE at > ?1)
               OR id IN (SELECT reminder FROM occurrences WHERE rings AND due > ?1 OR status = 'missed' AND due > ?2)"""
 _ENDED_WITH_EVENT = "SELECT 1 FROM happenings WHERE subject = ? AND at > ? AND text LIKE 'Ended: its event%'"
@@ -61,7 +60,7 @@ def _take_back_early_rings(home: Home, reminder: Reminder, left: float) -> None:
     real = max((one.due for one in since if one.rings and _stands(one, now)), default=left)
     early = [one for one in since if one.due > real and _was_used_up(home, one)]
     for occurrence in early:
-        if occurrence.status in _ANSWERED and occurrence.answered_at:
+        if occurrence.status in ANSWERED and occurrence.answered_at:
             _redate(home, occurrence)
         else:
             occurrences.remove(home, occurrence.id)
@@ -69,7 +68,7 @@ def _take_back_early_rings(home: Home, reminder: Reminder, left: float) -> None:
                 cards.show(
                     home, occurrence.name, reminder.text, note="This rang too early, and will ring again."
                 )
-    is_wanted = reminder.when.repeats or not any(one.status in _ANSWERED for one in early)
+    is_wanted = reminder.when.repeats or not any(one.status in ANSWERED for one in early)
     if early and is_wanted and reminder.status != "dropped":
         reminders.update(home, reminder.id, next_at=early[0].due)
 
@@ -92,7 +91,7 @@ def _closed_at(home: Home, occurrence: Occurrence) -> float:
 
 
 def _stands(occurrence: Occurrence, now: float) -> bool:
-    return occurrence.due <= now + (NEAR_SECONDS if occurrence.status in _ANSWERED else 0)
+    return occurrence.due <= now + (NEAR_SECONDS if occurrence.status in ANSWERED else 0)
 
 
 def _redate(home: Home, occurrence: Occurrence) -> None:

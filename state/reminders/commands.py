@@ -294,7 +294,7 @@ def drop_rule(request: Request, id: Annotated[str, Arg("A rule for events, such 
     return Reply(f"Dropped rule {rule.name}, {rule.phrase}: {one_line(rule.text)}")
 
 
-def _answer(request: Request, id: str, action: str, when: str = "") -> Reply:
+def _answer(request: Request, id: str, action: actions.Action, when: str = "") -> Reply:
     home = request.home
     reminder, occurrence = resolve(home, id)
     was = occurrence and occurrence.status

@@ -260,7 +260,7 @@ def set_leads(home: Home, number: int, leads: Sequence[tuple[str, str]], written
         if old.status != "dropped":
             closing.drop(home, old.id, "Replaced.")
         reminders.update(home, old.id, deadline=None)
-    when = When(deadline.when.phrase, deadline.next_at, deadline.when.rule, deadline.when.zone)
+    when = replace(deadline.when, first=deadline.next_at)
     shared = {
         "important": deadline.important,
         "asked": deadline.asked,

@@ -1,5 +1,6 @@
 """What a reminder does when its time comes. Any timer rings all that is due, so an outage ends in one digest."""
 
+from itertools import islice
 from typing import Literal
 
 from core import clock, policy
@@ -91,11 +92,7 @@ def times_due(home: Home, reminder: Reminder, now: float) -> list[float]:
 
 
 def _walk(home: Home, reminder: Reminder, at: float | None, now: float) -> list[float]:
-    times: list[float] = []
-    while at is not None and at <= now and len(times) < MISSED_ROWS:
-        times.append(at)
-        at = reminders.following(home, reminder, at)
-    return times
+    return list(islice(reminders.times(home, reminder, at, now), MISSED_ROWS))
 
 
 def _follow_up(home: Home, reminder: Reminder, occurrence: Occurrence, now: float) -> None:

@@ -13,6 +13,7 @@ from state.reminders import outcomes
 
 # missed: Strix was not running. unanswered: the next one came. passed: it expired.
 Status = Literal["open", "snoozed", "done", "skipped", "dropped", "moved", "missed", "unanswered", "passed"]
+ANSWERED = ("done", "skipped", "dropped")
 LIVE = "status IN ('open', 'snoozed')"
 _OF = "SELECT * FROM occurrences WHERE reminder = ?"
 

@@ -98,10 +98,9 @@ def find(
     return home.ledger.records(Open, sql, words, next_before, until, clock.now() + SOON, limit, offset)
 
 
-def count(home: Home, scope: Scope = "all", *, until: float = 1e18, words: str = "") -> int:
-    return home.ledger.value(
-        f"SELECT count(*) FROM ({_OPEN}) WHERE {_SCOPES[scope]} AND at < ?", words, until
-    )
+def count(home: Home, scope: Scope = "all", *, words: str = "") -> int:
+    sql = f"SELECT count(*) FROM ({_OPEN}) WHERE {_SCOPES[scope]} AND at IS NOT NULL"
+    return home.ledger.value(sql, words)
 
 
 def listing(home: Home) -> list[dict[str, Any]]:

@@ -1,7 +1,9 @@
 """Reminders as the ledger keeps them: a series, with an occurrence for each time that it comes due."""
 
 import json
+import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -46,7 +48,6 @@ class Reminder(Numbered):
     expires_seconds: float | None  # an occurrence passes this long after it is due
     after_done_seconds: float | None  # it comes again this long after Done
     pauses: str  # JSON: [start, end] pairs
-    offered_at: float | None
     leave: bool  # it is a time to leave, which a focus session does not run past
     after_done: str | None  # a dumped Duration, of which `after_done_seconds` is the rough length
 
@@ -216,6 +217,14 @@ def following(home: Home, reminder: Reminder, instant: float) -> float | None:
     return None if after is None else after - lead
 
 
+def times(home: Home, reminder: Reminder, first: float | None, until: float = math.inf) -> Iterator[float]:
+    """`first` and the times that follow it, which may be without end."""
+    at = first
+    while at is not None and at <= until:
+        yield at
+        at = following(home, reminder, at)
+
+
 def coming_pause(reminder: Reminder) -> tuple[float, float] | None:
     """The start and end of the pause that is under way, or else of the next."""
     return min(
@@ -243,18 +252,14 @@ def open_occurrence(home: Home, reminder: Reminder, due: float, rings: int = 0) 
 def reschedule(home: Home, number: int, *, wake: bool = True) -> None:
     """Call after any change: works out whether the reminder is open, and when it next has something to do."""
     reminder, live = get(home, number), occurrences.live(home, number)
-    times = [reminder.next_at]
-    for occurrence in live:
-        times += (
-            [occurrence.ring_at]
-            if occurrence.status == "snoozed"
-            else [occurrence.nudge_at, occurrence.ends_at]
-        )
+    wakes = [reminder.next_at]
+    for one in live:
+        wakes += [one.ring_at] if one.status == "snoozed" else [one.nudge_at, one.ends_at]
     status = reminder.status
     if status != "dropped":
         unheeded = any(o.status in ("passed", "skipped") for o in occurrences.latest(home, number))
         status = "open" if reminder.next_at or live else "passed" if unheeded else "done"
-    home.ledger.update("reminders", number, wake_at=min(filter(None, times), default=None), status=status)
+    home.ledger.update("reminders", number, wake_at=min(filter(None, wakes), default=None), status=status)
     announce(home, number, wake=wake)
 
 

@@ -9,10 +9,8 @@ from state.changes.setbacks import InDoubt
 from state.home import Home
 from state.messaging import items
 from state.reminders import closing, firing, occurrences, reminders, ring_cards
-from state.reminders.occurrences import LIVE, Occurrence
+from state.reminders.occurrences import ANSWERED, LIVE, Occurrence
 from state.reminders.reminders import Reminder
-
-_ANSWERS = ("done", "skipped", "dropped")
 
 
 def pass_over(home: Home, until: float | None, noted: float) -> list[InDoubt]:
@@ -29,7 +27,7 @@ def _agree_with_record(home: Home) -> None:
     """Damage can leave an occurrence as the backup had it, while the record knows its answer."""
     for occurrence in home.ledger.records(Occurrence, f"SELECT * FROM occurrences WHERE {LIVE}"):
         entry = record.due_at(home, f"r{occurrence.reminder}", occurrence.due)
-        if entry and entry.occurrence == occurrence.id and entry.status in _ANSWERS:
+        if entry and entry.occurrence == occurrence.id and entry.status in ANSWERED:
             home.ledger.update(
                 "occurrences", occurrence.id, status=entry.status, answered_at=entry.at, nudge_at=None
             )

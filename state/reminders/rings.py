@@ -1,6 +1,7 @@
 """The rings that are still to come, for what must know ahead of time, such as a push server or a focus session."""
 
 from dataclasses import dataclass
+from itertools import islice
 
 from core.messages import LOCAL
 from state.home import Home
@@ -43,10 +44,6 @@ def coming(
     found = home.ledger.records(Ring, _SNOOZED, until, important)
     found += home.ledger.records(Ring, _ON_ITS_WAY, important, LOCAL)
     for reminder in home.ledger.records(Reminder, _NEXT, until, important, limit):
-        at = reminder.next_at
-        for _ in range(each):
-            if at is None or at > until:
-                break
+        for at in islice(reminders.times(home, reminder, reminder.next_at, until), each):
             found.append(Ring(reminder.id, at, at, reminder.text, reminder.important, reminder.repeats))
-            at = reminders.following(home, reminder, at)
     return sorted(found, key=lambda ring: ring.at)[:limit]

@@ -1,5 +1,7 @@
 """Says what is stored about a reminder, for its receipt and for lists."""
 
+from itertools import islice
+
 from core import clock
 from core.clock import span, with_weekday
 from core.text import one_line
@@ -18,10 +20,7 @@ def receipt(home: Home, number: int, hangs_on: str = "") -> str:
     line = f"Reminder r{number} set for {with_weekday(at, now, zone)}"
     if now < at < now + 12 * 3600:
         line += f" (in {span(at - now)})"
-    later: list[float] = []
-    while len(later) < 2 and (after := reminders.following(home, reminder, later[-1] if later else at)):
-        later.append(after)
-    if later:
+    if later := list(islice(reminders.times(home, reminder, at), 1, 3)):
         line += f", then {', '.join(with_weekday(t, now, zone) for t in later)}…"
     before = [
         f"{one_line(lead.text, 40)} {with_weekday(lead.next_at, now, zone)}"

@@ -28,10 +28,10 @@ def timers(home: Home, task: Task) -> dict[str, float | None]:
     lengths = [pace.minutes(home, link.minutes or pace.USUAL_MINUTES) for link in chain]
     days = sum(min(MOST_DAYS, math.ceil(length / MINUTES_A_DAY)) for length in lengths)
     days += sum(CHASE_DAYS for link in chain if link.waiting)
-    work, morning = sum(lengths), _morning(home, due, -days)
+    work, morning = sum(lengths), morning_near(home, due, -days)
     pressing_at = clock.start_of(clock.day_of(morning, home.zone()), home.zone())
     if due <= now:
-        return {"pressing_at": pressing_at, "raise_at": _morning(home, now, 1)}
+        return {"pressing_at": pressing_at, "raise_at": morning_near(home, now, 1)}
     if morning > now + 3600:
         return {"pressing_at": pressing_at, "raise_at": morning}
     # They have only just said it, so wait until half of the slack has gone.
@@ -43,7 +43,7 @@ def chase_time(home: Home, planned: str | None, slot: float | None) -> float:
     """For a wait that names no time to chase: the slot or the day that came with it, or else in a few days."""
     if planned:
         return slot or clock.morning_of(date.fromisoformat(planned), home.zone())
-    return _morning(home, clock.now(), CHASE_DAYS)
+    return morning_near(home, clock.now(), CHASE_DAYS)
 
 
 def _next_mention(home: Home, task: Task) -> float:
@@ -51,8 +51,8 @@ def _next_mention(home: Home, task: Task) -> float:
     now = clock.now()
     if task.planned and not task.due:
         first = clock.morning_of(date.fromisoformat(task.planned), home.zone())
-        return max(first, _morning(home, now, 1))
-    return _morning(home, now, 1 if task.due else UNDATED_DAYS)
+        return max(first, morning_near(home, now, 1))
+    return morning_near(home, now, 1 if task.due else UNDATED_DAYS)
 
 
 def next_time(home: Home) -> float | None:
@@ -95,7 +95,7 @@ def note_mentioned(home: Home, mentioned: list[Task]) -> None:
 def _mark_raised(home: Home, task: Task, now: float) -> bool:
     """Says whether it is worth a word. A deadline that is still ahead brings its task back from "someday"."""
     is_ahead = bool(task.due and task.due > now)
-    again = _morning(home, task.due, 1) if task.due and is_ahead else None
+    again = morning_near(home, task.due, 1) if task.due and is_ahead else None
     is_open = is_ahead or task.status == "open"
     if task.important and is_open:
         again = _next_mention(home, task)
@@ -135,15 +135,16 @@ def _line(home: Home, task: Task) -> str:
 
 
 def next_morning(home: Home) -> float:
-    today = _morning(home, clock.now(), 0)
-    return today if today > clock.now() else _morning(home, today, 1)
+    today = morning_near(home, clock.now(), 0)
+    return today if today > clock.now() else morning_near(home, today, 1)
 
 
 def is_morning(home: Home, instant: float) -> bool:
-    return instant == _morning(home, instant, 0)
+    return instant == morning_near(home, instant, 0)
 
 
-def _morning(home: Home, instant: float, days: int) -> float:
+def morning_near(home: Home, instant: float, days: int) -> float:
+    """The morning of the day that is so many days after that of `instant`."""
     day = clock.day_of(instant, home.zone()) + timedelta(days=days)
     return clock.morning_of(day, home.zone())
 

@@ -116,12 +116,8 @@ def day_or_slot(home: Home, phrase: str, now: float) -> dict[str, Any]:
 def _once(home: Home, phrase: str, now: float) -> float:
     when = parse(phrase, now, home.zone())
     if when.repeats:
-        raise _repeating(phrase)
+        raise BadInput(f'"{one_line(phrase)}" repeats. Give one time here, and the repeat as "every".')
     return when.first
-
-
-def _repeating(phrase: str) -> BadInput:
-    return BadInput(f'"{one_line(phrase)}" repeats. Give one time here, and the repeat as "every".')
 
 
 def _earlier(home: Home, words: str) -> int | None:
@@ -145,13 +141,9 @@ def _deadline(home: Home, phrase: str, now: float) -> float | None:
     """A day with no time lasts to its end."""
     if _clears(phrase):
         return None
-    zone, when = home.zone(), None
     with suppress(BadInput):  # as it is when the phrase has a time of its own
-        when = parse(f"{phrase} at {END_OF_DAY}:59", now, zone)
-    when = when or parse(phrase, now, zone)
-    if when.repeats:
-        raise _repeating(phrase)
-    return when.first
+        return _once(home, f"{phrase} at {END_OF_DAY}:59", now)
+    return _once(home, phrase, now)
 
 
 def names_time(home: Home, phrase: str, now: float) -> bool:

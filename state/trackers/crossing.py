@@ -1,5 +1,6 @@
 """What a change of zone would do to the time between two doses."""
 
+from dataclasses import replace
 from itertools import islice, pairwise
 from zoneinfo import ZoneInfo
 
@@ -88,9 +89,7 @@ def _around(
 
 def _from(reminder: Reminder, due: float, at: float, zone: ZoneInfo) -> list[float]:
     """One whose time has gone by on the new clock rings at once."""
-    times = [max(due, at)]
-    while len(times) < COMPARED and (following := reminder.when.next_after(times[-1], zone)):
-        times.append(following)
+    times = islice(replace(reminder.when, first=max(due, at)).times(zone), COMPARED)
     return [time for time in times if not reminders.pause_end(reminder, time)]
 
 

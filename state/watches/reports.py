@@ -31,7 +31,7 @@ def tend(home: Home, watch: Watch) -> None:
         return
     watch, page = watches.get(home, watch.id), watches.page_of(home, watch.id)
     is_over = watch.until is not None and watch.until <= clock.now()
-    if page and page.difference() and (is_over or _is_due(home, watch, page)):
+    if page and page.difference() and (is_over or _is_due(watch, page)):
         watches.keep_page(home, watch.id, page.after_telling())
         (_ask_judge if watch.condition else _report)(home, watch, page)
     elif is_over:
@@ -52,7 +52,7 @@ def _is_being_judged(home: Home, watch: Watch) -> bool:
     return run is not None and run.status == "running" and clock.now() - run.started < JUDGE_PATIENCE
 
 
-def _is_due(home: Home, watch: Watch, page: Page) -> bool:
+def _is_due(watch: Watch, page: Page) -> bool:
     """What is not due is not lost: it is part of the next difference."""
     now = clock.now()
     if watch.paced_until - now > ALLOWANCE:

@@ -124,9 +124,8 @@ def test_lead_times_move_and_close_with_their_deadline(day):
     for text, minutes in (("wrap up", 50), ("leave", 30)):
         reminders.add(day.home, text, due, nudge=False, deadline=dentist, lead_seconds=minutes * 60)
     assert times(day.live("14:15")) == ["14:10"]
-    assert "wrap up today (Tue) at 16:10; leave today (Tue) at 16:30" in actions.answer(
-        day.home, "r1", "move", "5pm"
-    )
+    moved = commands.call(commands.Request(day.home), "edit", id="r1", when="5pm")
+    assert "wrap up today (Tue) at 16:10; leave today (Tue) at 16:30" in moved.text
     assert times(day.live("16:20")) == ["16:10"]
     actions.answer(day.home, "r1", "drop")
     assert (day.live("23:00"), open_reminders.listing(day.home)) == ([], [])
@@ -263,5 +262,5 @@ def test_moving_a_repeat_to_one_time_moves_one_occurrence_with_its_lead(day):
     due = parse("every day at 9am", day.now, day.home.zone())
     school = reminders.add(day.home, "school", due, nudge=False)
     reminders.add(day.home, "leave", due, nudge=False, deadline=school, lead_seconds=1200)
-    assert "Moved once" in actions.answer(day.home, "r1", "move", "11am")
+    assert "Moved once" in commands.call(commands.Request(day.home), "edit", id="r1", when="11am").text
     assert times(day.live("2027-03-10T12:00")) == ["10:40", "11:00", "08:40", "09:00"]

@@ -142,7 +142,6 @@ async def test_only_a_real_meeting_makes_them_busy(life):
     )
     busy = [events.busy_until(life.home, life.at(f"08 {time}")) for time in ("09:30", "10:00", "11:00")]
     assert busy == [None, life.at("08 11:00"), None]
-    assert events.next_after(life.home, life.now).title == "Review"
 
 
 async def test_a_phrase_that_cannot_work_says_why(life):
