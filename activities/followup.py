@@ -15,7 +15,7 @@ def start(call: Call, kind: str, workflow: str, title: str, prompt: str) -> str:
     origin = {"channel": turn.channel, "asked": turn.asked, "untrusted": turn.untrusted}
     key = version_of(call.key)[:10]
     return runs.start(
-        call.home, kind, key, title, workflow=workflow, lane="", prompt=prompt, source=call.run, **origin
+        call.home, kind, key, title, workflow=workflow, prompt=prompt, source=call.run, **origin
     )
 
 

@@ -76,8 +76,8 @@ class Api:
         except StrixError as error:
             return _error(400 if isinstance(error, BadInput) else 503, error.plain)
         except (sqlite3.Error, OSError) as error:
-            if cause := storage.explain(self.home.run, error):
-                return _error(503, cause)
+            if cause := storage.diagnose(self.home.run, error):
+                return _error(503, cause.text)
             raise
 
     def _is_owner(self, request: web.Request) -> bool:

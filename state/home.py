@@ -9,7 +9,7 @@ import stat
 import subprocess
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from urllib.parse import quote
 from zoneinfo import ZoneInfo
@@ -31,6 +31,13 @@ STARTER = Path(__file__).parent / "starter"
 BACKUP_DUE, CLOCK_SEEN = "backup_due", "clock_seen"  # keys of the ledger
 FIRST_BACKUP_SECONDS = 300
 _FOLDERS = ("people", "research", "drafts", "jobs", "images", "attachments", "logs")
+
+
+@cache
+def starter_notes() -> dict[str, str]:
+    """The text of each file that a new workspace has, by its path there."""
+    folder = STARTER / "workspace"
+    return {path.relative_to(folder).as_posix(): read_text(path) for path in folder.rglob("*.md")}
 
 
 def default_root(environ: Mapping[str, str] | None = None) -> Path:

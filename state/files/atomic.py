@@ -6,6 +6,7 @@ import hashlib
 import os
 import secrets
 import stat
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -34,7 +35,7 @@ def write_atomic(path: Path, content: str | bytes, mode: int | None = None) -> N
     """After any crash or a full disk, the file is the old one or the new one."""
     with naming_full_disk(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-        with _opened(path.parent) as folder:
+        with closing_handle(os.open(path.parent, os.O_RDONLY)) as folder:
             data = content.encode() if isinstance(content, str) else content
             replace_in(folder, path.name, data, mode)
 
@@ -62,7 +63,7 @@ def replace_in(folder: int, name: str, data: bytes, mode: int | None = None) -> 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Excludes other threads and processes. Not re-entrant."""
-    with _opened(folder) as handle:
+    with closing_handle(os.open(folder, os.O_RDONLY)) as handle:
         fcntl.flock(handle, fcntl.LOCK_EX)
         yield
 
@@ -78,8 +79,8 @@ def naming_full_disk(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _opened(folder: Path) -> Iterator[int]:
-    handle = os.open(folder, os.O_RDONLY)
+def closing_handle(handle: int) -> Iterator[int]:
+    """As `contextlib.closing`, for a file descriptor."""
     try:
         yield handle
     finally:
@@ -91,12 +92,19 @@ def lock_file(path: Path, *, wait: bool = True) -> Iterator[bool]:
     """Like `locked`, on a file made for it. Without `wait` it yields False when another holds it."""
     with naming_full_disk(path):
         handle = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
-    try:
-        try:
-            fcntl.flock(handle, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-            held = True
-        except BlockingIOError:
-            held = False
-        yield held
-    finally:
-        os.close(handle)
+    with closing_handle(handle):
+        if wait:
+            fcntl.flock(handle, fcntl.LOCK_EX)
+        yield wait or try_lock(handle)
+
+
+def try_lock(handle: int, patience: float = 0) -> bool:
+    """Whether the lock was won within `patience` seconds."""
+    deadline = time.monotonic() + patience
+    while True:
+        with suppress(BlockingIOError):
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return True
+        if time.monotonic() >= deadline:
+            return False
+        time.sleep(0.005)

@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from state.files.atomic import TEMP_PREFIX, naming_full_disk, replace_in
+from state.files.atomic import TEMP_PREFIX, closing_handle, naming_full_disk, replace_in
 
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 _DEEPEST = 32
@@ -73,7 +73,7 @@ def walk(
                 elif stat.S_ISREG(about.st_mode):
                     found[path] = about
                 else:
-                    with _closing(os.open(name, _FOLDER, dir_fd=handle)) as inner:
+                    with closing_handle(os.open(name, _FOLDER, dir_fd=handle)) as inner:
                         visit(inner, path)
             except OSError:
                 omitted.append(path)
@@ -145,11 +145,3 @@ def remove(root: Path, path: str) -> None:
     folder, _, name = path.rpartition("/")
     with suppress(FileNotFoundError), opened_folder(root, folder) as parent:
         os.unlink(name, dir_fd=parent)
-
-
-@contextmanager
-def _closing(handle: int) -> Iterator[int]:
-    try:
-        yield handle
-    finally:
-        os.close(handle)

@@ -4,13 +4,13 @@ Strix's own server gets a new database file, since a deleted row leaves its byte
 the wish goes through the ledger to the worker (`workers/forgetting.py`).
 """
 
-import os
 import time
 from pathlib import Path
 from typing import NamedTuple
 
 from core import clock
 from core.errors import StrixError
+from state.files.atomic import closing_handle
 from state.home import Home
 from state.host import locks
 
@@ -57,11 +57,9 @@ def empty_if_stopped(home: Home) -> None:
         lock = locks.take(home.run, "run", patience=0)
     except StrixError:
         return
-    try:
+    with closing_handle(lock):
         _remove_files(home)
         settle(home, owed(home), [])
-    finally:
-        os.close(lock)
 
 
 def wait_until_empty(home: Home, seconds: float) -> bool:

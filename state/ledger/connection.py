@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from core.errors import StrixError
+from state.files.atomic import closing_handle
 from state.ledger import formats, marks, records
 from state.ledger.formats import format_version
 from state.ledger.records import R
@@ -162,9 +163,5 @@ class Ledger:
 
     def ring(self) -> None:
         """Tells the worker to look at the wakes now. That only saves time, since it also looks by itself."""
-        with suppress(OSError):
-            bell = os.open(self.bell, os.O_WRONLY | os.O_NONBLOCK)
-            try:
-                os.write(bell, b".")
-            finally:
-                os.close(bell)
+        with suppress(OSError), closing_handle(os.open(self.bell, os.O_WRONLY | os.O_NONBLOCK)) as bell:
+            os.write(bell, b".")

@@ -17,10 +17,13 @@ def format_version() -> int:
     return migrations()[-1][0]
 
 
-def refuse_newer(path: Path) -> None:
+def of_file(path: Path) -> int:
     with closing(sqlite3.connect(path, timeout=30)) as db:
-        (found,) = db.execute("PRAGMA user_version").fetchone()
-    if found > format_version():
+        return db.execute("PRAGMA user_version").fetchone()[0]
+
+
+def refuse_newer(path: Path) -> None:
+    if (found := of_file(path)) > format_version():
         raise StrixError(
             f"This home has format {found}, from a newer Strix; this one reads up to "
             f"{format_version()}. Nothing was changed. Upgrade Strix to open it."

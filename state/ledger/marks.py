@@ -13,6 +13,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from core import clock
+from state.files.atomic import closing_handle
 
 FILE_BYTES = 4096
 _COMMITS = "commits"  # a key of the ledger
@@ -67,9 +68,5 @@ def advance(ledger: Path, mark: Mark) -> None:
 
 def write(ledger: Path, mark: Mark) -> None:
     """In place, so that it works on a full disk. The commit stands whatever happens here."""
-    with suppress(OSError):
-        file = os.open(path(ledger), os.O_WRONLY | os.O_CREAT, 0o600)
-        try:
-            os.pwrite(file, json.dumps(asdict(mark)).encode().ljust(FILE_BYTES), 0)
-        finally:
-            os.close(file)
+    with suppress(OSError), closing_handle(os.open(path(ledger), os.O_WRONLY | os.O_CREAT, 0o600)) as file:
+        os.pwrite(file, json.dumps(asdict(mark)).encode().ljust(FILE_BYTES), 0)

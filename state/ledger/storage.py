@@ -108,11 +108,6 @@ def diagnose(run: Path, error: BaseException | None) -> Unusable | None:
     return check_ledger(run) if name else diagnose(run, error.__cause__)
 
 
-def explain(run: Path, error: BaseException) -> str | None:
-    found = diagnose(run, error)
-    return found and found.text
-
-
 def _is_full(run: Path) -> bool:
     disk = os.statvfs(run)
     no_inodes = disk.f_files > 0 and disk.f_favail == 0

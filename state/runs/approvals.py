@@ -1,7 +1,6 @@
 """Actions that wait for the owner. Consent counts only when it is here."""
 
 import json
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -13,6 +12,7 @@ from core.messages import Button
 from core.text import one_line
 from state.changes import history
 from state.home import Home
+from state.kinds import ids
 from state.ledger.records import Numbered
 from state.messaging import cards, outbox
 from state.runs.runs import Run
@@ -89,11 +89,8 @@ def _show(home: Home, run: Run, name: str, action: str, more: Sequence[tuple[str
 
 
 def get(home: Home, name: str) -> Approval:
-    match = re.fullmatch(r"a?([0-9]{1,15})", name.strip().lower())
-    found = match and home.ledger.record(Approval, "SELECT * FROM approvals WHERE id = ?", int(match[1]))
-    if not found:
-        raise BadInput(f"There is no approval {one_line(name)!r}.", listed_by="approvals")
-    return found
+    found = home.ledger.record(Approval, "SELECT * FROM approvals WHERE id = ?", ids.number(name, "a"))
+    return ids.existing(found, "approval", name, listed_by="approvals")
 
 
 def answer(home: Home, name: str, approve: bool) -> str:

@@ -7,6 +7,7 @@ from core.errors import StrixError
 from state.changes import acts, undo
 from state.home import Home
 from state.messaging import pruning
+from state.runs import transcripts
 from state.trust import exposure
 from state.workspace import store, workspace
 
@@ -31,11 +32,10 @@ def prune(home: Home) -> None:
     )
     with ledger.transaction():
         for (run,) in old:
-            ledger.execute("DELETE FROM steps WHERE run = ?", run)
-            ledger.execute("DELETE FROM tool_calls WHERE run = ?", run)
+            transcripts.erase(home, run)
             store.prune_run(home, run)
             exposure.prune_run(home, run)
-            ledger.update("runs", run, context=None, prefix=None)
+            ledger.update("runs", run, prefix=None)
         if old:
             ledger.execute(
                 "DELETE FROM prefixes WHERE hash NOT IN (SELECT prefix FROM runs WHERE prefix NOT NULL)"

@@ -8,6 +8,7 @@ from core.clock import iso
 from core.errors import BadInput
 from core.text import one_line
 from state.home import Home
+from state.kinds import ids
 from state.kinds.discovery import Hook
 from state.ledger.records import Record
 from state.messaging import channels, messages
@@ -85,7 +86,6 @@ def start(
     title: str,
     *,
     workflow: str | None = None,
-    lane: Lane | None = None,
     prompt: str = "",
     channel: str | None = None,
     asked: bool = True,
@@ -93,11 +93,10 @@ def start(
     source: str | None = None,
 ) -> str:
     """Starts a run, once for each kind and key, and returns its id. The kind gives its workflow and lane."""
-    run, rules = home.workflow_id(kind, key), kinds.of(kind)
-    workflow, lane = workflow or rules.workflow, rules.lane if lane is None else lane
+    run, workflow = home.workflow_id(kind, key), workflow or kinds.of(kind).workflow
     origin = {"channel": channel, "asked": asked, "untrusted": untrusted, "source": source}
     with home.ledger.transaction():
-        if create(home, run, kind, title, workflow=workflow, lane=lane, prompt=prompt, **origin):
+        if create(home, run, kind, title, workflow=workflow, prompt=prompt, **origin):
             home.ledger.wake(workflow, run, "start")
     return run
 
@@ -121,9 +120,7 @@ def lookup(home: Home, run: str) -> Run | None:
 
 
 def get(home: Home, run: str) -> Run:
-    if found := lookup(home, run):
-        return found
-    raise BadInput(f"There is no run {one_line(run)!r}.", listed_by="runs")
+    return ids.existing(lookup(home, run), "run", run, listed_by="runs")
 
 
 def find(home: Home, name: str) -> Run:

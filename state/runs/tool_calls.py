@@ -23,7 +23,6 @@ class StoredCall(Record):
     result: str | None  # JSON
     at: float
     approval: int | None  # set if this is the call that the owner approved
-    withheld: Withheld
 
 
 def plan(
@@ -60,7 +59,7 @@ def of_step(home: Home, run: str, step: int) -> list[StoredCall]:
 
 def of_run(home: Home, run: str) -> list[StoredCall]:
     """The calls come without their results, which can be large."""
-    sql = """SELECT run, step, position, tool, arguments, status, NULL AS result, at, approval, withheld
+    sql = """SELECT run, step, position, tool, arguments, status, NULL AS result, at, approval
              FROM tool_calls WHERE run = ? ORDER BY step, position"""
     return home.ledger.records(StoredCall, sql, run)
 

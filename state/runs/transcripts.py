@@ -56,7 +56,7 @@ def clear_failures(home: Home, run: str) -> None:
 
 
 def erase(home: Home, run: str) -> None:
-    """For a turn whose words must not outlast it."""
+    """For an old turn, or one whose words must not outlast it."""
     home.ledger.execute("DELETE FROM steps WHERE run = ?", run)
     home.ledger.execute("DELETE FROM tool_calls WHERE run = ?", run)
     home.ledger.update("runs", run, context=None)

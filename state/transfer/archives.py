@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import IO
 
 from core.errors import BadInput, StrixError
+from state.ledger import formats
 from state.ledger.formats import format_version
 from state.memory.git.repo import BRANCH, NoGit, Repo
 from state.transfer import store
@@ -71,7 +72,7 @@ def unpack(archive: Path, scratch: Path) -> Manifest:
                     _read_manifest((scratch / MANIFEST).read_bytes(), archive)
             while stream.read(1 << 20):  # gzip checks its sum only at the very end
                 pass
-        _check_format(store.format_of(scratch / LEDGER))
+        _check_format(formats.of_file(scratch / LEDGER))
         store.ready_for_use(scratch / LEDGER)
         _unpack_history(scratch)
         return _read_manifest((scratch / MANIFEST).read_bytes(), archive)

@@ -56,11 +56,6 @@ def holds_own_things(ledger: Path) -> bool:
         )
 
 
-def format_of(ledger: Path) -> int:
-    with closing(sqlite3.connect(ledger)) as db:
-        return db.execute("PRAGMA user_version").fetchone()[0]
-
-
 def ready_for_use(copy: Path) -> None:
     """Raises ValueError or sqlite3.Error if it is damaged."""
     with closing(sqlite3.connect(copy)) as db:

@@ -5,18 +5,16 @@ one folder at a time, relative to the last, and no link is ever followed.
 """
 
 import errno
-import fcntl
 import hashlib
 import os
 import posixpath
 import stat
-import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 
 from core.errors import BadInput, StrixError
 from core.text import nearest, one_line, storable
-from state.files.atomic import TEMP_PREFIX, naming_full_disk, replace_in
+from state.files.atomic import TEMP_PREFIX, closing_handle, naming_full_disk, replace_in, try_lock
 from state.home import Home
 
 MB = 1024 * 1024
@@ -92,7 +90,11 @@ def update(home: Home, path: str, change: Callable[[bytes | None], bytes]) -> No
     """Replaces a file by `change(its content or None)`, with no other checked write in between."""
     path = resolve(home, path)
     with _parent(home, path, create=True) as (folder, name):
-        _lock(folder, path)
+        # This is the lock of `atomic.locked`, held until the folder is closed. A command may be holding it.
+        if not try_lock(folder, patience=_LOCK_SECONDS):
+            raise StrixError(
+                f"Another program keeps the folder of {path} locked. Try again when it has ended."
+            )
         try:
             before = _read(folder, name, path, LARGEST_FILE)
         except FileNotFoundError:
@@ -185,8 +187,7 @@ def _parent(home: Home, path: str, create: bool = False) -> Iterator[tuple[int, 
 
 def _read(folder: int, name: str, path: str, limit: int) -> bytes:
     # Without O_NONBLOCK, opening a FIFO would wait for ever.
-    handle = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
-    try:
+    with closing_handle(os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)) as handle:
         info = os.fstat(handle)
         if not stat.S_ISREG(info.st_mode):
             raise BadInput(f"{path} is {'a folder' if stat.S_ISDIR(info.st_mode) else 'not a regular file'}.")
@@ -194,15 +195,3 @@ def _read(folder: int, name: str, path: str, limit: int) -> bytes:
             raise BadInput(f"{path} has {info.st_size:,} bytes; the limit here is {limit:,}.")
         with open(handle, "rb", closefd=False) as file:
             return file.read(info.st_size)
-    finally:
-        os.close(handle)
-
-
-def _lock(folder: int, path: str) -> None:
-    """The lock of `state.files.atomic.locked`, held until the folder is closed. A command may be holding it."""
-    deadline = time.monotonic() + _LOCK_SECONDS
-    while time.monotonic() < deadline:
-        with suppress(BlockingIOError):
-            return fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        time.sleep(0.005)
-    raise StrixError(f"Another program keeps the folder of {path} locked. Try again when it has ended.")

@@ -246,7 +246,7 @@ async def test_commands_about_runs(home, command):
     assert "The well ran dry." in await command("status")
     await command("retry", id=run)
     assert runs.get(home, run).status == "running"
-    chat = runs.start(home, "chat", "2", "Hello", lane=runs.CONVERSATION)
+    chat = runs.start(home, "chat", "2", "Hello")
     await command("stop")
     assert runs.get(home, chat).stopped
     assert "nonsense" in await command("why", id="nonsense")

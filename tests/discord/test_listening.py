@@ -117,7 +117,7 @@ async def test_an_expired_link_is_renewed_and_a_dead_one_holds_nothing_back(home
 
 async def test_typing_shows_in_the_channel_of_a_working_turn(home, discord, bot):
     await bot.start()
-    runs.start(home, "chat", "1", "hello", lane=runs.CONVERSATION, channel=f"discord:{GENERAL}")
+    runs.start(home, "chat", "1", "hello", channel=f"discord:{GENERAL}")
     typing = await until(lambda: [line for line in discord.world.requests if line.endswith("typing")])
     assert typing == [f"POST /channels/{GENERAL}/typing"]
 

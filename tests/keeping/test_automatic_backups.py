@@ -12,7 +12,7 @@ from state.home import Home
 from state.ledger import formats
 from state.reminders import open_reminders, reminders
 from state.runs import runs
-from state.transfer import automatic, backups, daily, restore, store
+from state.transfer import automatic, backups, daily, restore
 from tests.support.memory import put, say
 
 DAY = 86_400
@@ -125,7 +125,7 @@ def test_one_is_made_before_a_migration(make_home, monkeypatch):
     home = make_home(STRIX_BACKUP_DIR="/no/such/disk")
     (made,) = backups.listing(home, home.id)
     shutil.unpack_archive(made.path, home.root / "opened")
-    assert store.format_of(home.root / "opened/strix.db") == 5
+    assert formats.of_file(home.root / "opened/strix.db") == 5
 
 
 def test_starting_afresh_leaves_nothing_of_the_old_ones(home):

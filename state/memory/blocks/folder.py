@@ -7,9 +7,9 @@ from core.clock import zone_in
 from core.errors import BadInput, StaleWrite, StrixError
 from core.text import decode, is_unicode, is_wide, nearest, one_line, storable, with_lf
 from state.files import tree
-from state.files.atomic import locked, read_text, version_of
+from state.files.atomic import locked, version_of
 from state.files.redaction import Redactor
-from state.home import STARTER, Home
+from state.home import Home, starter_notes
 from state.memory import store
 from state.memory.blocks.base import MOST_BLOCKS, STANDARD, Block, clean_label, label_key, path_of
 from state.messaging import notices
@@ -106,7 +106,7 @@ class FileBlocks:
     def _first_version(self, label: str) -> str:
         if label == "time_zone":
             return f"{self.home.ledger.get('zone', 'UTC')}\n"
-        return read_text(STARTER / "workspace" / path_of(label), "")
+        return starter_notes().get(path_of(label), "")
 
     def _write(self, label: str, value: str) -> Block:
         tree.write(self.folder, f"{label}.md", value.encode())

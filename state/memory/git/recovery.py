@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from core import clock
 from state.files import tree
-from state.home import STARTER, Home
+from state.home import Home, starter_notes
 from state.memory import store
 from state.memory.git import blots
 from state.memory.git.repo import NoGit, Repo
@@ -63,12 +63,10 @@ def _put_back(home: Home, path: str, saved: bytes, mode: int | None = None) -> N
 
 
 def _start_anew(home: Home) -> None:
-    starter = STARTER / "workspace"
-    files = {path.relative_to(starter).as_posix(): path.read_bytes() for path in starter.rglob("*.md")}
-    files["blocks/time_zone.md"] = f"{home.zone().key}\n".encode()
-    files |= {f"blocks/{label}.md": value.encode() for label, value in store.good_blocks(home).items()}
-    for path, data in files.items():
-        _put_back(home, path, data)
+    files = starter_notes() | {"blocks/time_zone.md": f"{home.zone().key}\n"}
+    files |= {f"blocks/{label}.md": value for label, value in store.good_blocks(home).items()}
+    for path, text in files.items():
+        _put_back(home, path, text.encode())
 
 
 def _notice(count: int) -> str:

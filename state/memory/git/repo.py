@@ -64,13 +64,13 @@ class Repo:
                 config.write(_CONFIG)
             new.path.replace(self.path)
 
-    def head(self, ref: str = BRANCH) -> str | None:
+    def head(self) -> str | None:
         """Read from the files, since each turn asks and a process costs milliseconds."""
         with suppress(FileNotFoundError):
-            return (self.path / ref).read_text().strip() or None
+            return (self.path / BRANCH).read_text().strip() or None
         with suppress(FileNotFoundError):
             packed = (line.split() for line in (self.path / "packed-refs").read_text().splitlines())
-            return next((words[0] for words in packed if words[1:] == [ref]), None)
+            return next((words[0] for words in packed if words[1:] == [BRANCH]), None)
         return None
 
     def git(self, *args: str, seconds: float = 900, environ: Mapping[str, str] | None = None) -> bytes:

@@ -1,6 +1,5 @@
 """Brings the index up to date, reading only what changed."""
 
-import functools
 import os
 import re
 import zlib
@@ -9,9 +8,8 @@ from typing import BinaryIO
 
 from core.text import decode, is_wide
 from state.files import jsonl, tree
-from state.files.atomic import read_text
 from state.files.redaction import Redactor
-from state.home import STARTER
+from state.home import starter_notes
 from state.memory import monthly_logs
 from state.memory.monthly_logs import FOLDER as LOGS
 from state.memory.recall import items, ledger_rows
@@ -103,19 +101,13 @@ def _read_note(index: Index, path: str, file: BinaryIO, found: os.stat_result) -
     text = "" if b"\0" in data and not is_wide(data) else decode(data)
     text = Redactor.of(index.home.settings).text(text)
     fresh = {item.text: item for item in items.of_note(path, found.st_mtime, text)}
-    for boilerplate in items.of_note(path, 0, _starter_files().get(path, "")):
+    for boilerplate in items.of_note(path, 0, starter_notes().get(path, "")):
         fresh.pop(boilerplate.text, None)
     for id, old in index.texts_of(path):
         if fresh.pop(old, None) is None:
             index.drop_item(id)
     index.add(path, fresh.values())
     index.mark(path, Origin(stamp, len(data)))
-
-
-@functools.cache
-def _starter_files() -> dict[str, str]:
-    folder = STARTER / "workspace"
-    return {path.relative_to(folder).as_posix(): read_text(path) for path in folder.rglob("*.md")}
 
 
 def _read_log(

@@ -8,7 +8,6 @@ from core.text import clip, one_line
 from state.changes import undo
 from state.files.jsonl import Entry
 from state.home import Home
-from state.kinds import rows
 from state.memory import journal, recall
 from state.memory.monthly_logs import Logbook
 from state.memory.recall import ledger_rows
@@ -70,8 +69,7 @@ def _worked_on(home: Home, start: float, end: float) -> list[str]:
         f"{kind.name} {kind.letter}{row.id} ({row.status}): {one_line(f'{row.text} {row.more}', 200)}"
         for kind in ledger_rows.recalled()
         for id in undo.changed_between(home, kind, start, end, _MOST_THINGS)
-        for row in rows.after_id(kind, home, id - 1, 1)
-        if row.id == id
+        if (row := ledger_rows.tables()[kind.table].row(home, id))
     ]
 
 

@@ -16,7 +16,7 @@ from state.memory.git.repo import NoGit
 from state.memory.git.turns import commit_outside_edits
 from state.transfer.importing.logs import import_log, log_files
 from state.transfer.importing.report import Report
-from state.transfer.importing.schedules import import_jobs
+from state.transfer.importing.schedules import import_jobs, lowered
 from state.transfer.importing.source import OPEN_STRIX, Source
 from state.transfer.importing.target import ASIDE, Target
 from state.trust.exposure import expose
@@ -199,8 +199,7 @@ class _Import:
 
 
 def _text_of(loaded: object) -> str:
-    fields = {str(name).strip().lower(): v for name, v in loaded.items()} if isinstance(loaded, dict) else {}
-    if not isinstance(text := fields.get("text"), str):
+    if not isinstance(text := lowered(loaded).get("text"), str):
         raise ValueError("it has no `text`")
     return text
 

@@ -28,13 +28,13 @@ def import_jobs(source: Source, target: Target) -> None:
     except ValueError as fault:
         left_out.append(f"{FILE}, with all its jobs: {fault}. Fix it and import again")
         return
-    listed = (_lowered(loaded).get("jobs") if isinstance(loaded, dict) else loaded) or []
-    if not isinstance(listed, list) or (isinstance(loaded, dict) and "jobs" not in _lowered(loaded)):
+    listed = (lowered(loaded).get("jobs") if isinstance(loaded, dict) else loaded) or []
+    if not isinstance(listed, list) or (isinstance(loaded, dict) and "jobs" not in lowered(loaded)):
         left_out.append(f"{FILE}: it has no list of jobs")
         return
     names: set[str] = set()
     for number, entry in enumerate(listed, 1):
-        job = {name: value.strip() for name, value in _lowered(entry).items() if isinstance(value, str)}
+        job = {name: value.strip() for name, value in lowered(entry).items() if isinstance(value, str)}
         try:
             _import_job(target, job, names)
         except BadInput as reason:
@@ -43,7 +43,7 @@ def import_jobs(source: Source, target: Target) -> None:
             )
 
 
-def _lowered(table: Any) -> dict[str, Any]:
+def lowered(table: Any) -> dict[str, Any]:
     return {str(name).strip().lower(): v for name, v in table.items()} if isinstance(table, dict) else {}
 
 

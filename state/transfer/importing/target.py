@@ -2,12 +2,11 @@
 
 import hashlib
 import os
-from contextlib import suppress
 from pathlib import PurePosixPath
 
 from core.text import decode
 from state.files import tree
-from state.home import STARTER, Home
+from state.home import Home, starter_notes
 from state.messaging import messages
 from state.transfer import store
 from state.transfer.importing.report import Report
@@ -68,9 +67,7 @@ class Target:
             return True
         if path == "blocks/time_zone.md":  # a new home only guessed it
             return not messages.last_id(self.home)
-        with suppress(OSError):
-            return decode((STARTER / "workspace" / path).read_bytes()) == decode(present)
-        return False
+        return starter_notes().get(path) == decode(present)
 
     def _beside(self, path: str, data: bytes) -> str:
         aside = PurePosixPath(ASIDE, path.removeprefix("state/"))
