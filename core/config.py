@@ -51,7 +51,25 @@ def load_settings(root: Path, environ: Mapping[str, str] | None = None) -> Setti
         except ValueError as error:
             hidden = FIELDS[name].metadata.get("secret") or isinstance(raw, dict | list)
             problems.append(f"{where} cannot be {'read' if hidden else repr(one_line(str(raw)))}: {error}.")
+    problems += [
+        f'{root / "config.toml"}: [prices."{model}"] needs `input` and `output`, as numbers such as 2.5.'
+        for model, given in values.get("prices", {}).items()
+        if read_price(given) is None
+    ]
     return Settings(**values, environ=merged, problems=tuple(problems))
+
+
+def read_price(given: Any) -> dict[str, float] | None:
+    """One model's table under `prices`. None if it cannot be read."""
+    with suppress(AttributeError, ValueError):
+        price = {name: float(_plain_number(str(raw))) for name, raw in given.items()}
+        if {"input", "output"} <= price.keys() and all(0 <= usd < 1e9 for usd in price.values()):
+            return price
+    return None
+
+
+def _plain_number(text: str) -> str:
+    return _DECIMAL_COMMA.sub(".", text.removeprefix("$"))
 
 
 def _read(path: Path, problems: list[str]) -> str:
@@ -144,16 +162,25 @@ def _read_toml(path: Path, problems: list[str]) -> dict[str, Any]:
 
 
 def _read_leniently(text: str) -> dict[str, Any]:
-    """The settings above the first table, read as INI, whose parser steps over a bad line.
+    """The prices and the settings above the first table, read as INI, whose parser steps over a bad line.
 
-    A typo must not put a running Strix back on the default spending cap.
+    A typo must not put a running Strix back on the default spending cap, or make a paid model free.
     """
     import configparser
 
     ini = configparser.RawConfigParser(delimiters="=", inline_comment_prefixes="#", strict=False)
     with suppress(configparser.ParsingError):  # raised after all the good lines are read
         ini.read_file(["[top]", *(line.strip() for line in text.split("\n"))])
-    return {key: re.sub(r"""^\[|\]$|["']""", "", value) for key, value in ini.items("top")}
+    tables = {
+        name: {key: re.sub(r"""^\[|\]$|["']""", "", value) for key, value in ini.items(name)}
+        for name in ini.sections()
+    }
+    prices = {
+        name.removeprefix("prices.").strip("\"'"): table
+        for name, table in tables.items()
+        if name.startswith("prices.")
+    }
+    return {"prices": prices} | tables["top"]
 
 
 def _convert(setting: Field[Any], raw: Any) -> Any:
@@ -197,9 +224,8 @@ def _number_or_bool(text: str, setting: Field[Any]) -> float | bool:
         int: core_schema.int_schema(ge=low, le=high),
         float: core_schema.float_schema(ge=low, le=high, allow_inf_nan=False),
     }
-    plain = _DECIMAL_COMMA.sub(".", text.removeprefix("$"))
     try:
-        return SchemaValidator(schemas[setting.type]).validate_python(plain)
+        return SchemaValidator(schemas[setting.type]).validate_python(_plain_number(text))
     except ValidationError:
         wanted = _EXPECTED[setting.type]
         if low is not None:

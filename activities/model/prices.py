@@ -10,6 +10,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, Any, Literal
 
 from activities.model.providers import provider_for
+from core.config import read_price
 from core.settings import Settings
 from core.settings.servers import is_free
 
@@ -41,8 +42,10 @@ def of_model(settings: Settings, model: str) -> Rates:
 def rates(model: str, configured: Mapping[str, Any], url: str = "") -> Rates:
     """Blocks the first time, while the library loads. For a local model it never does."""
     name = model.removeprefix(provider_for(model).prefix)
-    if given := _configured(model if model in configured else name, configured):
-        return given
+    if (given := configured.get(model, configured.get(name))) is not None:
+        # A price that cannot be read still says that the model is not free.
+        price = read_price(given)
+        return Rates("configured", _price(price)) if price else Rates("unknown", _price(UNKNOWN))
     return Rates("local") if is_free(model, url) else _listed(name, url)
 
 
@@ -82,17 +85,6 @@ def _price(given: Mapping[str, float]) -> "ModelPrice":
     whole = {name: given["input"] * share for name, share in OF_INPUT.items()} | dict(given)
     per_million = {f"{name}_mtok": Decimal(str(whole[name])) for name in ("input", "output", *OF_INPUT)}
     return ModelPrice(**per_million, web_searches_kcount=Decimal(str(SEARCH_USD * 1000)))
-
-
-def _configured(model: str, configured: Mapping[str, Any]) -> Rates | None:
-    if model not in configured:
-        return None
-    with suppress(AttributeError, TypeError, ValueError):
-        given = {name: float(price) for name, price in configured[model].items()}
-        if {"input", "output"} <= given.keys() and all(0 <= price < 1e9 for price in given.values()):
-            return Rates("configured", _price(given))
-    log.warning("[prices.%s] needs `input` and `output` as numbers; it is ignored.", model)
-    return None
 
 
 @functools.cache

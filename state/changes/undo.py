@@ -23,7 +23,11 @@ from state.kinds.discovery import Hook
 from state.ledger.records import Record
 
 By = Literal["button", "word", "command", "agent"]
+IMPORT = "import"  # a change about this is of things that do not hang on each other, so a part can be undone
+MOST_NAMED = 10
 _STANDING = "SELECT * FROM undos WHERE undone IS NULL"
+_CHANGED_SINCE = """undo_values ours JOIN undo_values theirs USING (kind, thing) JOIN undos ON undos.id = theirs.undo
+                    WHERE ours.undo = ?1 AND theirs.undo > ?1 AND undone IS NULL"""
 
 
 @dataclass(frozen=True)
@@ -179,6 +183,8 @@ def take_back(home: Home, changes: list[Change]) -> list[str]:
         for change in changes:
             if change.final:
                 raise BadInput(f"The last change cannot be undone: {change.text}")
+            if change.about == IMPORT:
+                differences += _spare_changed(home, change)
             _refuse_if_changed_since(home, change)
             differences += _restore(home, change)
             home.ledger.update("undos", change.id, undone=clock.now())
@@ -206,15 +212,21 @@ def _restore(home: Home, change: Change) -> list[str]:
     return list(filter(None, differences))
 
 
-def _refuse_if_changed_since(home: Home, change: Change) -> None:
-    later = home.ledger.record(
-        Change,
-        """SELECT undos.* FROM undo_values ours JOIN undo_values theirs USING (kind, thing)
-           JOIN undos ON undos.id = theirs.undo
-           WHERE ours.undo = ?1 AND theirs.undo > ?1 AND undone IS NULL ORDER BY undos.id DESC LIMIT 1""",
-        change.id,
+def _spare_changed(home: Home, change: Change) -> list[str]:
+    """Takes the things that were changed again out of the change, and says which they are."""
+    changed = f"SELECT DISTINCT kind, thing FROM {_CHANGED_SINCE}"
+    spared = home.ledger.all(changed, change.id)
+    home.ledger.execute(
+        f"DELETE FROM undo_values WHERE undo = ?1 AND (kind, thing) IN ({changed})", change.id
     )
-    if later:
+    labels = [get(home, thing).label for name, thing in spared if (get := kinds.named(name).get)]
+    more = f" and {len(labels) - MOST_NAMED:,} more" if len(labels) > MOST_NAMED else ""
+    return [f"Kept, as changed since: {', '.join(labels[:MOST_NAMED])}{more}."] if labels else []
+
+
+def _refuse_if_changed_since(home: Home, change: Change) -> None:
+    sql = f"SELECT undos.* FROM {_CHANGED_SINCE} ORDER BY undos.id DESC LIMIT 1"
+    if later := home.ledger.record(Change, sql, change.id):
         raise BadInput(
             f"It has changed since: {later.text}", hint=f"To take that back first: `undo {later.name}`"
         )

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from core import clock
 from core.clock import DAY
 from state.changes import history
+from state.changes.setbacks import InDoubt
 from state.home import Home
 from state.messaging import attention, outbox, presence
 from state.tasks import chains, pace, task_cards, tasks
@@ -66,9 +67,7 @@ def raise_due(home: Home) -> None:
     """All that are due for it share one message."""
     with home.ledger.transaction():
         now = clock.now()
-        raised = [task for task in tasks.to_raise(home, now) if _mark_raised(home, task, now)]
-        raised += [tasks.update(home, task, chased=True) for task in tasks.to_chase(home, now)]
-        found = [tasks.get(home, number) for number in dict.fromkeys(task.id for task in raised)]
+        found = _take_due(home, now)
         found.sort(key=lambda task: (not task.important, (task.due or 0) <= now))
         if not found or presence.is_lapsed(home):  # the day's one message then has the deadlines
             return
@@ -82,6 +81,22 @@ def raise_due(home: Home) -> None:
             important=any(task.important for task in found),
         )
         history.note(home, "day", f"Brought up {', '.join(task.name for task in found[:LISTED])}.")
+
+
+def pass_over(home: Home, until: float | None, noted: float) -> list[InDoubt]:
+    """After the ledger has gone back, these may have been brought up. The news of that names them instead."""
+    doubts = []
+    for task in _take_due(home, until or noted):
+        due = f", due {clock.dated(task.due, home.zone())}" if task.due else ""
+        doubts.append(InDoubt(f"{task.label}{due}", important=task.important))
+    return doubts
+
+
+def _take_due(home: Home, now: float) -> list[Task]:
+    """Those to bring up by then, which from here on count as brought up."""
+    raised = [task for task in tasks.to_raise(home, now) if _mark_raised(home, task, now)]
+    raised += [tasks.update(home, task, chased=True) for task in tasks.to_chase(home, now)]
+    return [tasks.get(home, number) for number in dict.fromkeys(task.id for task in raised)]
 
 
 def note_mentioned(home: Home, mentioned: list[Task]) -> None:

@@ -6,6 +6,7 @@ from state.kinds.discovery import late
 from state.memory import copies
 from state.tasks import mirror
 
+setbacks.on_rewind.listen(late("state.tasks.deadlines:pass_over"))
 setbacks.on_clock_back.listen(late("state.tasks.clock_jumps:set_again"))
 setbacks.on_set_while_ahead.listen(late("state.tasks.redating:count_again"))
 copies.on_find.listen(mirror.find_to_forget)

@@ -4,6 +4,7 @@ import re
 from typing import Annotated
 
 from core.messages import Button
+from state.changes import undo
 from state.commands import Arg, Reply, Request, command
 from state.files.atomic import version_of
 from state.messaging import cards, missed
@@ -54,7 +55,7 @@ def import_file(
         return Reply("\n".join(lines), (subject,))
     todos.store(request, plan)
     cards.show(home, subject, name)
-    return Reply(lines[0] if request.by == "button" else "\n".join(lines))
+    return Reply(lines[0] if request.by == "button" else "\n".join(lines), about=undo.IMPORT)
 
 
 @command("import-now")

@@ -9,6 +9,7 @@ import pytest
 from bot import intake
 from core.errors import BadInput
 from core.messages import LOCAL, Incoming
+from state import commands
 from state.commands import Request
 from state.tasks import tasks
 from state.transfer.importing import todos
@@ -157,6 +158,22 @@ def test_a_second_import_adds_nothing_and_one_undo_takes_the_first_back(me):
     me.do("edit", id=kept(me)["Hecke"]["id"], text="Hedge")
     later = bring(me, f"{TODOIST}task,Rake,,4,1,,,,,,\n", "Home (1).csv")
     assert ([task["text"] for task in later.tasks], kept(me)["Post it"]["status"]) == (["Rake"], "done")
+
+
+@pytest.mark.parametrize("in_chat", [False, True])
+def test_undoing_an_import_keeps_and_names_the_tasks_that_were_changed_since(me, in_chat):
+    if in_chat:
+        workspace.write_bytes(me.home, "state/Home.csv", TODOIST.encode())
+        commands.run(Request(me.home), "import-now state/Home.csv")
+    else:
+        bring(me, TODOIST)
+    hedge = kept(me)["Hecke"]["id"]
+    me.do("edit", id=hedge, text="Hedge")
+    said = commands.call(Request(me.home), "undo", id="u1").text
+    assert list(kept(me)) == ["Hedge"]
+    assert f"Kept, as changed since: Hedge ({hedge})." in said
+    me.do("undo")
+    assert list(kept(me)) == ["Hecke"]
 
 
 def test_bad_rows_are_reported_by_number_and_the_rest_come_in(me):

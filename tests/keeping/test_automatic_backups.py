@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from core.errors import BadInput
+from core.errors import BadInput, StrixError
 from core.when import When
 from drill.stage import until
 from state.home import Home
@@ -126,6 +126,20 @@ def test_one_is_made_before_a_migration(make_home, monkeypatch):
     (made,) = backups.listing(home, home.id)
     shutil.unpack_archive(made.path, home.root / "opened")
     assert formats.of_file(home.root / "opened/strix.db") == 5
+
+
+def test_with_no_backup_a_migration_is_still_all_or_nothing(make_home, monkeypatch, tmp_path):
+    every, broken = formats.migrations(), tmp_path / "broken.sql"
+    broken.write_text("DELETE FROM messages;\nSELECT * FROM nowhere;\n")
+    monkeypatch.setattr("state.home.BACK_UP", ["false"])
+    monkeypatch.setattr(formats, "migrations", lambda: every[:5])
+    say(old := make_home(), "from an older Strix")
+    monkeypatch.setattr(formats, "migrations", lambda: [*every, (999, broken)])
+    with pytest.raises(StrixError):
+        make_home()
+    assert formats.of_file(old.ledger.path) == 5
+    monkeypatch.setattr(formats, "migrations", lambda: every)
+    assert make_home().ledger.column("SELECT text FROM messages") == ["from an older Strix"]
 
 
 def test_starting_afresh_leaves_nothing_of_the_old_ones(home):

@@ -21,7 +21,7 @@ from state.ledger import marks
 from state.messaging import messages, missed
 from state.reminders import firing, occurrences, reminders
 from state.runs import runs
-from state.tasks import tasks
+from state.tasks import deadlines, tasks
 from state.transfer import automatic, restore
 from tests.keeping.conftest import DAY, notices, start
 
@@ -169,3 +169,19 @@ async def test_a_turn_that_only_temporal_remembers_is_ended(strix, model, tmp_pa
 
     await until(has_ended)
     assert len(model.requests) == 1 and "records is gone" in strix.said()[0]
+
+
+@pytest.mark.parametrize("way", [restored, restored_elsewhere, without_its_log])
+def test_a_deadline_that_was_brought_up_is_listed_and_not_sent_again(wall, home, way):
+    commands.call(Request(home), "task", text="RENT", due="in 3 days")
+    commands.call(Request(home), "task", text="TAXES", due="in 30 days")
+    go_back = way(home)
+    wall.now = deadlines.next_time(home) + 4 * 3600
+    deadlines.raise_due(home)
+    assert "RENT" in notices(home)[-1]
+    wall.now += 60
+    home = go_back()
+    deadlines.raise_due(home)
+    (notice,) = notices(home)
+    assert "have not repeated them:\n- RENT (t1), due" in notice
+    assert [task.text for task in tasks.to_raise(home, wall.now + 30 * DAY)] == ["RENT", "TAXES"]

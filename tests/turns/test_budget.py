@@ -6,6 +6,7 @@ import pytest
 
 from activities.model import prices, transcript
 from bot import local
+from core.config import load_settings
 from core.errors import StrixError
 from core.when import When
 from drill.fakes.anthropic import call, cut_off, cut_stream, say, silence, text, with_usage
@@ -107,6 +108,17 @@ def test_yesterdays_spend_and_raise_do_not_count_today(home, monkeypatch):
 def test_prices(name, usage, usd):
     configured = {"mine": {"input": 0, "output": 0}, "mistyped": {"inptu": 0, "output": "free"}}
     assert prices.cost(usage, prices.rates(name, configured)) == pytest.approx(usd)
+
+
+@pytest.mark.parametrize(
+    ("written", "usd", "problem"),
+    [('"2,50"', 2.5, ""), ("2,50", 2.5, "not valid TOML"), ('"2,500"', 15, '[prices."openai:mine"] needs')],
+)
+def test_a_price_with_a_comma_is_never_taken_for_free(tmp_path, written, usd, problem):
+    (tmp_path / "config.toml").write_text(f'[prices."openai:mine"]\ninput = {written}\noutput = 3\n')
+    settings = load_settings(tmp_path, {"OPENAI_BASE_URL": "http://127.0.0.1:4000/v1"})
+    assert prices.cost({"input_tokens": 1e6}, prices.of_model(settings, "openai:mine")) == pytest.approx(usd)
+    assert [problem in said for said in settings.problems] == ([True] if problem else [])
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Stores a planned import through the tasks' own functions, as one change with one Undo."""
 
 from core import clock
+from state.changes import undo
 from state.commands import Reply, Request, recorded
 from state.home import Home
 from state.tasks import deadlines, task_changes, tasks
@@ -11,7 +12,7 @@ from state.trust import exposure
 
 
 def store(request: Request, plan: Plan) -> Reply:
-    return recorded(request, lambda: _store(request.home, plan))
+    return recorded(request, lambda: _store(request.home, plan), undo.IMPORT)
 
 
 def _store(home: Home, plan: Plan) -> Reply:
