@@ -47,8 +47,12 @@ def add(
     if event := own_events.same_as(home, title, times):
         lines = [f"Already there, so nothing was added: {_described(home, event)}."]
         return Reply("\n".join(lines + _leave(request, event, leave_before)), about=event.name)
-    event = own_events.add(home, title, times, own_events.line(home, place, "place"))
-    lines = [f"Added: {_described(home, event)}.", *_leave(request, event, leave_before)]
+    event, followed = own_events.add(home, title, times, own_events.line(home, place, "place"))
+    lines = [
+        f"Added: {_described(home, event)}.",
+        *_sentence(followed),
+        *_leave(request, event, leave_before),
+    ]
     return Reply("\n".join([*lines, _destination(request, event)]), about=event.name)
 
 

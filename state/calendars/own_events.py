@@ -49,15 +49,15 @@ def same_as(home: Home, title: str, times: Times) -> Event | None:
     return next((e for e in near if (e.title.casefold(), e.start, e.all_day) == key), None)
 
 
-def add(home: Home, title: str, times: Times, place: str = "") -> Event:
+def add(home: Home, title: str, times: Times, place: str = "") -> tuple[Event, list[str]]:
+    """Also returns what follows for other things, such as a slot that it covers."""
     identity = {"calendar": OWN, "uid": str(uuid.uuid4()), "instance": ""}
     number = (
         home.ledger.insert("events", **identity, title=title, place=place, busy=True, **asdict(times)) or 0
     )
     undo.keep(home, "event", number, None)
     copies.queue(home, number)
-    _followed(home, number)
-    return events.get(home, number)
+    return events.get(home, number), _followed(home, number)
 
 
 def get(home: Home, name: str | int) -> Event:

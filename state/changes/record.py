@@ -78,6 +78,12 @@ def on_written(home: Home, entry: Entry) -> None:
     """An entry has been added, corrected or taken back."""
 
 
+@Hook
+def on_removed(home: Home, entry: Entry) -> str:
+    """The person says that this did not happen after all. A listener says what it put back."""
+    return ""
+
+
 def add(home: Home, thing: str, status: Status, at: float, **more: Any) -> Entry:
     """`thing` is an id such as t7, and `more` any other field of `Entry`."""
     number = _next_id(home)

@@ -1,9 +1,23 @@
 """What each feature is asked to do when the records, or the clock, have gone back."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from state.home import Home
 from state.kinds.discovery import Hook
+
+LEAPS = "clock_leaps"
+
+
+class Leap(NamedTuple):
+    """The clock went from one time to another at once: a long absence, or a jump that may yet come back."""
+
+    left: float
+    reached: float
+
+
+def leaps(home: Home) -> list[Leap]:
+    return [Leap(*stored) for stored in home.ledger.get(LEAPS, [])]
 
 
 @dataclass(frozen=True)

@@ -157,6 +157,17 @@ def set_since(home: Home, kind: str, field: str, instant: float) -> list[int]:
     return home.ledger.column(sql, kind, instant, field)
 
 
+def kept_beside(home: Home, made: tuple[str, int], changed: tuple[str, int]) -> Fields:
+    """What a thing held before the change that made another. Each is given by its kind and number."""
+    sql = """SELECT other.old FROM undo_values made JOIN undo_values other USING (undo)
+             WHERE made.kind = ? AND made.thing = ? AND made.old IS NULL
+             AND other.kind = ? AND other.thing = ? ORDER BY other.rowid DESC"""
+    kept: Fields = {}
+    for old in home.ledger.column(sql, *made, *changed):
+        kept |= json.loads(old or "{}")
+    return kept
+
+
 def find(home: Home, name: str = "") -> list[Change]:
     """What `undo NAME` would take back, newest first.
 

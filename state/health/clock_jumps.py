@@ -10,10 +10,11 @@ import secrets
 import sqlite3
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from core import clock
 from state.changes import setbacks, undo
+from state.changes.setbacks import LEAPS, Leap
 from state.home import CLOCK_SEEN, Home
 from state.ledger import marks
 from state.messaging import channels, outbox
@@ -24,7 +25,6 @@ NOTED_EVERY = 60
 LEAPS_KEPT = 5
 LISTED = 5
 DOUBTED_LEAP, DOUBTED_FOR = 2 * 86_400, 3600
-_LEAPS = "clock_leaps"
 
 # Columns that say when something happened, in whichever table has them. None of these can lie ahead.
 _PAST_COLUMNS = """created touched started ended sent_at claimed_at answered_at answered changed changed_at checked_at
@@ -35,12 +35,7 @@ _PAST_IN = {
     "joins_until": ("outbox",),
 }
 # Keys of the ledger whose times were not read off the clock.
-_PLANS = ("trip", "next_trip", "quiet_until", _LEAPS)
-
-
-class Leap(NamedTuple):
-    left: float
-    reached: float
+_PLANS = ("trip", "next_trip", "quiet_until", LEAPS)
 
 
 def look(home: Home) -> bool:
@@ -63,24 +58,21 @@ def is_doubtful(home: Home) -> bool:
     if now - home.ledger.get(CLOCK_SEEN, now) > DOUBTED_LEAP:
         return True
     return any(
-        leap.reached - leap.left > DOUBTED_LEAP and now < leap.reached + DOUBTED_FOR for leap in _leaps(home)
+        leap.reached - leap.left > DOUBTED_LEAP and now < leap.reached + DOUBTED_FOR
+        for leap in setbacks.leaps(home)
     )
-
-
-def _leaps(home: Home) -> list[Leap]:
-    return [Leap(*stored) for stored in home.ledger.get(_LEAPS, [])]
 
 
 def _note(home: Home, seen: float, latest: float) -> None:
     with home.ledger.unsynced(), home.ledger.transaction():
         if latest - seen > LEAP_SECONDS:
-            home.ledger.put(_LEAPS, [*_leaps(home), Leap(seen, latest)][-LEAPS_KEPT:])
+            home.ledger.put(LEAPS, [*setbacks.leaps(home), Leap(seen, latest)][-LEAPS_KEPT:])
         home.ledger.put(CLOCK_SEEN, latest)
 
 
 def _undone_leap(home: Home, seen: float, now: float) -> Leap | None:
     """The clock is back within a leap, or has fallen back by just its length."""
-    for leap in _leaps(home):
+    for leap in setbacks.leaps(home):
         is_as_long = abs((seen - now) - (leap.reached - leap.left)) < TOLERANCE
         if leap.left - TOLERANCE <= now and (now < leap.reached or is_as_long):
             return leap
@@ -97,7 +89,7 @@ def _repair(home: Home, leap: Leap, seen: float) -> None:
         _redate_keys(home, leap, seen)
         for channel in channels.configured(home):
             channel.clock_went_back()
-        home.ledger.put(_LEAPS, [earlier for earlier in _leaps(home) if earlier.reached <= leap.left])
+        home.ledger.put(LEAPS, [earlier for earlier in setbacks.leaps(home) if earlier.reached <= leap.left])
         home.ledger.put(CLOCK_SEEN, now)
         home.ledger.wake("Day")
         outbox.notice(home, f"clock/{secrets.token_hex(8)}", text)

@@ -33,6 +33,15 @@ def current(home: Home) -> Attention:
     )
 
 
+def first_free(home: Home, at: float | None) -> float | None:
+    """When to raise a notice that is due `at`.
+
+    It waits with its owner and not in the outbox, so that it is worded when it is read, and not sent once done.
+    """
+    hold = current(home).hold("notice", wanted=True) if at and at <= clock.now() else None
+    return hold.until if hold else at
+
+
 def quiet_until(home: Home) -> float:
     return home.ledger.get("quiet_until", 0) or 0
 

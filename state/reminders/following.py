@@ -8,6 +8,7 @@ from core.text import one_line
 from core.when import When
 from state.calendars import events
 from state.calendars.events import Event
+from state.changes import setbacks
 from state.home import Home
 from state.messaging import outbox
 from state.reminders import closing, editing, occurrences, reminders, rules, ties
@@ -81,7 +82,9 @@ def tend(home: Home, calendar: int) -> None:
         if tie.waits_since is not None:
             ties.stop_waiting(home, tie.reminder)
             reminders.reschedule(home, tie.reminder)
-        if max(event.end, tie.set_for) < clock.now() - ties.KEPT_SECONDS:
+        over = max(event.end, tie.set_for)
+        may_be_ahead = any(leap.left < over <= leap.reached for leap in setbacks.leaps(home))
+        if over < clock.now() - ties.KEPT_SECONDS and not may_be_ahead:
             ties.detach(home, tie.reminder)
 
 

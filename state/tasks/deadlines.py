@@ -57,10 +57,7 @@ def _next_mention(home: Home, task: Task) -> float:
 
 
 def next_time(home: Home) -> float | None:
-    """It waits here and not in the outbox, so that it is worded when it is read, and not sent once done."""
-    at = tasks.next_raise(home)
-    hold = attention.current(home).hold("notice", wanted=True) if at and at <= clock.now() else None
-    return hold.until if hold else at
+    return attention.first_free(home, tasks.next_raise(home))
 
 
 def raise_due(home: Home) -> None:

@@ -1,6 +1,6 @@
 """Forgetting reaches the copy of the tasks, and a clock that comes back brings tasks back."""
 
-from state.changes import setbacks
+from state.changes import record, setbacks
 from state.home import Home
 from state.kinds.discovery import late
 from state.memory import copies
@@ -9,6 +9,7 @@ from state.tasks import mirror
 setbacks.on_rewind.listen(late("state.tasks.deadlines:pass_over"))
 setbacks.on_clock_back.listen(late("state.tasks.clock_jumps:set_again"))
 setbacks.on_set_while_ahead.listen(late("state.tasks.redating:count_again"))
+record.on_removed.listen(late("state.tasks.task_changes:bring_round_back"))
 copies.on_find.listen(mirror.find_to_forget)
 
 

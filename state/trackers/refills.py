@@ -5,7 +5,7 @@ from core.clock import DAY
 from core.messages import Button
 from state.changes import history, record
 from state.home import Home
-from state.messaging import cards, outbox
+from state.messaging import attention, cards, outbox
 from state.trackers import stock, trackers, wording
 from state.trackers.amounts import plain
 from state.trackers.stock import Stock
@@ -45,7 +45,9 @@ def settle(home: Home, tracker: Tracker, note: str) -> None:
 
 
 def next_time(home: Home) -> float | None:
-    return home.ledger.value("SELECT min(wake_at) FROM trackers WHERE status = 'open'")
+    return attention.first_free(
+        home, home.ledger.value("SELECT min(wake_at) FROM trackers WHERE status = 'open'")
+    )
 
 
 def raise_due(home: Home) -> None:

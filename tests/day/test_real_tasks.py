@@ -39,6 +39,22 @@ def test_a_repeat_moves_on_once_however_often_done_is_tapped(me, rule, first, se
     assert shown(me)["on"] == first
 
 
+def test_removing_the_latest_done_of_a_repeat_brings_that_round_back(me):
+    me.do("task", text="bins", every="every saturday", at="10:00", due="sunday")
+    me.do("done", id="t1")
+    me.wait(days=8)
+    waiting = shown(me)
+    me.do("done", id="t1")
+    moved_on = shown(me)
+    assert "back" not in me.do("correct", id="h1", status="removed").text and shown(me) == moved_on
+    assert "That round is back" in me.do("correct", id="h2", status="removed").text
+    assert shown(me) == waiting != moved_on
+    me.do("undo")
+    assert shown(me) == moved_on
+    me.do("drop", id="h2")
+    assert "comes again" in me.do("done", id="t1").text and shown(me) == moved_on
+
+
 def test_a_missed_chore_is_one_task_that_waits_in_silence_and_gets_its_steps_back(me):
     me.do("task", text="bins", every="every saturday", at="10:00", steps=["bag", "carry"])
     assert shown(me)["at"] == "2027-03-13T10:00:00+00:00"

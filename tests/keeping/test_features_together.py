@@ -126,3 +126,8 @@ def test_an_appointment_that_moves_onto_a_slot_says_so(wall, home):
     do(home, "event", title="Dentist", when="tomorrow 14:00")
     assert "pay the bill" not in do(home, "edit", id="e1", when="tomorrow 15:00")
     assert "pay the bill” (t1) needs another slot" in do(home, "edit", id="e1", when="tomorrow 16:00")
+
+
+def test_a_new_appointment_on_a_slot_says_so(wall, home):
+    do(home, "task", text="pay the bill", at="tomorrow 16:10")
+    assert "pay the bill” (t1) needs another slot" in do(home, "event", title="Vet", when="tomorrow 16:00")

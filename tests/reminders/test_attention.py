@@ -5,6 +5,7 @@ from datetime import UTC
 import pytest
 
 from core.quiet import QuietHours
+from state import commands
 from state.messaging import outbox
 from state.reminders import actions, open_reminders
 from state.reports import explain
@@ -33,6 +34,14 @@ def test_at_night_a_reminder_arrives_while_nudges_and_unasked_messages_wait_for_
     assert at == "08:00"
     assert "When you are ready: meds" in digest and "A find (from yesterday at 23:45)" in digest
     assert "Held a nudge: quiet hours" in explain.tell(day.home, "r1")
+
+
+def test_a_refill_waits_out_the_night_and_is_worded_when_it_is_sent(day):
+    day.live_with_day("23:00")
+    commands.call(commands.Request(day.home), "track", name="meds", stock="0")
+    assert day.live_with_day("2027-03-10T08:30") == [
+        ("2027-03-10T08:00", "📦 Time to refill meds (k1): none left by the count.")
+    ]
 
 
 def test_a_held_nudge_is_withdrawn_when_its_reminder_is_answered(day):

@@ -7,6 +7,7 @@ from core.words import holds_words
 from drill.calendars import event, stamp, timed
 from state import commands
 from state.calendars import calendars, events
+from state.health import clock_jumps
 from state.reminders import actions, anchors, cues, open_reminders, ties
 
 
@@ -32,6 +33,18 @@ async def test_a_reminder_moves_with_its_event_ends_with_it_and_returns_with_it(
     life.now = life.at("11 10:05")
     await life.sync()
     assert life.ring() == ["leave"]
+
+
+@pytest.mark.parametrize("days", [10, 800])
+async def test_a_reminder_still_follows_its_event_after_the_clock_was_ahead(life, days):
+    await life.calendar(dentist(life.at("09 15:00")))
+    number, right = life.remind("25m before e1", "leave"), life.now
+    for life.now in (right, right + days * 86_400, right + 60):
+        clock_jumps.look(life.home)
+        await life.sync()
+        life.ring()
+    await life.calendar(dentist(life.at("11 10:30")))
+    assert life.reminder(number).next_at == life.at("11 10:05")
 
 
 async def test_what_the_person_closed_stays_closed_unless_it_had_rung_for_the_old_time(life):
