@@ -24,8 +24,8 @@ def can_play_mail() -> bool:
 
 @asynccontextmanager
 async def every(stage: Stage, discord: FakeDiscord, site: Site) -> AsyncIterator[list[Plot]]:
-    found = [plot(stage, discord) for plot in (Sessions, Doses, Refills, Chores, Lists, Work, Appointments)]
-    found.append(Watches(stage, discord, site))
+    plain = (Sessions, Doses, Refills, Chores, Lists, Work, Appointments)
+    found: list[Plot] = [*(plot(stage, discord) for plot in plain), Watches(stage, discord, site)]
     async with AsyncExitStack() as servers:
         if can_play_mail():
             mailbox = await servers.enter_async_context(dovecot.running())
