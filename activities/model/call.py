@@ -172,8 +172,10 @@ def _accept(home: Home, run: Run, step: int, answer: client.Answer, bill: dict[s
     stop_reason = answer.stop_reason or ""
     with home.ledger.transaction():
         result = plan.plan(home, run, step, answer.content, stop_reason).model_copy(update=bill)
-        reply = {"reply": json.dumps(answer.content), "stop_reason": stop_reason}
-        transcripts.update(home, run.id, step, reply | {"summary": result.model_dump_json()})
+        reply, summary = json.dumps(answer.content), result.model_dump_json()
+        transcripts.update(
+            home, run.id, step, {"reply": reply, "stop_reason": stop_reason, "summary": summary}
+        )
         provenance.note_reply(home, run.id, answer.content)
         runs.note_wait(home, run.id, "")
         if run.chatting:

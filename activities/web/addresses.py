@@ -61,7 +61,7 @@ class AddressPolicy:
             return f"Port {port} of {host} belongs to Strix or Temporal and is never reachable."
         if any(_covers(entry, host, address, port) for entry in self.private_hosts):
             return None
-        return f"{host} is a private or loopback address. The owner can allow it in private_hosts."
+        return f"{host} is a private or loopback address. Only private_hosts in config.toml can allow it."
 
     async def resolve(self, host: str, port: int) -> list[Address]:
         """The addresses of `host`, if every one of them may be called."""

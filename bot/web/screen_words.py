@@ -30,9 +30,9 @@ _HAS_A_BUTTON = re.compile(
 )
 
 
-def for_screen(text: str) -> str:
+def for_screen(text: str, typed: str = "") -> str:
     """For an answer, an error or a state. Those often quote the person, so only exact forms are changed."""
-    return _CHAT_MARKS.sub(r"\1\2", without_ids(without_commands(text)))
+    return _CHAT_MARKS.sub(r"\1\2", without_ids(without_commands(text), typed))
 
 
 def without_commands(text: str) -> str:
@@ -66,12 +66,17 @@ def _sentence(sentence: str) -> str:
     return sentence[0].upper() + sentence[1:]
 
 
-def without_ids(text: str) -> str:
-    """An id such as (t7) is for typing a command, and here there are buttons."""
+def without_ids(text: str, typed: str = "") -> str:
+    """An id such as (t7) is for typing a command, and here there are buttons.
+
+    What only looks like one, as in "vitamin K (k2)", stays if it was just `typed` or a real id follows it.
+    """
     letters = "".join(kind.letter for kind in kinds.every())
     text = re.sub(r"^(Approved|Denied) a\d+", r"\1", text)
     text = re.sub(r"^a\d+ was\b", "It was", text)
-    return re.sub(rf" \([oh{letters}]\d+\)|(?<=Reminder) r\d+", "", text)
+    id = rf" \([oh{letters}]\d+\)"
+    text = re.sub(rf"{id}(?!{id})", lambda found: found[0] if found[0] in typed else "", text)
+    return re.sub(r"(?<=Reminder) r\d+", "", text)
 
 
 def zone_name(key: str) -> str:

@@ -45,12 +45,13 @@ async def answer(home: Home, request: web.Request) -> web.StreamResponse:
 
 
 def _run(view: View, visit: Visit) -> web.StreamResponse:
+    typed = " ".join(visit.fields.values())
     try:
         result = view(visit)
     except StrixError as error:
-        return _refuse(visit, for_screen(error.plain), 400 if isinstance(error, BadInput) else 409)
+        return _refuse(visit, for_screen(error.plain, typed), 400 if isinstance(error, BadInput) else 409)
     if isinstance(result, Answer):
-        result = replace(result, text=visit.home.settings.redact(for_screen(result.text)))
+        result = replace(result, text=visit.home.settings.redact(for_screen(result.text, typed)))
         return result.response(409 if result.problem else 200)
     return result
 

@@ -16,15 +16,16 @@ def _request(visit: Visit) -> commands.Request:
 
 def _answer(visit: Visit, reply: commands.Reply, go: str) -> Answer:
     asking = (cards.get(visit.home, subject) for subject in reply.cards if subject.startswith("ask-"))
-    if yes := next((button for card in asking if card for button in card.buttons), None):
+    yes = next((button for card in asking if card for button in card.buttons), None)
+    if yes and not yes.line.startswith("instead "):  # a captured line's choices are on Now
         return Answer(reply.plain, undo=yes.line, label=yes.label)
     if re.fullmatch(r"s\d+", reply.about):  # a session speaks for itself, on Now
         return Answer(go=go)
     if any(card.startswith("plan:") for card in reply.cards):  # a plan that waits to be accepted
         return Answer(reply.text.partition("\n")[0], go="/now/replan")
     # The links that add an appointment to a calendar are on its own page, where they stay at hand.
-    said, _, offer = reply.plain.partition(f"\n{links.OFFER}")
-    said += " Open it under Events to add it to Google or Outlook." if offer else ""
+    said, _, offer = reply.plain.partition(f"\n\n{links.OFFER}")
+    said += " To add the appointment to Google or Outlook, open it under Events." if offer else ""
     return Answer(said, undo=reply.undo and f"undo {reply.undo}", go=go)
 
 

@@ -44,6 +44,7 @@ _GOES_ON = (
 _CHANGES = r"(?i)\b(?:move|change|increase|reduce|raise|lower|cut|divide|multiply)\b"
 _CONDITION = r"(?i)\W*(?:if|when|whenever|(?:every|each|any) ?time|from now on|in (?:the )?future)\b"
 _LENGTH = r"(?i)(?:[\d.]+|an?|half an)[ -]?(?:[smh]|secs?|seconds?|mins?|minutes?|hrs?|hours?)\b(?! before)"
+_REPORT = r"(?i)(?:i(?:['’]ve| have)? )?(?:just |already )?(?:took|taken|had(?! to| better))\b"
 _HALVES = {
     "morning": r"(?i)\b(?:morning|breakfast|flight)\b",
     "evening": r"(?i)\b(?:evening|night|dinner|supper|bed|bedtime|sleep|lights out"
@@ -73,6 +74,8 @@ def read_capture(line: str, now: float, zone: ZoneInfo) -> Capture:
     task = (Thing("task", line, None),)
     if len(line) > LONGEST:
         return Capture((task,), "This is too long for me to look for a time in it.")
+    if re.match(_REPORT, line):  # its time is past, and a ring with these words could bring a second dose
+        return Capture((task,), "It seems to say what you took or had, and nothing is logged yet.")
     read = _Line(" ".join(line.split()), now, zone).read()
     if read is None:
         return Capture((task,))

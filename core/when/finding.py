@@ -165,9 +165,14 @@ def read_time(phrase: str, now: float, zone: ZoneInfo, waking: bool) -> tuple[li
 
 def _start_of_range(phrase: str) -> str:
     """Something from 2 to 3pm is at 2pm."""
+    return ends[0] if (ends := range_ends(phrase)) else phrase
+
+
+def range_ends(phrase: str) -> tuple[str, str] | None:
+    """Reads "friday 2-3pm" as "friday at 2pm" and "3pm". None if the phrase holds no range of hours."""
     found = re.search(_RANGE, phrase)
     if not found or re.search(rf"\bevery [\d. ]*(?:min|hour)|\d {MONTH}$", plain(phrase)):
-        return phrase
+        return None
     opener, hour, minutes, half, link, last_hour, last_minutes, last_half = (
         (group or "").lower() for group in found.groups()
     )
@@ -175,8 +180,9 @@ def _start_of_range(phrase: str) -> str:
     marked_end = (last_half or last_minutes) and not minutes_to
     marked = opener in ("from", "between") or half or minutes or marked_end
     if not marked or (link == "and" and opener != "between") or int(last_hour) > (12 if last_half else 24):
-        return phrase
+        return None
     if last_half and not half:
         crosses_noon = int(hour) % 12 > int(last_hour) % 12
         half = {"am": "pm", "pm": "am"}[last_half] if crosses_noon else last_half
-    return f"{phrase[: found.start()]}at {hour}{minutes}{half}{phrase[found.end() :]}"
+    start = f"{phrase[: found.start()]}at {hour}{minutes}{half}{phrase[found.end() :]}"
+    return start, f"{last_hour}{last_minutes}{last_half}"

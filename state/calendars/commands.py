@@ -53,7 +53,7 @@ def add(
         *_sentence(followed),
         *_leave(request, event, leave_before),
     ]
-    return Reply("\n".join([*lines, _destination(request, event)]), about=event.name)
+    return Reply("\n".join(lines) + _destination(request, event), about=event.name)
 
 
 @command("edit", ids="e")
@@ -117,7 +117,7 @@ def _leave(request: Request, event: Event, length: str) -> list[str]:
     seconds = event_times.lead(length)
     if seconds is not None and (event.all_day or event.start <= clock.now()):
         raise BadInput("A reminder to leave needs an appointment that starts at a time still to come.")
-    return own_events.on_leave_time(request.home, event, seconds, request.origin)
+    return list(filter(None, own_events.on_leave_time(request.home, event, seconds, request.origin)))
 
 
 def _destination(request: Request, event: Event) -> str:
@@ -126,8 +126,9 @@ def _destination(request: Request, event: Event) -> str:
     if copy := copies.of(home, event.id):
         calendar = store.get(home, copy.calendar)
         later = " once that can be reached again" if calendar.trouble else ""
-        return f"It goes to your calendar {calendar.name}{later}."
+        return f"\nIt goes to your calendar {calendar.name}{later}."
+    # After a blank line, the links stay out of the words that Undo repeats.
     found = links.to_add(event, home.zone()).items()
     if request.by == "command":  # a terminal shows no Markdown
-        return "\n".join(f"{links.OFFER} {service}: {link}" for service, link in found)
-    return f"{links.OFFER} " + " or ".join(f"[{service}]({link})" for service, link in found)
+        return "\n\n" + "\n".join(f"{links.OFFER} {service}: {link}" for service, link in found)
+    return f"\n\n{links.OFFER} " + " or ".join(f"[{service}]({link})" for service, link in found)

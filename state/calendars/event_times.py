@@ -9,7 +9,8 @@ from core import clock
 from core.clock import DAY
 from core.errors import BadInput
 from core.text import one_line
-from core.when import parse, parse_days, parse_duration
+from core.when import parse, parse_days, parse_duration, parse_until
+from core.when.finding import range_ends
 from core.when.outline import names_only_time, outline
 from state.calendars.events import Event
 
@@ -44,6 +45,8 @@ def read(when: str, length: str, now: float, zone: ZoneInfo, old: Event | None =
     except BadInput:
         if stretch := None if seconds else _stretch(when, now, zone):
             return stretch
+        if ends := None if seconds else range_ends(when):
+            return _from_to(*ends, now, zone, old)
         raise
     if found.repeats:
         raise BadInput(
@@ -68,6 +71,8 @@ def _seconds(length: str) -> float | None:
     words = length.strip().lower()
     if not words:
         return None
+    if len(words) == 1 and words.isdigit():
+        raise BadInput(f"Say whether it lasts {words}h or {words}m.")
     seconds = DAY if words == "all day" else parse_duration(f"{words}m" if words.isdigit() else words)
     if not 60 <= seconds <= LONGEST_SECONDS:
         raise BadInput("An appointment's length must be from a minute to a year.")
@@ -99,6 +104,12 @@ def _stretch(when: str, now: float, zone: ZoneInfo) -> Times | None:
             return Times(midnight, end, True)
         return Times(start, end, False) if start > now else None
     return None
+
+
+def _from_to(first: str, last: str, now: float, zone: ZoneInfo, old: Event | None) -> Times:
+    """Such as "tomorrow 2-3pm". It ends the first time that the clock shows its end."""
+    start = read(first, "", now, zone, old).start
+    return Times(start, parse_until(last, start, zone), False)
 
 
 def _timed(start: float, seconds: float | None, old: Event | None) -> Times:

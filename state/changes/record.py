@@ -79,8 +79,8 @@ def on_written(home: Home, entry: Entry) -> None:
 
 
 @Hook
-def on_removed(home: Home, entry: Entry) -> str:
-    """The person says that this did not happen after all. A listener says what it put back."""
+def on_corrected(home: Home, old: Entry, new: Entry) -> str:
+    """The person has corrected an entry. A listener says what followed for its thing."""
     return ""
 
 

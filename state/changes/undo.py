@@ -157,15 +157,23 @@ def set_since(home: Home, kind: str, field: str, instant: float) -> list[int]:
     return home.ledger.column(sql, kind, instant, field)
 
 
-def kept_beside(home: Home, made: tuple[str, int], changed: tuple[str, int]) -> Fields:
-    """What a thing held before the change that made another. Each is given by its kind and number."""
-    sql = """SELECT other.old FROM undo_values made JOIN undo_values other USING (undo)
-             WHERE made.kind = ? AND made.thing = ? AND made.old IS NULL
-             AND other.kind = ? AND other.thing = ? ORDER BY other.rowid DESC"""
-    kept: Fields = {}
-    for old in home.ledger.column(sql, *made, *changed):
-        kept |= json.loads(old or "{}")
-    return kept
+def kept_beside(home: Home, made: tuple[str, int], other: tuple[str, int]) -> tuple[Fields, set[str]]:
+    """What the other thing held before the change that made the first, and which of its fields were edited since.
+
+    Each is given by its kind and number. A change that touches both, such as a correction, is no edit.
+    """
+    sql = "SELECT undo FROM undo_values WHERE kind = ? AND thing = ? ORDER BY undo"
+    shared = home.ledger.column(sql, *made)
+    sql = """SELECT undo, old FROM undo_values JOIN undos ON undos.id = undo
+             WHERE kind = ? AND thing = ? AND undo >= ? AND undone IS NULL ORDER BY undo_values.rowid DESC"""
+    before: Fields = {}
+    edited: set[str] = set()
+    for change, old in home.ledger.all(sql, *other, shared[0]) if shared else []:
+        if change == shared[0]:
+            before |= json.loads(old or "{}")
+        elif change not in shared:
+            edited |= json.loads(old or "{}").keys()
+    return before, edited
 
 
 def find(home: Home, name: str = "") -> list[Change]:

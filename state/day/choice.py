@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from core import clock
 from core.errors import BadInput
 from core.text import one_line
+from state.day import busy
 from state.home import Home
 from state.sessions import leaving
 from state.sessions.leaving import Stop
@@ -28,6 +29,8 @@ def what_now(home: Home, minutes: int | None = None, energy: Energy | None = Non
         raise BadInput("The minutes that you have must be 1 or more.")
     now = clock.now()
     room, stop = _room(home, now, minutes)
+    if stop and not minutes and any(taken.end >= stop.at for taken in busy.between(home, now, now + 1)):
+        return Choice(None, f"Next is {_named(home, stop)}, so nothing else for now.")
     longest = None if room is None else room / pace.ratio(home, "task")
     task = next(iter(tasks.ranked(home, 1, longest, energy or "")), None) if room != 0 else None
     if task is None:

@@ -5,6 +5,7 @@ from core.text import one_line
 from state.calendars import own_events
 from state.calendars.events import Event
 from state.changes import setbacks
+from state.commands import Origin
 from state.home import Home
 from state.kinds.discovery import late
 from state.messaging import presence
@@ -28,5 +29,15 @@ def name_covered_slots(home: Home, event: Event) -> list[str]:
     """A slot does not move by itself, so the person is told that the day needs a replan."""
     if event.cancelled or event.all_day:
         return []
-    covered = tasks.slotted(home, max(event.start, clock.now()), event.end)
-    return [f"“{one_line(task.text, 60)}” ({task.name}) needs another slot" for task in covered[:3]]
+    return list(map(_needs_a_slot, tasks.slotted(home, max(event.start, clock.now()), event.end)[:3]))
+
+
+@own_events.on_leave_time.listen
+def name_slots_on_the_way(home: Home, event: Event, seconds: float | None, origin: Origin) -> str:
+    covered = tasks.slotted(home, max(event.start - seconds, clock.now()), event.start) if seconds else []
+    named = [_needs_a_slot(task) for task in covered if (task.slot_end or 0) <= event.start]
+    return f"You are then on your way, so {' and '.join(named[:3])}." if named else ""
+
+
+def _needs_a_slot(task: tasks.Task) -> str:
+    return f"“{one_line(task.text, 60)}” ({task.name}) needs another slot"

@@ -1,6 +1,7 @@
 """Capture: one line becomes a reminder or a task. Where it can be read in several ways, the earliest is stored
 at once, so that it rings if nobody answers, and buttons offer the others."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -10,10 +11,12 @@ from core.messages import Button, Card
 from core.text import one_line
 from core.when import Capture, Thing, When, read_capture
 from state.commands.base import Reply, Request
-from state.commands.running import call
+from state.commands.running import call, find
 from state.home import Home
-from state.intake import outage
+from state.intake import answers, outage
 from state.messaging import cards
+from state.trackers import trackers
+from state.trackers.trackers import Tracker
 
 _USUAL_TIMES = {"In 1 hour": "in 1 hour", "In 3 hours": "in 3 hours", "At 09:00": "9am"}
 
@@ -21,6 +24,10 @@ _USUAL_TIMES = {"In 1 hour": "in 1 hour", "In 3 hours": "in 3 hours", "At 09:00"
 def preview(home: Home, text: str, at: float) -> list[dict[str, Any]]:
     """What `capture` makes of the line, with a row for each thing. It stores nothing."""
     found, zone = read(home, text, at), home.zone()
+    if tracker := to_log(home, text):
+        return [
+            {"kind": "log", "text": tracker.text, "at": clock.iso(at, zone), "says": f"Log: {tracker.text}"}
+        ]
     if is_for_agent(home, found):
         return [{"kind": "agent", "text": text, "at": None, "says": f"{found.doubt} Strix will read it."}]
     return [
@@ -38,6 +45,13 @@ def read(home: Home, text: str, at: float) -> Capture:
     if not text.strip():
         raise BadInput("There is nothing to capture. Write a thought, such as: bins at 7pm")
     return read_capture(text, at, home.zone())
+
+
+def to_log(home: Home, text: str) -> Tracker | None:
+    """The fixed phrase "took a painkiller" means here what it means in chat."""
+    said = re.fullmatch(find("log").words, answers.tidied(text), re.IGNORECASE)
+    tracker = trackers.lookup(home, said["name"]) if said else None
+    return tracker if tracker and tracker.status == "open" else None
 
 
 def is_for_agent(home: Home, found: Capture) -> bool:
@@ -98,8 +112,8 @@ def _ask(home: Home, receipt: Reply, stored: Thing, others: list[Button], questi
 
 
 def open_questions(home: Home) -> list[Card]:
-    """Returns the questions of the last day that have no answer yet."""
-    recent = cards.changed_since(home, clock.now() - 86_400)
+    """Returns the questions of the last day that have no answer yet, the newest first."""
+    recent = reversed(cards.changed_since(home, clock.now() - 86_400))
     return [card for card in recent if card.subject.startswith(question_about("")) and card.buttons]
 
 

@@ -16,6 +16,8 @@ from state.tasks import tasks
 @command("capture", about="Keep a thought, as a reminder if it has a time")
 def capture_line(request: Request, text: Annotated[str, Arg("Such as: bins at 7pm")]) -> Reply:
     home, found = request.home, capture.read(request.home, text, request.at)
+    if tracker := capture.to_log(home, text):
+        return call(request, "log", name=tracker.name)
     if not capture.is_for_agent(home, found):
         return capture.settle(request, text, found)
     source = f"{rescue.CAPTURED}{secrets.token_hex(12)}"

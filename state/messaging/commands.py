@@ -24,6 +24,9 @@ def take_back(
         return None  # it may be about what came of that
     if not changes:
         raise BadInput(f"There is nothing to undo for {one_line(id)}." if id else "There is nothing to undo.")
+    if changes[0].about == undo.IMPORT and kinds.of(id):
+        hint = f"`undo {changes[0].name}` takes back all of the import, and `drop {id}` only this."
+        raise BadInput("That came with an import, and has not changed since.", hint=hint)
     before = {change.about: _described(home, change.about) for change in changes[:LISTED]}
     differences = undo.take_back(home, changes)
     after = {id: _described(home, id) for id in before}

@@ -9,7 +9,7 @@ from state.tasks import mirror
 setbacks.on_rewind.listen(late("state.tasks.deadlines:pass_over"))
 setbacks.on_clock_back.listen(late("state.tasks.clock_jumps:set_again"))
 setbacks.on_set_while_ahead.listen(late("state.tasks.redating:count_again"))
-record.on_removed.listen(late("state.tasks.task_changes:bring_round_back"))
+record.on_corrected.listen(late("state.tasks.corrections:follow_entry"))
 copies.on_find.listen(mirror.find_to_forget)
 
 

@@ -7,24 +7,13 @@ from core.clock import DAY
 from core.errors import BadInput
 from state.changes import history, record, undo
 from state.home import Home
-from state.kinds import Fields, ids
+from state.kinds import Fields
 from state.kinds.discovery import Hook
 from state.tasks import chains, clock_jumps, deadlines, mirror, pace, repeats, task_cards, tasks
 from state.tasks.tasks import Status, Task
 
 Columns = dict[str, Any]
 _CHAIN_COLUMNS = ("minutes", "after_task", "waiting")  # these bear on when a later deadline is brought up
-_ROUND_COLUMNS = (
-    "rounds",
-    "round_at",
-    "planned",
-    "slot",
-    "slot_end",
-    "pinned",
-    "due",
-    "hidden_until",
-    "done_at",
-)
 
 
 @Hook
@@ -60,17 +49,6 @@ def skip_round(home: Home, task: Task) -> Task:
     record.add(home, task.name, "skipped", clock.now())
     coming = repeats.next_round(task, clock.now(), home.zone())
     return change(home, task, "Skipped this time.", **coming or {"status": "dropped"})
-
-
-def bring_round_back(home: Home, entry: record.Entry) -> str:
-    """For an entry that is taken out of the record. Only the one that ended the last round changes its task."""
-    if ids.letter(entry.thing) != "t" or not (task := tasks.lookup(home, ids.number(entry.thing, "t"))):
-        return ""
-    before = undo.kept_beside(home, ("entry", entry.entry), ("task", task.id))
-    if task.status != "open" or not task.every or before.get("rounds") != task.rounds - 1:
-        return ""
-    change(home, task, **{name: before[name] for name in _ROUND_COLUMNS if name in before})
-    return "That round is back on your list."
 
 
 def reopened(task: Task) -> Columns:

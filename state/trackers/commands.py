@@ -246,8 +246,8 @@ def correct(
     how_many = amounts.read(amount, zero=entry.status == "counted") if amount.strip() else None
     now = corrections.correct(home, entry, status, when, how_many, note)
     named = replace(now, at=entry.at) if now.status == "removed" else now  # by the time that they knew it by
-    put_back = record.on_removed(home, entry) if status == "removed" and entry.status != status else []
-    return Reply(" ".join(filter(None, [_corrected(home, named), *put_back])), about=entry.name)
+    followed = filter(None, record.on_corrected(home, entry, now))
+    return Reply(" ".join([_corrected(home, named), *followed]), about=entry.name)
 
 
 def _corrected(home: Home, entry: Entry) -> str:

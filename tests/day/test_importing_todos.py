@@ -169,6 +169,8 @@ def test_undoing_an_import_keeps_and_names_the_tasks_that_were_changed_since(me,
         bring(me, TODOIST)
     hedge = kept(me)["Hecke"]["id"]
     me.do("edit", id=hedge, text="Hedge")
+    with pytest.raises(BadInput, match="came with an import"):
+        me.do("undo", id=next(task["id"] for task in kept(me).values() if task["id"] != hedge))
     said = commands.call(Request(me.home), "undo", id="u1").text
     assert list(kept(me)) == ["Hedge"]
     assert f"Kept, as changed since: Hedge ({hedge})." in said

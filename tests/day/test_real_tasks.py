@@ -1,5 +1,7 @@
 """Tasks that repeat, have a slot, come after another, wait for someone, or are important."""
 
+from datetime import date, timedelta
+
 import pytest
 
 from core.errors import BadInput
@@ -213,3 +215,21 @@ def test_days_and_repeats_follow_a_new_zone_and_other_times_keep_their_instant(m
     assert (rent[:16], gym[:16], call[:16]) == ("2027-03-12T23:59", "2027-03-09T18:00", "2027-03-09T12:00")
     me.do("undo")
     assert me.do("tasks").text == before
+
+
+def test_a_round_follows_its_entry_out_of_the_record_and_back_and_keeps_later_edits(me):
+    me.do("task", text="water", every="5 days after done")
+    today = shown(me)["on"]
+    me.do("done", id="t1")
+    me.do("edit", id="t1", due="in 9 days")
+    moved_on = shown(me)
+    me.do("correct", id="h1", status="removed")
+    assert (shown(me)["on"], shown(me)["due"]) == (today, moved_on["due"])
+    assert "next round" in me.do("correct", id="h1", status="done").text
+    assert shown(me)["on"] == moved_on["on"]
+    me.do("correct", id="h1", at="2 days ago at 9am")
+    assert date.fromisoformat(shown(me)["on"]) == date.fromisoformat(today) + timedelta(days=3)
+    me.do("edit", id="t1", every="every monday at 9am")
+    monday = shown(me)
+    me.do("correct", id="h1", status="removed")
+    assert shown(me) == monday

@@ -4,13 +4,16 @@ import shutil
 
 import pytest
 
+from bot.web.screen_words import for_screen
 from core.errors import BadInput
 from state import commands
+from state.changes import undo
 from state.commands import Request
 from state.home import Home
 from state.memory import forget
 from state.memory.git.commits import commit_all
 from state.memory.sentences import Phrase
+from state.reminders import firing
 from state.transfer import automatic, restore
 from tests.keeping.conftest import notices, start
 from tests.keeping.test_damage import overwrite, root_of
@@ -131,3 +134,42 @@ def test_an_appointment_that_moves_onto_a_slot_says_so(wall, home):
 def test_a_new_appointment_on_a_slot_says_so(wall, home):
     do(home, "task", text="pay the bill", at="tomorrow 16:10")
     assert "pay the bill” (t1) needs another slot" in do(home, "event", title="Vet", when="tomorrow 16:00")
+
+
+def test_the_way_to_an_appointment_covers_a_slot_and_leaves_no_room_for_a_task(wall, home):
+    do(home, "task", text="pay the bill", at="in 30 minutes", minutes=5)
+    do(home, "task", text="stamps", minutes=5)
+    said = do(home, "event", title="Barber", when="in 1 hour", leave_before="40m")
+    assert "on your way, so “pay the bill” (t1) needs another slot" in said
+    assert "Google" in said and "Google" not in undo.latest(home)[0].text
+    assert "nothing else" not in do(home, "now")
+    wall.now += 21 * 60
+    firing.ring_due(home)
+    assert "Next is “Barber”" in do(home, "now")
+
+
+@pytest.mark.parametrize(
+    ("when", "hours"),
+    [
+        ("tomorrow 2-3pm", "14:00-15:00"),
+        ("tomorrow 14:00-15:30", "14:00-15:30"),
+        ("friday 11 to 1pm", "11:00-13:00"),
+    ],
+)
+def test_an_appointment_takes_a_range_of_hours(wall, home, when, hours):
+    assert hours in do(home, "event", title="Vet", when=when)
+    with pytest.raises(BadInput, match="2h or 2m"):
+        do(home, "edit", id="e1", length="2")
+
+
+def test_a_captured_dose_is_logged_or_asked_about_and_never_rings(wall, home):
+    do(home, "track", name="paracetamol")
+    assert do(home, "capture", text="Took a paracetamol.").startswith("Logged paracetamol")
+    for line in ("I took my tablets at 8", "took 2 paracetamol at 9:30", "had coffee at 7"):
+        assert "nothing is logged" in do(home, "capture", text=line)
+    assert home.ledger.value("SELECT count(*) FROM reminders") == 0
+
+
+def test_words_that_only_look_like_an_id_stay_on_the_screen():
+    assert for_screen("Done: vitamin K (k2) (r3).") == "Done: vitamin K (k2)."
+    assert for_screen("Gate (e12) first (t4)", typed="Gate (e12) first") == "Gate (e12) first"

@@ -10,6 +10,7 @@ from bot.web.paging import PAGE
 from bot.web.rendering import link, page
 from bot.web.views import Answer, Visit, view
 from core.errors import BadInput
+from state.changes import undo
 from state.commands import Request
 from state.lists import bringing_up, list_cards, lists
 
@@ -71,7 +72,7 @@ def share(visit: Visit) -> Answer:
 
 @view("GET", "/lists/import")
 def choose_file(visit: Visit) -> web.Response:
-    return page(visit, "import.html", plan=None)
+    return page(visit, "import.html", plan=None, last=next(iter(undo.find(visit.home, undo.IMPORT)), None))
 
 
 @view("POST", "/lists/import")
@@ -84,6 +85,8 @@ def import_file(visit: Visit) -> web.Response | Answer:
     upload = visit.uploads[0]
     plan, version = todos.plan(visit.home, upload.name, upload.data), hashlib.sha256(upload.data).hexdigest()
     if visit.get("shown") != version:
-        return page(visit, "import.html", plan=plan, version=version, previewed=PREVIEWED, listed=PAGE)
+        return page(
+            visit, "import.html", plan=plan, last=None, version=version, previewed=PREVIEWED, listed=PAGE
+        )
     reply = todos.store(Request(visit.home, by="button"), plan)
     return Answer(reply.text, reply.undo and f"undo {reply.undo}", go="/lists/tasks")
