@@ -12,6 +12,7 @@ from core.errors import BadInput
 from core.text import nearest, one_line
 
 HOUR, DAY = 3600, 86_400
+NIGHT_ENDS = 5  # before this hour, the person may not have slept yet
 MORNING = time(9)  # when Strix brings up what has a day and no time
 
 _sources: list[Callable[[], float]] = []

@@ -6,6 +6,7 @@ from typing import Any
 from bot.web.views import Answer, Visit
 from state import commands
 from state.calendars import links
+from state.intake import capture
 from state.messaging import cards, channels
 
 
@@ -16,8 +17,9 @@ def _request(visit: Visit) -> commands.Request:
 
 def _answer(visit: Visit, reply: commands.Reply, go: str) -> Answer:
     asking = (cards.get(visit.home, subject) for subject in reply.cards if subject.startswith("ask-"))
-    yes = next((button for card in asking if card for button in card.buttons), None)
-    if yes and not yes.line.startswith("instead "):  # a captured line's choices are on Now
+    # A captured line's choices are on Now, so its toast keeps Undo.
+    answers = (button for card in asking if card and not capture.is_question(card) for button in card.buttons)
+    if yes := next(answers, None):
         return Answer(reply.plain, undo=yes.line, label=yes.label)
     if re.fullmatch(r"s\d+", reply.about):  # a session speaks for itself, on Now
         return Answer(go=go)

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from datetime import datetime, tzinfo
 from zoneinfo import ZoneInfo
 
-from core.clock import DAY, HOUR, dated, day_of, local, start_of
+from core.clock import DAY, HOUR, NIGHT_ENDS, dated, day_of, local, start_of
 from core.errors import BadInput
 from core.text import one_line
 from core.when import once
@@ -25,7 +25,6 @@ from core.when.zones import split_zone, stored_zone
 LONGEST = 300
 ISO = r"\d{4}-?\d\d-?\d\d[T ]\d\d:?\d\d(?::?\d\d(?:[.,]\d+)?)? ?(?:Z|[+-]\d\d(?::?\d\d)?)?"
 WAIT_OR_CLOCK = r"(?i)[3-9]h[0-5]\d|(?:0\d|1[3-9]|2[0-3])h"
-_NIGHT_ENDS = 5  # before this hour, the person may not have slept yet
 
 
 class _EitherHalf(TwoReadings):
@@ -43,10 +42,14 @@ def parse_said(phrase: str, now: float, zone: ZoneInfo, waking: bool = False) ->
         when = _parse(phrase, now, zone, waking)
     except _EitherHalf as unclear:
         return unclear.readings
-    words = plain(phrase)
     if waking and (when.repeats or when.first > now + 12 * HOUR):
         when = in_other_half(when, "morning", now, zone) or when
-    if "tomorrow" in words and local(now, zone).hour < _NIGHT_ENDS and not when.repeats:
+    return _with_coming_day(when, now, zone)
+
+
+def _with_coming_day(when: When, now: float, zone: ZoneInfo) -> list[When]:
+    """In the small hours, "tomorrow" may be the day that has just begun. That reading comes first."""
+    if "tomorrow" in plain(when.phrase) and local(now, zone).hour < NIGHT_ENDS and not when.repeats:
         with suppress(BadInput):
             sooner = parse(when.phrase, start_of(day_of(now, zone), zone) - 1, zone).first
             if now < sooner < when.first:
@@ -82,7 +85,7 @@ def _parse(expr: str, now: float, zone: ZoneInfo, waking: bool) -> When:
         return When(phrase, _ahead(first, now, zone), meaning, named)
 
 
-def parse_until(text: str, now: float, zone: ZoneInfo) -> float:
+def parse_until(text: str, now: float, zone: ZoneInfo, *, soonest: bool = False) -> float:
     """The end of a pause. A bare hour is the next time that the clock shows it."""
     with naming(text):
         phrase = as_wait(tidied(text))
@@ -101,7 +104,7 @@ def parse_until(text: str, now: float, zone: ZoneInfo) -> float:
     when = parse(phrase, now, zone)
     if when.repeats:
         raise BadInput(f'"{one_line(text)}" repeats, and a pause ends once. Try "4pm", "2h" or "tomorrow".')
-    return when.first
+    return _with_coming_day(when, now, zone)[0].first if soonest else when.first
 
 
 def parse_days(phrase: str, now: float, zone: ZoneInfo) -> tuple[float, float]:

@@ -8,6 +8,7 @@ kinds.register(
         "entry",
         letter="h",
         get=record.get,
+        describe=lambda home, number: f"{record.get(home, number).status} in the record (h{number})",
         table="record",
         text=("note",),
         status="''",

@@ -114,7 +114,12 @@ def _ask(home: Home, receipt: Reply, stored: Thing, others: list[Button], questi
 def open_questions(home: Home) -> list[Card]:
     """Returns the questions of the last day that have no answer yet, the newest first."""
     recent = reversed(cards.changed_since(home, clock.now() - 86_400))
-    return [card for card in recent if card.subject.startswith(question_about("")) and card.buttons]
+    return [card for card in recent if is_question(card)]
+
+
+def is_question(card: Card) -> bool:
+    """Whether it asks about a captured line. Other questions make sense only beside their own words."""
+    return any(button.line.startswith("instead ") for button in card.buttons)
 
 
 def question_about(id: str) -> str:

@@ -134,7 +134,8 @@ def hold(home: Home, why: str, until: float | None) -> None:
 
 def be_quiet(home: Home, phrase: str, now: float) -> str:
     """Holds all but important reminders and direct answers until then; "off" ends that."""
-    until = None if phrase.strip().lower() in ("off", "now") else parse_until(phrase, now, home.zone())
+    is_over = phrase.strip().lower() in ("off", "now")
+    until = None if is_over else parse_until(phrase, now, home.zone(), soonest=True)
     with home.ledger.transaction():
         attention.set_quiet_until(home, until)
         posts.compose(home)

@@ -162,8 +162,12 @@ def _is_superseded(home: Home, reminder: Reminder, occurrence: Occurrence, now: 
 
 def _ask_if_just_answered(home: Home, reminder: Reminder, last: Occurrence, now: float) -> None:
     """The same answer may come twice, by a button and then in words, and must not count for tomorrow's too."""
-    due = reminder.next_at or now
-    if now - _told_at(home, last) >= min(JUST_ANSWERED_SECONDS, (due - last.due) / 4):
+    due, ago = reminder.next_at or now, now - _told_at(home, last)
+    # Past midnight, they may still mean the day that they have not slept off.
+    is_same_day = (
+        clock.local(now, home.zone()).hour < clock.NIGHT_ENDS and due - now > SHORTLY and ago < clock.DAY
+    )
+    if ago >= min(JUST_ANSWERED_SECONDS, (due - last.due) / 4) and not is_same_day:
         return
     coming = ring_cards.at_time(home, due)
     if last.status == "done":

@@ -23,6 +23,7 @@ from state.reminders import (
     editing,
     firing,
     ignored,
+    new_rules,
     nudging,
     occurrences,
     open_reminders,
@@ -248,7 +249,7 @@ def edit(
     moved_once = said and changed.repeats and changed.rule == reminder.rule
     if changed.next_at and not moved_once:
         said = receipt(home, reminder.id) + (
-            editing.what_stays(home, changed, reminder.next_at) if said else ""
+            new_rules.what_stays(home, changed, reminder.next_at) if said else ""
         )
     return Reply(said or f"Changed: {changed.label}", about=reminder.name)
 

@@ -4,7 +4,6 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
-from itertools import islice, takewhile
 from typing import Any
 
 from core import clock
@@ -14,12 +13,21 @@ from core.when import When
 from core.when.outline import names_only_time
 from state.home import Home
 from state.messaging import items
-from state.reminders import closing, lead_times, nudging, occurrences, reminders, ring_cards, timing, wording
+from state.reminders import (
+    closing,
+    lead_times,
+    new_rules,
+    nudging,
+    occurrences,
+    reminders,
+    ring_cards,
+    timing,
+    wording,
+)
 from state.reminders.occurrences import Occurrence
 from state.reminders.reminders import Reminder
 
 MOST_PAUSES = 20
-MOST_DOSES = 6  # what rings more often in a day than this is a rhythm, in which one more does no harm
 
 
 def retime(home: Home, reminder: Reminder, phrase: str, now: float) -> str:
@@ -54,56 +62,14 @@ def move(home: Home, number: int, when: When, ends_at: float | None = None) -> s
     reminders.update(
         home, number, rule=when.dump(), repeats=repeats, deadline=None, lead_seconds=None, **expiry
     )
-    first = _first_ring(home, reminders.get(home, number)) if when.repeats else when.first
+    first = (
+        new_rules.first_ring(home, reminders.get(home, number), reminder.when) if when.repeats else when.first
+    )
     _restart(home, reminder, first, keep_rung=reminder.repeats and repeats and not reminder.deadline)
     for lead in reminders.leads(home, number):
         if lead.status != "dropped" or reminder.status == "dropped":
             _follow(home, lead, reminders.get(home, number))
     return wording.receipt(home, number)
-
-
-def _first_ring(home: Home, reminder: Reminder) -> float | None:
-    """Of a new rule. It leaves out what is paused, and the times of a day that has had its share already."""
-    at = reminder.when.first
-    if reminders.pause_end(reminder, at):
-        at = reminders.following(home, reminder, at)
-    while at and _is_one_too_many(home, reminder, at):
-        at = reminders.following(home, reminder, at)
-    return at
-
-
-def _is_one_too_many(home: Home, reminder: Reminder, at: float) -> bool:
-    start, end = day_around(at, home.zone())
-    had = len(_counted(home, reminder, start, end))
-    times = list(islice(replace(reminder.when, first=at).times(home.zone()), MOST_DOSES + 1))
-    # An hour short of a day, so that a clock change does not count tomorrow's first.
-    in_a_day = len(list(takewhile(lambda time: time < at + 23 * 3600, times)))
-    left = sum(time < end for time in times)
-    return had > 0 and in_a_day <= MOST_DOSES and had + left > in_a_day
-
-
-def _counted(home: Home, reminder: Reminder, start: float, end: float) -> list[Occurrence]:
-    found = occurrences.between(home, reminder.id, start, end)
-    return [o for o in found if o.status in ("done", "skipped") or (o.is_live and o.rings)]
-
-
-def what_stays(home: Home, reminder: Reminder, was_next: float | None) -> str:
-    """Said after a new rule, about what that leaves as it was, or that it leaves today with none."""
-    if not reminder.when.repeats:
-        return ""
-    start, end = day_around(clock.now(), home.zone())
-    last = next(reversed(_counted(home, reminder, start, end)), None)
-    if last is None and was_next and was_next < end <= (reminder.next_at or 0):
-        return f"\nIt does not ring today: the {local(was_next, home.zone()):%H:%M} went with the old time."
-    if last is None:
-        return ""
-    state = "still waits for an answer" if last.is_live else f"stays {last.status}"
-    starts = (
-        ", so the new time starts from tomorrow"
-        if reminder.when.first < end <= (reminder.next_at or 0)
-        else ""
-    )
-    return f"\nToday's {local(last.due, home.zone()):%H:%M} {state}{starts}."
 
 
 def bring_back(home: Home, reminder: Reminder) -> str:

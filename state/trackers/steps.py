@@ -6,7 +6,7 @@ from core import clock
 from state.home import Home
 from state.reminders.earlier import SHORTLY
 from state.reminders.ring_cards import at_time
-from state.trackers import doses, limits, trackers
+from state.trackers import doses, limits, trackers, wording
 from state.trackers.trackers import Tracker
 
 _MARK = r"(?i)\s*[(\[]logs?:? ([^)\]]+)[)\]]"
@@ -24,6 +24,9 @@ def named_in(home: Home, step: str) -> tuple[str, Tracker | None]:
     words = re.sub(_MARK, "", step)
     if tracker is None or tracker.status != "open":
         return (f"{words} (not logged: there is no tracker {marked[1]})" if marked else step), None
+    if (wait := wording.of_next(home, tracker)) and (last := trackers.last(home, tracker)):
+        caution = f"the last was {at_time(home, last.at)}, and {wait}"
+        return f"{words} (logs {tracker.text}: {caution})", tracker
     return f"{words} (logs {tracker.text})", tracker
 
 

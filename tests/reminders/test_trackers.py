@@ -10,7 +10,7 @@ from state import commands
 from state.changes import record
 from state.day import today
 from state.reminders import occurrences, rings
-from state.trackers import refills
+from state.trackers import refills, steps
 from tests.reminders.test_record import do, entries
 from tests.reminders.test_record import rings as rung
 
@@ -255,3 +255,11 @@ def test_each_log_starts_again_what_counts_from_the_last_time(day):
         day.live(logged)
         do(day, "log", name="filter")
     assert rung(day, "2027-03-18T00:00") == ["11:00"] and len(entries(day)) == 2
+
+
+def test_a_routines_step_says_when_the_last_dose_was_if_another_is_too_soon(pills):
+    assert steps.named_in(pills.home, "Meds, with water")[0] == "Meds, with water (logs meds)"
+    do(pills, "log", name="meds")
+    pills.jump("11:00")
+    said = steps.named_in(pills.home, "Meds, with water")[0]
+    assert "the last was at 08:00, and by your limits, the next is allowed tomorrow at 04:00" in said

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from activities.model import prices, transcript
+from activities.model import prices
 from bot import local
 from core.config import load_settings
 from core.errors import StrixError
@@ -158,7 +158,7 @@ async def test_an_answer_that_cannot_be_stored_yet_is_not_asked_for_again(strix,
         monkeypatch.undo()
         raise StrixError("The disk is full.")
 
-    monkeypatch.setattr(transcript, "store_reply", full_once)
+    monkeypatch.setattr("activities.model.plan.plan", full_once)
     assert await strix.say("hi") == ["ok"]
     assert len(model.requests) == strix.home.ledger.value("SELECT count(*) FROM spend") == 1
 

@@ -87,10 +87,11 @@ def last_failure(home: Home) -> str:
     return f"The last run could not finish. {last.detail}" if last and last.status == "failed" else ""
 
 
-def running(home: Home) -> list[tuple[str, str]]:
-    """The title and the id of all that is at work outside the conversation."""
-    found = [(run.title, run.id) for run in runs.running(home) if run.asked and not run.chatting]
-    return found + [(approval.action, approval.name) for approval in approvals.under_way(home)]
+def running(home: Home) -> list[tuple[str, str, bool]]:
+    """The title and the id of all that is at work outside the conversation, and whether it has to wait."""
+    asked = [run for run in runs.running(home) if run.asked and not run.chatting]
+    found = [(run.title, run.id, bool(run.waiting)) for run in asked]
+    return found + [(approval.action, approval.name, False) for approval in approvals.under_way(home)]
 
 
 def _bars(home: Home) -> list[Bar]:
