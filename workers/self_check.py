@@ -55,6 +55,8 @@ class SelfCheck:
         before, (self.oldest_wake, late) = self.oldest_wake, await asyncio.to_thread(_backlog, self.home)
         if not late and (self.oldest_wake is None or self.oldest_wake != before):
             self.writer.mark("timely")
+        if self.oldest_wake is None and not late:  # with nothing waiting, it need not look twice as often
+            await asyncio.sleep(self.writer.interval / 2)
 
 
 def _backlog(home: Home) -> tuple[int | None, float | None]:

@@ -1,6 +1,7 @@
 """Lets the worker's chores rest until they may have something to do."""
 
 import asyncio
+from collections.abc import Awaitable
 
 from core import clock
 from state.home import Home
@@ -15,7 +16,8 @@ class Stirs:
         self.home = home
         self.is_expecting = True  # something comes due within the longest rest, or is not in order
         self._listeners: list[asyncio.Event] = []
-        self._seen: object = None
+        self._stamp: int | None = None
+        self._settings: object = None
         self._stirred_at = 0.0
 
     def listen(self) -> asyncio.Event:
@@ -26,7 +28,15 @@ class Stirs:
     async def glance(self) -> None:
         """Call it every second."""
         seen, now = (self.home.ledger.stamp(), self.home.settings), clock.now()
-        if self.is_expecting or seen != self._seen or abs(now - self._stirred_at) >= LONGEST_REST:
-            self._seen, self._stirred_at = seen, now
+        has_changed = seen != (self._stamp, self._settings)
+        if self.is_expecting or has_changed or abs(now - self._stirred_at) >= LONGEST_REST:
+            (self._stamp, self._settings), self._stirred_at = seen, now
             for listener in self._listeners:
                 listener.set()
+
+    async def overlook(self, writing: Awaitable[None]) -> None:
+        """For a write that gives no chore anything to do. One that falls beside it is seen after the longest rest."""
+        before = self.home.ledger.stamp()
+        await writing
+        if before == self._stamp:
+            self._stamp = self.home.ledger.stamp()

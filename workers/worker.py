@@ -74,7 +74,7 @@ def _chores(driver: Driver, watch: "Watch") -> dict[str, tuple[Chore, Pause]]:
         "upkeep": (lambda: asyncio.to_thread(_keep_house, home), MINUTE),
         "check of workflows": (check.workflows, often),
         "check of the backlog": (check.backlog, often / 2),
-        "check of writing": (lambda: self_check.ledger_takes_a_write(home), often),
+        "check of writing": (lambda: stirs.overlook(self_check.ledger_takes_a_write(home)), often),
         "check for damage": (lambda: self_check.ledger_is_sound(home), HOUR),
     }
 

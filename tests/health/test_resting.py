@@ -11,7 +11,7 @@ from core import clock
 from core.when import When
 from state.host import pulse
 from state.reminders import reminders
-from workers import sweep
+from workers import self_check, sweep
 from workers.stirs import LONGEST_REST, Stirs
 from workers.supervisor_child import Child
 from workers.supervisor_stalls import Stalls
@@ -65,3 +65,15 @@ def test_the_supervisor_looks_again_by_the_time_that_a_step_can_be_stale(home):
     writer.pulse.succeeded["activity"] = time.monotonic() - 9.5
     writer.mark("alive")
     assert stalls.pause() == stalls.interval
+
+
+async def test_the_check_of_writing_stirs_no_chore(home):
+    stirs = Stirs(home)
+    stirred, stirs.is_expecting = stirs.listen(), False
+    await stirs.glance()
+    stirred.clear()
+    stamp = home.ledger.stamp()
+    while home.ledger.stamp() == stamp:
+        await stirs.overlook(self_check.ledger_takes_a_write(home))
+    await stirs.glance()
+    assert not stirred.is_set()
