@@ -11,7 +11,8 @@ from core import clock
 from core.clock import dated
 from core.errors import BadInput
 from core.text import alike
-from core.when import When, read_capture
+from core.when import When
+from core.when.capture import read_capture
 from state.messaging.messages import Message
 from state.reminders import actions, occurrences, reminders, timing, wording
 from state.reminders.reminders import Reminder

@@ -8,7 +8,8 @@ from pydantic import BaseModel
 from activities.tools import asking_message, receipts, sources
 from activities.tools.base import Call, described_as, tool
 from core.errors import BadInput, refuse_unused
-from core.when import Thing, When
+from core.when import When
+from core.when.capture import Thing
 from state import commands
 from state.changes import acts, undo
 from state.commands import Reply, Request

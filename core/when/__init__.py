@@ -1,13 +1,10 @@
 """Time phrases, cron lines and RFC 5545 rules, read in code. What is unclear is refused, never guessed."""
 
-from core.when.capture import Capture, Thing, read_capture, read_request
 from core.when.durations import parse_duration
 from core.when.model import TwoReadings, When
 from core.when.reading import as_wait, parse, parse_days, parse_said, parse_until
 
 __all__ = [
-    "Capture",
-    "Thing",
     "TwoReadings",
     "When",
     "as_wait",
@@ -16,6 +13,4 @@ __all__ = [
     "parse_duration",
     "parse_said",
     "parse_until",
-    "read_capture",
-    "read_request",
 ]

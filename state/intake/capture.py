@@ -9,7 +9,8 @@ from core import clock
 from core.errors import BadInput
 from core.messages import Button, Card
 from core.text import one_line
-from core.when import Capture, Thing, When, read_capture
+from core.when import When
+from core.when.capture import Capture, Thing, read_capture
 from state.commands.base import Reply, Request
 from state.commands.running import call, find
 from state.home import Home

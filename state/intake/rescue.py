@@ -12,7 +12,7 @@ from contextlib import suppress
 from core import clock
 from core.errors import BadInput
 from core.text import alike, one_line
-from core.when import Capture, Thing, read_capture, read_request
+from core.when.capture import Capture, Thing, read_capture, read_request
 from state import commands
 from state.commands import Origin, Reply, Request
 from state.home import Home

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from core.errors import BadInput
 from core.messages import Incoming
-from core.when import read_capture
+from core.when.capture import read_capture
 from core.when.past import parse_past
 from state import commands, kinds
 from state.commands import Reply, Request

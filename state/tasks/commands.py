@@ -7,7 +7,8 @@ from typing import Annotated, Any, Unpack
 from core import clock
 from core.errors import BadInput
 from core.text import one_line
-from core.when import parse_until, read_capture
+from core.when import parse_until
+from core.when.capture import read_capture
 from core.when.past import parse_past
 from state.commands import Arg, Reply, Request, command
 from state.commands.arguments import checked

@@ -8,7 +8,7 @@ import pytest
 
 from bot import intake, local
 from core.messages import LOCAL, Incoming
-from core.when import read_request
+from core.when.capture import read_request
 from state import commands
 from state.intake import answers, outage, rescue, shortcuts
 from state.messaging import messages

@@ -7,7 +7,8 @@ from datetime import datetime
 
 import pytest
 
-from core.when import parse, read_capture, read_request
+from core.when import parse
+from core.when.capture import read_capture, read_request
 from tests.when.test_phrases import NOW, ZONE, rows, shown
 
 pytestmark = pytest.mark.offline

@@ -9,7 +9,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from core.errors import BadInput
-from core.when import When, parse, parse_duration, parse_until, read_request
+from core.when import When, parse, parse_duration, parse_until
+from core.when.capture import read_request
 
 pytestmark = pytest.mark.offline
 

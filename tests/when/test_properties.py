@@ -10,7 +10,8 @@ import pytest
 from dateutil.rrule import rrulestr
 
 from core.errors import BadInput
-from core.when import When, parse, parse_days, parse_until, read_request
+from core.when import When, parse, parse_days, parse_until
+from core.when.capture import read_request
 
 pytestmark = pytest.mark.offline
 

@@ -3,7 +3,8 @@
 import pytest
 
 from core.errors import BadInput
-from core.when import parse_days, read_capture, read_request
+from core.when import parse_days
+from core.when.capture import read_capture, read_request
 from tests.when.test_phrases import NOW, ZONE, rows, shown, sure
 
 pytestmark = pytest.mark.offline
