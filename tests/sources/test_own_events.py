@@ -111,7 +111,7 @@ async def test_a_calendars_event_is_neither_doubled_nor_changed(life):
 def test_the_links_are_filled_in_and_the_words_stay_words(life):
     title = "Tom & Jo (2) #1 = 100%"
     said = life.give("event", title=title, when="friday 3pm", place="Café ?x=1").text
-    google, outlook = (parse_qs(urlsplit(line.split()[-1]).query) for line in said.splitlines()[1:])
+    google, outlook = (parse_qs(urlsplit(line.split()[-1]).query) for line in said.splitlines()[2:])
     assert google == {
         "action": ["TEMPLATE"],
         "text": [title],
