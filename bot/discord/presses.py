@@ -44,19 +44,35 @@ def _act(request: Request, presses: list[Press], message: discord.Message) -> Re
     each = [replace(request, key=f"{request.key}:{n}", batch=request.key) for n in range(len(presses))]
     replies = [outcome(partial(_run, one, press)) for one, press in zip(each, presses, strict=True)]
     unshown = [reply for reply in replies if not reply.shown]
-    said = home.settings.redact("\n".join(reply.text for reply in unshown))
+    said = home.settings.clean("\n".join(reply.text for reply in unshown))
     offered = [card for reply in unshown for subject in reply.cards if (card := cards.get(home, subject))]
     if said and length(said) <= LIMIT and any(c.reads for c in commands.every() if c.name == name):
         return Redrawn(Part("", said, cards=offered))  # such as a list's next page
-    # New cards stay on the post through later redraws. An Undo for each press would pile up, so it is not kept.
-    lasting = [subject for reply in unshown for subject in reply.cards if subject != reply.undo]
-    if lasting and (sent := store.part_in(home, message.id)) and deliveries.get(home, sent.post):
-        outbox.note_shown(home, f"answer/{request.key}", request.channel, "", lasting, sent.post)
+    if (sent := store.part_in(home, message.id)) and deliveries.get(home, sent.post):
+        _keep_on_post(request, sent, unshown, said)
         offered = []
     part = _as_posted(home, message.id) or _as_answered(home, message)
     return Redrawn(
         replace(part, cards=[*part.cards, *(card for card in offered if card not in part.cards)]), said
     )
+
+
+def _keep_on_post(request: Request, sent: store.SentPart, replies: list[Reply], said: str) -> None:
+    """The worker redraws the post whenever a card on it changes, so the answer to a press must be a card too.
+
+    Each press replaces the last one's words and Undo, which would otherwise pile up. Other new cards stay.
+    """
+    home, receipt = request.home, f"{controls.RECEIPT}{sent.message}"
+    undos = [card for reply in replies if reply.undo and (card := cards.get(home, reply.undo))]
+    added = [subject for reply in replies for subject in reply.cards if subject != reply.undo]
+    with home.ledger.transaction():
+        is_new = cards.get(home, receipt) is None
+        if said or not is_new:
+            cards.show(home, receipt, said, [button for card in undos for button in card.buttons], said)
+        if said and is_new:
+            added.append(receipt)
+        if added:
+            outbox.note_shown(home, f"answer/{request.key}", request.channel, "", added, sent.post)
 
 
 def _run(request: Request, press: Press) -> Reply:

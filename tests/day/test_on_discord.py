@@ -6,12 +6,14 @@ from datetime import UTC, datetime
 
 import pytest
 
+from bot.discord import store
 from bot.discord.gateway import DiscordBot
 from core import clock
 from drill.fakes.anthropic import call
 from drill.fakes.discord import FakeDiscord
 from drill.stage import until
 from state import commands
+from state.messaging import channels, deliveries
 from state.tasks import tasks
 
 
@@ -42,6 +44,15 @@ async def showing(discord, words):
     """The id of the newest message, once it has these words."""
     await until(lambda: discord.posts() and words in discord.texts()[-1], 30)
     return discord.posts()[-1]["id"]
+
+
+async def redrawn(strix, message):
+    """Has the worker draw a message again, as it does whenever one of its cards changes."""
+    await until(lambda: not deliveries.stale(strix.home))
+    post = store.part_in(strix.home, int(message)).post
+    strix.home.ledger.update("posts", post, stale=1)
+    channels.wake(strix.home, "discord")
+    await until(lambda: not deliveries.stale(strix.home))
 
 
 async def test_a_routine_is_one_message_and_needs_no_model_after_its_start(strix, discord, model):
@@ -98,11 +109,30 @@ async def test_a_replan_is_shown_accepted_with_one_tap_and_undone(strix, discord
     before = tasks.get(strix.home, 1).slot
     discord.press(plan, "Use this plan")
     await until(lambda: tasks.get(strix.home, 1).slot == before + 6 * 3600)
+    await showing(discord, "is set")
+    await redrawn(strix, plan)
     discord.press(await showing(discord, "is set"), "Undo")
     await until(lambda: tasks.get(strix.home, 1).slot == before)
     answer = discord.command("replan", **{"from": "tomorrow 15:00"})
     await until(lambda: "15:00-15:30 form" in (answer.text or ""))
     assert len(model.requests) == 1
+
+
+async def test_a_plan_that_replaces_an_outdated_one_stays_in_sight_with_its_button(strix, discord):
+    request = commands.Request(strix.home)
+    commands.call(request, "task", text="form", at="tomorrow 8:00")
+    answer = discord.command("replan", **{"from": "tomorrow 15:00"})
+    await until(lambda: answer.text and strix.home.ledger.one("SELECT 1 FROM discord_parts"))
+    plan = discord.posts()[-1]["id"]
+    commands.call(request, "task", text="letter", on="tomorrow")
+    discord.press(plan, "Use this plan")
+    await showing(discord, "have another look")
+    await redrawn(strix, plan)
+    assert "letter (t2)" in discord.texts()[-1]
+    discord.press(plan, "Use this plan")
+    await showing(discord, "is set")
+    await redrawn(strix, plan)
+    assert discord.controls(plan).keys() & {"Use this plan", "Undo"} == {"Undo"}
 
 
 async def test_the_days_message_comes_in_a_lapse_and_one_press_starts_fresh(strix, discord):
