@@ -15,7 +15,9 @@ from state.memory.blocks.base import MOST_BLOCKS, STANDARD
 from tests.support.memory import edit_in_letta, in_letta, notices, put, remote_blocks, text
 
 
-@pytest.fixture(params=[pytest.param("files", marks=pytest.mark.offline), "letta"])
+@pytest.fixture(
+    params=[pytest.param("files", marks=pytest.mark.offline), pytest.param("letta", marks=pytest.mark.slow)]
+)
 def store(request, make_home):
     environ = {"LETTA_BASE_URL": request.getfixturevalue("letta_url")} if request.param == "letta" else {}
     home = make_home(**environ)
