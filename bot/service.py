@@ -31,11 +31,13 @@ async def _listen(channel: channels.Channel) -> None:
 class Bot:
     def __init__(self, home: Home) -> None:
         self.home, self.writer = home, pulse.writer(home.run, "bot")
+        self.verdict: health.Health | None = None  # of the latest request for /health
+        self.checked = asyncio.Event()
 
     def readiness(self) -> dict[str, bool | str]:
         """The body of /health: whether each part is well, and the cause if one is not."""
         self._note_listeners()
-        verdict = health.judge(self.home)
+        self.verdict = verdict = health.judge(self.home)
         parts: dict[str, bool | str] = dict.fromkeys(
             ["worker", *(c.name for c in health.vital(self.home))], True
         )
@@ -69,16 +71,21 @@ class Bot:
         """Any answer counts as health, since it needed the socket, the event loop and a thread."""
         async with ClientSession(connector=TCPConnector(force_close=True)) as session:
             while True:
+                self.verdict = None
                 with suppress(ClientError, TimeoutError):
                     async with session.get(url):
                         self.writer.mark("http")
+                self.checked.set()
                 await asyncio.sleep(self.writer.interval)
 
     async def sound_alarms(self) -> None:
+        """It follows each check and uses its verdict. Telling the owner can be slow, and must hold up no check."""
         alarm = Alarm(self.home)
         while True:
-            await alarm.look((await asyncio.to_thread(health.judge, self.home)).problems)
-            await asyncio.sleep(self.writer.interval)
+            await self.checked.wait()
+            self.checked.clear()
+            verdict = self.verdict or await asyncio.to_thread(health.judge, self.home)
+            await alarm.look(verdict.problems)
 
 
 async def serve(home: Home) -> None:

@@ -15,9 +15,10 @@ def converter_for(home: Home) -> DataConverter:
         def to_failure(
             self, exception: BaseException, payload_converter: PayloadConverter, failure: Failure
         ) -> None:
+            if isinstance(exception, ApplicationError) and exception.__cause__ is None:
+                exception = exception.with_traceback(None)
             super().to_failure(exception, payload_converter, failure)
             failure.message = home.settings.redact(failure.message)
-            plain = isinstance(exception, ApplicationError) and exception.__cause__ is None
-            failure.stack_trace = "" if plain else home.settings.redact(failure.stack_trace)
+            failure.stack_trace = home.settings.redact(failure.stack_trace)
 
     return replace(pydantic_data_converter, failure_converter_class=Readable)

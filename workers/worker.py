@@ -64,7 +64,7 @@ def _resume(home: Home) -> None:
 def _chores(driver: Driver, watch: "Watch") -> dict[str, tuple[Chore, Pause]]:
     """Gives each chore with its pause. No chore waits for another."""
     home, check, stirs = driver.home, self_check.SelfCheck(driver), watch.stirs
-    often, rung = check.writer.interval, stirs.listen()
+    often, rung, writing = check.writer.interval, stirs.listen(), self_check.WriteCheck(home)
     return {
         "dispatcher": (lambda: dispatch(driver, rung), 1),
         "glance": (stirs.glance, 1),
@@ -74,7 +74,7 @@ def _chores(driver: Driver, watch: "Watch") -> dict[str, tuple[Chore, Pause]]:
         "upkeep": (lambda: asyncio.to_thread(_keep_house, home), MINUTE),
         "check of workflows": (check.workflows, often),
         "check of the backlog": (check.backlog, often / 2),
-        "check of writing": (lambda: stirs.overlook(self_check.ledger_takes_a_write(home)), often),
+        "check of writing": (lambda: stirs.overlook(writing.run()), often),
         "check for damage": (lambda: self_check.ledger_is_sound(home), HOUR),
     }
 

@@ -6,7 +6,6 @@ from typing import Any
 from urllib.parse import urlencode
 
 import jinja2
-import segno
 from aiohttp import web
 from markupsafe import Markup, escape
 
@@ -34,6 +33,8 @@ def link(path: str, /, **query: object) -> str:
 
 
 def qr_code(address: str, title: str) -> Markup:
+    import segno  # only set-up shows a code
+
     return Markup(segno.make(address).svg_inline(omitsize=True, light="#fff", svgclass="code", title=title))
 
 

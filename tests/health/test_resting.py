@@ -1,6 +1,7 @@
 """The worker and the supervisor rest while nothing happens, and notice as soon as anything does."""
 
 import os
+import subprocess
 import time
 from types import SimpleNamespace
 
@@ -74,6 +75,21 @@ async def test_the_check_of_writing_stirs_no_chore(home):
     stirred.clear()
     stamp = home.ledger.stamp()
     while home.ledger.stamp() == stamp:
-        await stirs.overlook(self_check.ledger_takes_a_write(home))
+        await stirs.overlook(self_check.WriteCheck(home).run())
     await stirs.glance()
     assert not stirred.is_set()
+
+
+async def test_the_check_of_writing_keeps_its_connection_and_still_sees_a_spoilt_file(home):
+    check, writer = self_check.WriteCheck(home), pulse.writer(home.run, "worker")
+    writer.begin(30)
+    connections = []
+    for _ in range(2):
+        await check.run()
+        connections.append(check.thread.submit(lambda: check.ledger.db).result())
+    assert connections[0] is connections[1] and not writer.pulse.failing
+    home.ledger.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    await check.run()
+    subprocess.run(["dd", "if=/dev/zero", f"of={home.ledger.path}", "count=8", "conv=notrunc"], check=True)
+    await check.run()
+    assert writer.pulse.failing["write"][0] == "lost"
