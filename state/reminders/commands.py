@@ -248,9 +248,7 @@ def edit(
     changed = reminders.get(home, reminder.id)
     moved_once = said and changed.repeats and changed.rule == reminder.rule
     if changed.next_at and not moved_once:
-        said = receipt(home, reminder.id) + (
-            new_rules.what_stays(home, changed, reminder.next_at) if said else ""
-        )
+        said = receipt(home, reminder.id) + (new_rules.what_stays(home, changed, reminder) if said else "")
     return Reply(said or f"Changed: {changed.label}", about=reminder.name)
 
 

@@ -5,7 +5,7 @@ from itertools import islice, takewhile
 from zoneinfo import ZoneInfo
 
 from core import clock
-from core.clock import NIGHT_ENDS, day_around, local
+from core.clock import DAY, NIGHT_ENDS, day_around, local
 from core.when import When
 from state.home import Home
 from state.reminders import occurrences, reminders
@@ -19,20 +19,41 @@ EVENING_BEGINS = 18
 def first_ring(home: Home, reminder: Reminder, old: When) -> float | None:
     """It leaves out what is paused, and the times of a day that has had its share already."""
     at = reminder.when.first
-    day_begins = NIGHT_ENDS * 3600 if _crosses_midnight(old, reminder.when, home.zone()) else 0
     if reminders.pause_end(reminder, at):
         at = reminders.following(home, reminder, at)
+    return first_with_room(home, reminder, at, old)
+
+
+def first_with_room(home: Home, reminder: Reminder, at: float | None, old: When) -> float | None:
+    """The first of its times, from `at` on, in a day that has not had its share under the `old` rule."""
+    day_begins = _day_begins(home, reminder, old)
     while at and _is_one_too_many(home, reminder, at, day_begins):
         at = reminders.following(home, reminder, at)
     return at
 
 
-def _crosses_midnight(old: When, new: When, zone: ZoneInfo) -> bool:
-    """A bedtime dose that moves from 23:00 to 00:30, or back, is still that night's."""
-    before, after = ([local(at, zone).hour for at in _in_a_day(when, zone)] for when in (old, new))
+def _day_begins(home: Home, reminder: Reminder, old: When) -> float:
+    """In seconds after midnight. A bedtime dose that moves from 23:00 to 00:30, or back, is still that night's.
+
+    The last doses count as well as the old rule, since they may be from the rule before that.
+    """
+    now, zone = clock.now(), home.zone()
+    new = _in_a_day(reminder.when, zone)
+    last = [o.due for o in _counted(home, reminder, now - 2 * DAY, now + DAY)][-len(new) :]
+    crosses = any(_crosses_midnight(times, new, zone) for times in (_in_a_day(old, zone), last))
+    return NIGHT_ENDS * 3600 if crosses else 0
+
+
+def _crosses_midnight(old: list[float], new: list[float], zone: ZoneInfo) -> bool:
+    before, after = ([local(at, zone).hour for at in times] for times in (old, new))
     more_late = sum(hour >= EVENING_BEGINS for hour in after) - sum(hour >= EVENING_BEGINS for hour in before)
     more_early = sum(hour < NIGHT_ENDS for hour in after) - sum(hour < NIGHT_ENDS for hour in before)
     return more_late * more_early < 0
+
+
+def _day_of(home: Home, at: float, day_begins: float) -> tuple[float, float]:
+    start, end = day_around(at - day_begins, home.zone())
+    return start + day_begins, end + day_begins
 
 
 def _in_a_day(when: When, zone: ZoneInfo) -> list[float]:
@@ -41,7 +62,7 @@ def _in_a_day(when: When, zone: ZoneInfo) -> list[float]:
 
 
 def _is_one_too_many(home: Home, reminder: Reminder, at: float, day_begins: float) -> bool:
-    start, end = (edge + day_begins for edge in day_around(at - day_begins, home.zone()))
+    start, end = _day_of(home, at, day_begins)
     had = len(_counted(home, reminder, start, end))
     times = _in_a_day(replace(reminder.when, first=at), home.zone())
     left = sum(time < end for time in times)
@@ -53,20 +74,21 @@ def _counted(home: Home, reminder: Reminder, start: float, end: float) -> list[O
     return [o for o in found if o.status in ("done", "skipped") or (o.is_live and o.rings)]
 
 
-def what_stays(home: Home, reminder: Reminder, was_next: float | None) -> str:
+def what_stays(home: Home, reminder: Reminder, old: Reminder) -> str:
     """Said after a new rule, about what that leaves as it was, or that it leaves today with none."""
     if not reminder.when.repeats:
         return ""
-    start, end = day_around(clock.now(), home.zone())
+    zone, day_begins = home.zone(), _day_begins(home, reminder, old.when)
+    start, end = _day_of(home, clock.now(), day_begins)
     last = next(reversed(_counted(home, reminder, start, end)), None)
-    if last is None and was_next and was_next < end <= (reminder.next_at or 0):
-        return f"\nIt does not ring today: the {local(was_next, home.zone()):%H:%M} went with the old time."
+    is_over_for_now = end <= (reminder.next_at or 0)
+    if last is None and old.next_at and old.next_at < end and is_over_for_now:
+        today = "tonight" if day_begins else "today"
+        return f"\nIt does not ring {today}: the {local(old.next_at, zone):%H:%M} went with the old time."
     if last is None:
         return ""
     state = "still waits for an answer" if last.is_live else f"stays {last.status}"
-    starts = (
-        ", so the new time starts from tomorrow"
-        if reminder.when.first < end <= (reminder.next_at or 0)
-        else ""
-    )
-    return f"\nToday's {local(last.due, home.zone()):%H:%M} {state}{starts}."
+    starts = ", so the new time starts from tomorrow" if reminder.when.first < end and is_over_for_now else ""
+    midnight, next_midnight = day_around(clock.now(), zone)
+    whose = "Last night's" if last.due < midnight else "Today's" if last.due < next_midnight else "Tonight's"
+    return f"\n{whose} {local(last.due, zone):%H:%M} {state}{starts}."

@@ -6,7 +6,7 @@ from core import clock
 from state.home import Home
 from state.kinds import Fields, Then
 from state.messaging import cards
-from state.reminders import closing, cues, following, nudging, occurrences, reminders, ring_cards
+from state.reminders import closing, cues, following, new_rules, nudging, occurrences, reminders, ring_cards
 from state.reminders.occurrences import Occurrence
 from state.reminders.reminders import Reminder
 
@@ -17,23 +17,22 @@ def restore_reminder(home: Home, number: int, old: Fields | None) -> None:
     if old is None:
         return closing.drop(home, number, "Taken back.")
     reminders.update(home, number, **old)
-    if old.get("next_at"):
-        reminders.update(
-            home, number, next_at=_still_ahead(home, reminders.get(home, number), old["next_at"])
-        )
     for occurrence in occurrences.live(home, number):
         ring_cards.refresh(home, occurrence.id)
     return reminders.reschedule(home, number)
 
 
-def _still_ahead(home: Home, reminder: Reminder, at: float) -> float | None:
+def _still_ahead(home: Home, reminder: Reminder, at: float, then: Then) -> float | None:
     """Its old next time, unless that has rung since, or is one of a repeat's that went by long ago."""
     if not reminder.when.repeats:
         same = occurrences.due_at(home, reminder.id, at)
         return None if same and same.rings else at
     rung = occurrences.last_rung(home, reminder.id)
     over = max(rung.due if rung else 0, clock.now() - STILL_USEFUL_SECONDS)
-    return at if at > over else reminders.following(home, reminder, over)
+    ahead = at if at > over else reminders.following(home, reminder, over)
+    if "rule" in then.fields and rung and rung.due > then.at:  # the undone rule has given a dose meanwhile
+        return new_rules.first_with_room(home, reminder, ahead, reminder.when)
+    return ahead
 
 
 def restore_occurrence(home: Home, number: int, old: Fields | None) -> None:
@@ -68,6 +67,10 @@ def carry_on(home: Home, reminder: Reminder, occurrence: Occurrence) -> None:
 
 def refit(home: Home, number: int, then: Then) -> str:
     reminder = reminders.get(home, number)
+    if "next_at" in then.fields and reminder.next_at:  # only now is its rule sure to be back too
+        reminders.update(home, number, next_at=_still_ahead(home, reminder, reminder.next_at, then))
+        reminders.reschedule(home, number)
+        reminder = reminders.get(home, number)
     if reminder.status != "open":
         return ""
     if "next_at" in then.fields:
