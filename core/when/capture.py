@@ -21,7 +21,8 @@ _OWNED = (
 )
 _CLAUSE = (
     r"(?i)\b(?:if|unless|when|whether|because|is|are|was|were|reschedule|(?:cancel|remind)\w*)\b"
-    r"|\b(?:took|had|did|met|woke|went|no|not|never|skip|don['’]?t|can['’]?t|won['’]?t)\b(?! forget)"
+    r"|\b(?:took|taken|had|drank|ate|did|met|woke|went|forgot|missed)\b"
+    r"|\b(?:no|not|never|skip|don['’]?t|can['’]?t|won['’]?t)\b(?! forget)"
 )
 # Before a noun, these endings may be no time: "look at 3 flats", "the Sunday roast", "weekly report".
 _OPEN_END = (
@@ -44,7 +45,11 @@ _GOES_ON = (
 _CHANGES = r"(?i)\b(?:move|change|increase|reduce|raise|lower|cut|divide|multiply)\b"
 _CONDITION = r"(?i)\W*(?:if|when|whenever|(?:every|each|any) ?time|from now on|in (?:the )?future)\b"
 _LENGTH = r"(?i)(?:[\d.]+|an?|half an)[ -]?(?:[smh]|secs?|seconds?|mins?|minutes?|hrs?|hours?)\b(?! before)"
-_REPORT = r"(?i)(?:i(?:['’]ve| have)? )?(?:just |already )?(?:took|taken|had(?! to| better))\b"
+_REPORT = (
+    r"(?i)(?:(?:ok|okay|so|oh|yes|well|at \d\S*),? )*(?:i(?:['’]ve| have)? )?(?:just |already )?"
+    r"(?:took|taken|drank|swallowed|had(?! to| better))\b|(?:\w+ ){1,2}(?<!be )taken at\b"
+)
+IS_REPORT = "It seems to say what you took or had, and nothing is logged yet."
 _HALVES = {
     "morning": r"(?i)\b(?:morning|breakfast|flight)\b",
     "evening": r"(?i)\b(?:evening|night|dinner|supper|bed|bedtime|sleep|lights out"
@@ -74,13 +79,22 @@ def read_capture(line: str, now: float, zone: ZoneInfo) -> Capture:
     task = (Thing("task", line, None),)
     if len(line) > LONGEST:
         return Capture((task,), "This is too long for me to look for a time in it.")
-    if re.match(_REPORT, line):  # its time is past, and a ring with these words could bring a second dose
-        return Capture((task,), "It seems to say what you took or had, and nothing is logged yet.")
+    if _is_report(line, now, zone):  # its time is past, and a ring with these words could bring a second dose
+        return Capture((task,), IS_REPORT)
     read = _Line(" ".join(line.split()), now, zone).read()
     if read is None:
         return Capture((task,))
     doubt = read.doubt or ("It has several lines, and one holds a time." if "\n" in line else "")
     return Capture((*read.readings, task), doubt) if doubt else read
+
+
+def _is_report(line: str, now: float, zone: ZoneInfo) -> bool:
+    """In "took the car in, pick it up at 5pm", the only time is that of an errand, which is read as usual."""
+    if not (report := re.match(_REPORT, line)):
+        return False
+    rest = re.search(r"[,:;.] (?!at |about |around )[a-z]\w* \w.*", line[report.end() :], re.I | re.S)
+    opening = line.removesuffix(rest[0]) if rest else line
+    return not (rest and _Line(rest[0][2:], now, zone).read()) or bool(_Line(opening, now, zone).read())
 
 
 def read_request(message: str, now: float, zone: ZoneInfo) -> Capture | None:

@@ -2,13 +2,20 @@
 
 from state import kinds
 from state.changes import record
+from state.home import Home
+
+
+def _describe(home: Home, number: int) -> str:
+    status = record.get(home, number).status
+    return "" if status == "removed" else f"{status} in the record (h{number})"
+
 
 kinds.register(
     kinds.Kind(
         "entry",
         letter="h",
         get=record.get,
-        describe=lambda home, number: f"{record.get(home, number).status} in the record (h{number})",
+        describe=_describe,
         table="record",
         text=("note",),
         status="''",

@@ -10,7 +10,7 @@ from core.errors import BadInput
 from core.messages import Button, Card
 from core.text import one_line
 from core.when import When
-from core.when.capture import Capture, Thing, read_capture
+from core.when.capture import IS_REPORT, Capture, Thing, read_capture
 from state.commands.base import Reply, Request
 from state.commands.running import call, find
 from state.home import Home
@@ -85,6 +85,8 @@ def settle(request: Request, line: str, found: Capture) -> Reply:
     if len(replies) > 1:
         return Reply(said)
     stored = Reply(said, about=replies[0].about)
+    if found.doubt == IS_REPORT:
+        return replace(stored, text=f"{said}\nTo put it on record, open its tracker or use `log`.")
     if found.doubt and things[0].when is None:
         times = [Button(label, f"instead {stored.about} reminder {at}") for label, at in _USUAL_TIMES.items()]
         return _ask(

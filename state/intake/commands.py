@@ -1,6 +1,7 @@
 """Capturing a line, and answering the question that it may raise."""
 
 import secrets
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from core.errors import BadInput
@@ -17,7 +18,7 @@ from state.tasks import tasks
 def capture_line(request: Request, text: Annotated[str, Arg("Such as: bins at 7pm")]) -> Reply:
     home, found = request.home, capture.read(request.home, text, request.at)
     if tracker := capture.to_log(home, text):
-        return call(request, "log", name=tracker.name)
+        return call(replace(request, by="word"), "log", name=tracker.name)
     if not capture.is_for_agent(home, found):
         return capture.settle(request, text, found)
     source = f"{rescue.CAPTURED}{secrets.token_hex(12)}"

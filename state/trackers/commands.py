@@ -95,8 +95,12 @@ def log(
     may_repeat = request.by != "command" and not (again or at.strip() or amount.strip() or note.strip())
     if may_repeat and (done := doses.just_done(home, tracker, request.at)):
         return _ask_if_another(home, tracker, done)
-    if again and cards.get(home, f"ask-{tracker.name}"):
-        cards.show(home, f"ask-{tracker.name}", tracker.text)
+    if again and (question := cards.get(home, f"ask-{tracker.name}")):
+        if request.by == "button" and not question.buttons:  # a double tap
+            return Reply(
+                f"That question has been answered. {tracker.text}: {wording.of_last(home, tracker)}."
+            )
+        cards.show(home, question.subject, tracker.text)
     when, note = _happened(request, tracker, at, note)
     says_only_when = request.by != "command" and at.strip() and not (again or amount.strip() or note)
     if says_only_when and (done := doses.planned_near(home, tracker, when)):

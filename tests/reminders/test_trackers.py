@@ -9,7 +9,7 @@ from core.errors import BadInput
 from state import commands
 from state.changes import record
 from state.day import today
-from state.reminders import occurrences, rings
+from state.reminders import occurrences, open_reminders, rings
 from state.trackers import refills, steps
 from tests.reminders.test_record import do, entries
 from tests.reminders.test_record import rings as rung
@@ -128,7 +128,35 @@ def test_a_tap_just_after_done_asks_whether_it_was_another(pills):
     pills.press("Done")
     assert "Was this another one?" in pills.give("log k1", "button").text and listed(pills)["stock"] == 9
     assert "sooner than your gap" in pills.press("It was another", "ask-k1").text
+    assert "has been answered" in pills.give("log k1 again", "button").text  # a double tap
     assert listed(pills)["stock"] == 8
+
+
+def test_a_captured_dose_just_after_done_asks_too(pills):
+    pills.live("09:05")
+    pills.press("Done")
+    assert "Was this another one?" in do(pills, "capture", text="took my meds")
+    assert listed(pills)["stock"] == 9
+
+
+@pytest.mark.parametrize(
+    ("line", "rings"),
+    [
+        ("meds taken at 8", False),
+        ("at 7 I took my meds", False),
+        ("ok took my meds at 7", False),
+        ("drank a coffee at 7", False),
+        ("took my meds, at 7", False),
+        ("took my meds at 7, next one at 2pm", False),
+        ("took the car in, pick it up at 5pm", True),
+        ("had an idea: call Sam at 4pm", True),
+        ("bins must be taken at 7pm", True),
+    ],
+)
+def test_a_report_of_a_dose_sets_no_ring_and_offers_none(day, line, rings):
+    reply = do(day, "capture", text=line)
+    assert (bool(open_reminders.count(day.home)), "nothing is logged" in reply) == (rings, not rings)
+    assert "When should it?" not in reply
 
 
 def test_a_reminder_for_two_medicines_rings_until_both_are_logged(pills):
