@@ -23,6 +23,7 @@ from core import clock
 from core.errors import Undeliverable
 from core.messages import DISCORD_DM, Post
 from state.home import Home
+from state.messaging import deliveries
 
 UPLOAD_SECONDS = 180
 BAD_TOKEN_SECONDS = 600
@@ -132,9 +133,10 @@ class DiscordSender:
         if sent and (found := await self._look_for(connection, sent)):
             return found
         await self._note_attempt(channel, post, part)
+        patience = await asyncio.to_thread(_patience, self.home, post, part) if post.reminders else None
         try:
             async with asking(UPLOAD_SECONDS if part.upload else 30):
-                with starting_within(_patience(self.home, post, part)):
+                with starting_within(patience):
                     message = (await channel.send(part.content or None, **_options(post, part))).id
         except Refused as refusal:
             if refusal.code != UNKNOWN_MESSAGE:
@@ -178,9 +180,8 @@ def _fingerprints(part: Part) -> list[str]:
 
 def _patience(home: Home, post: Post, part: Part) -> float | None:
     """How long a reminder's words stay true. After that the outbox takes it back, to label it late."""
-    if not post.reminders or part.name != "t0":
-        return None
-    return max(FRESH_SECONDS, post.created + home.settings.late_seconds - clock.now())
+    until = deliveries.true_until(home, post) if part.name == "t0" else None
+    return until and max(FRESH_SECONDS, until - clock.now())
 
 
 def _options(post: Post, part: Part) -> dict[str, Any]:

@@ -117,12 +117,18 @@ def with_remote_id(home: Home, address: str, remote_id: str) -> str | None:
 
 def is_outdated(home: Home, post: Post) -> bool:
     """Whether its words no longer fit: a reminder in it was answered meanwhile, or is late by now."""
-    held, now, limit = items.of_post(home, post.id), clock.now(), home.settings.late_seconds
-    late = any(item.occurrence and now - item.due > limit for item in held)
+    held, until = items.of_post(home, post.id), true_until(home, post)
+    return any(item.status == "withdrawn" for item in held) or (until is not None and clock.now() > until)
+
+
+def true_until(home: Home, post: Post) -> float | None:
+    """When a reminder in it needs its label of lateness, or a new one. None if it holds no reminder."""
+    held, limit = items.of_post(home, post.id), home.settings.late_seconds
+    dues = [item.due for item in held if item.occurrence]
+    if not dues:
+        return None
     was_late = any(post.created - item.due > limit for item in held)
-    return any(item.status == "withdrawn" for item in held) or (
-        late and (now - post.created > limit or not was_late)
-    )
+    return (post.created if was_late else min(dues)) + limit
 
 
 def dissolve(home: Home, post: Post) -> None:

@@ -87,6 +87,16 @@ async def test_a_reminder_that_discord_holds_up_is_labelled_late(strix, discord,
     assert ["was due" in text for text in discord.texts() if "Call the vet" in text] == [True]
 
 
+async def test_a_reminder_that_was_almost_late_when_it_was_worded_is_labelled_too(strix, discord):
+    strix.configure(STRIX_LATE_SECONDS=8)
+    remind_now(strix.home, "Warm up")
+    await all_sent(strix.home)
+    discord.fail(429, retry_after=3)
+    reminders.add(strix.home, "Call the vet", When.at(time.time() - 6))
+    await all_sent(strix.home)
+    assert ["was due" in text for text in discord.texts() if "Call the vet" in text] == [True]
+
+
 async def test_a_403_shows_as_undelivered(strix, discord):
     discord.fail(403, code=50007, times=99)
     remind_now(strix.home, "Call the vet")
