@@ -29,7 +29,7 @@ async def _until_signalled(home: Home, part: str, serve: Callable[[Home], Awaita
     serving = asyncio.ensure_future(serve(home))
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, serving.cancel)
-    while not (await asyncio.wait([serving], timeout=writer.interval / 2))[0]:
+    while not (await asyncio.wait([serving], timeout=writer.interval))[0]:
         writer.mark("alive")
     if not serving.cancelled():
         serving.result()

@@ -32,6 +32,7 @@ class Session(Connection):
         self.home, self._before_identify = home, before_identify
         self._slash = Slash(home, self)
         self._steps: asyncio.Queue[Step] = asyncio.Queue()
+        self._heard = asyncio.Event()
         self._linked = False
         self._backfills = 0  # that are queued or running
 
@@ -45,7 +46,7 @@ class Session(Connection):
             partial(self.connect, reconnect=False),  # it still resumes; it only leaves waiting to us
             self._work,
             self._publish_commands,
-            partial(upkeep.show_typing, self.home, self),
+            partial(upkeep.show_typing, self.home, self, self._heard),
             partial(upkeep.prune, self.home),
         ]
 
@@ -115,6 +116,7 @@ class Session(Connection):
     async def _work(self) -> None:
         while True:
             await _persist(await self._steps.get())
+            self._heard.set()
 
     async def _publish_commands(self) -> None:
         async def publish() -> None:

@@ -15,12 +15,13 @@ from core.errors import StrixError, Undeliverable, Unreachable
 from state.home import Home
 from state.runs import retention, runs
 
-LOOK_SECONDS = 0.5
+LOOK_SECONDS, REST_SECONDS = 0.5, 3.0
 PRUNE_SECONDS = 3600
 TYPING_SECONDS = 8  # Discord shows it for ten
 
 
-async def show_typing(home: Home, connection: Connection) -> None:
+async def show_typing(home: Home, connection: Connection, heard: asyncio.Event) -> None:
+    """A turn nearly always follows something that was `heard`, so between those it seldom looks."""
     shown: dict[str, float] = {}
     while True:
         stamp = home.ledger.stamp()
@@ -34,7 +35,10 @@ async def show_typing(home: Home, connection: Connection) -> None:
                     await (await connection.find(name)).typing()
         await asyncio.sleep(LOOK_SECONDS)
         while not working and stamp is not None and home.ledger.stamp() == stamp:
-            await asyncio.sleep(LOOK_SECONDS)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(REST_SECONDS):
+                    await heard.wait()
+            heard.clear()
 
 
 async def prune(home: Home) -> None:

@@ -26,7 +26,7 @@ from state.messaging import channels, outbox
 
 log = logging.getLogger(__name__)
 
-LOOK_SECONDS = 1.0
+LOOK_SECONDS = 3.0
 SLEPT_SECONDS = 15.0
 LONGEST_PAUSE = 20.0
 LONGEST_TEXT = 300
