@@ -87,7 +87,7 @@ async def test_the_daily_limit_leaves_room_to_withdraw_each_copy_and_says_what_i
 
 async def test_what_rang_while_strix_was_off_is_not_presented_as_new(play, phone, discord):
     strix = play(phone.env | discord.env)
-    strix.remind("every day", "Pills", important=True)
+    strix.remind("every 24 hours", "Pills", important=True)
     await strix.work()
     await strix.work(after=2 * 86_400 + 600)
     assert (discord.posts(), await phone.rings()) == ([], [])
