@@ -12,12 +12,12 @@ from discord import ButtonStyle, SelectOption, ui
 
 from bot.discord.splitting import LIMIT, head, length
 from core.messages import Button, Card
+from state.messaging.cards import RECEIPT
 
 MENU_SIZE, ROW_SIZE, MOST_ROWS = 25, 5, 5
 VALUE_LIMIT = 94  # an id has 100, and starts with _BUTTON
 NAME_LIMIT = 40
 _BUTTON, _MENU, _NAME = "press:", "menu:", "name:"
-RECEIPT = "undo:"  # starts the subject of the card that holds what the last press on a message was told
 FIRST_RELEASE = re.compile(r"strix:(done|snooze|drop|approve|deny):(\w*)")
 Offer = tuple[Card, Button]
 
@@ -48,7 +48,7 @@ def draw(cards: Sequence[Card], *, as_menus: bool = False) -> ui.View | None:
 
 def with_notes(text: str, cards: Sequence[Card], more: Sequence[str] = ()) -> str:
     """The words, and under them in small print what has become of each card."""
-    more = more or [card.note for card in cards if card.subject.startswith(RECEIPT)]
+    more = [*dict.fromkeys([*(card.note for card in cards if card.subject.startswith(RECEIPT)), *more])]
     cards = [card for card in cards if not card.subject.startswith(RECEIPT)]
     noted: defaultdict[str, list[str]] = defaultdict(list)
     for card in cards:

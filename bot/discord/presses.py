@@ -60,17 +60,17 @@ def _act(request: Request, presses: list[Press], message: discord.Message) -> Re
 def _keep_on_post(request: Request, sent: store.SentPart, replies: list[Reply], said: str) -> None:
     """The worker redraws the post whenever a card on it changes, so the answer to a press must be a card too.
 
-    Each press replaces the last one's words and Undo, which would otherwise pile up. Other new cards stay.
+    It replaces the last press's words and Undo, which would otherwise pile up. One that did nothing, such as a
+    double tap, leaves that Undo. Other new cards stay.
     """
-    home, receipt = request.home, f"{controls.RECEIPT}{sent.message}"
+    home, receipt = request.home, f"{cards.RECEIPT}{sent.message}"
     undos = [card for reply in replies if reply.undo and (card := cards.get(home, reply.undo))]
     added = [subject for reply in replies for subject in reply.cards if subject != reply.undo]
     with home.ledger.transaction():
-        is_new = cards.get(home, receipt) is None
-        if said or not is_new:
+        before = cards.get(home, receipt)
+        if undos or added or (not before.buttons if before else said):
             cards.show(home, receipt, said, [button for card in undos for button in card.buttons], said)
-        if said and is_new:
-            added.append(receipt)
+            added += [] if before else [receipt]
         if added:
             outbox.note_shown(home, f"answer/{request.key}", request.channel, "", added, sent.post)
 

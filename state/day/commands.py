@@ -170,7 +170,7 @@ def use_plan(request: Request, key: Annotated[str, Arg("Names a plan that replan
         return Reply("The plan stands as it is.", shown=True)
     if plan.key == key:
         replanning.accept(home, plan)
-        plan_cards.close(home, key, "This is the plan.")
+        plan_cards.mark_accepted(home, key)
         return Reply(f"The new plan for {plan_cards.day_name(home, plan.day)} is set.")
     plan_cards.close(home, key, "The day has moved on since this.")
     newer = _plan_reply(home, plan, accept=False)
@@ -182,9 +182,9 @@ def _plan_reply(home: Home, plan: replanning.Plan, accept: bool) -> Reply:
     if not plan.changes:
         return Reply(text, data=data)
     if not accept:
-        return Reply(f"{text}\n{plan_cards.UNCHANGED}", (plan_cards.offer(home, plan),), data=data)
+        return Reply(f"{text}\n{plan_cards.UNCHANGED}", (plan_cards.offer(home, plan.key),), data=data)
     replanning.accept(home, plan)
-    plan_cards.close(home, plan.key, "This is the plan.")
+    plan_cards.mark_accepted(home, plan.key)
     return Reply(text, data=data)
 
 

@@ -5,15 +5,17 @@ from datetime import date
 from core import clock
 from core.messages import Button
 from core.text import one_line
+from state.changes import undo
 from state.day.replanning import LeftOver, Plan
 from state.home import Home
+from state.kinds import Fields
 from state.messaging import cards
 from state.sessions.session_cards import hour
 from state.tasks import tasks
 
 MOST_LINES = 30
 MOST_LEFT_OVER = 8
-UNCHANGED = "Nothing has changed yet."
+UNCHANGED = "Nothing changes until you accept it."
 
 
 def words(home: Home, plan: Plan) -> str:
@@ -71,16 +73,26 @@ def day_name(home: Home, day: date) -> str:
     return clock.day_name(clock.start_of(day, home.zone()), home.zone())
 
 
-def offer(home: Home, plan: Plan) -> str:
+def offer(home: Home, key: str) -> str:
     """Draws the card that accepts it, and returns its subject."""
-    subject = _subject(plan.key)
-    cards.show(home, subject, "The new plan", [Button("Use this plan", f"use-plan {plan.key}", "primary")])
-    return subject
+    cards.show(home, _subject(key), "The new plan", [Button("Use this plan", f"use-plan {key}", "primary")])
+    return _subject(key)
 
 
 def close(home: Home, key: str, note: str) -> None:
     if cards.get(home, _subject(key)):
         cards.show(home, _subject(key), "The new plan", note=note)
+
+
+def mark_accepted(home: Home, key: str) -> None:
+    if cards.get(home, _subject(key)):
+        undo.keep(home, "plan", int(key.rpartition("-")[2], 16), {"key": key})
+        close(home, key, "This is the plan.")
+
+
+def restore(home: Home, number: int, old: Fields | None) -> None:
+    if old:
+        offer(home, old["key"])
 
 
 def _subject(key: str) -> str:

@@ -11,6 +11,7 @@ from state.home import Home
 from state.ledger.connection import Row
 from state.messaging import channels
 
+RECEIPT = "undo:"  # starts the subject of the card that holds what the last press on a message was told
 _CARRYING = """SELECT DISTINCT post, channel FROM outbox_cards JOIN outbox ON outbox.id = item
                WHERE subject = ? AND post IS NOT NULL AND channel != ?"""
 _PARTS = "SELECT count(*) FROM outbox WHERE post = ? AND step IS NULL AND text != ''"  # those that code wrote
@@ -44,6 +45,11 @@ def show(
 def get(home: Home, subject: str) -> Card | None:
     row = home.ledger.one("SELECT * FROM cards WHERE subject = ?", subject)
     return _card(row) if row else None
+
+
+def receipts_offering(home: Home, line: str) -> list[Card]:
+    sql = f"SELECT * FROM cards WHERE subject GLOB '{RECEIPT}*' AND instr(buttons, ?)"
+    return [_card(row) for row in home.ledger.all(sql, json.dumps(line))]
 
 
 def attach(home: Home, item: int, subjects: Sequence[str]) -> None:

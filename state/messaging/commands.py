@@ -55,7 +55,8 @@ def _close_buttons(home: Home, undone: undo.Change, note: str) -> None:
     for change in undo.same_step(home, undone.id):
         card = cards.get(home, change.name)
         if card and card.buttons and not undo.find(home, card.buttons[0].line.removeprefix("undo ")):
-            cards.show(home, card.subject, card.label, note=note)
+            for offering in (card, *cards.receipts_offering(home, card.buttons[0].line)):
+                cards.show(home, offering.subject, offering.label, note=note)
 
 
 def _wrote_to_agent(home: Home, since: float) -> bool:

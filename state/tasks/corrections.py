@@ -16,7 +16,9 @@ def follow_entry(home: Home, old: Entry, new: Entry) -> str:
     if not (task and task.every and task.status == "open") or _has_later_entry(home, new):
         return ""
     before, edited = undo.kept_beside(home, ("entry", new.entry), ("task", task.id))
-    is_removed, rounds_since = new.status == "removed", task.rounds - before.get("rounds", -2)
+    if "rounds" not in before:  # the change is too old for Undo to hold it
+        return ""
+    is_removed, rounds_since = new.status == "removed", task.rounds - before["rounds"]
     if rounds_since == 0 and not is_removed:
         return _move_on(home, task, new)
     if rounds_since != 1 or "every" in edited:  # the dates of another rule would not fit

@@ -7,7 +7,7 @@ from core.clock import DAY
 from core.errors import BadInput
 from state.changes import history, record, undo
 from state.home import Home
-from state.kinds import Fields
+from state.kinds import Fields, Then
 from state.kinds.discovery import Hook
 from state.tasks import chains, clock_jumps, deadlines, mirror, pace, repeats, task_cards, tasks
 from state.tasks.tasks import Status, Task
@@ -181,3 +181,9 @@ def restore(home: Home, number: int, old: Fields | None) -> None:
         if "status" in old:
             pace.forget(home, f"{task.name}/{old['rounds']}" if "rounds" in old else task.name)
         task_cards.refresh(home, tasks.update(home, task, touched=clock.now(), **old))
+
+
+def refit(home: Home, number: int, then: Then) -> str:
+    """A task that an undo has taken away holds up no other, and the person is told which."""
+    freed = tasks.unlink_from_gone(home, number)
+    return " ".join(f"{task.label} no longer waits for another task." for task in freed)

@@ -133,6 +133,13 @@ def delete(home: Home, number: int) -> None:
     home.ledger.execute("DELETE FROM tasks WHERE id = ?", number)
 
 
+def unlink_from_gone(home: Home, number: int) -> list[Task]:
+    """Returns the tasks that came after it, if it no longer exists."""
+    sql = """UPDATE tasks SET after_task = NULL
+             WHERE after_task = ?1 AND NOT EXISTS (SELECT 1 FROM tasks WHERE id = ?1) RETURNING *"""
+    return home.ledger.records(Task, sql, number)
+
+
 def lookup(home: Home, number: int | None) -> Task | None:
     return home.ledger.record(Task, "SELECT * FROM tasks WHERE id = ?", number)
 

@@ -40,7 +40,7 @@ def _refuse_misfit(entry: Entry, status: Status | None, at: float | None, amount
         raise BadInput("That entry is about the stock. Change its amount, or remove it.")
     if status in ("skipped", "removed") and (at or amount):
         raise BadInput(f"What is {status} has no time or amount. Leave those out.")
-    if status == "skipped" and entry.due is None:
+    if status == "skipped" and entry.due is None and ids.letter(entry.thing) != "t":
         raise BadInput("Only what was planned can be skipped. Remove the entry instead.")
 
 

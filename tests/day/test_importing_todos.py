@@ -228,3 +228,11 @@ def test_a_file_sent_in_chat_gets_a_dry_run_and_a_button(me):
     assert ("Would import 7 tasks" in me.heard()[-1], kept(me)) == (True, {})
     me.press(me.home.ledger.value("SELECT subject FROM cards"), "Import them")
     has(kept(me)["Post it"], project="Home jobs")
+
+
+def test_undoing_an_import_names_the_task_that_came_after_one_of_its_own(me):
+    bring(me, TODOIST)
+    me.do("task", text="Sweep up", after=kept(me)["Hecke"]["id"])
+    said = commands.call(Request(me.home), "undo", id="u1").text
+    assert "Sweep up (t8) no longer waits for another task." in said
+    assert kept(me)["Sweep up"]["after"] is None

@@ -113,6 +113,7 @@ async def test_a_replan_is_shown_accepted_with_one_tap_and_undone(strix, discord
     await redrawn(strix, plan)
     discord.press(await showing(discord, "is set"), "Undo")
     await until(lambda: tasks.get(strix.home, 1).slot == before)
+    await until(lambda: list(discord.controls(plan)) == ["Use this plan"])
     answer = discord.command("replan", **{"from": "tomorrow 15:00"})
     await until(lambda: "15:00-15:30 form" in (answer.text or ""))
     assert len(model.requests) == 1
@@ -129,10 +130,15 @@ async def test_a_plan_that_replaces_an_outdated_one_stays_in_sight_with_its_butt
     await showing(discord, "have another look")
     await redrawn(strix, plan)
     assert "letter (t2)" in discord.texts()[-1]
-    discord.press(plan, "Use this plan")
-    await showing(discord, "is set")
+    button = discord.controls(plan)["Use this plan"]
+    for _ in range(2):  # a double tap
+        answer = discord.press(plan, button)
+        await until(lambda answer=answer: answer.text)
     await redrawn(strix, plan)
     assert discord.controls(plan).keys() & {"Use this plan", "Undo"} == {"Undo"}
+    commands.call(request, "undo")
+    await until(lambda: discord.controls(plan).keys() & {"Use this plan", "Undo"} == {"Use this plan"})
+    assert "is set" not in discord.texts()[-1]
 
 
 async def test_the_days_message_comes_in_a_lapse_and_one_press_starts_fresh(strix, discord):

@@ -233,3 +233,11 @@ def test_a_round_follows_its_entry_out_of_the_record_and_back_and_keeps_later_ed
     monday = shown(me)
     me.do("correct", id="h1", status="removed")
     assert shown(me) == monday
+
+
+def test_a_round_that_was_marked_done_can_be_corrected_to_skipped(me):
+    me.do("task", text="bins", every="saturday")
+    me.do("done", id="t1")
+    moved_on = shown(me)
+    me.do("correct", id="h1", status="skipped")
+    assert (record.get(me.home, 1).status, shown(me)) == ("skipped", moved_on)

@@ -106,7 +106,7 @@ def test_a_slipped_day_is_fitted_round_the_appointment_and_the_way_to_it(me):
         "- 19:00-19:10 call (t4)",
         "What does not fit:",
         "- paint (t3) goes to tomorrow (Tue).",
-        "Nothing has changed yet.",
+        "Nothing changes until you accept it.",
     ]
     assert "is set" in me.type("use this plan")
     assert [entry.text for entry in today.entries(me.home)] == ["form", "post", "leave", "dentist", "call"]

@@ -43,5 +43,15 @@ async def test_a_list_is_ticked_in_place_and_an_import_shows_a_dry_run_first(sta
         await main.get_by_role("button", name="Import them").click()
         await main.get_by_role("link", name="Ring the <b>bank</b>").last.click()
         await app.shows("Ref 12")
-    assert tasks.get(stage.home, 1).project == "Café (shared)"
-    assert "Here already: 1" in (await stage.cli("import", str(export))).stdout
+        assert tasks.get(stage.home, 1).project == "Café (shared)"
+        assert "Here already: 1" in (await stage.cli("import", str(export))).stdout
+
+        await page.get_by_role("link", name="Lists", exact=True).click()
+        await main.get_by_role("link", name="Tasks").click()
+        await main.get_by_role("link", name="Import").click()
+        await main.get_by_label("The export").set_input_files(export)
+        await main.get_by_role("button", name="Undo").click()
+        await expect(main.get_by_role("button", name="Undo")).to_have_count(0)
+        assert tasks.count(stage.home) == 0
+        await main.get_by_role("button", name="Show what would come in").click()  # the file is still chosen
+        await app.shows("Row 3")
