@@ -21,7 +21,7 @@ from drill.website import Site
 from state.memory.git import remote
 
 REST_SECONDS = 10
-REPORTS = 5
+REPORTS = 4
 CALENDAR = """BEGIN:VCALENDAR
 BEGIN:VEVENT
 UID:1

@@ -9,7 +9,7 @@ from core import clock
 from core.messages import Button
 from state.home import Home
 from state.messaging import attention
-from state.reminders import earlier, occurrences, reminders, rings
+from state.reminders import earlier, occurrences, reminders, rings, trip_times
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,8 @@ def wanted(home: Home) -> list[Copy]:
         coming = sorted(coming + ordinary, key=lambda ring: ring.at)
     state, seen, copies = attention.current(home), Counter[int](), []
     for ring in coming:
-        held = replace(state, now=ring.at, focus=None).hold("reminder", ring.important)
+        then = replace(state, now=ring.at, zone=trip_times.zone_at(home, ring.at), focus=None)
+        held = then.hold("reminder", ring.important)
         if not held and (ring.important or not state.focus or state.focus.until <= ring.at):
             copies.append(_copy_of(home, ring, seen[ring.reminder]))
             seen[ring.reminder] += 1

@@ -62,7 +62,9 @@ def parked(home: Home) -> list[Parked]:
 
 
 def parked_for(home: Home, reminder: int, at: float) -> Parked | None:
-    return home.ledger.record(Parked, "SELECT * FROM push_parked WHERE reminder = ? AND at = ?", reminder, at)
+    """A ring that a trip puts before its own start is parked for that start, so its due time counts too."""
+    sql = "SELECT * FROM push_parked WHERE reminder = ?1 AND ?2 IN (at, due) ORDER BY at = ?2 DESC"
+    return home.ledger.record(Parked, sql, reminder, at)
 
 
 def put_parked(home: Home, copy: Parked) -> None:

@@ -10,7 +10,7 @@ from core.clock import local
 from core.settings import Settings
 from state.home import Home
 from state.messaging import tone
-from state.reminders import firing, reminders
+from state.reminders import firing, reminders, trip_times
 from state.reminders.rings import Ring
 
 PRIVATE = "Something is due"
@@ -44,7 +44,9 @@ def standby(home: Home, reminder: reminders.Reminder, ring: Ring) -> Notificatio
     words = " · ".join([ring.text, *firing.all_cautions(home, reminder, ring.due)])
     text, page = f"⏰ {words} (r{ring.reminder})", alerts.page_of(ring.reminder)
     bare = notification(home.settings, name, tone.of_text(home, text), priority, page)
-    return replace(bare, title=f"Due {_day_and_time(ring.at, home.zone())}. Strix is off")
+    return replace(
+        bare, title=f"Due {_day_and_time(ring.at, trip_times.zone_at(home, ring.at))}. Strix is off"
+    )
 
 
 def snoozed(first: Notification) -> Notification:

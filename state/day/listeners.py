@@ -1,6 +1,9 @@
 """How the day follows its tasks, joins a ring, welcomes a return, and starts nothing twice."""
 
+from contextlib import suppress
+
 from core import clock
+from core.errors import StrixError
 from core.text import one_line
 from state.calendars import own_events
 from state.calendars.events import Event
@@ -9,13 +12,22 @@ from state.commands import Origin
 from state.home import Home
 from state.kinds.discovery import late
 from state.messaging import presence
-from state.reminders import firing
+from state.reminders import firing, trip_times
 from state.tasks import task_cards, tasks
 
 task_cards.on_change.listen(late("state.day.offers:refresh"))
 firing.on_ring.listen(late("state.day.duties:join_ring"))
 presence.on_back_by_command.listen(late("state.day.welcome:send"))
 setbacks.on_set_while_ahead.listen(late("state.day.zone_changes:set_again"))
+
+
+@firing.settle_zone.listen
+def start_or_end_trip(home: Home) -> None:
+    if any(start <= clock.now() for start, _ in trip_times.legs(home)):
+        from state.day import zone_changes
+
+        with suppress(StrixError):  # a reminder rings even if the zone cannot be stored; Day tries again
+            zone_changes.follow_zone(home)
 
 
 @setbacks.on_rewind.listen

@@ -16,7 +16,8 @@ from state.changes import undo
 from state.home import Home
 from state.kinds import Fields
 from state.memory import blocks
-from state.messaging import outbox
+from state.messaging import channels, outbox
+from state.reminders import firing
 from state.trackers import crossing
 
 _STEPS = "trip_steps"  # when a trip lately began or ended by itself, each with how things stood before
@@ -63,7 +64,7 @@ def go(home: Home, there: ZoneInfo, start: float | None, end: float | None, anyw
     sooner = "".join(f"\n{said}" for said in crossing.sooner(home, *legs[0]))
     with home.ledger.transaction():
         undo.keep(home, "trip", 0, _as_it_stands(home))
-        home.ledger.wake("Day")
+        _announce(home)
         if start:
             replaced = home.ledger.get("next_trip")
             home.ledger.put("next_trip", {"zone": there.key, "start": start, "until": end})
@@ -72,7 +73,7 @@ def go(home: Home, there: ZoneInfo, start: float | None, end: float | None, anyw
             return said + returns + replaces + sooner
         if (home.ledger.get("next_trip") or {}).get("zone") == there.key:  # they have arrived early
             home.ledger.put("next_trip", None)
-        _arrive(home, there.key, end)
+        _arrive(home, there.key, end, now)
     return f"Your time zone is {there.key} now, where it is {local(now, there):%H:%M}.{returns}{sooner}"
 
 
@@ -81,6 +82,7 @@ def call_off(home: Home) -> str:
     if planned := home.ledger.get("next_trip"):
         undo.keep(home, "trip", 0, _as_it_stands(home))
         home.ledger.put("next_trip", None)
+        _announce(home)
         return f"The trip to {planned['zone']} is off."
     if not home.ledger.get("trip"):
         raise BadInput("No trip is planned or under way.")
@@ -112,7 +114,7 @@ def restore(home: Home, number: int, old: Fields | None) -> None:
     if home.zone().key != old["zone"]:
         _set_zone(home, old["zone"])
     follow_zone(home)
-    home.ledger.wake("Day")
+    _announce(home)
 
 
 def describe(home: Home) -> list[str]:
@@ -134,16 +136,23 @@ def next_time(home: Home) -> float | None:
 
 def follow_zone(home: Home) -> None:
     """Starts and ends trips, and carries any change of the zone to all that follows it."""
-    if (at := next_time(home)) and at <= clock.now():
-        with home.ledger.transaction():
-            steps = [*home.ledger.get(_STEPS, []), [clock.now(), _as_it_stands(home)]]
-            home.ledger.put(_STEPS, steps[-_STEPS_KEPT:])
-            _end_trip(home)
-            _start_trip(home)
-    _carry_over(home)
+    while (at := next_time(home)) and at <= clock.now():
+        with home.ledger.transaction(), undo.unrecorded():
+            if at == next_time(home):  # another process may have got the lock first
+                _take_step(home, at)
+    _carry_over(home, clock.now())
 
 
-def _carry_over(home: Home) -> None:
+def _take_step(home: Home, at: float) -> None:
+    """Strix may have been off since `at`. It goes by that time, as the phone's copies have."""
+    steps = [*home.ledger.get(_STEPS, []), [clock.now(), _as_it_stands(home)]]
+    home.ledger.put(_STEPS, steps[-_STEPS_KEPT:])
+    firing.catch_up_repeats(home, at)
+    _end_trip(home, at)
+    _start_trip(home, at)
+
+
+def _carry_over(home: Home, at: float) -> None:
     zone = home.zone()
     if home.ledger.get("zone") == zone.key:
         return
@@ -151,38 +160,45 @@ def _carry_over(home: Home) -> None:
     with home.ledger.transaction(), undo.unrecorded():
         old = ZoneInfo(home.ledger.get("zone", zone.key))
         home.ledger.put("zone", zone.key)
+        since = home.ledger.get("zone_before", {}).get("until", 0)
+        home.ledger.put("zone_before", {"zone": old.key, "since": since, "until": at})
         for kind in kinds.every():
             if kind.follow_zone:
                 kind.follow_zone(home, old)
-        since = home.ledger.get("zone_before", {}).get("until", 0)
-        home.ledger.put("zone_before", {"zone": old.key, "since": since, "until": clock.now()})
 
 
-def _start_trip(home: Home) -> None:
+def _start_trip(home: Home, at: float) -> None:
     planned = home.ledger.get("next_trip")
-    if not planned or planned["start"] > clock.now():
+    if not planned or planned["start"] > at:
         return
     home.ledger.put("next_trip", None)
-    if planned["until"] is None or planned["until"] > clock.now():
-        # The doses were compared when the trip was set, and one may have been taken late since.
-        close = crossing.too_close(home, clock.now(), home.zone(), ZoneInfo(planned["zone"]))
-        _arrive(home, planned["zone"], planned["until"])
-        if close:
-            outbox.notice(home, f"trip/{planned['start']}", f"Your trip has begun. {' '.join(close)}")
+    # The doses were compared when the trip was set, and one may have been taken late since.
+    close = crossing.too_close(home, at, home.zone(), ZoneInfo(planned["zone"]))
+    _arrive(home, planned["zone"], planned["until"], at)
+    if close and (planned["until"] is None or planned["until"] > clock.now()):
+        outbox.notice(home, f"trip/{planned['start']}", f"Your trip has begun. {' '.join(close)}")
 
 
-def _arrive(home: Home, zone: str, end: float | None) -> None:
+def _arrive(home: Home, zone: str, end: float | None, at: float) -> None:
     home.ledger.put("trip", {"zone": zone, "back": _usual_zone(home), "until": end} if end else None)
     _set_zone(home, zone)
-    _carry_over(home)
+    _carry_over(home, at)
 
 
-def _end_trip(home: Home) -> None:
+def _end_trip(home: Home, at: float) -> None:
     trip = home.ledger.get("trip")
-    if trip and trip["until"] <= clock.now():
+    if trip and trip["until"] <= at:
         if home.zone().key == trip["zone"]:  # or else they have gone on somewhere, and said so
             _set_zone(home, trip["back"])
+            _carry_over(home, at)
         home.ledger.put("trip", None)
+
+
+def _announce(home: Home) -> None:
+    """Day starts and ends the trip, and the phone's copies follow its plan."""
+    home.ledger.wake("Day")
+    for channel in channels.configured(home):
+        channel.reminders_changed()
 
 
 def _set_zone(home: Home, zone: str) -> None:

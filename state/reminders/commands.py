@@ -334,6 +334,7 @@ def resolve(home: Home, id: str) -> tuple[Reminder, Occurrence | None]:
     if ids.letter(name) == "o":
         occurrence = occurrences.get(home, name)
         return reminders.get(home, occurrence.reminder), occurrence
+    firing.settle_zone(home)
     reminder = reminders.get(home, name)
     if not due:
         return reminder, None

@@ -33,13 +33,27 @@ def on_ring(home: Home) -> None:
     """Reminders are about to be posted. What a listener sends shares their message."""
 
 
+@Hook
+def settle_zone(home: Home) -> None:
+    """What is due is about to be worked out. A trip that began or ended while Strix was off must count first."""
+
+
 def ring_due(home: Home) -> None:
+    settle_zone(home)
     if not reminders.due(home, clock.now(), limit=1):
         return
     with posts.together(home):
         for reminder in reminders.due(home, clock.now()):
             catch_up(home, reminder)
         on_ring(home)
+
+
+def catch_up_repeats(home: Home, instant: float) -> None:
+    """Rings what was due by then, on the clock that is about to be left. It leaves the rings in the outbox."""
+    for reminder in reminders.open_repeats(home):
+        if reminder.when.repeats and reminder.next_at and reminder.next_at <= instant:
+            _open_occurrence(home, reminder, instant)
+            reminders.reschedule(home, reminder.id)
 
 
 def catch_up(home: Home, reminder: Reminder) -> None:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
+from zoneinfo import ZoneInfo
 
 from core import clock
 from core.clock import dated
@@ -205,11 +206,11 @@ def with_words(home: Home, query: str, limit: int) -> list[Reminder]:
     )
 
 
-def following(home: Home, reminder: Reminder, instant: float) -> float | None:
+def following(home: Home, reminder: Reminder, instant: float, zone: ZoneInfo | None = None) -> float | None:
     """The first time after `instant` that its rule gives and no pause covers."""
     if not reminder.repeats:
         return None
-    lead, when, zone = reminder.lead_seconds or 0, reminder.when, home.zone()
+    lead, when, zone = reminder.lead_seconds or 0, reminder.when, zone or home.zone()
     after = when.next_after(instant + lead, zone) if when.repeats else None
     while after is not None and (end := pause_end(reminder, after)):
         after = when.next_after(end - 0.001, zone)

@@ -6,7 +6,17 @@ from core import clock
 from state.home import Home
 from state.kinds import Fields, Then
 from state.messaging import cards
-from state.reminders import closing, cues, following, new_rules, nudging, occurrences, reminders, ring_cards
+from state.reminders import (
+    closing,
+    cues,
+    following,
+    new_rules,
+    nudging,
+    occurrences,
+    reminders,
+    ring_cards,
+    trip_times,
+)
 from state.reminders.occurrences import Occurrence
 from state.reminders.reminders import Reminder
 
@@ -74,25 +84,26 @@ def refit(home: Home, number: int, then: Then) -> str:
     if reminder.status != "open":
         return ""
     if "next_at" in then.fields:
-        _onto_new_clock(home, reminder, then.zone)
+        arrived = home.ledger.get("zone_before", {}).get("until", 0)
+        _onto_new_clock(home, reminder, then.zone, arrived, clock.now())
     return following.catch_up(home, reminder) or cues.catch_up(home, reminder, then.at)
 
 
 def follow_zone(home: Home, old: ZoneInfo) -> None:
+    stay = home.ledger.get("zone_before")
     for reminder in reminders.open_repeats(home):
-        _onto_new_clock(home, reminder, old)
+        _onto_new_clock(home, reminder, old, stay["since"], stay["until"])
 
 
-def _onto_new_clock(home: Home, reminder: Reminder, old: ZoneInfo) -> None:
+def _onto_new_clock(home: Home, reminder: Reminder, old: ZoneInfo, since: float, until: float) -> None:
     """Flying east can put its time in the past. It then rings at once, labelled late, unless that is undone first."""
-    zone, lead = home.zone(), reminder.lead_seconds or 0
+    zone = home.zone()
     if old.key == zone.key or not reminder.next_at:
         return
-    if home.ledger.get("zone_before", {}).get("until", 0) < reminder.next_at <= clock.now():
+    if since < reminder.next_at <= until:
         return  # it came due on the old clock, where the phone's copy may have rung for it
-    if due := reminder.when.moved(reminder.next_at + lead, old, zone):
-        is_paused = reminders.pause_end(reminder, due)
-        next_at = reminders.following(home, reminder, due - lead) if is_paused else due - lead
+    next_at = trip_times.moved(home, reminder, reminder.next_at, old, zone)
+    if next_at != reminder.next_at:
         reminders.update(home, reminder.id, next_at=next_at)
         reminders.note(home, reminder.id, f"Follows the clock of {zone.key} from now on.")
         reminders.reschedule(home, reminder.id)

@@ -6,7 +6,7 @@ from itertools import islice
 from core.messages import LOCAL
 from state.home import Home
 from state.ledger.records import Record
-from state.reminders import reminders
+from state.reminders import trip_times
 from state.reminders.occurrences import LIVE
 from state.reminders.reminders import Reminder
 
@@ -43,7 +43,8 @@ def coming(
     """Soonest first, with those that are due and have not left the machine yet. What is held is left out."""
     found = home.ledger.records(Ring, _SNOOZED, until, important)
     found += home.ledger.records(Ring, _ON_ITS_WAY, important, LOCAL)
+    legs = trip_times.legs(home)
     for reminder in home.ledger.records(Reminder, _NEXT, until, important, limit):
-        for at in islice(reminders.times(home, reminder, reminder.next_at, until), each):
-            found.append(Ring(reminder.id, at, at, reminder.text, reminder.important, reminder.repeats))
+        for due, at in islice(trip_times.coming(home, reminder, legs, until), each):
+            found.append(Ring(reminder.id, due, at, reminder.text, reminder.important, reminder.repeats))
     return sorted(found, key=lambda ring: ring.at)[:limit]

@@ -3,14 +3,18 @@
 import itertools
 import time
 from contextlib import asynccontextmanager
+from datetime import UTC
+from zoneinfo import ZoneInfo
 
 import pytest
 
-from bot.push import ntfy, report
+from bot.push import ntfy, report, store
+from core import clock
 from drill.fakes.discord import FakeDiscord
 from drill.ntfy import Phone, PushServer
 from drill.stage import Stage
 from state import commands
+from state.day import zone_changes
 from state.messaging import deliveries, posts
 from state.reminders import firing, occurrences
 
@@ -263,3 +267,28 @@ async def test_a_dose_marked_shortly_before_can_be_counted_once_from_the_phone(p
     await phone.press(ring, "That was it")
     await strix.read_replies()
     assert [row["status"] for row in strix.run("record r1").data] == ["unanswered", "done"]
+
+
+@pytest.mark.parametrize("zone", ["America/Los_Angeles", "Asia/Tokyo"])
+@pytest.mark.parametrize("starts_after", [-3, 9])
+@pytest.mark.parametrize("stays_hours", [None, 20])
+@pytest.mark.parametrize("is_off", [True, False])
+async def test_copies_follow_a_trip_ahead_of_time(play, phone, zone, starts_after, stays_hours, is_off):
+    """`starts_after` is in hours from the first ring. Strix must come to the times that the phone was given."""
+    strix = play(phone.env)
+    first = (time.time() // 3600 + 6) * 3600
+    strix.remind(f"every day at {clock.local(first, UTC):%H:%M}", "Pills", important=True)
+    start, end = first + starts_after * 3600, first + 60 * 3600 + 1800
+    with strix.home.ledger.transaction():
+        back = stays_hours and start + stays_hours * 3600
+        zone_changes.go(strix.home, ZoneInfo(zone), start, back, anyway=True)
+    await strix.work()
+    parked = sorted(row.due for row in store.parked(strix.home) if row.reminder and row.at < end)
+    last_zone = UTC if back else ZoneInfo(zone)
+    assert clock.local(parked[-1], last_zone).hour == clock.local(first, UTC).hour
+    while not is_off and strix.now() + 3600 < end:
+        strix.ahead += 3600
+        firing.ring_due(strix.home)
+    await strix.work(after=end - strix.now())
+    assert [o.due for o in occurrences.between(strix.home, 1, 0, end)] == parked
+    assert not is_off or await phone.rings() == []  # the copies have rung, so nothing rings again
