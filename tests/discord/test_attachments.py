@@ -157,6 +157,7 @@ def test_without_the_extra_a_voice_note_says_how_to_get_it(show, monkeypatch):
     assert "pip install -e '.[voice]'" in show("note.ogg", CLIP.read_bytes())[0]["text"]
 
 
+@pytest.mark.slow
 def test_a_real_opus_clip_is_transcribed_once_in_a_process_of_its_own(home):
     (home.root / "config.toml").write_text(f"voice_model = '{tiny_model()}'")
     workspace.write_bytes(home, "note.ogg", CLIP.read_bytes())
@@ -171,6 +172,7 @@ def test_a_real_opus_clip_is_transcribed_once_in_a_process_of_its_own(home):
     assert "call the doctor tomorrow" in content_blocks(home, ["note.ogg"])[0]["text"]
 
 
+@pytest.mark.slow
 def test_silence_noise_and_a_missing_model_invent_no_words(home, show):
     (home.root / "config.toml").write_text(f"voice_model = '{tiny_model()}'")
     with wave.open(silence := io.BytesIO(), "wb") as sound:

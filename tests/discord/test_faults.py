@@ -249,7 +249,7 @@ async def test_kill_9_around_a_send_leaves_one_message_each_time(stage, temporal
     await until(lambda: sorted(statuses(stage.home)) == ["sent", "snoozed"])
 
 
-@pytest.mark.offline
+@pytest.mark.slow
 def test_without_a_token_discord_py_is_not_imported():
     script = (
         "import importlib, pkgutil, sys, activities, bot.service, cli.setup, workers.worker\n"

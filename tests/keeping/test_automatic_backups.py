@@ -94,6 +94,7 @@ def test_a_new_machine_needs_only_the_folder_and_is_told_of_a_lost_photo(make_ho
     assert texts(make_home("new")) == {"first"}
 
 
+@pytest.mark.slow
 def test_they_thin_out_to_days_weeks_and_months_within_a_bound(wall, home, monkeypatch):
     (folder := backups.folder(home)).mkdir()
     others = [folder / "strix-0ther0-00001-20200101T000000Z.tar.gz", folder / "mine.tar.gz"]

@@ -99,6 +99,7 @@ class Diary:
         self.refill()
 
 
+@pytest.mark.slow
 def test_the_csv_equals_what_happened(day):
     diary = Diary(day)
     do(day, "travel", zone=HOME.key)
