@@ -17,7 +17,7 @@ from state.home import Home
 from state.kinds import Fields
 from state.memory import blocks
 from state.messaging import channels, outbox
-from state.reminders import firing
+from state.reminders import firing, restoring
 from state.trackers import crossing
 
 _STEPS = "trip_steps"  # when a trip lately began or ended by itself, each with how things stood before
@@ -61,7 +61,8 @@ def go(home: Home, there: ZoneInfo, start: float | None, end: float | None, anyw
     if not anyway and (close := [said for leg in legs for said in crossing.too_close(home, *leg)]):
         raise TooClose(" ".join(close), there.key, start, end)
     returns = f" It goes back to {back} {friendly(end, now, there)}." if end else ""
-    sooner = "".join(f"\n{said}" for said in crossing.sooner(home, *legs[0]))
+    notes = [*crossing.sooner(home, *legs[0]), *crossing.left_out(home, *legs[0])]
+    sooner = "".join(f"\n{said}" for said in notes)
     with home.ledger.transaction():
         undo.keep(home, "trip", 0, _as_it_stands(home))
         _announce(home)
@@ -105,6 +106,8 @@ def set_again(home: Home, since: float, ahead: float) -> None:
         home.ledger.put(_STEPS, [[at, before] for at, before in steps if at <= since])
         if not undo.set_since(home, "trip", "zone", since):  # what they said meanwhile stands
             restore(home, 0, early[0])
+            for visited in {before["zone"] for before in early} - {home.zone().key}:
+                restoring.leave_clock(home, ZoneInfo(visited))
 
 
 def restore(home: Home, number: int, old: Fields | None) -> None:

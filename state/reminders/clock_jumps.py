@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from core import clock
+from core.clock import DAY
 from core.errors import BadInput
 from state.changes import record, undo
 from state.home import Home
@@ -59,6 +60,9 @@ def _take_back_early_rings(home: Home, reminder: Reminder, left: float) -> None:
     since = occurrences.between(home, reminder.id, left, float("inf"))
     real = max((one.due for one in since if one.rings and _stands(one, now)), default=left)
     early = [one for one in since if one.due > real and _was_used_up(home, one)]
+    if real == left:  # a trip that the jump started can have put one before the jump
+        day_before = occurrences.between(home, reminder.id, left - DAY, left)
+        early = [one for one in day_before if _came_in_the_jump(home, one)] + early
     for occurrence in early:
         if occurrence.status in ANSWERED and occurrence.answered_at:
             _redate(home, occurrence)
@@ -71,6 +75,12 @@ def _take_back_early_rings(home: Home, reminder: Reminder, left: float) -> None:
     is_wanted = reminder.when.repeats or not any(one.status in ANSWERED for one in early)
     if early and is_wanted and reminder.status != "dropped":
         reminders.update(home, reminder.id, next_at=early[0].due)
+
+
+def _came_in_the_jump(home: Home, occurrence: Occurrence) -> bool:
+    if occurrence.status in ANSWERED or occurrence.snoozes:
+        return False
+    return (occurrence.sent_at or _closed_at(home, occurrence)) > clock.now()
 
 
 def _was_used_up(home: Home, occurrence: Occurrence) -> bool:

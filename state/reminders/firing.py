@@ -9,7 +9,7 @@ from core.text import one_line
 from state.home import Home
 from state.kinds.discovery import Hook
 from state.messaging import channels, outbox, posts
-from state.reminders import closing, earlier, nudging, occurrences, reminders, ring_cards, ties
+from state.reminders import closing, earlier, nudging, occurrences, reminders, ring_cards, ties, trip_times
 from state.reminders.occurrences import Occurrence
 from state.reminders.reminders import Reminder
 
@@ -83,16 +83,26 @@ def _open_occurrence(home: Home, reminder: Reminder, now: float) -> None:
     """The latest time that is due rings; earlier ones are recorded as missed."""
     *missed, due = times_due(home, reminder, now)
     for at in missed:
-        rang = channels.rang(home, reminder.id, at)
-        occurrences.add(home, reminder.id, at, "unanswered" if rang else "missed", rings=bool(rang))
-        reminders.note(
-            home, reminder.id, rang or f"Missed the one due {dated(at, home.zone())}: Strix was not running."
-        )
+        _note_missed(home, reminder, at)
     for older in occurrences.live(home, reminder.id):
         if older.status == "open" or (older.ring_at or 0) <= now:
             closing.close(home, older, "unanswered", None)
     reminders.update(home, reminder.id, next_at=reminders.following(home, reminder, now))
-    _ring(home, reminder, reminders.open_occurrence(home, reminder, due, rings=1), due)
+    occurrence = reminders.open_occurrence(home, reminder, due, rings=1)
+    if reminder.expires_seconds and (changed := trip_times.passed_over(home, reminder, due)):
+        occurrences.update(home, occurrence.id, ends_at=changed + reminder.expires_seconds)
+    _ring(home, reminder, occurrences.get(home, occurrence.id), due)
+
+
+def _note_missed(home: Home, reminder: Reminder, at: float) -> None:
+    rang, when = channels.rang(home, reminder.id, at), dated(at, home.zone())
+    following = reminders.following(home, reminder, at)
+    if not rang and following and all(trip_times.passed_over(home, reminder, t) for t in (at, following)):
+        return reminders.note(
+            home, reminder.id, f"Left out the one due {when}: the new clock passed over it."
+        )
+    occurrences.add(home, reminder.id, at, "unanswered" if rang else "missed", rings=bool(rang))
+    return reminders.note(home, reminder.id, rang or f"Missed the one due {when}: Strix was not running.")
 
 
 def times_due(home: Home, reminder: Reminder, now: float) -> list[float]:

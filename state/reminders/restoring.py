@@ -95,6 +95,12 @@ def follow_zone(home: Home, old: ZoneInfo) -> None:
         _onto_new_clock(home, reminder, old, stay["since"], stay["until"])
 
 
+def leave_clock(home: Home, zone: ZoneInfo) -> None:
+    """For a zone that the person was never in: only a wrong clock had started the trip."""
+    for reminder in reminders.open_repeats(home):
+        _onto_new_clock(home, reminder, zone, 0, 0)
+
+
 def _onto_new_clock(home: Home, reminder: Reminder, old: ZoneInfo, since: float, until: float) -> None:
     """Flying east can put its time in the past. It then rings at once, labelled late, unless that is undone first."""
     zone = home.zone()

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from zoneinfo import ZoneInfo
 
+from core.clock import DAY
 from state.home import Home
 from state.reminders import reminders
 from state.reminders.reminders import Reminder
@@ -39,8 +40,10 @@ def coming(home: Home, reminder: Reminder, planned: list[Leg], until: float) -> 
             continue
         if due > until:
             return
-        yield due, max(due, earliest)
-        due = reminders.following(home, reminder, max(due, earliest), zone)
+        following = reminders.following(home, reminder, due, zone)
+        if following is None or following > earliest:  # of several that the change passes, the last rings
+            yield due, max(due, earliest)
+        due = following
 
 
 def moved(home: Home, reminder: Reminder, at: float, old: ZoneInfo, new: ZoneInfo) -> float | None:
@@ -51,3 +54,11 @@ def moved(home: Home, reminder: Reminder, at: float, old: ZoneInfo, new: ZoneInf
         return at
     is_paused = reminders.pause_end(reminder, due)
     return reminders.following(home, reminder, due - lead, new) if is_paused else due - lead
+
+
+def passed_over(home: Home, reminder: Reminder, at: float) -> float | None:
+    """When the zone changed, if that alone put this time in the past."""
+    left, due = home.ledger.get("zone_before"), at + (reminder.lead_seconds or 0)
+    if not (left and reminder.when.repeats and left["until"] - DAY < at <= left["until"]):
+        return None
+    return None if reminder.when.next_after(due - 1, ZoneInfo(left["zone"])) == due else left["until"]

@@ -1,11 +1,12 @@
 """What a change of zone would do to the time between two doses."""
 
+import math
 from dataclasses import replace
 from itertools import islice, pairwise
 from zoneinfo import ZoneInfo
 
 from core import clock
-from core.clock import DAY, friendly, span
+from core.clock import DAY, friendly, local, span
 from state.home import Home
 from state.reminders import occurrences, reminders
 from state.reminders.reminders import Reminder
@@ -39,6 +40,19 @@ def sooner(home: Home, at: float, old: ZoneInfo, new: ZoneInfo) -> list[str]:
     repeats.sort(key=lambda reminder: not reminder.important)
     found = (_sooner(home, reminder, (at, old, new)) for reminder in repeats[:LOOKED_AT])
     return list(islice(filter(None, found), NAMED))
+
+
+def left_out(home: Home, at: float, old: ZoneInfo, new: ZoneInfo) -> list[str]:
+    """Of several times that the new clock has passed already, only the last rings. This names the first."""
+    said = []
+    for reminder in reminders.open_repeats(home):
+        due = None if reminder.deadline else _around(home, reminder, at, old, DAY)[1]
+        moved = due and reminder.when.moved(due, old, new)
+        if moved and (reminder.when.next_after(moved, new) or math.inf) <= at:
+            said.append(
+                f"The {local(moved, new):%H:%M} of {reminder.label} is left out: the new clock passes it."
+            )
+    return said[:NAMED]
 
 
 def _sooner(home: Home, reminder: Reminder, change: Change) -> str:

@@ -173,6 +173,20 @@ def test_a_trip_that_the_jump_used_up_is_planned_again(wall, home, go, start, zo
     assert home.zone().key == zone
 
 
+@pytest.mark.parametrize("zone", ["Asia/Tokyo", "America/Los_Angeles"])
+@pytest.mark.parametrize("when", ["8am", "8pm", "8am and 8pm"])
+@pytest.mark.parametrize("days", [1, 365])
+def test_a_jump_into_a_trip_or_past_it_costs_no_dose(wall, home, go, zone, when, days):
+    noon = wall.now
+    do(home, "remind", when=f"every day at {when}", text="pills")
+    do(home, "travel", zone=zone, start="in 3 hours", until="in 2 days")
+    before = reminders.get(home, 1).next_at
+    go(noon)
+    go(noon + days * DAY)
+    go(noon + 5)
+    assert (reminders.get(home, 1).next_at, occurrences.latest(home, 1)) == (before, [])
+
+
 @pytest.mark.parametrize("when", ["every day at 11pm", "in 3 hours", "20 hours after done"])
 def test_one_that_was_snoozed_before_it_rang_keeps_the_time_they_chose(wall, home, go, when):
     now = wall.now
