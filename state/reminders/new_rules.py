@@ -14,6 +14,7 @@ from state.reminders.reminders import Reminder
 
 MOST_DOSES = 6  # what rings more often in a day than this is a rhythm, in which one more does no harm
 EVENING_BEGINS = 18
+_UNANSWERED = ("unanswered", "missed", "passed")
 
 
 def first_ring(home: Home, reminder: Reminder, old: When) -> float | None:
@@ -70,8 +71,11 @@ def _is_one_too_many(home: Home, reminder: Reminder, at: float, day_begins: floa
 
 
 def _counted(home: Home, reminder: Reminder, start: float, end: float) -> list[Occurrence]:
+    """One with no answer can ring again at its new time, but not once a later one has had its turn."""
     found = occurrences.between(home, reminder.id, start, end)
-    return [o for o in found if o.status in ("done", "skipped") or (o.is_live and o.rings)]
+    dues = [o.due for o in found if o.status in ("done", "skipped") or (o.is_live and o.rings)]
+    last = max(dues, default=0)
+    return [o for o in found if o.due in dues or (o.due < last and o.status in _UNANSWERED)]
 
 
 def what_stays(home: Home, reminder: Reminder, old: Reminder) -> str:
@@ -81,14 +85,14 @@ def what_stays(home: Home, reminder: Reminder, old: Reminder) -> str:
     zone, day_begins = home.zone(), _day_begins(home, reminder, old.when)
     start, end = _day_of(home, clock.now(), day_begins)
     last = next(reversed(_counted(home, reminder, start, end)), None)
-    is_over_for_now = end <= (reminder.next_at or 0)
-    if last is None and old.next_at and old.next_at < end and is_over_for_now:
+    if last is None and old.next_at and old.next_at < end <= (reminder.next_at or 0):
         today = "tonight" if day_begins else "today"
         return f"\nIt does not ring {today}: the {local(old.next_at, zone):%H:%M} went with the old time."
     if last is None:
         return ""
     state = "still waits for an answer" if last.is_live else f"stays {last.status}"
-    starts = ", so the new time starts from tomorrow" if reminder.when.first < end and is_over_for_now else ""
+    is_put_off = reminder.when.first < end <= (reminder.next_at or 0) < end + DAY
+    starts = ", so the new time starts from tomorrow" if is_put_off else ""
     midnight, next_midnight = day_around(clock.now(), zone)
     whose = "Last night's" if last.due < midnight else "Today's" if last.due < next_midnight else "Tonight's"
     return f"\n{whose} {local(last.due, zone):%H:%M} {state}{starts}."

@@ -91,3 +91,11 @@ def test_an_edit_that_is_undone_after_its_ring_goes_on_by_the_old_rule(day, old,
     day.live(f"2027-03-{undone}")
     day.give("undo")
     assert reminders.get(day.home, 1).next_at == day.instant(f"2027-03-{coming}")
+
+
+def test_the_bedtime_dose_stays_one_when_the_mornings_had_no_answer(day):
+    day.remind("every day at 11:30 and 23:30")
+    day.live("23:35")
+    day.give("done r1")
+    retime(day, "12:30 and 00:30")
+    assert reminders.get(day.home, 1).next_at == day.instant("2027-03-10T12:30")
