@@ -46,8 +46,9 @@ _CHANGES = r"(?i)\b(?:move|change|increase|reduce|raise|lower|cut|divide|multipl
 _CONDITION = r"(?i)\W*(?:if|when|whenever|(?:every|each|any) ?time|from now on|in (?:the )?future)\b"
 _LENGTH = r"(?i)(?:[\d.]+|an?|half an)[ -]?(?:[smh]|secs?|seconds?|mins?|minutes?|hrs?|hours?)\b(?! before)"
 _REPORT = (
-    r"(?i)(?:(?:ok|okay|so|oh|yes|well|at \d\S*),? )*(?:i(?:['’]ve| have)? )?(?:just |already )?"
-    r"(?:took|taken|drank|swallowed|had(?! to| better))\b|(?:\w+ ){1,2}(?<!be )taken at\b"
+    r"(?i)(?:(?:ok|okay|so|oh|yes|well|at|this \w+|\d\S*),? )*(?:i(?:['’]ve| have)? )?(?:just |already )?"
+    r"(?:took|taken|drank|swallowed|injected|used my|had(?! to| better| best))\b"
+    rf"|(?!get |.*\b(?:tomorrow|{WEEKDAY}))(?:\w+ ){{1,3}}(?<!be )taken (?:at|around|about|this|\d)"
 )
 IS_REPORT = "It seems to say what you took or had, and nothing is logged yet."
 _HALVES = {
@@ -71,7 +72,7 @@ class Capture:
 
 
 def read_capture(line: str, now: float, zone: ZoneInfo) -> Capture:
-    """For a box where "remind me" goes without saying. In a doubt, the last reading is the plain task."""
+    """For a box where "remind me" goes without saying. In a doubt, one reading is the plain task."""
     if not (line := line.strip()):
         return Capture((), "There are no words to keep.")
     if request := read_request(line, now, zone):
@@ -79,22 +80,15 @@ def read_capture(line: str, now: float, zone: ZoneInfo) -> Capture:
     task = (Thing("task", line, None),)
     if len(line) > LONGEST:
         return Capture((task,), "This is too long for me to look for a time in it.")
-    if _is_report(line, now, zone):  # its time is past, and a ring with these words could bring a second dose
-        return Capture((task,), IS_REPORT)
     read = _Line(" ".join(line.split()), now, zone).read()
+    if re.match(
+        _REPORT, line
+    ):  # its time is likely past, and a ring with these words could bring a second dose
+        return Capture((task, *(read.readings if read else ())), IS_REPORT)
     if read is None:
         return Capture((task,))
     doubt = read.doubt or ("It has several lines, and one holds a time." if "\n" in line else "")
     return Capture((*read.readings, task), doubt) if doubt else read
-
-
-def _is_report(line: str, now: float, zone: ZoneInfo) -> bool:
-    """In "took the car in, pick it up at 5pm", the only time is that of an errand, which is read as usual."""
-    if not (report := re.match(_REPORT, line)):
-        return False
-    rest = re.search(r"[,:;.] (?!at |about |around )[a-z]\w* \w.*", line[report.end() :], re.I | re.S)
-    opening = line.removesuffix(rest[0]) if rest else line
-    return not (rest and _Line(rest[0][2:], now, zone).read()) or bool(_Line(opening, now, zone).read())
 
 
 def read_request(message: str, now: float, zone: ZoneInfo) -> Capture | None:

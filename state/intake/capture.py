@@ -86,8 +86,8 @@ def settle(request: Request, line: str, found: Capture) -> Reply:
         return Reply(said)
     stored = Reply(said, about=replies[0].about)
     if found.doubt == IS_REPORT:
-        return replace(stored, text=f"{said}\nTo put it on record, open its tracker or use `log`.")
-    if found.doubt and things[0].when is None:
+        stored = replace(stored, text=f"{said}\nTo put it on record, open its tracker or use `log`.")
+    elif found.doubt and things[0].when is None:
         times = [Button(label, f"instead {stored.about} reminder {at}") for label, at in _USUAL_TIMES.items()]
         return _ask(
             request.home, stored, things[0], times, "It will not ring without a time. When should it?"
