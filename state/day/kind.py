@@ -38,4 +38,3 @@ kinds.register(
     )
 )
 kinds.register(kinds.Kind("fresh start", restore=late("state.day.fresh_start:restore")))
-kinds.register(kinds.Kind("plan", restore=late("state.day.plan_cards:restore")))

@@ -5,10 +5,8 @@ from datetime import date
 from core import clock
 from core.messages import Button
 from core.text import one_line
-from state.changes import undo
 from state.day.replanning import LeftOver, Plan
 from state.home import Home
-from state.kinds import Fields
 from state.messaging import cards
 from state.sessions.session_cards import hour
 from state.tasks import tasks
@@ -85,14 +83,8 @@ def close(home: Home, key: str, note: str) -> None:
 
 
 def mark_accepted(home: Home, key: str) -> None:
-    if cards.get(home, _subject(key)):
-        undo.keep(home, "plan", int(key.rpartition("-")[2], 16), {"key": key})
-        close(home, key, "This is the plan.")
-
-
-def restore(home: Home, number: int, old: Fields | None) -> None:
-    if old:
-        offer(home, old["key"])
+    cards.keep(home, _subject(key))
+    close(home, key, "This is the plan.")
 
 
 def _subject(key: str) -> str:

@@ -7,7 +7,9 @@ from dataclasses import asdict, replace
 from core import clock
 from core.messages import LOCAL, Button, Card
 from core.text import one_line
+from state.changes import undo
 from state.home import Home
+from state.kinds import Fields
 from state.ledger.connection import Row
 from state.messaging import channels
 
@@ -40,6 +42,18 @@ def show(
             home.ledger.execute("UPDATE posts SET stale = stale + 1 WHERE id = ?", post)
         for channel in {channels.name_of(address) for _, address in carrying}:
             channels.wake(home, channel)
+
+
+def keep(home: Home, subject: str) -> None:
+    """Has an undo of the change that is under way bring the card back as it is now."""
+    if row := home.ledger.one("SELECT rowid, * FROM cards WHERE subject = ?", subject):
+        undo.keep(home, "card", row["rowid"], asdict(_card(row)))
+
+
+def restore(home: Home, number: int, old: Fields | None) -> None:
+    assert old
+    buttons = [Button(**button) for button in old["buttons"]]
+    show(home, old["subject"], old["label"], buttons, old["note"], old["text"], old["until"])
 
 
 def get(home: Home, subject: str) -> Card | None:

@@ -1,7 +1,8 @@
-"""Asking for quiet, or for no emojis, is a change like any other, so it can be undone."""
+"""Asking for quiet or for no emojis, and closing a card, are changes like any other, so they can be undone."""
 
 from state import kinds
 from state.home import Home
+from state.kinds.discovery import late
 
 
 def _restore(home: Home, number: int, old: kinds.Fields | None) -> None:
@@ -14,3 +15,4 @@ def _restore(home: Home, number: int, old: kinds.Fields | None) -> None:
 
 kinds.register(kinds.Kind("quiet", restore=_restore))
 kinds.register(kinds.Kind("tone", restore=_restore))
+kinds.register(kinds.Kind("card", restore=late("state.messaging.cards:restore")))

@@ -100,6 +100,7 @@ def log(
             return Reply(
                 f"That question has been answered. {tracker.text}: {wording.of_last(home, tracker)}."
             )
+        cards.keep(home, question.subject)
         cards.show(home, question.subject, tracker.text)
     when, note = _happened(request, tracker, at, note)
     says_only_when = request.by != "command" and at.strip() and not (again or amount.strip() or note)

@@ -130,6 +130,8 @@ def test_a_tap_just_after_done_asks_whether_it_was_another(pills):
     assert "sooner than your gap" in pills.press("It was another", "ask-k1").text
     assert "has been answered" in pills.give("log k1 again", "button").text  # a double tap
     assert listed(pills)["stock"] == 8
+    pills.give("undo")
+    assert "Logged" in pills.press("It was another", "ask-k1").text and listed(pills)["stock"] == 8
 
 
 def test_a_captured_dose_just_after_done_asks_too(pills):
@@ -148,15 +150,26 @@ def test_a_captured_dose_just_after_done_asks_too(pills):
         ("drank a coffee at 7", False),
         ("took my meds, at 7", False),
         ("took my meds at 7, next one at 2pm", False),
-        ("took the car in, pick it up at 5pm", True),
-        ("had an idea: call Sam at 4pm", True),
+        ("7am took my meds", False),
+        ("took 2 meds, both at 7", False),
+        ("my blue meds taken around 7am", False),
+        ("this morning I took my meds at 7", False),
+        ("get bloods taken at 9am", True),
+        ("photo taken at 3pm tomorrow", True),
+        ("had best call mum at 5", True),
         ("bins must be taken at 7pm", True),
     ],
 )
-def test_a_report_of_a_dose_sets_no_ring_and_offers_none(day, line, rings):
+def test_a_report_of_a_dose_sets_no_ring(day, line, rings):
     reply = do(day, "capture", text=line)
     assert (bool(open_reminders.count(day.home)), "nothing is logged" in reply) == (rings, not rings)
     assert "When should it?" not in reply
+
+
+def test_an_errand_after_a_report_is_one_tap_from_its_ring(day):
+    do(day, "capture", text="took the car in, pick it up at 5pm")
+    day.press("Tue 9 Mar 17:00", "ask-t1")
+    assert rung(day, "18:00") == ["17:00"]
 
 
 def test_a_reminder_for_two_medicines_rings_until_both_are_logged(pills):
@@ -291,3 +304,15 @@ def test_a_routines_step_says_when_the_last_dose_was_if_another_is_too_soon(pill
     pills.jump("11:00")
     said = steps.named_in(pills.home, "Meds, with water")[0]
     assert "the last was at 08:00, and by your limits, the next is allowed tomorrow at 04:00" in said
+
+
+def test_a_dose_that_a_trip_passes_over_is_named_and_is_not_called_missed(day):
+    do(day, "remind", when="every day at 9am and 8pm", text="pills", nudge=False, expires="20m")
+    day.live("09:05")
+    day.give("done r1")
+    said = do(day, "travel", zone="Pacific/Kiritimati", start="today at 19:30")
+    assert "The 20:00 of pills (r1) is left out" in said
+    (ring,) = rings.coming(day.home, day.instant("23:00"))
+    assert (ring.due, ring.at) == (day.instant("19:00"), day.instant("19:30"))
+    assert rung(day, "19:30") == ["19:30"]
+    assert [o.status for o in occurrences.between(day.home, 1, 0, day.now)] == ["done", "open"]
