@@ -49,11 +49,12 @@ def ring_due(home: Home) -> None:
 
 
 def catch_up_repeats(home: Home, instant: float) -> None:
-    """Rings what was due by then, on the clock that is about to be left. It leaves the rings in the outbox."""
+    """Rings what was due by then, on the clock that is about to be left. The outbox posts them afterwards."""
     for reminder in reminders.open_repeats(home):
         if reminder.when.repeats and reminder.next_at and reminder.next_at <= instant:
             _open_occurrence(home, reminder, instant)
             reminders.reschedule(home, reminder.id)
+            home.ledger.wake("Outbox")
 
 
 def catch_up(home: Home, reminder: Reminder) -> None:
