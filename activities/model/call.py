@@ -132,15 +132,16 @@ async def _ask(home: Home, run: Run, step: int, model: str) -> StepResult | Faul
         "gen_ai.request.model": model,
     }
 
-    def bill(answer: client.Answer) -> None:
+    def bill_cancelled(answer: client.Answer) -> None:
         if answer.usage:
             spend.record(home, run, model, prices.tokens(answer.usage), prices.cost(answer.usage, rates))
 
     with tracing.span(f"chat {model}", run.trace, **about, **{"strix.run": run.id}) as span:
-        answer = await client.ask(settings, request, on_cancel=bill)
+        answer = await client.ask(settings, request, on_cancel=bill_cancelled)
         tokens, usd = prices.tokens(answer.usage), prices.cost(answer.usage, rates)
         _measure(span, about, answer, tokens, usd)
-    await _insist(lambda: bill(answer))
+    if answer.usage:
+        await _insist(lambda: spend.record(home, run, model, tokens, usd))
     billed = {"model": model, "tokens": tokens, "usd": round(usd, 6)}
     return answer.fault or await _insist(lambda: _accept(home, run, step, answer, billed))
 

@@ -37,7 +37,8 @@ async def available(home: Home) -> dict[str, Tool]:
     offered = [
         tool for family in _families() if hasattr(family, "offered") for tool in await family.offered(home)
     ]
-    enabled = {name: tool for name, tool in built_in().items() if tool.enabled(home.settings)}
+    settings = home.settings
+    enabled = {name: tool for name, tool in built_in().items() if tool.enabled(settings)}
     return enabled | {tool.name: tool for tool in offered if tool.name not in built_in()}
 
 

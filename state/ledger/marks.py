@@ -9,7 +9,7 @@ import json
 import os
 import sqlite3
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 from core import clock
@@ -69,4 +69,4 @@ def advance(ledger: Path, mark: Mark) -> None:
 def write(ledger: Path, mark: Mark) -> None:
     """In place, so that it works on a full disk. The commit stands whatever happens here."""
     with suppress(OSError), closing_handle(os.open(path(ledger), os.O_WRONLY | os.O_CREAT, 0o600)) as file:
-        os.pwrite(file, json.dumps(asdict(mark)).encode().ljust(FILE_BYTES), 0)
+        os.pwrite(file, json.dumps(vars(mark)).encode().ljust(FILE_BYTES), 0)

@@ -144,6 +144,8 @@ def _time_of_day(words: str, number: int) -> str:
 
 
 def _paths(home: Home) -> dict[str, str]:
+    if not (home.workspace / FOLDER).exists():  # each prompt asks, and the error for that takes long to word
+        return {}
     with suppress(StrixError, OSError):
         files = (PurePosixPath(path) for path, _ in workspace.walk(home, FOLDER))
         return {
