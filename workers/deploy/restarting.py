@@ -8,6 +8,8 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass
 
+import psutil
+
 from core.errors import StrixError
 from core.launching import STRIX
 from state.health import health
@@ -16,7 +18,7 @@ from state.host import locks
 from workers import service
 from workers.supervisor import RELOAD
 
-GONE_SECONDS = 5  # the lock is free for a moment in every reload
+GONE_SECONDS = 5  # a service manager may start it again meanwhile
 START_SECONDS = 30
 
 
@@ -34,7 +36,7 @@ def restart(home: Home, patience: Patience, tell: Callable[[str], None], *, revi
             os.kill(supervisor, RELOAD)
     seen, started = time.monotonic() if supervisor else -GONE_SECONDS, False
     while _parts(home) & before or not _is_well(home):
-        if locks.holder(home.run, "run"):
+        if locks.holder(home.run, "run") or _is_alive(supervisor):
             seen = time.monotonic()
         elif time.monotonic() - seen > GONE_SECONDS:
             if started or not revive:
@@ -49,6 +51,13 @@ def restart(home: Home, patience: Patience, tell: Callable[[str], None], *, revi
         time.sleep(0.1)
         if _parts(home) != parts:
             raise StrixError(f"Strix started, but a part of it then died. {_last_words(home)}")
+
+
+def _is_alive(pid: int | None) -> bool:
+    """A reload keeps the process and lets go of the lock, which on a busy machine can stay free for long."""
+    with suppress(psutil.Error):
+        return pid is not None and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 def _parts(home: Home) -> set[int]:
