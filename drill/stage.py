@@ -62,7 +62,10 @@ def clean_environment() -> dict[str, str]:
 
 class Stage:
     def __init__(self, root: Path, settings: Mapping[str, str], command: Sequence[str] = STRIX) -> None:
-        ports = {"STRIX_PORT": str(free_port()), "STRIX_TEMPORAL_PORT": str(free_port())}
+        http = temporal = free_port()
+        while http in (temporal, temporal + TEMPORAL_HTTP_OFFSET):
+            http = free_port()
+        ports = {"STRIX_PORT": str(http), "STRIX_TEMPORAL_PORT": str(temporal)}
         usual = {"STRIX_TIME_ZONE": "UTC", "STRIX_QUIET_HOURS": "off", "STRIX_HOME": str(root)}
         self.env = clean_environment() | ports | usual | dict(settings)
         self.root, self.command = root, list(command)
