@@ -46,7 +46,7 @@ _CHANGES = r"(?i)\b(?:move|change|increase|reduce|raise|lower|cut|divide|multipl
 _CONDITION = r"(?i)\W*(?:if|when|whenever|(?:every|each|any) ?time|from now on|in (?:the )?future)\b"
 _LENGTH = r"(?i)(?:[\d.]+|an?|half an)[ -]?(?:[smh]|secs?|seconds?|mins?|minutes?|hrs?|hours?)\b(?! before)"
 _REPORT = (
-    r"(?i)(?:(?:ok|okay|so|oh|yes|well|at|this \w+|\d\S*),? )*(?:i(?:['’]ve| have)? )?(?:just |already )?"
+    r"(?i)(?:(?:ok|okay|so|oh|yes|well|at|this \w+|\d\S*+),? )*(?:i(?:['’]ve| have)? )?(?:just |already )?"
     r"(?:took|taken|drank|swallowed|injected|used my|had(?! to| better| best))\b"
     rf"|(?!get |.*\b(?:tomorrow|{WEEKDAY}))(?:\w+ ){{1,3}}(?<!be )taken (?:at|around|about|this|\d)"
 )
@@ -81,9 +81,8 @@ def read_capture(line: str, now: float, zone: ZoneInfo) -> Capture:
     if len(line) > LONGEST:
         return Capture((task,), "This is too long for me to look for a time in it.")
     read = _Line(" ".join(line.split()), now, zone).read()
-    if re.match(
-        _REPORT, line
-    ):  # its time is likely past, and a ring with these words could bring a second dose
+    if re.match(_REPORT, line):
+        # Its time is likely past, and a ring with these words could bring a second dose.
         return Capture((task, *(read.readings if read else ())), IS_REPORT)
     if read is None:
         return Capture((task,))

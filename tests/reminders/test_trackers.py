@@ -316,3 +316,8 @@ def test_a_dose_that_a_trip_passes_over_is_named_and_is_not_called_missed(day):
     assert (ring.due, ring.at) == (day.instant("19:00"), day.instant("19:30"))
     assert rung(day, "19:30") == ["19:30"]
     assert [o.status for o in occurrences.between(day.home, 1, 0, day.now)] == ["done", "open"]
+
+
+def test_a_long_row_of_numbers_is_kept_and_is_no_report(day):
+    """A pattern that could split each number in two ways would never finish this line."""
+    assert "nothing is logged" not in do(day, "capture", text="1, " * 60 + "lottery")
