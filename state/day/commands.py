@@ -182,7 +182,7 @@ def _plan_reply(home: Home, plan: replanning.Plan, accept: bool) -> Reply:
     if not plan.changes:
         return Reply(text, data=data)
     if not accept:
-        return Reply(f"{text}\n{plan_cards.UNCHANGED}", (plan_cards.offer(home, plan.key),), data=data)
+        return Reply(f"{text}\n{plan_cards.UNCHANGED}", (plan_cards.offer(home, plan),), data=data)
     replanning.accept(home, plan)
     plan_cards.mark_accepted(home, plan.key)
     return Reply(text, data=data)

@@ -71,10 +71,11 @@ def day_name(home: Home, day: date) -> str:
     return clock.day_name(clock.start_of(day, home.zone()), home.zone())
 
 
-def offer(home: Home, key: str) -> str:
+def offer(home: Home, plan: Plan) -> str:
     """Draws the card that accepts it, and returns its subject."""
-    cards.show(home, _subject(key), "The new plan", [Button("Use this plan", f"use-plan {key}", "primary")])
-    return _subject(key)
+    subject = _subject(plan.key)
+    cards.show(home, subject, "The new plan", [Button("Use this plan", f"use-plan {plan.key}", "primary")])
+    return subject
 
 
 def close(home: Home, key: str, note: str) -> None:

@@ -200,8 +200,7 @@ def _end_trip(home: Home, at: float) -> None:
 def _announce(home: Home) -> None:
     """Day starts and ends the trip, and the phone's copies follow its plan."""
     home.ledger.wake("Day")
-    for channel in channels.configured(home):
-        channel.reminders_changed()
+    channels.reminders_changed(home)
 
 
 def _set_zone(home: Home, zone: str) -> None:

@@ -211,8 +211,7 @@ def _retire_prefixes(home: Home, cells: dict[scrub.Cell, str]) -> None:
 def _finish(home: Home, keep_history: bool) -> list[str]:
     """The steps that do not need the words. Returns what they could not do."""
     open_blocks(home).all()  # takes the change to Letta
-    for channel in channels.configured(home):
-        channel.reminders_changed()
+    channels.reminders_changed(home)
     temporal_history.empty_if_stopped(home)
     trouble = [] if scrub.purge(home.ledger.db) else [_NOT_PURGED]
     return trouble + [line for lines in copies.on_forgotten(home, keep_history) for line in lines]

@@ -221,3 +221,9 @@ async def alert_owner(home: Home, text: str) -> bool:
                 "Could not alert the owner on %s: %s", channel.title, home.settings.redact(str(error))
             )
     return False
+
+
+def reminders_changed(home: Home) -> None:
+    """Tells the channels that hold rings ahead of time."""
+    for channel in configured(home):
+        channel.reminders_changed()

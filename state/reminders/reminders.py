@@ -272,5 +272,4 @@ def postpone_wake(home: Home, number: int, until: float) -> None:
 def announce(home: Home, number: int, *, wake: bool = True) -> None:
     if wake:
         home.ledger.wake("Reminder", f"r{number}")
-    for channel in channels.configured(home):
-        channel.reminders_changed()
+    channels.reminders_changed(home)

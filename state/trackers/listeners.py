@@ -20,8 +20,7 @@ firing.cautions.listen(doses.before_ring)
 def renew_cautions(home: Home, entry: record.Entry) -> None:
     """The standby copy of a ring says when the last dose was."""
     if ids.letter(entry.thing) == "k":
-        for channel in channels.configured(home):
-            channel.reminders_changed()
+        channels.reminders_changed(home)
 
 
 @setbacks.on_clock_back.listen
