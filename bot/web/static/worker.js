@@ -5,15 +5,16 @@ addEventListener("install", (event) => {
   event.waitUntil(caches.open(VERSION).then((cache) => cache.addAll(KEPT)).then(() => skipWaiting()));
 });
 
-addEventListener("activate", (event) => {
-  const dropOld = (names) => Promise.all(names.filter((name) => ![VERSION, PRESSES].includes(name)).map((name) => caches.delete(name)));
-  event.waitUntil(caches.keys().then(dropOld).then(() => clients.claim()));
+// Pushes and pages are held until activation ends, and Firefox can stall it for a minute. So it waits for nothing.
+addEventListener("activate", async () => {
+  clients.claim();
+  for (const name of await caches.keys()) if (![VERSION, PRESSES].includes(name)) caches.delete(name);
 });
 
 addEventListener("fetch", (event) => {
   const { request } = event;
   const path = new URL(request.url).pathname;
-  const standIn = () => caches.match("/offline");
+  const standIn = () => caches.match("/offline", { cacheName: VERSION });
   if (request.mode === "navigate" && !["enter", "files", "temporal"].includes(path.split("/")[1])) {
     event.respondWith(fetch(request).then((response) => (response.status > 501 ? standIn() : response), standIn));
   } else if (path.startsWith("/static/")) {
