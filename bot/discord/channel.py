@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 class Discord(Channel):
     name, title, rank = "discord", "Discord", 10
+    ids_are_ordered = True
 
     def __init__(self, home: Home) -> None:
         super().__init__(home)

@@ -7,7 +7,7 @@ import asyncio
 import logging
 import sqlite3
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 
 import discord
@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 
 SPOKEN = (discord.MessageType.default, discord.MessageType.reply)  # not pins, joins or calls
 RECENT_EDIT_SECONDS = 600
+SEND_SECONDS = 5  # the longest that the owner's message waits for a send of ours to be noted
 
 
 class Listener:
@@ -33,6 +34,7 @@ class Listener:
         self.home, self.connection = home, connection
         self.owner, self.bot = connection.owner_id, connection.user.id
         self.parents: dict[int, int | None] = {}  # the channel of each thread
+        self._waited_for: str | None = None  # a post; one that is stuck must not hold up each message
 
     async def is_chosen(self, channel: int) -> bool:
         """Whether the channel, or the one that this thread is in, is among `discord_channels`."""
@@ -72,6 +74,7 @@ class Listener:
             return
         if await asyncio.to_thread(messages.with_source, self.home, source_id):
             return
+        await self._wait_for_send(message.channel.id)
         paths, refusals = await downloads.save_all(self.home, message)
         event = Incoming(
             source_id,
@@ -111,6 +114,7 @@ class Listener:
         """The owner has added this reaction."""
         if message.author.id != self.bot and not await self.hears_all_of(message.channel.id):
             return
+        await self._wait_for_send(message.channel.id)
         quoted, untrusted = reading.quote(message, (self.owner, self.bot))
         channel = await self.connection.name_of(message.channel.id)
 
@@ -134,6 +138,17 @@ class Listener:
                 return await self.connection.get_partial_messageable(channel).fetch_message(message)
         except Refused:
             return None
+
+    async def _wait_for_send(self, channel: int) -> None:
+        """Discord shows a post before the worker notes it as sent, and an answer to it must be stored after it."""
+        post = await asyncio.to_thread(store.post_under_way, self.home, channel)
+        if post in (None, self._waited_for):
+            return
+        self._waited_for = post
+        with suppress(TimeoutError):
+            async with asyncio.timeout(SEND_SECONDS):
+                while await asyncio.to_thread(store.post_under_way, self.home, channel) == post:
+                    await asyncio.sleep(0.02)
 
     async def _with_quote(self, event: Incoming, message: discord.Message) -> Incoming:
         if message.message_snapshots:

@@ -36,6 +36,13 @@ def part_in(home: Home, message: int) -> SentPart | None:
     return home.ledger.record(SentPart, "SELECT * FROM discord_parts WHERE message = ?", message)
 
 
+def post_under_way(home: Home, channel: int) -> str | None:
+    """The post that has been tried in this channel, and is not yet noted as sent."""
+    sql = """SELECT posts.id FROM posts INDEXED BY posts_sending CROSS JOIN discord_parts ON post = posts.id
+             WHERE status = 'sending' AND discord_parts.channel = ?"""
+    return home.ledger.value(sql, channel)
+
+
 def note_attempt(home: Home, post: str, name: str, channel: int, after: int, fingerprint: str) -> None:
     """A later attempt keeps the first one's `after`, but a card may have changed its words."""
     sql = """INSERT INTO discord_parts (post, part, channel, after, fingerprint) VALUES (?, ?, ?, ?, ?)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from core.messages import LOCAL, Button, Card, Incoming
 from state.home import Home
-from state.messaging import cards, deliveries, items, messages
+from state.messaging import cards, channels, deliveries, items, messages
 from state.reminders import occurrences, reminders
 from state.reminders.occurrences import Occurrence
 from state.sessions import sessions
@@ -25,10 +25,13 @@ def of(home: Home, event: Incoming, number: int) -> Subject:
     if event.refers_to:
         post = deliveries.with_remote_id(home, event.channel, event.refers_to)
         return _of_post(home, post) if post else Subject()
-    last = messages.before(home, number, event.at if event.channel == LOCAL else event.at + CLOCK_SKEW)
+    written = event.at if event.channel == LOCAL else event.at + CLOCK_SKEW
+    last = messages.before(home, number, written, channels.ids_are_ordered(home, event.channel))
     if last is None or last.post is None or last.channel != event.channel:
         return Subject()
     subject = _of_post(home, last.post)
+    if any(_of_post(home, post) != subject for post in _perhaps_seen(home, event.channel, written)):
+        return Subject()
     return Subject() if _has_rival(home, subject.id, event.at) else subject
 
 
@@ -36,6 +39,13 @@ def waiting_rings(home: Home, at: float) -> list[Occurrence]:
     """Returns the reminders that had rung shortly before that time, and still wait for an answer."""
     rung = occurrences.rung_since(home, at - RECENT_SECONDS)
     return [ring for ring in rung if (ring.sent_at or 0) <= at + CLOCK_SKEW]
+
+
+def _perhaps_seen(home: Home, address: str, written: float) -> list[str]:
+    """A post that is not yet noted as sent may have been on their screen, as after a crash in mid-send."""
+    return [
+        post.id for post in deliveries.unsent(home) if post.channel == address and post.created <= written
+    ]
 
 
 def _has_rival(home: Home, id: str, at: float) -> bool:

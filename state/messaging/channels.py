@@ -49,6 +49,7 @@ class Channel:
     title: ClassVar[str]  # as the person knows it
     rank: ClassVar[int | None] = None  # the highest that is set up is the main one; None never is
     digest_items: ClassVar[int] = 25  # the most that one post can offer answers for
+    ids_are_ordered: ClassVar[bool] = False  # its message ids are numbers that grow with time
 
     def __init__(self, home: Home) -> None:
         self.home = home
@@ -194,6 +195,10 @@ def title_of(home: Home, address: str) -> str:
 
 def is_private(home: Home, address: str) -> bool:
     return any(c.is_private(address) for c in every(home) if c.name == name_of(address))
+
+
+def ids_are_ordered(home: Home, address: str) -> bool:
+    return any(c.ids_are_ordered for c in every(home) if c.name == name_of(address))
 
 
 def rang(home: Home, reminder: int, at: float) -> str:

@@ -92,10 +92,18 @@ def last(home: Home, channel: str, count: int, until: float = 1e18) -> list[Mess
     return home.ledger.records(Message, sql, channel, until, count)[::-1]
 
 
-def before(home: Home, number: int, written: float) -> Message | None:
-    """The last thing that either side had said, on any channel, when message `number` was written."""
-    sql = "SELECT * FROM messages WHERE id < ? AND at <= ? ORDER BY id DESC LIMIT 1"
-    return home.ledger.record(Message, sql, number, written)
+def before(home: Home, number: int, written: float, by_remote_id: bool) -> Message | None:
+    """The last thing that either side had said, on any channel, when message `number` was written.
+
+    With `by_remote_id`, its channel's ids say which of our messages came first there, which no clock can.
+    """
+    sql = """SELECT said.* FROM messages AS said, messages AS new WHERE new.id = ? AND said.id < new.id
+             AND coalesce(
+                 iif(? AND said.author = 'strix' AND said.channel = new.channel,
+                     CAST(said.remote_id AS INTEGER) < CAST(new.remote_id AS INTEGER), NULL),
+                 said.at <= ?)
+             ORDER BY said.id DESC LIMIT 1"""
+    return home.ledger.record(Message, sql, number, by_remote_id, written)
 
 
 def last_to_agent(home: Home) -> Message | None:
