@@ -9,7 +9,7 @@ from pathlib import Path
 from state.calendars import calendars
 from state.files.atomic import read_text, write_atomic
 from state.home import Home
-from state.memory.copies import Copy
+from state.memory.copies import Copy, on_find, on_out_of_reach
 from state.memory.sentences import GONE, Phrase
 
 # All but the first two are only in a copy that was kept before an upgrade, and has not been read since.
@@ -18,6 +18,7 @@ _WORDED = re.compile(
 )
 
 
+@on_find.listen
 def find(home: Home, phrase: Phrase) -> list[Copy]:
     found = {
         path: lines
@@ -28,6 +29,7 @@ def find(home: Home, phrase: Phrase) -> list[Copy]:
     return [Copy(where, partial(_erase, home, found))] if found else []
 
 
+@on_out_of_reach.listen
 def out_of_reach(home: Home, phrase: Phrase) -> list[str]:
     left = ["Your calendar itself: change the event there."] if find(home, phrase) else []
     if any(phrase.is_in_name(f"{calendar.name} {calendar.address}") for calendar in calendars.listing(home)):

@@ -11,7 +11,7 @@ import state
 
 P = ParamSpec("P")
 T = TypeVar("T")
-Module = Literal["kind", "commands", "listeners"]
+Module = Literal["kind", "commands", "listeners", "forgetting"]
 
 
 @functools.cache
@@ -48,3 +48,11 @@ class Hook(Generic[P, T]):
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> list[T]:
         load("listeners")
         return [listener(*args, **kwargs) for listener in self._listeners]
+
+
+class ForgettingHook(Hook[P, T]):
+    """A folder listens to these in its `forgetting.py`, so that no other command loads that code."""
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> list[T]:
+        load("forgetting")
+        return super().__call__(*args, **kwargs)

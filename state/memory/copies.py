@@ -13,7 +13,7 @@ from core.text import decode, decode_lines
 from state.files import tree
 from state.home import Home
 from state.host import temporal_history
-from state.kinds.discovery import Hook
+from state.kinds.discovery import ForgettingHook
 from state.memory import file_words
 from state.memory.blocks import uses_letta
 from state.memory.git import rewrite
@@ -35,7 +35,7 @@ class Copy:
     holds: Callable[[], bool] = lambda: True
 
 
-@Hook
+@ForgettingHook
 def on_find(home: Home, phrase: Phrase) -> list[Copy]:
     """A listener returns its copies that hold the phrase, and changes nothing.
 
@@ -44,13 +44,13 @@ def on_find(home: Home, phrase: Phrase) -> list[Copy]:
     return []
 
 
-@Hook
+@ForgettingHook
 def on_out_of_reach(home: Home, phrase: Phrase) -> list[str]:
     """A listener names the places of its own where the phrase will stay."""
     return []
 
 
-@Hook
+@ForgettingHook
 def on_forgotten(home: Home, keep_history: bool) -> list[str]:
     """The notes and the ledger are clean. A listener returns what remains. A crash can have it called twice."""
     return []

@@ -2,15 +2,12 @@
 
 import logging
 import re
-from functools import partial
 
 from core import clock
 from core.errors import StrixError
 from core.text import decode, is_misread, is_unicode, is_wide
 from state.files.atomic import version_of
 from state.home import Home
-from state.memory.copies import Copy
-from state.memory.sentences import Phrase
 from state.tasks import tasks
 from state.tasks.tasks import Task
 from state.workspace import workspace
@@ -22,13 +19,13 @@ LISTED = 300  # in each part
 _PARTS: dict[tasks.Status, str] = {"open": "strix tasks", "someday": "strix tasks --someday"}
 INBOX = "state/inbox.md"
 _FRAME = re.compile(r"# Tasks|## Open|## Someday|\(and [\d,]+ more: `[^`]*`\)|<!-- A copy[^>]*>|")
-_TASK = re.compile(r"- t\d+ .*")
+TASK_LINE = re.compile(r"- t\d+ .*")
 # The copy ends with a checksum of each line, by which the next one tells the lines that the person changed.
 _CHECKSUMS = re.compile(r"<!-- lines:([0-9a-f ]*)-->")
 
 
 def where(home: Home) -> str:
-    present = _read(home, PATH)
+    present = read(home, PATH)
     is_theirs = is_misread(present) or (decode(present).strip() and MARK not in decode(present))
     return BESIDE if is_theirs else PATH
 
@@ -37,7 +34,7 @@ def write(home: Home) -> None:
     """A copy that cannot be written stops nothing."""
     try:
         path = where(home)
-        present, text = _read(home, path), _text(home)
+        present, text = read(home, path), _text(home)
         if is_misread(present):
             return
         theirs = _their_lines(decode(present), text)
@@ -49,16 +46,7 @@ def write(home: Home) -> None:
         logging.getLogger(__name__).warning("Could not write the copy of the tasks: %s", error)
 
 
-def find_to_forget(home: Home, phrase: Phrase) -> list[Copy]:
-    """A task's line goes whole, since what is left of one would be taken for a line that the person added."""
-    path = where(home)
-    lines = decode(_read(home, path)).split("\n")
-    left = [line for line in lines if not (_TASK.fullmatch(line) and phrase.is_in(line))]
-    erase = partial(workspace.write_bytes, home, path, "\n".join(left).encode())
-    return [Copy("Those words in the readable copy of your tasks.", erase)] if left != lines else []
-
-
-def _read(home: Home, path: str) -> bytes:
+def read(home: Home, path: str) -> bytes:
     return workspace.read_bytes(home, path) if workspace.details(home, path) else b""
 
 
@@ -69,13 +57,13 @@ def _their_lines(present: str, text: str) -> list[str]:
         ours = set(listed[1].split())
         return [line for line in lines if _checksum(line) not in ours]
     # With no checksums, a task's line is known to be theirs only if it goes on past its end.
-    tasks_now = tuple(f"{line} " for line in _TASK.findall(text))
-    return [line for line in lines if not _TASK.fullmatch(line) or line.startswith(tasks_now)]
+    tasks_now = tuple(f"{line} " for line in TASK_LINE.findall(text))
+    return [line for line in lines if not TASK_LINE.fullmatch(line) or line.startswith(tasks_now)]
 
 
 def _add_to_inbox(home: Home, lines: list[str]) -> bool:
     """Keeps every byte that is there. An inbox that is not UTF-8 is left alone, since two encodings do not mix."""
-    inbox = _read(home, INBOX)
+    inbox = read(home, INBOX)
     if is_wide(inbox) or not is_unicode(inbox):
         return False
 

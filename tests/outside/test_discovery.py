@@ -53,4 +53,5 @@ print(*sys.modules)
 """
     loaded = subprocess.run([sys.executable, "-c", program], cwd=ROOT, capture_output=True, check=True)
     heavy = {"asyncio", "aiohttp", "pydantic", "temporalio", "state.memory.recall", "state.transfer.restore"}
+    heavy.add("state.memory.copies")  # only forgetting needs it
     assert not heavy & set(loaded.stdout.decode().split())

@@ -11,12 +11,11 @@ from core.errors import StrixError
 from state.home import Home
 from state.memory import copies
 from state.memory.sentences import Phrase
+from state.transfer import archives, automatic, backups, daily, repair
 
 
 @copies.on_find.listen
 def find_backups(home: Home, phrase: Phrase) -> list[copies.Copy]:
-    from state.transfer import archives, backups
-
     paths = [backup.path for backup in backups.listing(home, home.id)]
     if not paths:
         return []
@@ -27,8 +26,6 @@ def find_backups(home: Home, phrase: Phrase) -> list[copies.Copy]:
 
 @copies.on_forgotten.listen
 def replace_backups(home: Home, keep_history: bool) -> list[str]:
-    from state.transfer import automatic, backups, daily, repair
-
     if keep_history:
         return []
     shutil.rmtree(home.run / repair.DAMAGED_HISTORY, ignore_errors=True)  # it cannot be searched
