@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass
 
-from core import digest
+from core import clock, digest
 from core.messages import Button, Post
+from state.commands import Reply, Request
 from state.home import Home
 from state.kinds import ids
-from state.messaging import cards, items, tone
+from state.messaging import cards, items, outbox, tone
 from state.messaging.items import Item
 
 FROM_MAIL = "Your mail has something for your day. It waits in Strix."  # quotes stay off the push server
+AT_HAND_SECONDS = 900  # for so long after a press, they still know what an answer to it is about
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,13 @@ def of_post(home: Home, post: Post, most: int) -> list[Alert]:
     if rest := ordered[most:]:
         found.append(Alert(rest[0], _words(home, post, rest)))
     return found[::-1]
+
+
+def answer_press(request: Request, key: str, reply: Reply) -> None:
+    """A notification goes when it is pressed, and has no room for an answer. So one that matters is sent anew."""
+    if reply.must_read and clock.now() - request.at < AT_HAND_SECONDS:
+        manner = {"cards": reply.cards, "about": reply.about, "pushed": True}
+        outbox.send(request.home, f"answer/{key}", request.channel, "receipt", reply.text, **manner)
 
 
 def page_of(reminder: int) -> str:

@@ -1,5 +1,6 @@
 """What the ledger calls for on the push server. Every function blocks on the ledger."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass, replace
 
@@ -8,8 +9,10 @@ from bot.push.ntfy import Notification
 from core import clock
 from core.messages import Button
 from state.home import Home
-from state.messaging import attention
-from state.reminders import earlier, occurrences, reminders, rings, trip_times
+from state.memory import forget
+from state.memory.sentences import GONE
+from state.messaging import attention, items
+from state.reminders import actions, earlier, occurrences, reminders, ring_cards, rings, trip_times
 
 
 @dataclass(frozen=True)
@@ -28,17 +31,32 @@ class Copy:
 
 def _copy_of(home: Home, ring: rings.Ring, rank: int = 0) -> Copy:
     reminder = reminders.get(home, ring.reminder)
-    return Copy(ring, wording.standby(home, reminder, ring), buttons(home, reminder, ring.due, ring.id), rank)
+    offered = buttons(home, reminder, ring.due, ring.id, ring.at)
+    return Copy(ring, wording.standby(home, reminder, ring), offered, rank)
 
 
-def buttons(home: Home, reminder: reminders.Reminder, due: float, occurrence: str) -> list[Button]:
-    """There is room for three, so "Not today" gives way when Done could count one dose twice."""
-    done, snooze = Button("Done", f"done {occurrence}"), Button(presses.SNOOZE, f"snooze {occurrence}")
+def buttons(home: Home, reminder: reminders.Reminder, due: float, occurrence: str, at: float) -> list[Button]:
+    """For a ring at that time, with no snooze that would end after it has expired.
+
+    There is room for three, so "Not today" gives way when Done could count one dose twice.
+    """
+    left = _expiry(home, reminder, due) - at
+    done = [Button("Done", f"done {occurrence}")]
+    snooze = [Button(presses.SNOOZE, f"snooze {occurrence}")] if left > actions.SNOOZE_SECONDS else []
     if earlier.maybe_done_at(home, reminder, due):
-        return [done, Button("That was it", f"same {occurrence}"), snooze]
+        return [*done, Button("That was it", f"same {occurrence}"), *snooze]
+    if reminder.repeats:
+        return [*done, *snooze, Button("Not today", f"skip {occurrence}")]
     # What does not repeat has no next time, so "Not today" makes one.
-    not_today = f"skip {occurrence}" if reminder.repeats else f"snooze {occurrence} in 1 day"
-    return [done, snooze, Button("Not today", not_today)]
+    tomorrow = [Button("Not today", f"snooze {occurrence} in 1 day")] if left > clock.DAY else []
+    return [*done, *snooze, *tomorrow]
+
+
+def _expiry(home: Home, reminder: reminders.Reminder, due: float) -> float:
+    """Infinity if it has none."""
+    known = occurrences.due_at(home, reminder.id, due)
+    ends_at = known.ends_at if known else reminder.lifetime and due + reminder.lifetime
+    return (ends_at and ring_cards.expiry(home, reminder, ends_at)) or math.inf
 
 
 def wanted(home: Home) -> list[Copy]:
@@ -67,7 +85,7 @@ def _coming(home: Home, important: bool) -> list[rings.Ring]:
 
 
 def outdated(home: Home, copies: list[Copy]) -> list[str]:
-    """The sequence ids to take back: copies that are not called for, then what was answered or replaced."""
+    """The sequence ids to take back: copies that are not called for, then what was answered, replaced or forgotten."""
     called_for = {(copy.sequence, copy.ring.at) for copy in copies}
     shown = [row for row in store.uncleared(home) if row.reminder]
     # One that may have just landed has the copy's sequence id, and would be taken off the phone with it.
@@ -80,7 +98,7 @@ def outdated(home: Home, copies: list[Copy]) -> list[str]:
         and not ((row.status == "rung" or row.sequence in landing) and _awaits_answer(home, row))
     ]
     answered = [row.sequence for row in shown if not _awaits_answer(home, row)]
-    return list(dict.fromkeys([*parked, *answered, *_replaced(home)]))
+    return list(dict.fromkeys([*parked, *answered, *_replaced(home), *_forgotten(home)]))
 
 
 def _replaced(home: Home) -> list[str]:
@@ -90,6 +108,16 @@ def _replaced(home: Home) -> list[str]:
     names = [name for _, name in sorted(rung + landed, key=lambda shown: shown[0])]
     last = {wording.thread_of(name): name for name in names}
     return [name for name in names if name != last[wording.thread_of(name)]]
+
+
+def _forgotten(home: Home) -> list[str]:
+    """What is on the phone with words that have been forgotten since."""
+    since = forget.last_time(home)
+    rung = [row for row in store.parked(home) if row.status == "rung" and row.rings_at < since]
+    texts = [(row.sequence, reminders.get(home, row.reminder).text) for row in rung if row.reminder]
+    for row in (row for row in store.uncleared(home) if row.at < since):
+        texts += [(row.sequence, i.text) for i in items.of_post(home, row.post) if i.reminder == row.reminder]
+    return [sequence for sequence, text in texts if GONE in text]
 
 
 def unanswered(home: Home, row: store.Parked) -> Copy | None:

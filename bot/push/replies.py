@@ -13,6 +13,7 @@ from contextlib import suppress
 
 from tenacity import retry, retry_if_not_result, wait_exponential
 
+from bot import alerts
 from bot.push import presses, store
 from bot.push.ntfy import Message, Ntfy
 from bot.push.topic import Topic
@@ -66,7 +67,9 @@ def _run(request: commands.Request, key: str, line: str) -> str:
     try:
         if commands.find(name, rest).consents:  # whoever can read the topic can press a button
             raise BadInput("An approval cannot be given by push.")
-        return commands.run(request, line).text
+        reply = commands.run(request, line)
+        alerts.answer_press(request, key, reply)
+        return reply.text
     except BadInput as error:
         outbox.notice(request.home, key, f"What you sent from your phone changed nothing. {error}")
         return str(error)

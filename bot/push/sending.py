@@ -93,5 +93,5 @@ def _part(home: Home, alert: alerts.Alert) -> Part:
         name = f"{wording.thread(home, reminder.id, due)}_n{item.id}"
     else:
         name = wording.sequence(home, reminder.id, due, item.due)
-    buttons = copies.buttons(home, reminder, due, occurrence.name)
+    buttons = copies.buttons(home, reminder, due, occurrence.name, clock.now())
     return Part(replace(bare, sequence=name), buttons, item, reminder.id, due)

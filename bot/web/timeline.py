@@ -117,7 +117,7 @@ def _of_event(home: Home, event: Event, midnight: float, now: float) -> Stop:
 
 
 def _of_reminder(item: Open, now: float) -> Stop:
-    note = "Snoozed" if item.state == "snoozed" else ""
+    note = "Moved" if item.was_moved else "Snoozed" if item.state == "snoozed" else ""
     return Stop(max(item.at, now), "reminder", item.text, note, link("/lists/reminder", id=item.name))
 
 

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from bot import alerts
 from bot.web.views import Answer, Visit
 from state import commands
 from state.calendars import links
@@ -32,7 +33,11 @@ def _answer(visit: Visit, reply: commands.Reply, go: str) -> Answer:
 
 
 def run(visit: Visit, line: str, go: str = "") -> Answer:
-    return _answer(visit, commands.run(_request(visit), line), go)
+    request = _request(visit)
+    reply = commands.run(request, line)
+    if visit.get("notification") and visit.key:
+        alerts.answer_press(request, visit.key, reply)
+    return _answer(visit, reply, go)
 
 
 def call(visit: Visit, name: str, /, go: str = "", **arguments: Any) -> Answer:

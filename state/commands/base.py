@@ -40,6 +40,7 @@ class Reply:
     text: str
     cards: tuple[str, ...] = ()  # the subjects of cards that go with the text
     shown: bool = False  # the pressed card now says it, so a press needs no other answer
+    must_read: bool = False  # a question or a warning, so even a press on a notification gets it
     react: str = ""  # to typed words, this reaction is the whole answer
     about: str = ""  # the id of what it changed; by default the `id` that it was given
     gist: str = ""  # sums up many such replies, with {} for their number

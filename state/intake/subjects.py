@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+from core import clock
 from core.messages import LOCAL, Button, Card, Incoming
 from state.home import Home
 from state.messaging import cards, channels, deliveries, items, messages
-from state.reminders import occurrences, reminders
+from state.reminders import occurrences, reminders, upcoming
 from state.reminders.occurrences import Occurrence
 from state.sessions import sessions
 
@@ -79,6 +80,6 @@ def _ring_of(home: Home, about: str) -> str:
     if not (about.startswith("r") and about[1:].isdigit()):
         return about
     reminder = reminders.get(home, about)
-    if live := occurrences.live(home, reminder.id):
+    if live := upcoming.waiting(home, reminder, clock.now()):
         return live[-1].name
     return "" if reminder.repeats else about

@@ -9,7 +9,7 @@ from core.messages import Button
 from core.when import parse
 from state.home import Home
 from state.kinds.discovery import Hook
-from state.reminders import closing, editing, occurrences, outcomes, reminders, ring_cards
+from state.reminders import closing, editing, occurrences, outcomes, reminders, ring_cards, upcoming
 from state.reminders.earlier import EARLY_SECONDS, SHORTLY, is_early_for
 from state.reminders.occurrences import Occurrence
 from state.reminders.reminders import Reminder
@@ -75,7 +75,7 @@ def answer(
 
 def meant(home: Home, reminder: Reminder, now: float, action: str = "done") -> Occurrence | None:
     """The occurrence that an answer written at `now` is about. Later ones may have rung before it was read."""
-    live = occurrences.live(home, reminder.id)
+    live = upcoming.waiting(home, reminder, now) if action == "done" else occurrences.live(home, reminder.id)
     before = occurrences.last_before(home, reminder.id, now)
     if live and action == "done" and _is_overtaken(reminder, live[-1], now):
         return None
@@ -89,7 +89,8 @@ def meant(home: Home, reminder: Reminder, now: float, action: str = "done") -> O
     nearest = after if after and is_early_for(after.due, before and before.due, now) else before
     if nearest and nearest.status == "skipped" and abs(now - nearest.due) < EARLY_SECONDS:
         return nearest  # they have changed their mind
-    return before if before and before.status in ("passed", "unanswered", "missed") and not after else None
+    is_latest = not after or after == upcoming.moved(home, reminder, now)
+    return before if before and before.status in ("passed", "unanswered", "missed") and is_latest else None
 
 
 def _is_overtaken(reminder: Reminder, waiting: Occurrence, now: float) -> bool:
@@ -131,7 +132,8 @@ def _told_at(home: Home, occurrence: Occurrence) -> float:
 
 def _done(home: Home, reminder: Reminder, occurrence: Occurrence | None, now: float) -> str:
     if occurrence is None:
-        last = next((o for o in occurrences.latest(home, reminder.id) if o.status == "done"), None)
+        previous = upcoming.previous(home, reminder, now)
+        last = previous if previous and previous.status == "done" else None
         just_now = min(EARLY_SECONDS, (reminder.after_done_seconds or 0) / 2)
         if last and 0 <= now - (last.answered_at or 0) < just_now:
             return already_done(home, reminder, last)
@@ -140,7 +142,7 @@ def _done(home: Home, reminder: Reminder, occurrence: Occurrence | None, now: fl
             return f"Nothing is open for {reminder.label}.{marked}{editing.next_time(home, reminder.id)}"
         if last and reminder.when.repeats:
             _ask_if_just_answered(home, reminder, last, now)
-        occurrence = reminders.take_next(home, reminder)
+        occurrence = upcoming.take(home, reminder, now)
     if _is_superseded(home, reminder, occurrence, now):
         # Recorded as now, last Tuesday's dose would pass for today's.
         closing.close(
@@ -162,14 +164,15 @@ def _is_superseded(home: Home, reminder: Reminder, occurrence: Occurrence, now: 
 
 def _ask_if_just_answered(home: Home, reminder: Reminder, last: Occurrence, now: float) -> None:
     """The same answer may come twice, by a button and then in words, and must not count for tomorrow's too."""
-    due, ago = reminder.next_at or now, now - _told_at(home, last)
+    next_one = upcoming.of(home, reminder, now) or upcoming.Upcoming(now, now)
+    due, ago = next_one.due, now - _told_at(home, last)
     # Past midnight, they may still mean the day that they have not slept off.
     is_same_day = (
         clock.local(now, home.zone()).hour < clock.NIGHT_ENDS and due - now > SHORTLY and ago < clock.DAY
     )
     if ago >= min(JUST_ANSWERED_SECONDS, (due - last.due) / 4) and not is_same_day:
         return
-    coming = ring_cards.at_time(home, due)
+    coming = ring_cards.at_time(home, next_one.at)
     if last.status == "done":
         action, text = "done", f"{already_done(home, reminder, last)} Is the one due {coming} done as well?"
     else:
@@ -178,12 +181,12 @@ def _ask_if_just_answered(home: Home, reminder: Reminder, last: Occurrence, now:
 
 
 def _skip(home: Home, reminder: Reminder, occurrence: Occurrence | None, now: float) -> str:
-    if occurrence is None and reminder.next_at is None:
+    if occurrence is None and not upcoming.of(home, reminder, now):
         raise BadInput(f"{reminder.label} has no next time to skip. Use done or drop.")
-    last = None if occurrence else occurrences.last(home, reminder.id)
+    last = None if occurrence else upcoming.previous(home, reminder, now)
     if last and last.status == "skipped" and last.rings and reminder.when.repeats:
         _ask_if_just_answered(home, reminder, last, now)
-    occurrence = occurrence or reminders.take_next(home, reminder)
+    occurrence = occurrence or upcoming.take(home, reminder, now)
     _finish(home, reminder, occurrence, "skipped", now)
     reminders.note(home, reminder.id, f"Skipped the one due {dated(occurrence.due, home.zone())}.")
     due = with_weekday(occurrence.due, clock.now(), home.zone())
@@ -200,13 +203,15 @@ def _finish(
 
 
 def _next_is_meant(home: Home, reminder: Reminder, now: float) -> bool:
-    previous = next((occurrence.due for occurrence in occurrences.latest(home, reminder.id)), None)
-    return reminder.next_at is not None and is_early_for(reminder.next_at, previous, now)
+    next_one, previous = upcoming.of(home, reminder, now), upcoming.previous(home, reminder, now)
+    if next_one is None:
+        return False
+    return is_early_for(min(next_one.due, next_one.at), previous and previous.due, now)
 
 
 def this_time(home: Home, reminder: Reminder, now: float) -> Occurrence | None:
     """What "not this time" is about: the one that waits, or None for the next, when that is nearly due."""
-    live = next(reversed(occurrences.live(home, reminder.id)), None)
+    live = next(reversed(upcoming.waiting(home, reminder, now)), None)
     return None if live and live.status == "open" and _next_is_meant(home, reminder, now) else live
 
 
@@ -232,7 +237,7 @@ def _snooze(home: Home, reminder: Reminder, occurrence: Occurrence | None, when:
 
 
 def _ask_if_expired_by(home: Home, reminder: Reminder, occurrence: Occurrence, until: float) -> None:
-    ends = ring_cards.expiry(home, reminder, occurrence)
+    ends = ring_cards.expiry(home, reminder, occurrence.ends_at)
     if ends and until >= ends:
         passes, rings = (ring_cards.at_time(home, at) for at in (ends, until))
         # A question takes back an occurrence that was made for it, so this names the time and not the id.

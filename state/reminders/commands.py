@@ -32,6 +32,7 @@ from state.reminders import (
     rules,
     ties,
     timing,
+    upcoming,
     wording,
 )
 from state.reminders.occurrences import Occurrence
@@ -113,7 +114,7 @@ def done(request: Request, id: Id, *, at: At = "") -> Reply:
 def same(request: Request, id: Id) -> Reply:
     """Say that what you marked or logged shortly before a ring was that very one, so that it counts once."""
     reminder, occurrence = resolve(request.home, id)
-    occurrence = occurrence or next(reversed(occurrences.live(request.home, reminder.id)), None)
+    occurrence = occurrence or next(reversed(upcoming.waiting(request.home, reminder, request.at)), None)
     if occurrence is None:
         raise BadInput(f"No ring of {reminder.label} waits for an answer.")
     return Reply(backdating.done_already(request.home, reminder, occurrence), about=reminder.name)
@@ -306,15 +307,15 @@ def _answer(request: Request, id: str, action: actions.Action, when: str = "") -
         cards.show(home, asked.subject, asked.label)
     offered = action == "drop" and ignored.settle(home, reminder, "Dropped.")
     changed = was not in ("done", "moved") if occurrence else action == "drop" and live
-    has_more_to_say = action == "done" and occurrence and actions.remarks_on(home, occurrence)
-    return Reply(said, shown=(changed or offered) and not has_more_to_say, about=reminder.name)
+    warns = bool(action == "done" and occurrence and actions.remarks_on(home, occurrence))
+    return Reply(said, shown=(changed or offered) and not warns, about=reminder.name, must_read=warns)
 
 
 def _ask(request: Request, reminder: Reminder, question: actions.Question) -> Reply:
     subject = _question_card(reminder)
     cards.show(request.home, subject, reminder.text, [question.yes])
     how = f" If so: `{question.yes.line}`" if request.by == "command" else ""
-    return Reply(f"{question}{how}", cards=(subject,), about=reminder.name)
+    return Reply(f"{question}{how}", cards=(subject,), about=reminder.name, must_read=True)
 
 
 def _question_card(reminder: Reminder) -> str:

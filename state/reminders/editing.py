@@ -22,6 +22,7 @@ from state.reminders import (
     reminders,
     ring_cards,
     timing,
+    upcoming,
     wording,
 )
 from state.reminders.occurrences import Occurrence
@@ -136,7 +137,8 @@ def _move_once(home: Home, reminder: Reminder, at: float) -> str:
     moved = with_weekday(at, clock.now(), home.zone())
     done = last.answered_at if last and last.status == "done" else None
     stays = f" The last one stays done, {ring_cards.at_time(home, done)}." if done else ""
-    return f"Moved once, to {moved}: {reminder.label}.{stays}{next_time(home, reminder.id)}"
+    after_it = _as_next(home, reminders.get(home, reminder.id).next_at)
+    return f"Moved once, to {moved}: {reminder.label}.{stays}{after_it}"
 
 
 def _moves_next(home: Home, reminder: Reminder, at: float) -> bool:
@@ -182,7 +184,12 @@ def nearest(home: Home, reminder: Reminder, at: float) -> Occurrence:
 
 
 def next_time(home: Home, number: int) -> str:
-    at = reminders.get(home, number).next_at
+    reminder = reminders.get(home, number)
+    moved = upcoming.moved(home, reminder, clock.now())
+    return _as_next(home, min(filter(None, (reminder.next_at, moved and moved.ring_at)), default=None))
+
+
+def _as_next(home: Home, at: float | None) -> str:
     return f" Next: {with_weekday(at, clock.now(), home.zone())}." if at else ""
 
 

@@ -67,6 +67,11 @@ class Open(Numbered):
         return self.state == "open"
 
     @property
+    def was_moved(self) -> bool:
+        """One time of a repeat was changed by an edit, which is no snooze."""
+        return self.state == "snoozed" and self.repeats and not self.snoozes
+
+    @property
     def status(self) -> str:
         if not self.is_waiting:
             return self.state or "scheduled"

@@ -37,14 +37,14 @@ def refresh(home: Home, number: int) -> Card:
     return card
 
 
-def expiry(home: Home, reminder: Reminder, occurrence: Occurrence) -> float | None:
+def expiry(home: Home, reminder: Reminder, ends_at: float | None) -> float | None:
     """When it passes, if the person gave it that end. A lead, or one before an event, ends by itself."""
-    return None if reminder.deadline or ties.of(home, reminder.id) else occurrence.ends_at
+    return None if reminder.deadline or ties.of(home, reminder.id) else ends_at
 
 
 def still_possible(home: Home, occurrence: Occurrence, card: Card) -> Card:
     """Without the snoozes that would ring after it has expired."""
-    ends = occurrence.ends_at and expiry(home, reminders.get(home, occurrence.reminder), occurrence)
+    ends = occurrence.ends_at and expiry(home, reminders.get(home, occurrence.reminder), occurrence.ends_at)
     if not ends:
         return card
     waits = {"Snooze": "in 15 minutes", **LATER}

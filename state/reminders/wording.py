@@ -66,11 +66,8 @@ def facts(home: Home, item: Open) -> str:
     if item.is_waiting and item.next_at and item.next_at < clock.day_around(now, zone)[1]:
         known.append(f"again {clock.friendly(item.next_at, now, zone)}")
     state = _STATES.get(item.status, item.status)
-    was_moved = item.state == "snoozed" and item.repeats and not item.snoozes
     if item.state == "snoozed" and item.ring_at and item.ring_at != item.at:
-        state = (
-            f"one {'moved to' if was_moved else 'snoozed until'} {clock.friendly(item.ring_at, now, zone)}"
-        )
-    elif was_moved:
+        state = f"one {'moved to' if item.was_moved else 'snoozed until'} {clock.friendly(item.ring_at, now, zone)}"
+    elif item.was_moved:
         state = "moved once"
     return ", ".join(filter(None, [*known, item.phrase, "important" if item.important else "", state]))

@@ -81,7 +81,9 @@ def _closer(
     if apart >= (gap or usual * MUCH_SOONER):
         return ""
     against = f"and your gap is {span(gap)}" if gap else f"instead of {span(usual)}"
-    return f"{friendly(second, clock.now(), new)}, {span(apart)} after the one before, {against}"
+    is_waiting = second - apart != last and abs(second - apart - clock.now()) < 60
+    first = "the one that still waits, if you take that now" if is_waiting else "the one before"
+    return f"{friendly(second, clock.now(), new)}, {span(apart)} after {first}, {against}"
 
 
 def _around(

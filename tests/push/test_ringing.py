@@ -208,3 +208,25 @@ async def test_private_words_never_reach_the_server(play, phone):
     sent = [*await phone.rings(), *await phone.parked()]
     assert {message["message"] for message in sent} == {"Something is due"}
     assert "Sertraline" not in json.dumps(sent)
+
+
+async def test_no_snooze_outlasts_the_expiry_and_one_that_is_pressed_too_late_asks(play, phone):
+    strix = play(phone.env)
+    strix.remind("in 1 min", "Soon over", expires="10m")
+    strix.remind("in 1 min", "Dose", expires="2h")
+    await strix.work()
+    offered = [["Done"], ["Done", "Snooze"]]
+    assert sorted(labels(copy) for copy in await phone.parked()) == offered
+    await strix.work(after=61)
+    rings = sorted(await phone.showing(), key=labels)
+    assert [labels(ring) for ring in rings] == offered
+
+    strix.home.ledger.execute("UPDATE occurrences SET ends_at = due + 300")  # as if most of its time had gone
+    await phone.press(rings[1], "Snooze")
+    await strix.read_replies()
+    await strix.work()
+    question = (await phone.showing())[-1]
+    assert "all the same?" in question["message"] and labels(question) == ["Ring anyway"]
+    await phone.press(question, "Ring anyway")
+    await strix.read_replies()
+    assert occurrences.last(strix.home, 2).status == "snoozed"

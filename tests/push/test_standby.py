@@ -15,6 +15,8 @@ from drill.ntfy import Phone, PushServer
 from drill.stage import Stage
 from state import commands
 from state.day import zone_changes
+from state.memory import forget
+from state.memory.sentences import Phrase
 from state.messaging import deliveries, posts
 from state.reminders import firing, occurrences
 
@@ -222,6 +224,18 @@ async def test_forgetting_withdraws_the_words_and_keeps_the_ring_even_with_strix
     async with Stage(strix.root, strix.env) as stage:
         assert "push server" in (await stage.cli("forget", "Quillfeather", "--yes")).stdout
     assert [copy["message"] for copy in await phone.parked()] == ["⏰ Pills. [forgotten] (r1)"]
+
+
+async def test_forgetting_takes_a_ring_with_the_words_off_the_phone(play, phone):
+    strix = play(phone.env)
+    strix.remind("in 1 min", "Pills. Ask Quillfeather.")
+    strix.remind("in 1 min", "Bins")
+    await strix.work(after=61)
+    forget.forget(strix.home, Phrase("Quillfeather"))
+    await strix.work()
+    assert [ring["message"] for ring in await phone.showing()] == ["⏰ Bins (r2)"]
+    await strix.work(after=1900)
+    assert any("Pills. [forgotten]" in nudge["message"] for nudge in await phone.showing())
 
 
 async def test_a_log_shortly_before_takes_the_copy_back(play, phone):

@@ -73,3 +73,11 @@ async def test_the_page_that_a_notification_opens_can_count_an_earlier_dose_once
     assert 'value="same o1"' in await owner.read("/lists/reminder", id="r1")
     await owner.post("/do", command="same o1")
     assert [row["status"] for row in commands.run(commands.Request(home), "record k1").data] == ["logged"]
+
+
+async def test_a_moved_next_time_reads_as_moved_and_offers_no_done_days_ahead(owner, home):
+    do(home, "remind", when="every 72 hours", text="Patch")
+    do(home, "edit", id="r1", when="in 74 hours")
+    assert "Moved to" in await owner.read("/lists")
+    page = await owner.read("/lists/reminder", id="r1")
+    assert "Skip the next" in page and 'value="done ' not in page and "snoozed" not in page.lower()

@@ -135,3 +135,15 @@ async def test_a_backup_holds_neither_a_subscription_nor_the_key(owner, home, re
     with closing(sqlite3.connect(tmp_path / "copy.db")) as copy:
         dump = "".join(copy.iterdump())
     assert browser.name not in dump and "webpush_key" not in dump
+
+
+async def test_a_question_about_a_press_comes_as_a_push_only_if_no_page_shows_it(owner, home, relay, work):
+    browser = await turn_on(owner, relay)
+    remind(home, "Pills", expires="20m")
+    await work(61)
+    await work(600)
+    assert "all the same?" in (await owner.post("/do", command="snooze o1", key="a"))["text"]
+    await owner.post("/do", command="snooze o1", key="b", notification="yes")
+    await work(0)
+    _, question = browser.alerts()
+    assert "all the same?" in question["text"] and question["buttons"][0][0] == "Ring anyway"

@@ -12,7 +12,7 @@ from core import clock
 from core.clock import span
 from state.changes import history
 from state.home import Home
-from state.reminders import anchors, earlier, occurrences, open_reminders, reminders, wording
+from state.reminders import anchors, earlier, open_reminders, reminders, upcoming, wording
 from state.trackers import trackers
 
 RECORD = 30
@@ -37,7 +37,7 @@ def _pause(home: Home, number: int) -> str:
 def one(visit: Visit) -> web.Response:
     home = visit.home
     reminder = reminders.get(home, visit.get("id"))
-    live = next(reversed(occurrences.live(home, reminder.id)), None)
+    live = next(reversed(upcoming.waiting(home, reminder, clock.now())), None)
     return page(
         visit,
         "reminder.html",
@@ -46,6 +46,7 @@ def one(visit: Visit) -> web.Response:
         nag=reminder.nag_seconds and span(reminder.nag_seconds),
         pause=_pause(home, reminder.id),
         live=live,
+        upcoming=upcoming.of(home, reminder, clock.now()),
         maybe_done_at=live and earlier.maybe_done_at(home, reminder, live.due),
         record=entries.of(visit, reminder.name),
         trackers=trackers.of_reminder(home, reminder.id),

@@ -38,7 +38,7 @@ async function sendPresses() {
     const kept = await (await cache.match(request))?.json();
     if (!kept) continue; // another event has sent it meanwhile
     const waited = Math.max(0, Math.floor((Date.now() - kept.at) / 1000));
-    const answer = await post("/do", { command: kept.command, key: kept.key, waited });
+    const answer = await post("/do", { command: kept.command, key: kept.key, waited, notification: "yes" });
     await cache.delete(request);
     for (const apology of await registration.getNotifications({ tag: kept.key })) apology.close();
     if (answer.problem) await say(`${answer.text}\n${kept.body}`, `refused-${kept.key}`, kept.page);

@@ -1,0 +1,46 @@
+"""A reminder's next time. One that was moved before it rang has an occurrence already, but waits for no answer."""
+
+from dataclasses import dataclass
+
+from state.home import Home
+from state.reminders import occurrences, reminders
+from state.reminders.occurrences import Occurrence
+from state.reminders.reminders import Reminder
+
+
+@dataclass(frozen=True)
+class Upcoming:
+    due: float  # names it, as in `done r4@1798216662`
+    at: float  # when it rings
+
+
+def waiting(home: Home, reminder: Reminder, now: float) -> list[Occurrence]:
+    """Those that are open or snoozed, without any that is still to come. Oldest first."""
+    return [one for one in occurrences.live(home, reminder.id) if not _is_to_come(one, now)]
+
+
+def moved(home: Home, reminder: Reminder, now: float) -> Occurrence | None:
+    return next((one for one in occurrences.live(home, reminder.id) if _is_to_come(one, now)), None)
+
+
+def of(home: Home, reminder: Reminder, now: float) -> Upcoming | None:
+    if one := moved(home, reminder, now):
+        return Upcoming(one.due, one.ring_at or one.due)
+    return Upcoming(reminder.next_at, reminder.next_at) if reminder.next_at else None
+
+
+def previous(home: Home, reminder: Reminder, now: float) -> Occurrence | None:
+    """The one before the next."""
+    if one := moved(home, reminder, now):
+        return occurrences.last_before(home, reminder.id, one.due - 1)
+    return occurrences.last(home, reminder.id)
+
+
+def take(home: Home, reminder: Reminder, now: float) -> Occurrence:
+    """The next one, to be answered ahead of its time."""
+    return moved(home, reminder, now) or reminders.take_next(home, reminder)
+
+
+def _is_to_come(occurrence: Occurrence, now: float) -> bool:
+    is_moved = occurrence.status == "snoozed" and not occurrence.rings
+    return is_moved and min(occurrence.due, occurrence.ring_at or occurrence.due) > now
