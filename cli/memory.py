@@ -107,6 +107,7 @@ def forget(words: tuple[str, ...], yes: bool, dry_run: bool, keep_history: bool,
     found = forgetting.find(home, phrase, keep_history=keep_history)
     if not found:
         click.echo("No file or ledger row holds those words. `strix recall` shows how it was worded.")
+        print_text(found.not_searched)
         return
     _show_findings(found)
     if dry_run:

@@ -121,7 +121,7 @@ def _preview(words: str, found: forgetting.Findings, call: Call) -> str:
     asking = " ".join(message.text for message in conversation.of_run(call.home, call.run))
     sentences = list(dict.fromkeys(sentence for _, sentence in found.sentences))
     if not found or GONE in words:
-        raise BadInput("Nothing has those words. Use recall to see how it was worded.")
+        raise BadInput(f"Nothing has those words. Use recall to see how it was worded. {found.not_searched}")
     short = [sentence for sentence in sorted(sentences, key=asking.__contains__) if len(sentence) <= 300]
     places = ", ".join(dict.fromkeys(where for where, _ in found.sentences))
     parts = [

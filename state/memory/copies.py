@@ -122,10 +122,10 @@ def out_of_reach(home: Home, phrase: Phrase, *, keep_history: bool) -> list[str]
     if not settings.embeds_temporal:
         found.append("The disks and backups of your Temporal cluster.")
     if settings.ntfy_url:
-        found.append("Notifications that have rung: on your phone, and for some hours on the push server.")
+        found.append("Notifications that have rung: on an iPhone, and for some hours on the push server.")
     return [
         *found,
-        "Messages on Discord, and all that the model's provider was sent.",
+        "Messages on Discord, notifications that a browser shows, and all that the model's provider was sent.",
         "Backups that you made by hand, and what a synced folder's service keeps of deleted files.",
         "Other wordings, and words inside pictures, voice notes and PDFs.",
     ]

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from core.text import is_wide
+from core.text import is_misread, is_wide
 from state.files import tree
 from state.home import STARTER, Home
 from state.memory import monthly_logs, store
@@ -29,6 +29,7 @@ _OWN_FILES = re.compile(r"state/(?:logs/.*|summaries/.*|tasks\..*)")
 class InFiles:
     sentences: dict[str, list[str]] = field(default_factory=dict)  # by the path that loses them
     whole: list[str] = field(default_factory=list)  # the paths that are removed
+    unread: list[str] = field(default_factory=list)  # those whose encoding could hide the phrase
 
 
 def find(home: Home, phrase: Phrase) -> InFiles:
@@ -39,6 +40,8 @@ def find(home: Home, phrase: Phrase) -> InFiles:
         is_changed = phrase.file_without(data, removed) != data
         if is_named(path, phrase) or _is_in_binary(data, phrase):
             found.whole.append(path)
+        if not phrase.is_ascii and b"\0" not in data and is_misread(data):
+            found.unread.append(path)
         if is_changed:
             found.sentences[path] = list(dict.fromkeys(removed))
     return found

@@ -8,6 +8,7 @@ import shutil
 from dataclasses import dataclass, field
 
 from core import clock
+from core.text import one_line
 from state import kinds
 from state.changes import undo
 from state.files.atomic import version_of
@@ -58,6 +59,11 @@ class Findings:
 
     def __bool__(self) -> bool:
         return bool(self.also)
+
+    @property
+    def not_searched(self) -> str:
+        """To be said when nothing was found."""
+        return " ".join(["Drafts in a browser were not searched.", *_unread(self)])
 
 
 def find(home: Home, phrase: Phrase, *, keep_history: bool = False) -> Findings:
@@ -119,7 +125,7 @@ def _search(home: Home, phrase: Phrase, keep_history: bool) -> tuple[Phrase, Fin
 
     found.sentences = _quoted(found, phrase)
     found.still_open = _emptied_promises(home, found)
-    found.out_of_reach = _left_in_ledger(home, plain, found)
+    found.out_of_reach = _left_in_ledger(home, plain, found) + _unread(found)
     if keep_history:
         found.out_of_reach.append("Earlier versions of the notes, and backups, which you chose to keep.")
         found.elsewhere = [copy for copy in found.elsewhere if not copy.is_history]
@@ -152,7 +158,9 @@ def _also(home: Home, found: Findings, keep_history: bool) -> list[str]:
     if home.settings.embeds_temporal and any(run.workflow == "Command" for run in runs.running(home)):
         also.append("The command that is running in the background is ended.")
     if home.settings.ntfy_url:
-        also.append("Those words in reminders that wait on the push server.")
+        also.append(
+            "Those words in reminders that wait on the push server, and ntfy's notifications with them."
+        )
     return [*also, "All drafts in the web app, in each browser when it next opens the app."]
 
 
@@ -169,6 +177,11 @@ def _emptied_promises(home: Home, found: Findings) -> list[str]:
     if not names:
         return []
     return [f"Still open, without those words: {', '.join(names)}. Drop what should end."]
+
+
+def _unread(found: Findings) -> list[str]:
+    paths = one_line(", ".join(found.files.unread), 300)
+    return [f"Save these as UTF-8 and forget it again, since I cannot read them: {paths}."] if paths else []
 
 
 def _left_in_ledger(home: Home, phrase: Phrase, found: Findings) -> list[str]:

@@ -12,7 +12,7 @@ from typing import Any
 from urllib.parse import quote
 
 from core.errors import BadInput
-from core.text import decode_lines, is_wide, storable
+from core.text import decode_lines, is_misread, is_wide, storable
 from state.memory.clips import ELLIPSES, Clips
 
 GONE = "[forgotten]"
@@ -58,6 +58,7 @@ class Phrase:
         # A part that reads the same however it is escaped, to pass quickly over what cannot match.
         self.clue = max(re.findall("[a-z0-9]+", text.lower()), key=len, default="")
         self.length = len(text)
+        self.is_ascii = text.isascii()
         self._clips = Clips()
         self._names: re.Pattern[str] | None = None
         self._salt = secrets.token_bytes(16)
@@ -139,25 +140,30 @@ class Phrase:
         lowered = data.lower()
         if not is_wide(data) and (b"\0" in data or not any(clue.encode() in lowered for clue in self.clues)):
             return data
+        gone: list[str] = []
+        if is_misread(data):  # saving it as it reads would garble it, so every other byte is kept
+            text = data.decode(errors="surrogateescape")
+            data = self._text_without(text, gone).encode(errors="surrogateescape")
         text = decode_lines(data)
-        if re.search(r'(?m)^\{"', text):
-            lines = (self._line_without(line, removed) for line in text.split("\n"))
-            cleaned = "\n".join(lines)
-        else:
-            cleaned = self.note_without(text)
-            if removed is not None:
-                removed += self.sentences(text)
+        cleaned = self._text_without(text, gone)
+        if removed is not None:
+            removed += map(storable, gone)
         return data if cleaned == text else cleaned.encode()
 
-    def _line_without(self, line: str, removed: list[str] | None) -> str:
+    def _text_without(self, text: str, removed: list[str]) -> str:
+        if re.search(r'(?m)^\{"', text):
+            return "\n".join(self._line_without(line, removed) for line in text.split("\n"))
+        removed += self.sentences(text)
+        return self.note_without(text)
+
+    def _line_without(self, line: str, removed: list[str]) -> str:
         if not any(clue in line.lower() for clue in self.clues):
             return line
         if line not in self._lines:  # the history has each line of a log in many versions
             gone: list[str] = []
             self._lines[line] = self.value_without(line, gone), gone
         left, gone = self._lines[line]
-        if removed is not None:
-            removed += gone
+        removed += gone
         return left
 
     def _object_without(self, value: dict[str, Any], removed: list[str] | None) -> dict[str, Any]:

@@ -305,3 +305,13 @@ def test_a_watch_ends_if_its_address_has_the_words_and_is_named_if_its_page_has(
         watches.change(home, "w1", watches.Wish("https://zelda-quint.example/news", 7200))
     forget.forget(home, Phrase("Zelda Quint"))
     assert ([watch.name for watch in watches.listing(home)], traces(home, "zelda-quint")) == (["w2"], [])
+
+
+@pytest.mark.offline
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_a_file_in_an_old_encoding_keeps_every_other_byte(home, cli, end):
+    kept = f"- купить молоко{end}- да{end}".encode("cp1251")
+    file = put(home, "state/inbox.md", kept + f"- звонил Bob Smith{end}".encode("cp1251"))
+    cli("forget", "Bob Smith", "--yes")
+    assert file.read_bytes() == kept
+    assert "cannot read them: state/inbox.md" in cli("forget", "молоко", "--yes")
