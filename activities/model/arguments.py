@@ -11,7 +11,7 @@ PROSE = frozenset({"text", "value", "prompt", "user_stated", "my_intent"})  # ar
 
 _FENCE = re.compile(r"\A\s*```(?:json)?|```\s*\Z")
 _LEAKED_MARKUP = re.compile(r"</?(?:\w+:)?(?:parameter|invoke)\b[^>]*>|</?(?:tool_call|arg_value)>")
-CODE = re.compile(r"(```.*?```|`[^`]*`)", re.DOTALL)
+CODE = re.compile(r"(```.*?```|`[^`\n]*`)", re.DOTALL)
 _ESCAPED_LETTER = re.compile(r"(?<!\\)\\u(?!00[0-7])([0-9a-fA-F]{4})")
 _ESCAPED_LAYOUT = re.compile(r"\\n(?:\\n|[-*•] |\d+\. )")  # one "\n" may be meant, as in C:\notes
 

@@ -25,7 +25,9 @@ _STATUS_OF_TYPE = {  # an error in mid-stream arrives with status 200
 }
 _NO_CREDIT = "The model account has no credit left or is at its spending limit ({said})."
 _BAD_KEY = "The model key was refused ({said}). Fix {at.key_variable} in the home's .env."
-_TOO_LONG = "The turn grew too long for the model."
+_TOO_LONG = (
+    "The turn grew too long for the model. One on your own server needs a context of 16,000 tokens or more."
+)
 _NO_MODEL = "The endpoint knows no model {at.model}. Fix STRIX_MODEL or {at.url_variable}."
 _REFUSED = "The model refused the request (HTTP {status}: {said})."
 # Servers agree on few status codes (llama.cpp gives a 500 for a picture that it cannot take), so words come first.
@@ -45,7 +47,7 @@ _BY_WORDS: tuple[tuple[str, Kind, str], ...] = (
     ),
     (r"api key not valid|api key expired|pass a valid api key", "key", _BAD_KEY),
     (
-        r"context.(length|window|size|limit|overflow)|n_ctx|(prompt|input).{0,20}too long"
+        r"context.(length|window|size|limit|(the )?overflow)|n_ctx|(prompt|input).{0,20}too long"
         r"|exceeds the maximum number of tokens|request too large for",
         "shrink",
         _TOO_LONG,
@@ -75,6 +77,7 @@ _BY_WORDS_IN_A_400: tuple[tuple[str, Kind, str], ...] = (
 )
 # A 403 that says none of this is about the one request, and must not hold the conversation up.
 _OF_THE_ACCOUNT = re.compile(r"(?i)\bkey\b|permission|authori[sz]|forbidden|access|account|region|country")
+_OF_THE_WORDS = re.compile(r"(?i)moderation|guardrail|flagged_input")
 _BY_STATUS: dict[int, tuple[Kind, str]] = {
     401: ("key", _BAD_KEY),
     402: ("credit", _NO_CREDIT),
@@ -159,7 +162,7 @@ def of_reply(status: int, given: Any, headers: Mapping[str, str], at: Endpoint) 
     retry = {"true": True, "false": False}.get(
         headers.get("x-should-retry", ""), status in (408, 409, 429) or status >= 500
     )
-    is_key = status == 403 and _OF_THE_ACCOUNT.search(said)
+    is_key = status == 403 and _OF_THE_ACCOUNT.search(said) and not _OF_THE_WORDS.search(str(body))
     known = _by_words(said, _BY_WORDS) or _BY_STATUS.get(401 if is_key else status)
     if retry and not known:
         state = "rate limited" if status == 429 else "unavailable"

@@ -19,7 +19,8 @@ _THINKING = re.compile(
 # With no tags, thinking comes first: in a fence, under a label, or in a channel whose tokens the server dropped.
 _UNTAGGED = re.compile(
     rf"(?is)```{_THOUGHT}\n.*?```|\W*{_THOUGHT}(?: process)?\W*:.*\n\W*final (?:answer|response)\**:\**"
-    r"|analysis.*assistantfinal"
+    r"|analysis.*assistantfinal|here is my thought process:.*here is my response:"
+    rf"|<details [^<>]*type=.{_THOUGHT}.*?</details>"
 )
 _WRAPPED = re.compile(r"(?is)<(answer|response|final\w*|output)>(.*)</\1>")
 # A tag that a sentence speaks of, as in "the <think> tag" or "close it with </config>, then save".

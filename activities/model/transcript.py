@@ -53,9 +53,12 @@ def add_note(home: Home, run: str, step: int, note: str, limit: int) -> bool:
 
 
 def cut_down(home: Home, run: str, step: int, how: str) -> bool:
-    """From this step on, what came before is sent in a smaller form. False if that was tried."""
+    """From this step on, what came before is sent in a smaller form. False if that was tried, or gains nothing."""
     row = transcripts.get(home, run, step)
     if row is None or row.recovery in (how, "shrink"):
+        return False
+    given = json.loads(row.input)
+    if step == 0 and given == [_shrunk(block) for block in given]:
         return False
     transcripts.update(home, run, step, {"recovery": how})
     return True

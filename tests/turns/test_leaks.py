@@ -28,6 +28,8 @@ REQUEST = {
         "<|channel>thought\nHm.<channel|>",
         "<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>final<|message|>",
         "[THINK]Hm.[/THINK]",
+        '<details type="reasoning" done="true"><summary>Thinking</summary>Hm.</details>\n',
+        "Here is my thought process: Hm.\nHere is my response: ",
         "◁think▷Hm.◁/think▷",
         "<seed:think>Hm.</seed:think>",
         "<|begin_of_thought|>Hm.<|end_of_thought|>",
@@ -42,6 +44,10 @@ REQUEST = {
 )
 def test_thinking_before_the_answer_is_dropped(thought):
     assert spoken(f"{thought}At five.", REQUEST) == "At five."
+
+
+def test_a_stray_backtick_does_not_hide_the_end_of_thinking():
+    assert spoken("They want `x.\n</think>\nAt `five`.", REQUEST) == "At `five`."
 
 
 def test_thinking_within_or_after_the_answer_is_dropped():

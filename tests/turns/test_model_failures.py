@@ -37,7 +37,6 @@ WRITE = call("write", path="state/notes.md", content="half of something")
         cut_off(WRITE),
         cut_stream(WRITE),
         stop("schema_enforcement_failed", WRITE),
-        stop("model_context_window_exceeded", WRITE),
         drop_connection(),
         stream_error(),
         error(529),
@@ -45,8 +44,6 @@ WRITE = call("write", path="state/notes.md", content="half of something")
         error(408),
         error(429, headers={"retry-after": "0.2"}),
         error(400, headers={"x-should-retry": "true"}),
-        error(400, message="prompt is too long: 2 tokens > 1 maximum"),
-        error(413),
     ],
     ids=lambda reply: f"{reply.fault}-{reply.status}-{reply.stop_reason}",
 )
@@ -55,6 +52,23 @@ async def test_a_passing_failure_runs_nothing_and_is_tried_again_in_silence(stri
     model.script(failure, say("Here."))
     assert await strix.say("hi") == ["Here."]
     assert not notes.exists()
+
+
+@pytest.mark.parametrize(
+    "overflow",
+    [
+        stop("model_context_window_exceeded", WRITE),
+        error(400, message="prompt is too long: 2 tokens > 1 maximum"),
+        error(413),
+    ],
+    ids=["in the answer", "400", "413"],
+)
+async def test_an_overflow_runs_nothing_and_is_tried_again_smaller(strix, model, overflow):
+    (strix.home.workspace / "state/long.md").write_text("A line of words.\n" * 400)
+    model.script(call("read", path="state/long.md"), overflow, say("Here."))
+    assert await strix.say("hi") == ["Here."]
+    assert model.requests[2].size < model.requests[1].size - 4000
+    assert not (strix.home.workspace / "state/notes.md").exists()
 
 
 async def test_a_hung_connection_times_out_and_delays_no_reminder(strix, model):
@@ -127,7 +141,7 @@ async def test_a_wrong_setting_is_named_and_the_message_answered_once_it_is_fixe
         ([stop("refusal", WRITE)], "declined"),
         ([error(400, message="something odd")], "something odd"),
         ([cut_off(WRITE)] * 3, "cut off"),
-        ([error(413)] * 2, "too long"),
+        ([error(413)], "too long"),
     ],
 )
 async def test_a_lasting_failure_is_told_and_can_be_retried(strix, model, failures, cause):

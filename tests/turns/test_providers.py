@@ -114,10 +114,12 @@ async def test_each_failure_is_sorted_by_what_helps(ask):
             error(403, message='This model requires moderation. Your input was flagged for "violence"'),
             "fatal",
         ),
+        (error(403, message="Forbidden: request blocked by moderation"), "fatal"),
         (error(403, message="Request blocked by a guardrail"), "fatal"),
         (error(500, message="context deadline exceeded"), "outage"),
         (error(400, message=LM_STUDIO), "shrink"),
         (replace(error(500, message=LM_STUDIO), fault="stream_error"), "shrink"),
+        (error(500, message=LM_STUDIO.replace("context", "context the")), "shrink"),
         (error(402), "credit"),
         (error(429, error_code="insufficient_quota"), "credit"),
         (error(429, message="Quota exceeded for metric: free_tier_requests, limit: 0"), "credit"),
@@ -226,3 +228,44 @@ import anthropic
 assert anthropic.types.Model and all(hasattr(anthropic, name) for name in ("BaseModel", "RateLimitError"))
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+HEAD = {"id": "c", "created": 0, "model": "m"}
+PIECE = HEAD | {
+    "object": "chat.completion.chunk",
+    "choices": [{"index": 0, "delta": {"content": "At five."}}],
+}
+LAST = HEAD | {
+    "object": "chat.completion.chunk",
+    "choices": [{"index": 0, "delta": {}, "finish_reason": "stop"}],
+}
+SAID = {"index": 0, "message": {"role": "assistant", "content": "At five."}, "finish_reason": "stop"}
+
+
+@pytest.mark.parametrize(
+    ("body", "is_whole"),
+    [
+        (f"data: {json.dumps(PIECE)}\n\ndata: [DONE]\n", True),
+        (f"data: {json.dumps(PIECE)}\n\ndata: [DONE]", True),
+        (f"data: {json.dumps(PIECE)}\n\ndata: {json.dumps(LAST)}\n", True),
+        (json.dumps(HEAD | {"object": "chat.completion", "choices": [SAID]}), True),
+        (f"data: {json.dumps(PIECE)}\n\ndata: {json.dumps(LAST)[:-9]}", False),
+        (f"data: {json.dumps(PIECE)}\n", False),
+    ],
+    ids=range(6),
+)
+@pytest.mark.parametrize("model", ["local"], indirect=True)
+async def test_a_whole_reply_arrives_however_its_stream_ends(ask, model, monkeypatch, body, is_whole):
+    monkeypatch.setattr(model, "_events", lambda *_: [body.encode()])
+    answer = await ask(text("unused"))
+    if is_whole:
+        assert (answer.fault, answer.content[-1]["text"]) == (None, "At five.")
+    else:
+        assert answer.fault.kind == "outage"
+
+
+@pytest.mark.parametrize("model", ["local"], indirect=True)
+async def test_what_cannot_be_made_smaller_is_not_sent_again(strix, model):
+    model.respond = lambda _: error(400, message=LM_STUDIO)
+    assert "16,000 tokens" in (await strix.say("hello"))[0]
+    assert len(model.requests) == 1

@@ -89,11 +89,13 @@ class _Mended(httpx2.AsyncByteStream):
 
     def __init__(self, client: Client, original: httpx2.Response) -> None:
         self.client, self.original = client, original
-        original.headers["content-type"] = "text/event-stream"  # not every server says so
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         calls: list[Json] = []
-        async for event in httpx2.EventSource(self.original, max_event_size=None):
+        headers = {"content-type": "text/event-stream"}  # not every server says so
+        body = _as_events(self.original.aiter_bytes())
+        events = httpx2.Response(200, headers=headers, content=body, request=self.original.request)
+        async for event in httpx2.EventSource(events, max_event_size=None):
             # The SDK hides this, the only sign that some replies are whole.
             if event.data.startswith("[DONE]"):
                 self.client.finish = self.client.finish or "stop"
@@ -107,6 +109,23 @@ class _Mended(httpx2.AsyncByteStream):
 
     async def aclose(self) -> None:
         await self.original.aclose()
+
+
+async def _as_events(body: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
+    """Some servers leave out the blank line after the last event, and some answer whole although asked to stream."""
+    last = await anext(body, b"")
+    if last.startswith(b"{"):
+        reply = json.loads(last + b"".join([piece async for piece in body]))
+        for choice in reply.get("choices") or ():
+            choice["delta"] = choice.pop("message", None)
+        reply["object"] = "error" if reply.get("object") == "error" else "chat.completion.chunk"
+        yield f"data: {json.dumps(reply)}\n\ndata: [DONE]\n\n".encode()
+        return
+    yield last
+    async for last in body:
+        yield last
+    if last.endswith((b"\n", b"[DONE]")):  # any other line was cut off
+        yield b"\n\n"
 
 
 def _note(client: Client, chunk: Json, calls: list[Json]) -> None:
