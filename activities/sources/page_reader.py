@@ -31,6 +31,7 @@ BLOCKS = {
     "br",
     "button",
     "option",
+    "summary",
     "section",
     "article",
     "main",
@@ -38,6 +39,7 @@ BLOCKS = {
     "footer",
 }
 CONTROLS = "//button | //input | //select | //textarea | //option | //a | //*[@role='button']"
+DISABLED_CLASS = re.compile(r"(?<!not-)(?<![^\s_-])disabled(?!\S)")  # also is-disabled and btn--disabled
 # Style sheets in other files are not fetched. These classes hide in all the usual ones.
 HIDING_CLASSES = {
     "hidden",
@@ -145,7 +147,8 @@ def spell_out(tree: Any) -> None:
         element.text = f" {element.get('alt') or element.get('value', '')} "
     for element in tree.xpath(CONTROLS):
         is_off = element.get("disabled") is not None or element.xpath("ancestor::fieldset[@disabled]")
-        if is_off or element.get("aria-disabled") == "true" or "disabled" in element.get("class", "").split():
+        looks_off = DISABLED_CLASS.search(element.get("class", ""))
+        if is_off or looks_off or element.get("aria-disabled") == "true":
             add_words(element, " (disabled) ")
     for element in tree.xpath("//del | //s | //strike | //*[contains(@style, 'line-through')]"):
         add_words(element, " (struck out) ")

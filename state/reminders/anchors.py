@@ -16,7 +16,7 @@ from state.sources import store
 _OFFSET = r"(?:(?P<length>.+?) )??(?:(?P<side>before|after|at) )?"
 _EVENT = rf"{_OFFSET}(?:event )?(?P<event>e[0-9]+)"
 _RULE = rf"{_OFFSET}(?:every|each|all|(?P<once>(?:the |my )?next)) (?:calendar )?events?(?P<which> .+)?"
-_NEXT_TIME = r"(?:the )?next time i (?:see|meet) "
+_NEXT_TIME = r"(?:(?:the )?next time i|when i next)(?: see| meet|(?:['’]| a)m with) "
 _WITH_PLACE = r" (?:and )?(?:with|that has|that have) an? (?:place|location|address)"
 _CUE = r"cue ?: ?(?P<name>.*?)(?:,? (?:or|by|else) (?:by )?(?P<fallback>.+))?"
 

@@ -56,6 +56,8 @@ def _has_become(old: Item, item: Item, shared: set[tuple[int, str]]) -> bool:
     if old == Item(old.key):
         return old.key == item.key
     if old.title != item.title:  # reworded, or another item under an old name
+        if "text" in changed and "date" not in same:
+            return False
         return "key" in same and bool(same & {"link", "date"}) and not changed & {"link", "date"}
     if {"key", "link"} <= same or (changed <= {"key"} and item.link):
         return True

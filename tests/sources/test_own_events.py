@@ -152,7 +152,8 @@ async def test_outside_words_cannot_add_or_drop_one(life):
     assert [e.title for e in life.events()] == ["Dentist"]
 
 
-async def test_next_time_i_see_sam_is_the_next_one_once(life):
+@pytest.mark.parametrize("phrase", ["next time I see Sam", "when I next see Sam", "next time I'm with Sam"])
+async def test_next_time_i_see_sam_is_the_next_one_once(life, phrase):
     lunch, coffee, party = (
         timed(title, f"{title} with Sam", life.at(at))
         for title, at in (("Lunch", "19 12:00"), ("Coffee", "10 12:00"), ("Party", "20 20:00"))
@@ -162,7 +163,7 @@ async def test_next_time_i_see_sam_is_the_next_one_once(life):
         return [item.at for item in open_reminders.find(life.home)]
 
     await life.calendar()
-    life.give("remind", when="next time I see Sam", text="the book")
+    life.give("remind", when=phrase, text="the book")
     for parts, at in [([lunch, party], "19"), ([coffee, lunch, party], "10"), ([lunch, party], "19")]:
         await life.calendar(*parts)
         assert rings() == [life.at(f"{at} 12:00")]

@@ -7,6 +7,7 @@ import pytest
 from activities.sources import page_reader, polling
 from activities.sources.kinds import watch as looking
 from state.commands import Request
+from state.watches import feed_items
 from state.watches.pages import Page
 from tests.support.hands import configure
 
@@ -55,6 +56,7 @@ def test_what_only_seems_hidden_is_shown(mark):
         ('<input type="submit" value="Buy" {}>', 'disabled="disabled"'),
         ('<a href="/" {}>Buy</a>', 'aria-disabled="true"'),
         ('<a class="btn {}">Buy</a>', "disabled"),
+        ('<a class="btn disabled:dim {}">Buy</a>', "btn--disabled"),
         ("<fieldset {}><button>Buy</button></fieldset>", "disabled"),
         ("<select><option {}>Buy</option></select>", "disabled"),
     ],
@@ -113,3 +115,13 @@ def test_a_feeds_item_is_not_known_by_one_field(before, after, told):
 def test_a_feed_that_was_watched_before_the_upgrade_tells_only_what_is_new():
     page = Page([], [], [hashlib.sha256(b"g").hexdigest()[:12]])
     assert page.after_look(**look("h b Two", "g a One"), calm=True).seen == ["Two https://b.example/b"]
+
+
+@pytest.mark.parametrize(("text", "is_new"), [("Bridge works", True), ("River high", False)])
+def test_an_undated_item_under_an_old_guid_and_link_is_new_if_all_its_words_are(text, is_new):
+    def marks(title, summary):
+        entry = {"id": "alert", "link": "https://b.example/alerts", "title": title, "summary": summary}
+        return [page_reader.marks_of(entry)]
+
+    new, _ = feed_items.sort_out(marks("Road closed", text), marks("Flood warning", "River high"))
+    assert bool(new) == is_new

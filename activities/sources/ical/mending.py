@@ -19,7 +19,7 @@ DAY = timedelta(days=1)
 TIMES = re.compile(r"(?i)(DTSTART|DTEND|EXDATE|RDATE|RECURRENCE-ID)(;.*)?:([\dTZ,-]+?)([+-]\d\d:?\d\d)?")
 ZONE_NAME = re.compile(r'(?i);TZID=("[^"]*"|[^;]*)')
 OFFSET = re.compile(
-    r"(?i)(?:^|\b(?:UTC|GMT) ?)([-+−–]) ?(\d\d?)[:.]?(\d\d)?\b|^\(?(?:Z$|(?:UTC|GMT)(?:\)|$))"
+    r"(?i)(?:^|\b(?:UTC|GMT) ?)([-+−–]) ?(\d\d?)(\.5\b|\.75|[:.]?\d\d)?\b|^\(?(?:Z$|(?:UTC|GMT)(?:\)|$))"
 )
 
 
@@ -46,7 +46,8 @@ def stated_zone(label: str) -> str | None:
     """Windows states the winter's offset, so a named place that has this offset brings its summer time."""
     if label.startswith("Etc/") or not (found := OFFSET.search(label)):
         return None
-    minutes = (int(found[2] or 0) * 60 + int(found[3] or 0)) * (1 if found[1] == "+" else -1)
+    past_the_hour = {".5": 30, ".75": 45}.get(found[3]) or int((found[3] or "0").lstrip(":."))
+    minutes = (int(found[2] or 0) * 60 + past_the_hour) * (1 if found[1] == "+" else -1)
     if abs(minutes) > 14 * 60:
         return None
     for place in map(str.strip, re.split(r"[,/;()]", label[found.end() :])):

@@ -44,7 +44,8 @@ _OFF = (
     r"|anulowan[eo]|odwołan[eo]|zrušeno|iptal edildi|отменено|キャンセル(?:済み)?|已取消|취소됨"
 )
 CALLED_OFF = re.compile(
-    rf"(?i)^\W*(?:{_OFF})\s*(?:[:：\])】*!]|[-–—]\s|$)|(?:[(\[]|\s[-–—]\s)(?:{_OFF})[)\]]?$"
+    rf"(?i)^(?:(?:fwd?|wg|tr): ?)*\W*(?:(?:{_OFF})\s*(?:[:：\])】*!]|[-–—]\s|$)|(?-i:CANCELL?ED [A-Z][a-z]))"
+    rf"|(?:[(\[]|\s[-–—]\s)(?:{_OFF})[)\]]?$"
 )
 Span = tuple[float, float]
 Entry = tuple[str, str, float, float, bool, str, bool]  # instance, title, start, end, all day, place, busy
