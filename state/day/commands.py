@@ -10,6 +10,7 @@ from core.errors import BadInput
 from core.messages import LOCAL, Button, Incoming
 from core.text import clip, one_line
 from core.when import parse_until
+from state.changes import record
 from state.commands import Arg, Reply, Request, command
 from state.day import (
     briefings,
@@ -31,7 +32,7 @@ from state.memory import prompt_budget
 from state.messaging import cards, messages, paging, presence
 from state.sessions import routines, sessions, walkthrough
 from state.sessions.commands import as_it_stands, started
-from state.tasks import task_cards, task_changes, task_fields, tasks
+from state.tasks import repeats, task_cards, task_changes, task_fields, tasks
 from state.tasks.commands import PUT_OFF_SECONDS, Id, what_follows
 
 _LIMIT = r"(?P<minutes>[0-9]{1,3}) ?(?:m|mins?|minutes)|(?P<energy>no|low|high) energy"
@@ -103,6 +104,9 @@ def skip(request: Request, id: Id) -> Reply:
     home, task = request.home, tasks.still_open(request.home, id)
     if not task.every:
         return later(request, id)
+    last = record.last_added(home, task.name, "skipped")
+    if last and last.at >= (task.done_at or 0) and repeats.is_just_answered(task, last.at, home.zone()):
+        return Reply("\n".join([f"Already skipped: {task.label}", *what_follows(home, task)]))
     skipped = task_changes.skip_round(home, task)
     return Reply("\n".join([f"Skipped this time: {task.label}", *what_follows(home, skipped)]))
 
@@ -180,7 +184,7 @@ def use_plan(request: Request, key: Annotated[str, Arg("Names a plan that replan
 def _plan_reply(home: Home, plan: replanning.Plan, accept: bool) -> Reply:
     text, data = plan_cards.words(home, plan), _plan_rows(home, plan)
     if not plan.changes:
-        return Reply(text, data=data)
+        return Reply(f"{text}\nNothing was changed." if accept else text, data=data)
     if not accept:
         return Reply(f"{text}\n{plan_cards.UNCHANGED}", (plan_cards.offer(home, plan),), data=data)
     replanning.accept(home, plan)

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from core import clock
+from core.when import When
 from state.day import busy, fitting
 from state.day.busy import Busy
 from state.day.fitting import Piece, Span
 from state.home import Home
 from state.sessions import sessions
-from state.tasks import chains, pace, task_changes, tasks
+from state.tasks import chains, pace, repeats, task_changes, tasks
 from state.tasks.tasks import Task
 
 FEW = 3  # taken from the list for a day that has no tasks of its own
@@ -72,7 +73,7 @@ def draft(home: Home, window: Span) -> Plan:
     midnight, end = clock.day_around(window[1] - 1, home.zone())
     day = clock.day_of(midnight, home.zone())
     pool, earlier = _with_what_comes_first(home, _of_the_day(home, midnight, end), day)
-    fixed = busy.between(home, window[0] - fitting.SLACK, end)
+    fixed = sorted([*busy.between(home, window[0] - fitting.SLACK, end), *_later_rounds(home, day, pool)])
     spans = [(b.start, b.end) for b in fixed]
     spans += [(t.slot or 0, t.slot_end or 0) for t in tasks.slotted(home, window[0], end) if t.id not in pool]
     placed, session_spans = _under_way(home, pool, spans, window)
@@ -102,6 +103,16 @@ def _of_the_day(home: Home, midnight: float, end: float) -> list[Task]:
         found += [task for task in best if not task.planned and _presses(home, task, end)]
         found = found or best[:FEW]
     return [task for task in found if not task.waiting and midnight <= (task.at(zone) or midnight) < end]
+
+
+def _later_rounds(home: Home, day: date, pool: dict[int, Task]) -> list[Busy]:
+    """Tomorrow's school run has no slot while today's is open, and its time must be left free all the same."""
+    others = (task for task in tasks.with_rules(home, day.isoformat()) if task.id not in pool)
+    starts = [(at, task) for task in others if (at := repeats.slot_on(task, day, home.zone()))]
+    return [
+        Busy(at, at + pace.minutes(home, task.minutes or pace.USUAL_MINUTES) * 60, task.text)
+        for at, task in starts
+    ]
 
 
 def _presses(home: Home, task: Task, end: float) -> bool:
@@ -208,9 +219,12 @@ def _is_out_of_reach(home: Home, blocker: Task, day: date) -> bool:
 
 
 def _days_it_can_wait(home: Home, task: Task, day: date) -> int:
-    """What must come before a later slot is moved to the day before that at the latest."""
+    """A repeat goes no further than its next day, and what comes before a slot stays ahead of that slot's day."""
     zone, later = home.zone(), tasks.later_than(home, task)
     dues = [link.due for link in (task, *later) if link.due and link.due > clock.now()]
     days = [(clock.day_of(due, zone) - day).days for due in dues]
     slots = [(clock.day_of(link.slot, zone) - day).days for link in later if link.slot]
+    when = When.load(task.rule) if task.rule else None
+    if again := when and when.next_after(clock.start_of(day + timedelta(days=1), zone) - 1, zone):
+        days.append((clock.day_of(again, zone) - day).days)
     return min([FURTHEST_DAYS, *days, *(n - 1 for n in slots if n > 0)])

@@ -25,6 +25,7 @@ NAMED_FAULTS = 5
 PREVIOUS = "previous"  # as `after`, it means the entry before this one
 MOST_PROJECTS = 20
 PUT_OFF_SECONDS = 3 * 3600
+ONE_ROUND = "That is for this time only. For every time, clear the deadline and set it anew."
 Id = Annotated[str, Arg("A task, such as t7")]
 
 
@@ -137,8 +138,8 @@ def edit(
     elif when and (task.due or (task_fields.names_time(home, when, request.at) and not task.at(home.zone()))):
         fields["due"] = when
     elif when:
-        fields["on"] = when
-    columns = task_fields.read(home, {"text": text, **fields}, request.at)
+        fields["at" if task_fields.is_only_time(home, when, request.at) else "on"] = when
+    columns = task_fields.read(home, {"text": text, **fields}, request.at, task)
     if not columns:
         raise BadInput("Say what to change, such as its text or its time.")
     redated = bool(columns.get("due") or columns.get("planned"))
@@ -147,6 +148,7 @@ def edit(
     smaller = changed.first_step != task.first_step
     lines = [
         f"Changed: {task_cards.line(home, changed)}",
+        *([ONE_ROUND] if changed.extension > task.extension else []),
         *(task_cards.first_step(changed) if smaller else []),
     ]
     shown = (task_cards.show(home, changed),) if smaller and not changed.is_closed else ()
@@ -160,6 +162,7 @@ def move_deadline(request: Request, id: Id, when: Annotated[str, Arg("The new de
     edit(request, id, due=when)
     moved = stored.get(home, task.id)
     said = f"Now due {moved.deadline(home.zone())}." if moved.due else "It has no deadline now."
+    said += f" {ONE_ROUND}" if moved.extension > task.extension else ""
     task_cards.refresh(home, moved, said)
     return Reply(f"{moved.label}: {said}", shown=True)
 
@@ -196,7 +199,12 @@ def what_follows(home: Home, task: Task) -> list[str]:
 def answered(request: Request, id: Id) -> Reply:
     """The wait is over, and the task can be done."""
     home, task = request.home, stored.still_open(request.home, id)
-    undated = {} if task.every else {"planned": None}  # its day was the day to chase
+    if not task.waiting:
+        return Reply(f"You are waiting for nobody on {task.label}.")
+    chase_day = clock.day_of(task.chase_at or clock.now(), home.zone()).isoformat()
+    is_ahead = task.planned and task.planned > clock.day_of(clock.now(), home.zone()).isoformat()
+    # A day that has passed, or that was only the day to chase, goes with the wait.
+    undated = {} if task.every or (is_ahead and task.planned != chase_day) else {"planned": None}
     task_changes.change(home, task, "The wait is over.", waiting="", hidden_until=None, **undated)
     return Reply(f"The wait is over, and it is back on your list: {task.label}", shown=True)
 

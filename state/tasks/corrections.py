@@ -8,7 +8,7 @@ from state.kinds import ids
 from state.tasks import repeats, task_changes, tasks
 from state.tasks.tasks import Task
 
-_DATES = ("round_at", "planned", "slot", "slot_end", "pinned", "due", "hidden_until")
+_DATES = ("round_at", "planned", "slot", "slot_end", "pinned", "due", "extension", "hidden_until")
 
 
 def follow_entry(home: Home, old: Entry, new: Entry) -> str:

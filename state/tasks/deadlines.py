@@ -57,7 +57,8 @@ def _next_mention(home: Home, task: Task) -> float:
 
 
 def next_time(home: Home) -> float | None:
-    return attention.first_free(home, tasks.next_raise(home))
+    """In a lapse nobody is chased until they are back."""
+    return attention.first_free(home, tasks.next_raise(home, chasing=not presence.is_lapsed(home)))
 
 
 def raise_due(home: Home) -> None:
@@ -92,7 +93,8 @@ def pass_over(home: Home, until: float | None, noted: float) -> list[InDoubt]:
 def _take_due(home: Home, now: float) -> list[Task]:
     """Those to bring up by then, which from here on count as brought up."""
     raised = [task for task in tasks.to_raise(home, now) if _mark_raised(home, task, now)]
-    raised += [tasks.update(home, task, chased=True) for task in tasks.to_chase(home, now)]
+    if not presence.is_lapsed(home):
+        raised += [tasks.update(home, task, chased=True) for task in tasks.to_chase(home, now)]
     return [tasks.get(home, number) for number in dict.fromkeys(task.id for task in raised)]
 
 

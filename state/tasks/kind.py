@@ -76,7 +76,7 @@ kinds.register(
         status="status",
         recalled=True,
         restore=late("state.tasks.task_changes:restore"),
-        refit=late("state.tasks.task_changes:refit"),
+        refit=late("state.tasks.redating:refit"),
         after_undo=late("state.tasks.task_changes:announce"),
         follow_zone=late("state.tasks.redating:follow_zone"),
         today=_today,

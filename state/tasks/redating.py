@@ -1,5 +1,6 @@
 """Keeps the dates of tasks true when the person's zone changes, or a clock that was ahead comes back."""
 
+from collections.abc import Collection
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -7,6 +8,7 @@ from core import clock
 from core.when import When
 from state.changes import undo
 from state.home import Home
+from state.kinds import Then
 from state.tasks import repeats, task_changes, tasks
 from state.tasks.tasks import END_OF_DAY, Task
 
@@ -14,18 +16,32 @@ from state.tasks.tasks import END_OF_DAY, Task
 def follow_zone(home: Home, old: ZoneInfo) -> None:
     """What is due on Friday stays due on Friday, and a repeat keeps its hour. Other times keep their instant."""
     sql = """SELECT * FROM tasks WHERE status IN ('open', 'someday')
-             AND coalesce(due, slot, raise_at, chase_at) IS NOT NULL"""
-    zone, dated = home.zone(), home.ledger.records(Task, sql)
+             AND coalesce(due, slot, raise_at, chase_at, round_at) IS NOT NULL"""
+    dated = home.ledger.records(Task, sql)
     for task in dated:
-        moved = {
-            name: clock.local(at, old).replace(tzinfo=zone).timestamp()
-            for name in _on_the_wall_clock(task, old)
-            if (at := getattr(task, name))
-        }
-        if moved:
-            tasks.update(home, task, **moved)
+        _move(home, task, old, _on_the_wall_clock(task, old))
     if dated:
         task_changes.announce(home)
+
+
+def refit(home: Home, number: int, then: Then) -> str:
+    """Dates that an undo has brought back from another zone follow, as all others did."""
+    if then.zone != home.zone() and (task := tasks.lookup(home, number)):
+        _move(home, task, then.zone, then.fields.intersection(_on_the_wall_clock(task, then.zone)))
+    return task_changes.free_followers(home, number)
+
+
+def _move(home: Home, task: Task, old: ZoneInfo, names: Collection[str]) -> None:
+    zone = home.zone()
+    moved: dict[str, Any] = {
+        name: clock.local(at, old).replace(tzinfo=zone).timestamp()
+        for name in names
+        if (at := getattr(task, name))
+    }
+    if task.slot and "slot" not in moved and task.planned == clock.day_of(task.slot, old).isoformat():
+        moved["planned"] = clock.day_of(task.slot, zone).isoformat()
+    if moved:
+        tasks.update(home, task, **moved)
 
 
 def _on_the_wall_clock(task: Task, zone: ZoneInfo) -> list[str]:
@@ -38,6 +54,8 @@ def _on_the_wall_clock(task: Task, zone: ZoneInfo) -> list[str]:
     names = [name for name in ("raise_at", "chase_at") if shows(name) == f"{clock.MORNING:%H:%M}"]
     if shows("due") == END_OF_DAY:
         names += ["due", "pressing_at"]
+    if shows("round_at") == "00:00":
+        names.append("round_at")
     when = When.load(task.rule) if task.rule else None
     if when and task.slot and not when.zone and when.next_after(task.slot - 1, zone) == task.slot:
         names += ["slot", "slot_end"]

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime, timedelta
+from itertools import islice, pairwise
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -19,6 +20,7 @@ from state.tasks.tasks import END_OF_DAY, Task
 
 NO_REPEAT: dict[str, Any] = {"every": "", "rule": None, "after_done": None, "round_at": None}
 SHORTEST_DAILY_GAP = 20 * 3600  # rounds that are closer than this are counted in hours, not in days
+AGAIN_SECONDS = 2 * 3600  # so soon after an answer, the same one is a repetition, even past midnight
 
 
 def read(home: Home, phrase: str, now: float, time_of_day: str = "") -> dict[str, Any]:
@@ -62,23 +64,43 @@ def next_round(task: Task, done_at: float, zone: ZoneInfo) -> dict[str, Any] | N
     first_step, _, later_steps = steps.partition("\n")
     fresh = {"status": "open", "slot": None, "hidden_until": None, "waiting": "", "spent": 0, "session": None}
     fresh |= {"first_step": first_step, "steps": later_steps, "steps_done": "", "rounds": task.rounds + 1}
-    return fresh | dates | {"due": _next_deadline(task, dates["planned"], zone)}
+    return fresh | dates | _next_deadline(task, dates["planned"], zone)
 
 
 def counted_from(task: Task, done_at: float, zone: ZoneInfo) -> dict[str, Any]:
     """The dates of the round that follows `done_at`, for a task that was moved on from a wrong date."""
     dates = _next_dates(replace(task, round_at=None, created=done_at), done_at, zone)
-    return {"slot": None, **dates, "due": _next_deadline(task, dates["planned"], zone)} if dates else {}
+    return {"slot": None, **dates, **_next_deadline(task, dates["planned"], zone)} if dates else {}
 
 
 def is_just_done(task: Task, zone: ZoneInfo) -> bool:
-    """A second Done on the same day is a double tap, and must not use up the next round."""
+    return is_just_answered(task, task.done_at, zone)
+
+
+def is_just_answered(task: Task, at: float | None, zone: ZoneInfo) -> bool:
+    """The same answer again on the same day is a double tap, and must not use up the next round."""
     now = clock.now()
-    return bool(
-        task.done_at
-        and (task.round_at or 0) > now
-        and clock.day_of(task.done_at, zone) == clock.day_of(now, zone)
-    )
+    if not at or (task.round_at or 0) <= now:
+        return False
+    return clock.day_of(at, zone) == clock.day_of(now, zone) or 0 <= now - at < AGAIN_SECONDS
+
+
+def slot_on(task: Task, day: date, zone: ZoneInfo) -> float | None:
+    """The time that its rule names for that day, if it names one."""
+    when = When.load(task.rule) if task.rule else None
+    at = when and when.next_after(clock.start_of(day, zone) - 1, zone)
+    if not (when and at) or clock.day_of(at, zone) != day:
+        return None
+    return _round_of(when, at, zone).get("slot")
+
+
+def hour_beside_words(task: Task, zone: ZoneInfo) -> str:
+    """The rule's time of day, if that was given as the slot and so is not in the rule's own words."""
+    when = When.load(task.rule) if task.rule else None
+    if when is None or when.phrase.endswith(task.every):
+        return ""
+    at = when.next_after(when.first, zone) or when.first
+    return f"{clock.local(at, zone):%H:%M}" if "slot" in _round_of(when, at, zone) else ""
 
 
 def _next_dates(task: Task, done_at: float, zone: ZoneInfo) -> dict[str, Any] | None:
@@ -104,9 +126,9 @@ def _round_of(when: When, at: float, zone: ZoneInfo) -> dict[str, Any]:
 
 
 def _counts_days(when: When, zone: ZoneInfo) -> bool:
-    second = when.next_after(when.first, zone)
-    third = second and when.next_after(second, zone)
-    return not (second and third) or min(second - when.first, third - second) >= SHORTEST_DAILY_GAP
+    """The first time is left out, since it is on the clock of the zone in which the rule was set."""
+    times = islice(when.times(zone), 1, 4)
+    return all(later - earlier >= SHORTEST_DAILY_GAP for earlier, later in pairwise(times))
 
 
 def _whole_day(at: float, zone: ZoneInfo) -> dict[str, Any]:
@@ -120,13 +142,14 @@ def _from_instant(at: float, zone: ZoneInfo) -> dict[str, Any]:
     return {"planned": clock.day_of(at, zone).isoformat(), "round_at": at, "hidden_until": at}
 
 
-def _next_deadline(task: Task, planned: str, zone: ZoneInfo) -> float | None:
-    """Each round is due as many days after it begins as this one was."""
+def _next_deadline(task: Task, planned: str, zone: ZoneInfo) -> dict[str, Any]:
+    """Each round is due as many days after it begins as this one was before any extension."""
     if not task.due:
-        return None
-    due = clock.local(task.due, zone)
+        return {"due": None}
+    due = clock.local(task.due - task.extension, zone)
     grace = max(timedelta(0), due.date() - _round_day(task, zone))
-    return datetime.combine(date.fromisoformat(planned) + grace, due.time(), zone).timestamp()
+    next_due = datetime.combine(date.fromisoformat(planned) + grace, due.time(), zone)
+    return {"due": next_due.timestamp(), "extension": 0}
 
 
 def _round_day(task: Task, zone: ZoneInfo) -> date:

@@ -7,7 +7,7 @@ from core.clock import DAY
 from core.errors import BadInput
 from state.changes import history, record, undo
 from state.home import Home
-from state.kinds import Fields, Then
+from state.kinds import Fields
 from state.kinds.discovery import Hook
 from state.tasks import chains, clock_jumps, deadlines, mirror, pace, repeats, task_cards, tasks
 from state.tasks.tasks import Status, Task
@@ -58,18 +58,30 @@ def reopened(task: Task) -> Columns:
 
 
 def next_tidy(home: Home) -> float | None:
-    return home.ledger.get("tasks_tidied", 0) + DAY if tasks.any_open(home) else None
+    return (
+        clock.day_around(home.ledger.get("tasks_tidied", 0), home.zone())[1] if tasks.any_open(home) else None
+    )
 
 
 def tidy(home: Home) -> None:
-    """Once a day, and in silence."""
+    """At the start of each day, and in silence."""
     with home.ledger.transaction():
+        _renew_slots(home)
         days = home.settings.someday_days
         if days and (retired := tasks.retire(home, clock.now() - days * DAY)):
             clock_jumps.note_retired(home, retired)
             history.note(home, "day", f'Moved {len(retired)} untouched to "someday".')
         home.ledger.put("tasks_tidied", clock.now())
         mirror.write(home)
+
+
+def _renew_slots(home: Home) -> None:
+    """A round that was never ticked gets the time that its rule names for today, as a new round would."""
+    today = clock.day_of(clock.now(), home.zone())
+    for task in tasks.with_rules(home, today.isoformat()):
+        if at := repeats.slot_on(task, today, home.zone()):
+            columns = {"planned": today.isoformat(), "slot": at}
+            tasks.update(home, task, **columns | _slot(home, task, columns))
 
 
 def add_one(home: Home, columns: Columns) -> Task:
@@ -125,11 +137,20 @@ def _is_not_raised(task: Task) -> bool:
 
 def _implied(home: Home, task: Task | None, columns: Columns) -> Columns:
     """The columns that follow from those that are given. `task` is None for a new one."""
-    implied = _slot(home, task, columns) | _wait(home, task, columns)
+    implied = _slot(home, task, columns) | _wait(home, task, columns) | _extension(task, columns)
     number = columns.get("after_task", task and task.after_task)
     if columns.keys() & {"after_task", "rounds"} and (earlier := tasks.lookup(home, number)):
         implied["after_round"] = earlier.rounds
     return implied
+
+
+def _extension(task: Task | None, columns: Columns) -> Columns:
+    """More time for one round of a bill must not make every later one late. With a new rule, it counts for all."""
+    if task is None or "extension" in columns or "due" not in columns:
+        return {}
+    if not (task.every and task.due and columns["due"]) or "every" in columns:
+        return {"extension": 0} if task.extension else {}
+    return {"extension": max(0, task.extension + columns["due"] - task.due)}
 
 
 def _slot(home: Home, task: Task | None, columns: Columns) -> Columns:
@@ -153,6 +174,9 @@ def _wait(home: Home, task: Task | None, columns: Columns) -> Columns:
             raise BadInput("Say who you are waiting for, as well as when to chase them.")
         return {"chase_at": None, "chased": False} if task and task.waiting else {}
     if not (columns.keys() & {"waiting", "chase_at"} or columns.get("planned")):
+        return {}
+    is_set = task and task.waiting and not task.is_to_chase
+    if is_set and not ("chase_at" in columns or columns.get("planned")):  # only the name is corrected
         return {}
     at = columns.get("chase_at") or deadlines.chase_time(home, columns.get("planned"), columns.get("slot"))
     return {"chase_at": at, "chased": False}
@@ -183,7 +207,7 @@ def restore(home: Home, number: int, old: Fields | None) -> None:
         task_cards.refresh(home, tasks.update(home, task, touched=clock.now(), **old))
 
 
-def refit(home: Home, number: int, then: Then) -> str:
+def free_followers(home: Home, number: int) -> str:
     """A task that an undo has taken away holds up no other, and the person is told which."""
     freed = tasks.unlink_from_gone(home, number)
     return " ".join(f"{task.label} no longer waits for another task." for task in freed)

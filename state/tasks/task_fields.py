@@ -13,7 +13,7 @@ from state.commands import Arg
 from state.home import Home
 from state.kinds import ids
 from state.tasks import chains, repeats, tasks
-from state.tasks.tasks import END_OF_DAY, Energy
+from state.tasks.tasks import END_OF_DAY, Energy, Task
 
 MAX_TEXT = 500
 MAX_STEPS = 30
@@ -44,8 +44,8 @@ class Fields(TypedDict, total=False):
     someday: Annotated[bool, Arg("Keep it for someday, off the list")]
 
 
-def read(home: Home, given: Mapping[str, Any], now: float) -> dict[str, Any]:
-    """A field that is None is left as it is; an empty one, or "none" for a time, is cleared."""
+def read(home: Home, given: Mapping[str, Any], now: float, old: Task | None = None) -> dict[str, Any]:
+    """A field that is None is left as it is in `old`; an empty one, or "none" for a time, is cleared."""
     readers: dict[str, Callable[[Any], Any]] = {
         "text": lambda words: _text(home, words),
         "first_step": lambda words: line(home, words),
@@ -63,7 +63,7 @@ def read(home: Home, given: Mapping[str, Any], now: float) -> dict[str, Any]:
         raise BadInput(f"A task has no {one_line(min(unknown))!r}. It has {known}.")
     said = {name: value for name, value in given.items() if value is not None}
     columns = {name: readers[name](value) for name, value in said.items() if name in readers}
-    columns |= _dates(home, said, now)
+    columns |= _dates(home, said, now, old)
     if "after" in said:
         columns["after_task"] = _earlier(home, said["after"])
     if said.get("someday"):
@@ -75,13 +75,16 @@ def _clears(words: str) -> bool:
     return words.strip().lower() in _CLEARING
 
 
-def _dates(home: Home, said: Mapping[str, Any], now: float) -> dict[str, Any]:
+def _dates(home: Home, said: Mapping[str, Any], now: float, old: Task | None) -> dict[str, Any]:
     """The repeat, the day, the slot and the time to chase, which depend on one another."""
     on, at, every = (said.get(name, "") for name in ("on", "at", "every"))
-    only_time = not _clears(at) and names_only_time(f"at {at.removeprefix('at ')}", now, home.zone())
+    only_time = is_only_time(home, at, now)
+    if only_time and old and not said.keys() & {"on", "every"}:
+        on = _day_ahead(home, old, now)
     columns: dict[str, Any] = {}
     if "every" in said:
-        hour = at.removeprefix("at ") if only_time else ""
+        usual = repeats.hour_beside_words(old, home.zone()) if old and "at" not in said else ""
+        hour = at.removeprefix("at ") if only_time else usual
         columns = dict(repeats.NO_REPEAT) if _clears(every) else repeats.read(home, every, now, hour)
     if not _clears(at):
         if not (only_time and columns.get("slot") and _clears(on)):  # otherwise the rule has taken the time
@@ -103,6 +106,15 @@ def _dates(home: Home, said: Mapping[str, Any], now: float) -> dict[str, Any]:
     if "chase" in said:
         columns["chase_at"] = None if _clears(said["chase"]) else _once(home, said["chase"], now)
     return columns
+
+
+def is_only_time(home: Home, phrase: str, now: float) -> bool:
+    return not _clears(phrase) and names_only_time(f"at {phrase.removeprefix('at ')}", now, home.zone())
+
+
+def _day_ahead(home: Home, task: Task, now: float) -> str:
+    """A new time alone leaves a task on its day."""
+    return task.planned if task.planned and task.planned > clock.day_of(now, home.zone()).isoformat() else ""
 
 
 def day_or_slot(home: Home, phrase: str, now: float) -> dict[str, Any]:

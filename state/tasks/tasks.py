@@ -68,6 +68,7 @@ class Task(Numbered):
     important: bool
     notes: str
     imported: str
+    extension: float  # the seconds by which this round's deadline was put back
 
     @property
     def label(self) -> str:
@@ -248,6 +249,12 @@ def rolled_over(home: Home) -> list[Task]:
     return home.ledger.records(Task, sql, _date(clock.now(), home.zone()))
 
 
+def with_rules(home: Home, before: str) -> list[Task]:
+    """Those that repeat by the calendar, wait for nobody, and whose round is planned before that day."""
+    sql = "SELECT * FROM tasks WHERE status = 'open' AND rule IS NOT NULL AND waiting = '' AND planned < ?"
+    return home.ledger.records(Task, sql, before)
+
+
 def for_day(home: Home, start: float, end: float) -> list[Task]:
     """Those that are due on a day to come, or planned for it."""
     sql = "SELECT * FROM tasks WHERE status = 'open' AND (planned = ? OR due >= ? AND due < ?) ORDER BY id"
@@ -302,9 +309,10 @@ def to_chase(home: Home, now: float) -> list[Task]:
     return home.ledger.records(Task, f"SELECT * FROM {_CHASING} AND chase_at <= ? ORDER BY chase_at", now)
 
 
-def next_raise(home: Home) -> float | None:
+def next_raise(home: Home, chasing: bool) -> float | None:
     """When a deadline, an important task or one to chase is next brought up."""
-    queries = (f"SELECT min(raise_at) FROM {_RAISING}", f"SELECT min(chase_at) FROM {_CHASING}")
+    queries = [f"SELECT min(raise_at) FROM {_RAISING}"]
+    queries += [f"SELECT min(chase_at) FROM {_CHASING}"] if chasing else []
     return min(filter(None, map(home.ledger.value, queries)), default=None)
 
 

@@ -4,7 +4,7 @@ from core import clock
 from state.changes import undo
 from state.commands import Reply, Request, recorded
 from state.home import Home
-from state.tasks import deadlines, task_changes, tasks
+from state.tasks import deadlines, repeats, task_changes, tasks
 from state.tasks.tasks import Task
 from state.transfer.importing.todos.dates import Columns
 from state.transfer.importing.todos.planning import Plan
@@ -35,6 +35,8 @@ def _fill_in(home: Home, given: Columns) -> bool:
     more = {name: value for name, value in given.items() if name not in ("text", "status")}
     if typed is None or typed.imported or (typed.first_step and "steps" in more):
         return False
+    if typed.every and more.get("every") and typed.on(home.zone()) == more.get("planned"):
+        more = {name: value for name, value in more.items() if name not in (*repeats.NO_REPEAT, "planned")}
     if any(getattr(typed, name) not in (None, "", False, value) for name, value in more.items()):
         return False
     task_changes.change_one(home, typed, more)
