@@ -116,7 +116,8 @@ def _forgotten(home: Home) -> list[str]:
     rung = [row for row in store.parked(home) if row.status == "rung" and row.rings_at < since]
     texts = [(row.sequence, reminders.get(home, row.reminder).text) for row in rung if row.reminder]
     for row in (row for row in store.uncleared(home) if row.at < since):
-        texts += [(row.sequence, i.text) for i in items.of_post(home, row.post) if i.reminder == row.reminder]
+        held = (item for item in items.of_post(home, row.post) if row.reminder in (None, item.reminder))
+        texts += [(row.sequence, item.text) for item in held]
     return [sequence for sequence, text in texts if GONE in text]
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from core.text import is_misread, is_wide
+from core.text import is_misread, is_unicode, is_wide
 from state.files import tree
 from state.home import STARTER, Home
 from state.memory import monthly_logs, store
@@ -40,7 +40,7 @@ def find(home: Home, phrase: Phrase) -> InFiles:
         is_changed = phrase.file_without(data, removed) != data
         if is_named(path, phrase) or _is_in_binary(data, phrase):
             found.whole.append(path)
-        if not phrase.is_ascii and b"\0" not in data and is_misread(data):
+        if _may_hide(data, phrase):
             found.unread.append(path)
         if is_changed:
             found.sentences[path] = list(dict.fromkeys(removed))
@@ -69,6 +69,11 @@ def erase(home: Home, found: InFiles, phrase: Phrase) -> None:
     for label in store.good_blocks(home):
         if is_named(path_of(label), phrase):
             store.drop_good_block(home, label)
+
+
+def _may_hide(data: bytes, phrase: Phrase) -> bool:
+    """Whether it is text in an old encoding in which the phrase would not be recognised."""
+    return b"\0" not in data and not is_unicode(data) and (is_misread(data) or not phrase.is_western)
 
 
 def _is_in_binary(data: bytes, phrase: Phrase) -> bool:

@@ -181,7 +181,11 @@ def _emptied_promises(home: Home, found: Findings) -> list[str]:
 
 def _unread(found: Findings) -> list[str]:
     paths = one_line(", ".join(found.files.unread), 300)
-    return [f"Save these as UTF-8 and forget it again, since I cannot read them: {paths}."] if paths else []
+    return (
+        [f"Save these as UTF-8 and forget it again, since I cannot read all of them: {paths}."]
+        if paths
+        else []
+    )
 
 
 def _left_in_ledger(home: Home, phrase: Phrase, found: Findings) -> list[str]:

@@ -12,7 +12,7 @@ from typing import Any
 from urllib.parse import quote
 
 from core.errors import BadInput
-from core.text import decode_lines, is_misread, is_wide, storable
+from core.text import decode_lines, is_misread, is_unicode, is_wide, storable
 from state.memory.clips import ELLIPSES, Clips
 
 GONE = "[forgotten]"
@@ -21,8 +21,10 @@ _NO_END = "".join(
 )
 _SENTENCE_END = re.compile(_NO_END + r"[.!?]+[\"”)]?(?= |$)|[。！？]")
 _WORD = re.compile(r"[^\W_]+")
+# A letter that would continue a word. Those of scripts without spaces do not.
+_LETTER = r"[^\W_\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]"
 # No letter comes before a word, unless it ends an escape: \n in JSON, or %20 in an address.
-_WORD_START = r"(?:(?<![^\W_])|(?<=\\n)|(?<=%[0-9a-f]{2}))"
+_WORD_START = rf"(?:(?<!{_LETTER})|(?<=\\n)|(?<=%[0-9a-f]{{2}}))"
 _LINE_OPENING = re.compile(r"\s*(?:(?:[-*+>]|#+|\d+[.)]) +)?(?:\[[ xX]\] +)?")
 # Values that code reads, not words that anyone said.
 _STRUCTURE = frozenset(
@@ -58,7 +60,7 @@ class Phrase:
         # A part that reads the same however it is escaped, to pass quickly over what cannot match.
         self.clue = max(re.findall("[a-z0-9]+", text.lower()), key=len, default="")
         self.length = len(text)
-        self.is_ascii = text.isascii()
+        self.is_western = max(text) <= "\xff"  # so it can be found in a file that Windows saved in cp1252
         self._clips = Clips()
         self._names: re.Pattern[str] | None = None
         self._salt = secrets.token_bytes(16)
@@ -141,14 +143,26 @@ class Phrase:
         if not is_wide(data) and (b"\0" in data or not any(clue.encode() in lowered for clue in self.clues)):
             return data
         gone: list[str] = []
-        if is_misread(data):  # saving it as it reads would garble it, so every other byte is kept
-            text = data.decode(errors="surrogateescape")
-            data = self._text_without(text, gone).encode(errors="surrogateescape")
-        text = decode_lines(data)
-        cleaned = self._text_without(text, gone)
+        if is_unicode(data) or is_wide(data):
+            text = decode_lines(data)
+            cleaned = self._text_without(text, gone)
+            data = data if cleaned == text else cleaned.encode()
+        else:
+            data = self._bytes_without(data, gone)
         if removed is not None:
             removed += map(storable, gone)
-        return data if cleaned == text else cleaned.encode()
+        return data
+
+    def _bytes_without(self, data: bytes, removed: list[str]) -> bytes:
+        """Its encoding can only be guessed, so every byte that is not removed is written back as it was."""
+        end = b"\n" if b"\n" in data else b"\r"
+        data = data.replace(end, b"\n")
+        if is_misread(data):  # some of it may be UTF-8, as in a log that a crash tore
+            text = data.decode(errors="surrogateescape")
+            data = self._text_without(text, removed).encode(errors="surrogateescape")
+        text = data.decode("cp1252", "surrogateescape")
+        removed += self.sentences(text)
+        return self.note_without(text).encode("cp1252", "surrogateescape").replace(b"\n", end)
 
     def _text_without(self, text: str, removed: list[str]) -> str:
         if re.search(r'(?m)^\{"', text):
@@ -219,14 +233,14 @@ def _slug_patterns(text: str) -> set[str]:
         _WORD.findall(re.sub("['’]", mark, form)) for form in (text, unaccented) for mark in ("", " ")
     )
     bodies = (r"(?:[-_+.]|%20)+".join(words) for words in spellings if len("".join(words)) >= 3)
-    return {rf"{_WORD_START}{body}(?![^\W_])" for body in bodies}
+    return {rf"{_WORD_START}{body}(?!{_LETTER})" for body in bodies}
 
 
 def _pattern(text: str) -> str:
     body = r"(?:\s|\+|%20)+".join("".join(map(_spellings, word)) for word in text.split())
     # Scripts without spaces have no word boundaries.
     left = _WORD_START if text[0].isalnum() and text[0] < "\u0e00" else ""
-    right = r"(?![^\W_])" if text[-1].isalnum() and text[-1] < "\u0e00" else ""
+    right = f"(?!{_LETTER})" if text[-1].isalnum() and text[-1] < "\u0e00" else ""
     return f"{left}{body}{right}"
 
 

@@ -308,10 +308,18 @@ def test_a_watch_ends_if_its_address_has_the_words_and_is_named_if_its_page_has(
 
 
 @pytest.mark.offline
-@pytest.mark.parametrize("end", ["\n", "\r\n"])
-def test_a_file_in_an_old_encoding_keeps_every_other_byte(home, cli, end):
-    kept = f"- купить молоко{end}- да{end}".encode("cp1251")
-    file = put(home, "state/inbox.md", kept + f"- звонил Bob Smith{end}".encode("cp1251"))
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("encoding", "words"), [("cp1251", "купить молоко"), ("cp1251", "он не я"), ("cp1250", "zażyć lek")]
+)
+def test_a_file_in_an_old_encoding_keeps_every_other_byte(home, cli, end, encoding, words):
+    kept = f"- {words}{end}".encode(encoding)
+    file = put(home, "state/inbox.md", kept + f"- {words} Bob Smith{end}".encode(encoding) + kept)
     cli("forget", "Bob Smith", "--yes")
-    assert file.read_bytes() == kept
-    assert "cannot read them: state/inbox.md" in cli("forget", "молоко", "--yes")
+    assert file.read_bytes() == kept * 2
+    assert "cannot read all of them: state/inbox.md" in cli("forget", words, "--yes")
+
+
+def test_a_name_is_found_between_letters_of_a_script_without_spaces():
+    assert Phrase("Bob Smith").note_without("牛乳を買う。電話Bob Smithさん。") == "牛乳を買う。"
+    assert Phrase("René").file_without("Renée.\nRené.\n".encode("cp1252")) == "Renée.\n".encode("cp1252")

@@ -238,6 +238,17 @@ async def test_forgetting_takes_a_ring_with_the_words_off_the_phone(play, phone)
     assert any("Pills. [forgotten]" in nudge["message"] for nudge in await phone.showing())
 
 
+async def test_forgetting_takes_a_notification_that_many_share_off_the_phone(play, phone):
+    strix = play(phone.env)
+    for number in range(11):
+        strix.remind("in 1 min", f"Call Quillfeather {number}")
+    await strix.work(after=61)
+    assert len(await phone.showing()) == 9
+    forget.forget(strix.home, Phrase("Quillfeather"))
+    await strix.work()
+    assert await phone.showing() == []
+
+
 async def test_a_log_shortly_before_takes_the_copy_back(play, phone):
     strix = play(phone.env)
     strix.remind("in 1 hour", "Pills", important=True)
