@@ -75,11 +75,11 @@ def answer(
 
 def meant(home: Home, reminder: Reminder, now: float, action: str = "done") -> Occurrence | None:
     """The occurrence that an answer written at `now` is about. Later ones may have rung before it was read."""
-    live = upcoming.waiting(home, reminder, now) if action == "done" else occurrences.live(home, reminder.id)
+    live = upcoming.waiting(home, reminder, now)
     before = occurrences.last_before(home, reminder.id, now)
-    if live and action == "done" and _is_overtaken(reminder, live[-1], now):
+    if live and action == "done" and _is_overtaken(home, reminder, live[-1], now):
         return None
-    if live and (live[-1].due <= now or not live[-1].rings):  # it is due, or was put off before it rang
+    if live and (live[-1].begins <= now or not live[-1].rings):  # it is due, or was put off before it rang
         return next((occurrence for occurrence in reversed(live) if occurrence.status == "open"), live[-1])
     after = occurrences.first_after(home, reminder.id, now)
     if after and after.rings:
@@ -93,9 +93,10 @@ def meant(home: Home, reminder: Reminder, now: float, action: str = "done") -> O
     return before if before and before.status in ("passed", "unanswered", "missed") and is_latest else None
 
 
-def _is_overtaken(reminder: Reminder, waiting: Occurrence, now: float) -> bool:
+def _is_overtaken(home: Home, reminder: Reminder, waiting: Occurrence, now: float) -> bool:
     """At 07:40, "done r4" is for today's 08:00, although yesterday's was never answered."""
-    if not (reminder.when.repeats and reminder.next_at) or reminder.next_at - now > SHORTLY:
+    next_one = upcoming.of(home, reminder, now)
+    if not (reminder.when.repeats and next_one) or next_one.begins - now > SHORTLY:
         return False
     rang = max(waiting.due, waiting.ring_at or 0, waiting.sent_at or 0)
     return now - rang > EARLY_SECONDS
@@ -189,7 +190,7 @@ def _skip(home: Home, reminder: Reminder, occurrence: Occurrence | None, now: fl
     occurrence = occurrence or upcoming.take(home, reminder, now)
     _finish(home, reminder, occurrence, "skipped", now)
     reminders.note(home, reminder.id, f"Skipped the one due {dated(occurrence.due, home.zone())}.")
-    due = with_weekday(occurrence.due, clock.now(), home.zone())
+    due = with_weekday(occurrence.planned, clock.now(), home.zone())
     return f"Skipped once, {due}: {reminder.label}.{editing.next_time(home, reminder.id)}"
 
 
@@ -206,7 +207,7 @@ def _next_is_meant(home: Home, reminder: Reminder, now: float) -> bool:
     next_one, previous = upcoming.of(home, reminder, now), upcoming.previous(home, reminder, now)
     if next_one is None:
         return False
-    return is_early_for(min(next_one.due, next_one.at), previous and previous.due, now)
+    return is_early_for(next_one.begins, previous and previous.due, now)
 
 
 def this_time(home: Home, reminder: Reminder, now: float) -> Occurrence | None:
@@ -216,7 +217,7 @@ def this_time(home: Home, reminder: Reminder, now: float) -> Occurrence | None:
 
 
 def _snooze(home: Home, reminder: Reminder, occurrence: Occurrence | None, when: str, now: float) -> str:
-    if reminder.status in ("done", "dropped") or not (occurrence or reminder.next_at):
+    if reminder.status in ("done", "dropped") or not (occurrence or upcoming.of(home, reminder, now)):
         raise BadInput(f"{reminder.label} is {reminder.status} already. Set a new reminder instead.")
     zone, anyway = home.zone(), when.lower().endswith("anyway")
     when = when[: -len("anyway")].strip() if anyway else when
@@ -226,7 +227,8 @@ def _snooze(home: Home, reminder: Reminder, occurrence: Occurrence | None, when:
     occurrence = occurrence or editing.nearest(home, reminder, target.first if target else now)
     if occurrence.status == "done":
         return f"{already_done(home, reminder, occurrence)} If that was a slip, undo it."
-    until = target.first if target else max(now, occurrence.due) + SNOOZE_SECONDS
+    start = occurrence.begins if occurrence.rings else occurrence.planned
+    until = target.first if target else max(now, start) + SNOOZE_SECONDS
     if not anyway:
         _ask_if_expired_by(home, reminder, occurrence, until)
     closing.put_off(home, occurrence, until, snoozes=occurrence.snoozes + 1)

@@ -65,7 +65,7 @@ def _belonging(home: Home, reminder: Reminder, at: float) -> Occurrence:
     if not reminder.when.repeats:
         return _only_one(home, reminder, at)
     before, after = around(home, reminder, at)
-    due = after.due if after else reminder.next_at
+    due = after.begins if after else reminder.next_at
     if due and is_early_for(due, before and before.due, at) and (before or _same_day(home, due, at)):
         return after or reminders.take_next(home, reminder)
     if before and before.status == "done":
@@ -125,9 +125,9 @@ def mark(home: Home, occurrence: Occurrence, status: occurrences.Status, at: flo
 def _refuse_time_of_another(home: Home, reminder: Reminder, occurrence: Occurrence, at: float) -> None:
     """With yesterday's time on it, today's dose would count as taken."""
     before = occurrences.last_before(home, reminder.id, occurrence.due - 1)
-    if not (reminder.when.repeats and before) or abs(at - before.due) >= occurrence.due - at:
+    if not (reminder.when.repeats and before) or abs(at - before.due) >= occurrence.begins - at:
         return
-    early = occurrence.due - at
+    early = occurrence.begins - at
     if early > EARLY_SECONDS or (early > earlier.RHYTHM_SECONDS and _is_at_its_time(before, occurrence, at)):
         given, due = (dated(instant, home.zone()) for instant in (at, occurrence.due))
         raise BadInput(

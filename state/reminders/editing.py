@@ -106,10 +106,14 @@ def _restart(home: Home, reminder: Reminder, at: float | None, keep_rung: bool =
 
 def _on_the_right_day(home: Home, reminder: Reminder, phrase: str, at: float, now: float) -> float:
     """Once today's is done, "9pm" is for the next one on its own day. Tonight it would be a second dose."""
-    zone, last = home.zone(), occurrences.last(home, reminder.id)
-    if not (last and last.status == "done" and reminder.next_at and reminder.when.repeats):
+    zone, last, next_one = (
+        home.zone(),
+        upcoming.previous(home, reminder, now),
+        upcoming.of(home, reminder, now),
+    )
+    if not (last and last.status == "done" and next_one and reminder.when.repeats):
         return at
-    wanted, next_day = local(at, zone), local(reminder.next_at, zone).date()
+    wanted, next_day = local(at, zone), local(next_one.at, zone).date()
     if wanted.date() >= next_day:
         return at
     if names_only_time(phrase, now, zone):
@@ -125,11 +129,12 @@ def _on_the_right_day(home: Home, reminder: Reminder, phrase: str, at: float, no
 def _move_once(home: Home, reminder: Reminder, at: float) -> str:
     """One occurrence of a repeat, with its leads. The series goes on as it was."""
     _refuse_if_another_days(home, reminder, at)
-    last, is_next = occurrences.last(home, reminder.id), _moves_next(home, reminder, at)
+    last, is_next = upcoming.previous(home, reminder, clock.now()), _moves_next(home, reminder, at)
     for part in (reminder, *reminders.leads(home, reminder.id)):
         lead = 0 if part is reminder else part.lead_seconds or 0
         if part is reminder or (part.status == "open" and part.next_at and at - lead > clock.now()):
-            ends = {} if part is reminder else {"deadline_at": at, "ends_at": at}
+            expiry = {"ends_at": at + reminder.lifetime} if reminder.lifetime else {}
+            ends = expiry if part is reminder else {"deadline_at": at, "ends_at": at}
             in_step = abs((part.next_at or 0) + lead - (reminder.next_at or 0)) < 1
             closing.put_off(home, _to_move(home, part, at - lead, is_next and in_step), at - lead, **ends)
             reminders.note(home, part.id, f"One moved to {dated(at - lead, home.zone())}.")
@@ -146,18 +151,29 @@ def _moves_next(home: Home, reminder: Reminder, at: float) -> bool:
     last = occurrences.last(home, reminder.id)
     if reminder.next_at is None or last is None:
         return reminder.next_at is not None
-    if last.status == "done" or not reminder.when.repeats:
+    return not reminder.when.repeats or _is_for_later(home, last, reminder.next_at, at)
+
+
+def _is_for_later(home: Home, earlier: Occurrence, later: float, at: float) -> bool:
+    if earlier.status == "done":
         return True
-    end_of_its_day = day_around(last.due, home.zone())[1]
-    return not at < end_of_its_day <= reminder.next_at and abs(at - last.due) >= abs(at - reminder.next_at)
+    end_of_its_day = day_around(earlier.due, home.zone())[1]
+    return not at < end_of_its_day <= later and abs(at - earlier.due) >= abs(at - later)
 
 
 def _to_move(home: Home, reminder: Reminder, at: float, is_next: bool) -> Occurrence:
     """One that is over stays as the record has it, so it rings again as a new occurrence."""
     if is_next:
         return reminders.take_next(home, reminder)
-    live = occurrences.live(home, reminder.id)
-    return max(live, key=lambda o: o.due) if live else reminders.open_occurrence(home, reminder, at)
+    now = clock.now()
+    chosen = upcoming.previous(home, reminder, now)
+    for moved in upcoming.every_moved(home, reminder, now):
+        if not (chosen and reminder.when.repeats) or _is_for_later(home, chosen, moved.due, at):
+            chosen = moved
+    if chosen and chosen.is_live:
+        return chosen
+    waiting = upcoming.waiting(home, reminder, now)
+    return max(waiting, key=lambda o: o.due) if waiting else reminders.open_occurrence(home, reminder, at)
 
 
 def _refuse_if_another_days(home: Home, reminder: Reminder, at: float) -> None:
@@ -174,12 +190,13 @@ def _refuse_if_another_days(home: Home, reminder: Reminder, at: float) -> None:
 
 def nearest(home: Home, reminder: Reminder, at: float) -> Occurrence:
     """The last occurrence or the next, whichever is nearer: putting one off must not use up the other."""
-    last = occurrences.last(home, reminder.id)
-    if last and (
-        reminder.next_at is None
-        or (reminder.when.repeats and abs(at - last.due) < abs(at - reminder.next_at))
-    ):
-        return last
+    now = clock.now()
+    last, known = upcoming.previous(home, reminder, now), upcoming.every_moved(home, reminder, now)
+    if last and (reminder.when.repeats or not (known or reminder.next_at)):
+        known.append(last)
+    best = min(known, key=lambda one: abs(at - one.planned), default=None)
+    if best and (reminder.next_at is None or abs(at - best.planned) < abs(at - reminder.next_at)):
+        return best
     return reminders.take_next(home, reminder)
 
 

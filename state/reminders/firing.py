@@ -120,9 +120,17 @@ def _walk(home: Home, reminder: Reminder, at: float | None, now: float) -> list[
     return list(islice(reminders.times(home, reminder, at, now), MISSED_ROWS))
 
 
+def _give_way_to(home: Home, moved: Occurrence) -> None:
+    """One that was moved ends the wait of the one before when it first rings, as it would have at its own time."""
+    for older in () if moved.rings else occurrences.live(home, moved.reminder):
+        if older.status == "open" and older.due < moved.due:
+            closing.close(home, older, "unanswered", None)
+
+
 def _follow_up(home: Home, reminder: Reminder, occurrence: Occurrence, now: float) -> None:
     if occurrence.status == "snoozed":
         if occurrence.ring_at and occurrence.ring_at <= now:
+            _give_way_to(home, occurrence)
             occurrences.update(home, occurrence.id, status="open", rings=occurrence.rings + 1)
             _ring(home, reminder, occurrences.get(home, occurrence.id), occurrence.ring_at)
     elif _has_passed(occurrence, now):

@@ -39,6 +39,16 @@ class Occurrence(Numbered):
         """Whether it awaits an answer."""
         return self.status in ("open", "snoozed")
 
+    @property
+    def begins(self) -> float:
+        """When it was due, or the earlier time to which it was moved."""
+        return min(filter(None, (self.due, self.ring_at, self.sent_at)))
+
+    @property
+    def planned(self) -> float:
+        """When it was due, or the time to which it was moved before it rang."""
+        return self.due if self.rings else self.ring_at or self.due
+
 
 def add(home: Home, reminder: int, due: float, status: Status, **columns: Any) -> Occurrence:
     number = home.ledger.insert("occurrences", reminder=reminder, due=due, status=status, **columns) or 0

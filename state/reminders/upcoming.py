@@ -13,19 +13,29 @@ class Upcoming:
     due: float  # names it, as in `done r4@1798216662`
     at: float  # when it rings
 
+    @property
+    def begins(self) -> float:
+        return min(self.due, self.at)
+
 
 def waiting(home: Home, reminder: Reminder, now: float) -> list[Occurrence]:
     """Those that are open or snoozed, without any that is still to come. Oldest first."""
     return [one for one in occurrences.live(home, reminder.id) if not _is_to_come(one, now)]
 
 
+def every_moved(home: Home, reminder: Reminder, now: float) -> list[Occurrence]:
+    """Those that were moved and are still to come, in the order of the series."""
+    found = (one for one in occurrences.live(home, reminder.id) if _is_to_come(one, now))
+    return sorted(found, key=lambda one: one.due)
+
+
 def moved(home: Home, reminder: Reminder, now: float) -> Occurrence | None:
-    return next((one for one in occurrences.live(home, reminder.id) if _is_to_come(one, now)), None)
+    return next(iter(every_moved(home, reminder, now)), None)
 
 
 def of(home: Home, reminder: Reminder, now: float) -> Upcoming | None:
     if one := moved(home, reminder, now):
-        return Upcoming(one.due, one.ring_at or one.due)
+        return Upcoming(one.due, one.planned)
     return Upcoming(reminder.next_at, reminder.next_at) if reminder.next_at else None
 
 
@@ -42,5 +52,4 @@ def take(home: Home, reminder: Reminder, now: float) -> Occurrence:
 
 
 def _is_to_come(occurrence: Occurrence, now: float) -> bool:
-    is_moved = occurrence.status == "snoozed" and not occurrence.rings
-    return is_moved and min(occurrence.due, occurrence.ring_at or occurrence.due) > now
+    return occurrence.status == "snoozed" and not occurrence.rings and occurrence.planned > now

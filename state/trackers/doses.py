@@ -6,7 +6,7 @@ from state.changes import record
 from state.changes.record import Entry
 from state.home import Home
 from state.kinds import ids
-from state.reminders import backdating, occurrences, reminders
+from state.reminders import backdating, occurrences, reminders, upcoming
 from state.reminders.earlier import SHORTLY, is_early_for
 from state.reminders.occurrences import Occurrence
 from state.reminders.reminders import Reminder
@@ -42,13 +42,13 @@ def _dose_for(home: Home, tracker: Tracker, at: float) -> tuple[Reminder, float]
 
 def _due_near(home: Home, reminder: Reminder, at: float) -> float | None:
     # It counts from the last time, however early that was.
-    if reminder.after_done_seconds and reminder.next_at:
+    if reminder.after_done_seconds and (next_one := upcoming.of(home, reminder, clock.now())):
         last = occurrences.last_done(home, reminder.id)
-        return None if last and at < (last.answered_at or 0) + 60 else reminder.next_at
+        return None if last and at < (last.answered_at or 0) + 60 else next_one.due
     before, after = backdating.around(home, reminder, at)
-    due = after.due if after else reminder.next_at
-    if due and is_early_for(due, before and before.due, at):
-        return due if due - at <= SHORTLY else None
+    due, begins = (after.due, after.begins) if after else (reminder.next_at, reminder.next_at)
+    if begins and is_early_for(begins, before and before.due, at):
+        return due if begins - at <= SHORTLY else None
     if before and before.status != "dropped" and (before.is_live or at - before.due < LATE):
         return before.due
     return None
