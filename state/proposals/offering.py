@@ -63,7 +63,7 @@ def offer(home: Home, sender: Sender, statement: Statement) -> Proposal | None:
     if is_older or (earlier and _repeats(earlier[0], statement)):
         return None
     for proposal in theirs:
-        if proposal.status == "open":
+        if proposal.status in ("open", "refused"):
             proposal_cards.show(home, proposals.update(home, proposal.id, status="outdated"))
     columns = _columns(home, sender, statement, earlier)
     if columns is None and not (statement.uid or earlier):
@@ -179,9 +179,14 @@ def _as_stated(sender: Sender, statement: Statement) -> dict[str, object]:
         "written": sender.written,
         "note": statement.note,
         "sequence": statement.sequence,
-        "stated": json.dumps({"facts": asdict(facts), "cancelled": statement.cancelled}, ensure_ascii=False),
+        "stated": _as_json(statement),
         "thing": "",
     }
+
+
+def _as_json(statement: Statement, **more: object) -> str:
+    stated = {"facts": asdict(statement.facts), "cancelled": statement.cancelled}
+    return json.dumps(stated | more, ensure_ascii=False)
 
 
 def _columns(
@@ -196,7 +201,18 @@ def _columns(
         return _change(taken.thing, standing, _stated(taken), statement, note)
     if event := _own_event_meant(home, statement):
         return _change(event.name, things.of_event(event), things.of_event(event), statement, BY_TIME)
-    return {"effect": "add"} if _is_worth_adding(home, statement) else None
+    if not _is_worth_adding(home, statement):
+        return None
+    is_waiting = earlier and earlier[0].status == "open" and earlier[0].address == sender.address
+    return {"effect": "add"} | (_their_changes(earlier[0], statement) if is_waiting else {})
+
+
+def _their_changes(waiting: Proposal, statement: Statement) -> dict[str, object]:
+    """What the person changed in a proposal goes over to the one that takes its place."""
+    theirs = things.of_proposal(waiting)
+    wanted = statement.facts if theirs == _stated(waiting) else _updated(theirs, _stated(waiting), statement)
+    same_way = things.needs_travel(wanted.place) == things.needs_travel(theirs.place)
+    return asdict(wanted) | ({"lead": waiting.lead} if same_way and wanted.all_day == theirs.all_day else {})
 
 
 def _own_event_meant(home: Home, statement: Statement) -> Event | None:
@@ -214,7 +230,8 @@ def _change(
     if wanted == standing and not statement.cancelled:
         return None
     effect = "cancel" if statement.cancelled else "change"
-    return asdict(wanted) | {"effect": effect, "thing": thing, "was": standing.at, "note": note}
+    change = {"effect": effect, "thing": thing, "was": standing.at, "note": note}
+    return asdict(wanted) | change | {"stated": _as_json(statement, stood=asdict(standing))}
 
 
 def _updated(standing: Facts, before: Facts, statement: Statement) -> Facts:

@@ -26,7 +26,8 @@ def summary(home: Home, proposal: Proposal) -> str:
     if proposal.effect == "cancel":
         said = f"Called off: {time}. Accepting drops it."
     elif proposal.was and proposal.was != proposal.at:
-        said = f"Moved to {time}, from {when(home, proposal.was, proposal.all_day)}."
+        stood = things.as_it_stood(proposal) or proposal
+        said = f"Moved to {time}, from {when(home, proposal.was, stood.all_day)}."
     elif proposal.effect == "change":
         said = f"Changed, and still {time}."
     else:

@@ -1,6 +1,7 @@
 """The appointment, task or reminder behind a proposal. It is made and changed by the ordinary commands."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from core import clock
@@ -29,6 +30,16 @@ def of_event(event: Event) -> Facts:
     return Facts(event.title, event.start, event.end, event.all_day, event.place)
 
 
+def of_proposal(proposal: Proposal) -> Facts:
+    return Facts(proposal.text, proposal.at, proposal.until, proposal.all_day, proposal.place)
+
+
+def as_it_stood(proposal: Proposal) -> Facts | None:
+    """The thing that it changes, at the time when the mail was read."""
+    stood = json.loads(proposal.stated).get("stood")
+    return Facts(**stood) if stood else None
+
+
 def as_it_stands(home: Home, proposal: Proposal) -> Facts | None:
     """None if it has been dropped or done since."""
     try:
@@ -48,21 +59,57 @@ def as_it_stands(home: Home, proposal: Proposal) -> Facts | None:
 
 def carry_out(request: Request, proposal: Proposal) -> Reply:
     """The reply's `about` is the thing's id."""
-    is_there = bool(proposal.thing and as_it_stands(request.home, proposal))
+    standing = as_it_stands(request.home, proposal) if proposal.thing else None
     if proposal.effect == "cancel":
-        if not is_there:
-            return Reply("It is no longer there, so nothing was changed.", about=proposal.thing)
-        return commands.call(request, "drop", id=proposal.thing)
+        return _cancel(request, proposal, standing)
     if proposal.until <= clock.now() and proposal.kind != "task":
         raise BadInput("Its time has passed. Change its time, or say no to it.")
+    if standing:
+        return _change(request, replace(proposal, **asdict(_merged(proposal, standing))), standing)
     time = _time(request.home, proposal)
-    if is_there:
-        return commands.call(request, "edit", id=proposal.thing, text=proposal.text, **time)
     if proposal.kind == "event":
         added = commands.call(request, "event", title=proposal.text, **time)
-        return _with_reminder(request, added, proposal)
+        has_one = ties.of_event(request.home, events.get(request.home, added.about).id)  # as from a rule
+        return added if has_one else _with_reminder(request, added, proposal)
     name = "task" if proposal.kind == "task" else "remind"
     return commands.call(request, name, text=proposal.text, **time)
+
+
+def _cancel(request: Request, proposal: Proposal, standing: Facts | None) -> Reply:
+    if standing is None:
+        return Reply("It is no longer there, so nothing was changed.", about=proposal.thing)
+    if proposal.kind == "event" and standing.at != proposal.was:
+        raise BadInput(
+            "Nothing was dropped: the appointment has another time now than the one that was called off. "
+            "Say no to this, or drop the appointment itself."
+        )
+    return commands.call(request, "drop", id=proposal.thing)
+
+
+def _merged(proposal: Proposal, standing: Facts) -> Facts:
+    """Only what the proposal changes, since the person may have edited the rest while it waited."""
+    wanted, stood = of_proposal(proposal), as_it_stood(proposal) or standing
+    words = {name: getattr(wanted, name) for name in ("text", "place")}
+    merged = replace(standing, **{name: new for name, new in words.items() if new != getattr(stood, name)})
+    at = standing.at if wanted.at == proposal.was else wanted.at
+    same_length = (wanted.until - wanted.at, wanted.all_day) == (stood.until - stood.at, stood.all_day)
+    shaped = standing if same_length else wanted
+    return replace(merged, at=at, until=at + shaped.until - shaped.at, all_day=shaped.all_day)
+
+
+def _change(request: Request, wanted: Proposal, standing: Facts) -> Reply:
+    """An appointment that only now has a time, or a place to go to, gets the reminder for that."""
+    home = request.home
+    edited = commands.call(request, "edit", id=wanted.thing, text=wanted.text, **_time(home, wanted))
+    if wanted.kind != "event":
+        return edited
+    tied = [
+        reminders.get(home, tie.reminder) for tie in ties.of_event(home, events.get(home, wanted.thing).id)
+    ]
+    must_now_go = needs_travel(wanted.place) and not needs_travel(standing.place)
+    if (must_now_go and not any(one.leave for one in tied)) or (standing.all_day and not tied):
+        return _with_reminder(request, replace(edited, about=wanted.thing), wanted)
+    return edited
 
 
 def _time(home: Home, proposal: Proposal) -> dict[str, Any]:
@@ -79,9 +126,8 @@ def _time(home: Home, proposal: Proposal) -> dict[str, Any]:
 
 
 def _with_reminder(request: Request, added: Reply, proposal: Proposal) -> Reply:
-    """An event that has a reminder already, as from a rule, gets no second one."""
     home, event = request.home, events.get(request.home, added.about)
-    if not proposal.lead or event.all_day or event.start <= clock.now() or ties.of_event(home, event.id):
+    if not proposal.lead or event.all_day or event.start <= clock.now():
         return added
     if needs_travel(proposal.place):
         said = own_events.on_leave_time(home, event, proposal.lead, request.origin)

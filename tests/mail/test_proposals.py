@@ -66,6 +66,56 @@ def test_accepting_moving_cancelling_and_undoing(life):
     assert len(life.events()) == len(life.proposed()) == 1 and cards.get(life.home, "p3").buttons
 
 
+def test_a_move_keeps_what_was_edited_while_it_waited(life):
+    life.receive(invitation(life.at("12 15:00")))
+    life.give("accept", id="p1")
+    life.receive(invitation(life.at("12 16:00"), sequence=1))
+    life.give("edit", id="e1", text="Teeth, fast first", place="Ward 7", length="2h")
+    life.give("accept", id="p2")
+    (moved,) = life.events()
+    assert (moved.title, moved.place) == ("Teeth, fast first", "Ward 7")
+    assert (moved.start, moved.end) == (life.at("12 16:00"), life.at("12 18:00"))
+
+
+def test_a_cancellation_does_not_drop_what_has_been_booked_anew(life):
+    life.receive(invitation(life.at("12 15:00")))
+    life.give("accept", id="p1")
+    life.receive(invitation(life.at("12 15:00"), sequence=1, method="CANCEL"))
+    life.give("edit", id="e1", when="20 march 3pm")
+    with pytest.raises(BadInput, match="another time now"):
+        life.give("accept", id="p2")
+    assert len(life.events()) == 1
+
+
+@pytest.mark.parametrize("method", ["CANCEL", "REQUEST"])
+def test_what_was_refused_cannot_be_accepted_after_a_later_mail(life, method):
+    life.receive(invitation(life.at("12 15:00")))
+    life.give("drop", id="p1")
+    life.receive(invitation(life.at("12 16:00"), sequence=1, method=method))
+    with pytest.raises(BadInput, match="later mail"):
+        life.give("accept", id="p1")
+
+
+def test_changes_to_a_proposal_go_over_to_the_next_version(life):
+    life.receive(invitation(life.at("12 15:00")))
+    life.give("edit", id="p1", text="Teeth", leave_before="1h")
+    life.receive(invitation(life.at("12 16:00"), sequence=1))
+    assert life.proposed() == [("add", "Teeth", life.at("12 16:00"))]
+    life.give("accept", id="p2")
+    assert life.reminder(1).next_at == life.at("12 15:00")
+
+
+@pytest.mark.parametrize("before", [{"place": "Zoom", "leave_before": "off"}, {"length": "all day"}])
+def test_a_change_that_calls_for_a_reminder_to_leave_brings_one(life, before):
+    life.receive(invitation(life.at("12 15:00")))
+    life.give("edit", id="p1", **before)
+    life.give("accept", id="p1")
+    life.receive(invitation(life.at("12 16:00"), sequence=1, place="Main St"))
+    assert "00:00" not in life.give("proposals").text
+    life.give("accept", id="p2")
+    assert (life.reminder(1).next_at, life.reminder(1).leave) == (life.at("12 15:30"), True)
+
+
 def test_a_later_version_takes_the_place_of_an_unanswered_one(life):
     life.receive(invitation(life.at("12 15:00")), invitation(life.at("12 16:00"), sequence=1))
     assert life.proposed() == [("add", "Dentist", life.at("12 16:00"))]

@@ -21,11 +21,13 @@ def letter(subject, text="", sender="Oak School <office@school.example>", at=Non
     return message
 
 
-def invitation(start, *lines, title="Dentist", sequence=0, method="REQUEST", uid="visit-1", **headers):
+def invitation(
+    start, *lines, title="Dentist", sequence=0, method="REQUEST", uid="visit-1", place="High St", **headers
+):
     headers.setdefault("sender", "Clinic <desk@clinic.example>")
     message = letter(f"Invitation: {title}", "You are invited.", **headers)
     body = ics(
-        f"METHOD:{method}", timed(uid, title, start, f"SEQUENCE:{sequence}", "LOCATION:High St", *lines)
+        f"METHOD:{method}", timed(uid, title, start, f"SEQUENCE:{sequence}", f"LOCATION:{place}", *lines)
     )
     message.add_alternative(body, subtype="calendar", params={"method": method})
     return message
