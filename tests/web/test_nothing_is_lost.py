@@ -3,6 +3,8 @@
 import pytest
 from playwright.async_api import expect
 
+from drill.stage import until
+from state.changes import record
 from state.messaging import messages
 from state.tasks import tasks
 from tests.web.browsing import App, do
@@ -34,6 +36,28 @@ async def test_the_queue_and_attachments(phone):
     await thoughts_wait_in_order(phone)
     await a_correction_and_a_photo_outlive_a_reload(phone)
     await files_add_up_and_can_be_removed(phone)
+
+
+async def test_a_tap_and_a_message_outlive_their_page_while_strix_is_away(phone):
+    page, home = phone.page, phone.home
+    do(home, "track", name="Painkiller")
+    await phone.go("/lists/trackers")
+    await page.wait_for_function("() => navigator.serviceWorker.controller")
+    await phone.stage.stop()
+    await phone.press("Log: Painkiller")
+    await phone.shows("Kept until Strix is back", phone.toast)
+    await phone.toast.click()
+    await phone.press("Log: Painkiller")
+    await phone.shows("Kept until Strix is back", phone.toast)
+    await page.goto(f"{home.web_url}/chat")
+    await phone.shows("out of reach")
+    await send(phone, "What does my letter mean?")
+    await expect(page.locator(".queue .said")).to_have_text(["Log: Painkiller", "What does my letter mean?"])
+    await phone.stage.start()
+    await until(lambda: said(home))
+    (entry,) = record.of(home, "k1")
+    assert entry.status == "logged"
+    assert ([message.text for message in said(home)], tasks.page(home)) == (["What does my letter mean?"], [])
 
 
 async def thoughts_wait_in_order(app):

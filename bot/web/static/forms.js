@@ -2,8 +2,8 @@
 import { dropDraft, fill, keepDraft } from "./drafts.js";
 import { element } from "./elements.js";
 import { refresh, show } from "./live.js";
-import { enqueue } from "./queue.js";
-import { newKey, send } from "./sending.js";
+import { enqueue, enqueueTap } from "./queue.js";
+import { attempt, newKey, send } from "./sending.js";
 import { toast, toastOnNextPage } from "./toast.js";
 
 const WHILE_CHECKING = [
@@ -21,11 +21,13 @@ async function submit(form, submitter) {
   const timers = verdict ? WHILE_CHECKING.map(([ms, text]) => setTimeout(() => verdict.replaceChildren(text), ms)) : [];
   form.setAttribute("aria-busy", "true");
   for (const said of form.querySelectorAll(".problem, .verdict")) said.replaceChildren();
-  const answer = await send({ action: form.getAttribute("action"), fields: [...entries, ["key", key]], at: Date.now() });
+  const request = { action: form.getAttribute("action"), fields: [...entries, ["key", key]], at: Date.now() };
+  const answer = await (request.action === "/do" ? attempt(request) : send(request));
   timers.forEach(clearTimeout);
   verdict?.replaceChildren();
   form.removeAttribute("aria-busy");
-  if (answer.html) {
+  if (!answer) enqueueTap(request, submitter.getAttribute("aria-label") ?? submitter.textContent.trim());
+  else if (answer.html) {
     show(answer.html);
     document.querySelector("[data-focus]")?.focus();
   } else if (answer.problem) refuse(form, answer);

@@ -87,6 +87,13 @@ function hear(news) {
   refresh(); // also on a beat: the time has moved on
 }
 
+// The one page for when Strix is away stands in for Chat too, and what is written there is a message.
+if (isStandIn && location.pathname === "/chat") {
+  const form = main.querySelector("form");
+  form.setAttribute("action", "/chat");
+  Object.assign(form.elements.text, { placeholder: "Message Strix", ariaLabel: "Message" });
+}
+
 main.querySelector("noscript")?.remove();
 if (!document.body.classList.contains("alone") || isStandIn) {
   connect();

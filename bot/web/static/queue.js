@@ -1,5 +1,6 @@
-// What was sent from a form with data-queue and has not arrived: shown, kept across reloads, and sent in order.
-// Every open tab works on the one queue. That is safe, since an item's key makes it act once.
+// What was sent from a form with data-queue, or tapped while Strix was away, and has not arrived: shown,
+// kept across reloads, and sent in order. Every open tab works on the one queue.
+// That is safe, since an item's key makes it act once.
 import { namesAttachedTo } from "./attachments.js";
 import { dropDraft, fill, keepDraft } from "./drafts.js";
 import { element, quietButton } from "./elements.js";
@@ -46,6 +47,14 @@ export function enqueue(form) {
   sendAll();
 }
 
+// The same tap again is someone who saw nothing happen, and must not log a second dose.
+export function enqueueTap(request, label) {
+  const isQueued = items().some((item) => valueOf(item, "command") === valueOf(request, "command"));
+  if (!isQueued) keep({ ...request, name: `unsent:${valueOf(request, "key")}`, label, tried: true });
+  toast({ text: `Kept until Strix is back, with the time of your tap: ${label}` });
+  sendAll();
+}
+
 export async function sendAll() {
   draw();
   if (isSending || !("signedIn" in document.body.dataset)) return;
@@ -70,7 +79,7 @@ async function deliver(item) {
   const isWhole = files.length === (item.files ?? []).length;
   const answer = isWhole ? await attempt(request, files.length ? null : AbortSignal.timeout(PATIENCE)) : LOST_FILES;
   if (!answer) return false;
-  if (!answer.problem) {
+  if (!answer.problem || item.label) {
     remove(item);
     if (answer.text) toast(answer);
     formOf(item)?.dispatchEvent(new Event("sent", { bubbles: true }));
@@ -103,7 +112,7 @@ function withdraw({ name }) {
 }
 
 function row(item) {
-  const words = [valueOf(item, "text"), ...(item.files ?? [])].filter(Boolean).join(" · ");
+  const words = [item.label, valueOf(item, "text"), ...(item.files ?? [])].filter(Boolean).join(" · ");
   const state = item.refusal ? `Not sent. ${item.refusal}` : "Waiting to be sent";
   const lines = [element("span", { className: "said" }, words), element("span", { className: "note" }, state)];
   return element(

@@ -17,6 +17,8 @@ export function toast({ text, undo, label }) {
   if (text) timer = setTimeout(fade, undo ? 15_000 : 4000 + 50 * text.length);
 }
 
+box.addEventListener("click", () => toast({})); // it may cover a button
+
 export const toastOnNextPage = (answer) => sessionStorage.setItem("toast", JSON.stringify(answer));
 
 toast(JSON.parse(sessionStorage.getItem("toast")) ?? {});
