@@ -72,8 +72,8 @@ def erase(home: Home, found: InFiles, phrase: Phrase) -> None:
 
 
 def _may_hide(data: bytes, phrase: Phrase) -> bool:
-    """Whether it is text in an old encoding in which the phrase would not be recognised."""
-    return b"\0" not in data and not is_unicode(data) and (is_misread(data) or not phrase.is_western)
+    """Whether it is text in an old encoding in which the phrase might not be recognised."""
+    return b"\0" not in data and not is_unicode(data) and (is_misread(data) or not phrase.is_ascii)
 
 
 def _is_in_binary(data: bytes, phrase: Phrase) -> bool:

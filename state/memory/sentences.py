@@ -60,7 +60,7 @@ class Phrase:
         # A part that reads the same however it is escaped, to pass quickly over what cannot match.
         self.clue = max(re.findall("[a-z0-9]+", text.lower()), key=len, default="")
         self.length = len(text)
-        self.is_western = max(text) <= "\xff"  # so it can be found in a file that Windows saved in cp1252
+        self.is_ascii = text.isascii()
         self._clips = Clips()
         self._names: re.Pattern[str] | None = None
         self._salt = secrets.token_bytes(16)
@@ -143,7 +143,7 @@ class Phrase:
         if not is_wide(data) and (b"\0" in data or not any(clue.encode() in lowered for clue in self.clues)):
             return data
         gone: list[str] = []
-        if is_unicode(data) or is_wide(data):
+        if is_unicode(data) or is_wide(data) or re.search(rb'(?m)^\{"', data):  # JSON is always Unicode
             text = decode_lines(data)
             cleaned = self._text_without(text, gone)
             data = data if cleaned == text else cleaned.encode()
@@ -157,12 +157,11 @@ class Phrase:
         """Its encoding can only be guessed, so every byte that is not removed is written back as it was."""
         end = b"\n" if b"\n" in data else b"\r"
         data = data.replace(end, b"\n")
-        if is_misread(data):  # some of it may be UTF-8, as in a log that a crash tore
-            text = data.decode(errors="surrogateescape")
-            data = self._text_without(text, removed).encode(errors="surrogateescape")
-        text = data.decode("cp1252", "surrogateescape")
-        removed += self.sentences(text)
-        return self.note_without(text).encode("cp1252", "surrogateescape").replace(b"\n", end)
+        for encoding in ("utf-8", "cp1252") if is_misread(data) else ("cp1252",):  # a part may be UTF-8
+            text = data.decode(encoding, "surrogateescape")
+            removed += self.sentences(text)
+            data = self.note_without(text).encode(encoding, "surrogateescape")
+        return data.replace(b"\n", end)
 
     def _text_without(self, text: str, removed: list[str]) -> str:
         if re.search(r'(?m)^\{"', text):

@@ -323,3 +323,9 @@ def test_a_file_in_an_old_encoding_keeps_every_other_byte(home, cli, end, encodi
 def test_a_name_is_found_between_letters_of_a_script_without_spaces():
     assert Phrase("Bob Smith").note_without("牛乳を買う。電話Bob Smithさん。") == "牛乳を買う。"
     assert Phrase("René").file_without("Renée.\nRené.\n".encode("cp1252")) == "Renée.\n".encode("cp1252")
+
+
+def test_a_torn_log_keeps_its_records_whole():
+    torn = b'{"text": "Took 20 mg. Met Bob Smith", "dose": 20}\n{"text": "caf\xc3'
+    first = Phrase("Bob Smith").file_without(torn).splitlines()[0]
+    assert json.loads(first) == {"text": "Took 20 mg. [forgotten]", "dose": 20}
