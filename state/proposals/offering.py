@@ -22,6 +22,7 @@ MOST_OF_A_MAIL = 20
 TOO_MANY = f"Only its first {MOST_OF_A_MAIL} dates were proposed."
 LEAVE_SECONDS, CALL_SECONDS = 30 * 60, 10 * 60
 BY_TIME = "The mail is matched to this appointment by its time alone."
+MOVED_SINCE = "You have changed its time, so the mail may be about the old one."
 OTHER_SENDER = "It comes from another sender than the first mail."
 
 
@@ -230,6 +231,8 @@ def _change(
     if wanted == standing and not statement.cancelled:
         return None
     effect = "cancel" if statement.cancelled else "change"
+    if statement.cancelled and standing.at not in (before.at, statement.old_time):
+        note = f"{note} {MOVED_SINCE}".strip()
     change = {"effect": effect, "thing": thing, "was": standing.at, "note": note}
     return asdict(wanted) | change | {"stated": _as_json(statement, stood=asdict(standing))}
 

@@ -87,6 +87,14 @@ def test_a_cancellation_does_not_drop_what_has_been_booked_anew(life):
     assert len(life.events()) == 1
 
 
+def test_a_cancellation_says_so_if_the_appointment_was_moved_before_it_came(life):
+    life.receive(invitation(life.at("12 15:00")))
+    life.give("accept", id="p1")
+    life.give("edit", id="e1", when="20 march 3pm")
+    life.receive(invitation(life.at("12 15:00"), sequence=1, method="CANCEL"))
+    assert "may be about the old one" in life.give("proposals").text
+
+
 @pytest.mark.parametrize("method", ["CANCEL", "REQUEST"])
 def test_what_was_refused_cannot_be_accepted_after_a_later_mail(life, method):
     life.receive(invitation(life.at("12 15:00")))
