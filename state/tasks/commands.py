@@ -205,8 +205,9 @@ def answered(request: Request, id: Id) -> Reply:
     is_ahead = task.planned and task.planned > clock.day_of(clock.now(), home.zone()).isoformat()
     # A day that has passed, or that was only the day to chase, goes with the wait.
     undated = {} if task.every or (is_ahead and task.planned != chase_day) else {"planned": None}
-    task_changes.change(home, task, "The wait is over.", waiting="", hidden_until=None, **undated)
-    return Reply(f"The wait is over, and it is back on your list: {task.label}", shown=True)
+    task = task_changes.change(home, task, "The wait is over.", waiting="", hidden_until=None, **undated)
+    day = f". It is planned for {task_cards.planned(home, task)}." if is_ahead and not undated else ""
+    return Reply(f"The wait is over, and it is back on your list: {task.label}{day}", shown=not day)
 
 
 @command("step", ids="t")

@@ -146,7 +146,7 @@ def _next_deadline(task: Task, planned: str, zone: ZoneInfo) -> dict[str, Any]:
     """Each round is due as many days after it begins as this one was before any extension."""
     if not task.due:
         return {"due": None}
-    due = clock.local(task.due - task.extension, zone)
+    due = clock.local(task.due, zone) - timedelta(seconds=task.extension)
     grace = max(timedelta(0), due.date() - _round_day(task, zone))
     next_due = datetime.combine(date.fromisoformat(planned) + grace, due.time(), zone)
     return {"due": next_due.timestamp(), "extension": 0}

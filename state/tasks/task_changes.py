@@ -137,20 +137,21 @@ def _is_not_raised(task: Task) -> bool:
 
 def _implied(home: Home, task: Task | None, columns: Columns) -> Columns:
     """The columns that follow from those that are given. `task` is None for a new one."""
-    implied = _slot(home, task, columns) | _wait(home, task, columns) | _extension(task, columns)
+    implied = _slot(home, task, columns) | _wait(home, task, columns) | _extension(home, task, columns)
     number = columns.get("after_task", task and task.after_task)
     if columns.keys() & {"after_task", "rounds"} and (earlier := tasks.lookup(home, number)):
         implied["after_round"] = earlier.rounds
     return implied
 
 
-def _extension(task: Task | None, columns: Columns) -> Columns:
+def _extension(home: Home, task: Task | None, columns: Columns) -> Columns:
     """More time for one round of a bill must not make every later one late. With a new rule, it counts for all."""
     if task is None or "extension" in columns or "due" not in columns:
         return {}
     if not (task.every and task.due and columns["due"]) or "every" in columns:
         return {"extension": 0} if task.extension else {}
-    return {"extension": max(0, task.extension + columns["due"] - task.due)}
+    on_the_wall_clock = clock.local(columns["due"], home.zone()) - clock.local(task.due, home.zone())
+    return {"extension": max(0, task.extension + on_the_wall_clock.total_seconds())}
 
 
 def _slot(home: Home, task: Task | None, columns: Columns) -> Columns:

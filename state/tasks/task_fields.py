@@ -85,6 +85,8 @@ def _dates(home: Home, said: Mapping[str, Any], now: float, old: Task | None) ->
     if "every" in said:
         usual = repeats.hour_beside_words(old, home.zone()) if old and "at" not in said else ""
         hour = at.removeprefix("at ") if only_time else usual
+        if usual and not _clears(on):  # the first round then has that hour on that day
+            at, only_time = ("", False) if names_time(home, on, now) else (usual, True)
         columns = dict(repeats.NO_REPEAT) if _clears(every) else repeats.read(home, every, now, hour)
     if not _clears(at):
         if not (only_time and columns.get("slot") and _clears(on)):  # otherwise the rule has taken the time

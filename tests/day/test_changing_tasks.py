@@ -118,3 +118,18 @@ def test_an_import_does_not_double_a_repeat_that_was_typed(me):
     (me.home.workspace / "state/Home.csv").write_text(rows)
     commands.run(Request(me.home), "import-now state/Home.csv")
     assert [(task.every, task.notes) for task in tasks.page(me.home)] == [("saturday", "Front too")]
+
+
+def test_a_new_rule_with_a_first_day_has_the_old_hour_on_that_day(me):
+    me.do("task", text="yoga", every="monday", at="18:00")
+    me.do("edit", id="t1", every="tuesday", on="23 march")
+    assert (shown(me)["on"], shown(me)["at"]) == ("2027-03-23", "2027-03-23T18:00:00+00:00")
+
+
+def test_an_extension_across_a_change_of_the_clocks_leaves_the_next_deadline_whole(me):
+    me.do("task", text="hours", every="friday", due="friday")
+    me.do("edit", id="t1", due="sunday")
+    me.do("travel", zone="America/New_York")
+    me.wait(days=7)
+    me.do("done", id="t1")
+    assert shown(me)["due"] == "2027-03-19T23:59:59-04:00"
