@@ -77,13 +77,13 @@ def meant(home: Home, reminder: Reminder, now: float, action: str = "done") -> O
     """The occurrence that an answer written at `now` is about. Later ones may have rung before it was read."""
     live = upcoming.waiting(home, reminder, now)
     before = occurrences.last_before(home, reminder.id, now)
-    if live and action == "done" and _is_overtaken(home, reminder, live[-1], now):
+    if live and _is_overtaken(home, reminder, live[-1], now):
         return None
     if live and (live[-1].begins <= now or not live[-1].rings):  # it is due, or was put off before it rang
         return next((occurrence for occurrence in reversed(live) if occurrence.status == "open"), live[-1])
     after = occurrences.first_after(home, reminder.id, now)
     if after and after.rings:
-        return before if before and not is_early_for(after.due, before.due, now) else after
+        return before if before and not is_early_for(after.begins, before.due, now) else after
     if action != "done" or _next_is_meant(home, reminder, now):
         return None
     nearest = after if after and is_early_for(after.due, before and before.due, now) else before

@@ -142,8 +142,7 @@ def _move_once(home: Home, reminder: Reminder, at: float) -> str:
     moved = with_weekday(at, clock.now(), home.zone())
     done = last.answered_at if last and last.status == "done" else None
     stays = f" The last one stays done, {ring_cards.at_time(home, done)}." if done else ""
-    after_it = _as_next(home, reminders.get(home, reminder.id).next_at)
-    return f"Moved once, to {moved}: {reminder.label}.{stays}{after_it}"
+    return f"Moved once, to {moved}: {reminder.label}.{stays}{next_time(home, reminder.id, besides=at)}"
 
 
 def _moves_next(home: Home, reminder: Reminder, at: float) -> bool:
@@ -200,13 +199,12 @@ def nearest(home: Home, reminder: Reminder, at: float) -> Occurrence:
     return reminders.take_next(home, reminder)
 
 
-def next_time(home: Home, number: int) -> str:
+def next_time(home: Home, number: int, besides: float | None = None) -> str:
     reminder = reminders.get(home, number)
-    moved = upcoming.moved(home, reminder, clock.now())
-    return _as_next(home, min(filter(None, (reminder.next_at, moved and moved.ring_at)), default=None))
-
-
-def _as_next(home: Home, at: float | None) -> str:
+    moved = [
+        one.planned for one in upcoming.every_moved(home, reminder, clock.now()) if one.planned != besides
+    ]
+    at = min(filter(None, (reminder.next_at, *moved)), default=None)
     return f" Next: {with_weekday(at, clock.now(), home.zone())}." if at else ""
 
 

@@ -20,12 +20,12 @@ class Upcoming:
 
 def waiting(home: Home, reminder: Reminder, now: float) -> list[Occurrence]:
     """Those that are open or snoozed, without any that is still to come. Oldest first."""
-    return [one for one in occurrences.live(home, reminder.id) if not _is_to_come(one, now)]
+    return [one for one in occurrences.live(home, reminder.id) if not _is_to_come(home, one, now)]
 
 
 def every_moved(home: Home, reminder: Reminder, now: float) -> list[Occurrence]:
     """Those that were moved and are still to come, in the order of the series."""
-    found = (one for one in occurrences.live(home, reminder.id) if _is_to_come(one, now))
+    found = (one for one in occurrences.live(home, reminder.id) if _is_to_come(home, one, now))
     return sorted(found, key=lambda one: one.due)
 
 
@@ -51,5 +51,9 @@ def take(home: Home, reminder: Reminder, now: float) -> Occurrence:
     return moved(home, reminder, now) or reminders.take_next(home, reminder)
 
 
-def _is_to_come(occurrence: Occurrence, now: float) -> bool:
-    return occurrence.status == "snoozed" and not occurrence.rings and occurrence.planned > now
+def _is_to_come(home: Home, occurrence: Occurrence, now: float) -> bool:
+    """One that was put off past a later time of its series is no longer the next once that has come."""
+    if occurrence.status != "snoozed" or occurrence.rings or occurrence.planned <= now:
+        return False
+    latest = occurrences.last_before(home, occurrence.reminder, now)
+    return latest is None or latest.due <= occurrence.due

@@ -156,3 +156,31 @@ def test_the_one_before_stops_waiting_when_the_moved_one_rings(day):
     day.type("done")
     day.give("done r1")
     assert (record(day), stock(day)) == ([("09T09:00", "unanswered"), ("10T10:05", "done")], 49)
+
+
+def test_skip_is_for_the_one_that_rang_and_not_for_an_earlier_one_that_was_put_off_past_it(day):
+    tablets(day, "every day at 9am and 9pm")
+    day.live("09:05")
+    day.give("done r1")
+    day.give("snooze r1 tomorrow 10am")
+    day.live("2027-03-10T09:05")
+    assert "at 09:00" in day.give("skip r1").text
+    assert rings(day, "2027-03-10T11:00") == ["10:00"]
+
+
+def test_already_done_names_the_one_that_was_moved_earlier(day):
+    done_and_moved(day, "4pm", "every day at 9am and 9pm")
+    day.live("16:05")
+    day.give("done r1")
+    day.live("16:40")
+    assert "You marked this at 16:05" in day.give("done r1").text
+
+
+def test_a_snooze_shortly_before_the_moved_one_passes_over_yesterdays(day):
+    tablets(day, "every day at 9am")
+    day.live("09:05")
+    do(day, "edit", id="r1", when="tomorrow 11am")
+    assert "Next: tomorrow (Wed) at 11:00" in do(day, "edit", id="r1", when="3pm")
+    day.live("2027-03-10T10:30")
+    day.give("snooze r1 12pm")
+    assert rings(day, "2027-03-10T23:00") == ["12:00"]
