@@ -44,9 +44,8 @@ def waiting_rings(home: Home, at: float) -> list[Occurrence]:
 
 def _perhaps_seen(home: Home, address: str, written: float) -> list[str]:
     """A post that is not yet noted as sent may have been on their screen, as after a crash in mid-send."""
-    return [
-        post.id for post in deliveries.unsent(home) if post.channel == address and post.created <= written
-    ]
+    under_way = (post.id for post in deliveries.sending(home) if post.channel == address)
+    return [id for id in under_way if any((i.claimed_at or 0) <= written for i in items.of_post(home, id))]
 
 
 def _has_rival(home: Home, id: str, at: float) -> bool:

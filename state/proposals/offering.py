@@ -4,6 +4,7 @@ import json
 import secrets
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime, time
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from core import clock
@@ -166,7 +167,7 @@ def _repeats(last: Proposal, statement: Statement) -> bool:
     return _says_the_same(last, statement)
 
 
-def _as_stated(sender: Sender, statement: Statement) -> dict[str, object]:
+def _as_stated(sender: Sender, statement: Statement) -> dict[str, Any]:
     facts = statement.facts
     usual = LEAVE_SECONDS if things.needs_travel(facts.place) else CALL_SECONDS
     return asdict(facts) | {
@@ -192,7 +193,7 @@ def _as_json(statement: Statement, **more: object) -> str:
 
 def _columns(
     home: Home, sender: Sender, statement: Statement, earlier: list[Proposal]
-) -> dict[str, object] | None:
+) -> dict[str, Any] | None:
     """Those that differ from a plain addition. None if there is nothing to propose."""
     taken = next((proposal for proposal in earlier if proposal.status == "accepted"), None)
     if taken and (standing := things.as_it_stands(home, taken)):
@@ -208,7 +209,7 @@ def _columns(
     return {"effect": "add"} | (_their_changes(earlier[0], statement) if is_waiting else {})
 
 
-def _their_changes(waiting: Proposal, statement: Statement) -> dict[str, object]:
+def _their_changes(waiting: Proposal, statement: Statement) -> dict[str, Any]:
     """What the person changed in a proposal goes over to the one that takes its place."""
     theirs = things.of_proposal(waiting)
     wanted = statement.facts if theirs == _stated(waiting) else _updated(theirs, _stated(waiting), statement)
@@ -226,7 +227,7 @@ def _own_event_meant(home: Home, statement: Statement) -> Event | None:
 
 def _change(
     thing: str, standing: Facts, before: Facts, statement: Statement, note: str
-) -> dict[str, object] | None:
+) -> dict[str, Any] | None:
     wanted = standing if statement.cancelled else _updated(standing, before, statement)
     if wanted == standing and not statement.cancelled:
         return None

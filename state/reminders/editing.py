@@ -106,11 +106,8 @@ def _restart(home: Home, reminder: Reminder, at: float | None, keep_rung: bool =
 
 def _on_the_right_day(home: Home, reminder: Reminder, phrase: str, at: float, now: float) -> float:
     """Once today's is done, "9pm" is for the next one on its own day. Tonight it would be a second dose."""
-    zone, last, next_one = (
-        home.zone(),
-        upcoming.previous(home, reminder, now),
-        upcoming.of(home, reminder, now),
-    )
+    zone = home.zone()
+    last, next_one = upcoming.previous(home, reminder, now), upcoming.of(home, reminder, now)
     if not (last and last.status == "done" and next_one and reminder.when.repeats):
         return at
     wanted, next_day = local(at, zone), local(next_one.at, zone).date()

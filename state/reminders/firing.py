@@ -122,7 +122,7 @@ def _walk(home: Home, reminder: Reminder, at: float | None, now: float) -> list[
 
 def _give_way_to(home: Home, moved: Occurrence) -> None:
     """One that was moved ends the wait of the one before when it first rings, as it would have at its own time."""
-    for older in () if moved.rings else occurrences.live(home, moved.reminder):
+    for older in occurrences.live(home, moved.reminder):
         if older.status == "open" and older.due < moved.due:
             closing.close(home, older, "unanswered", None)
 
@@ -130,7 +130,8 @@ def _give_way_to(home: Home, moved: Occurrence) -> None:
 def _follow_up(home: Home, reminder: Reminder, occurrence: Occurrence, now: float) -> None:
     if occurrence.status == "snoozed":
         if occurrence.ring_at and occurrence.ring_at <= now:
-            _give_way_to(home, occurrence)
+            if not occurrence.rings:
+                _give_way_to(home, occurrence)
             occurrences.update(home, occurrence.id, status="open", rings=occurrence.rings + 1)
             _ring(home, reminder, occurrences.get(home, occurrence.id), occurrence.ring_at)
     elif _has_passed(occurrence, now):
