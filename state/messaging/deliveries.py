@@ -127,8 +127,8 @@ def true_until(home: Home, post: Post) -> float | None:
     dues = [item.due for item in held if item.occurrence]
     if not dues:
         return None
-    was_late = any(post.created - item.due > limit for item in held)
-    return (post.created if was_late else min(dues)) + limit
+    unlabelled = [due for due in dues if post.created - due <= limit]
+    return min(unlabelled, default=post.created) + limit
 
 
 def dissolve(home: Home, post: Post) -> None:
